@@ -1,0 +1,147 @@
+"""MLIR's IR: operations, types and attributes, their text, and their verifier."""
+
+from . import traits
+from .attributes.affine import AffineExpr, AffineMapAttr, IntegerSetAttr
+from .attributes.base import Attribute, Type, TypedAttr
+from .attributes.builtin import (
+    ArrayAttr,
+    DictAttr,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+    UnitAttr,
+)
+from .attributes.dense import DenseArrayAttr, DenseElementsAttr, ElementsAttr
+from .attributes.dialect import DialectAttr, DialectType
+from .attributes.locations import (
+    CallSiteLocation,
+    FileLocation,
+    FusedLocation,
+    Location,
+    NameLocation,
+    UnknownLocation,
+)
+from .attributes.types import (
+    DYNAMIC,
+    ComplexType,
+    FloatType,
+    FunctionType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    NoneType,
+    ShapedType,
+    StridedLayoutAttr,
+    TensorType,
+    TupleType,
+    VectorType,
+)
+from .builder import Builder
+from .context import Context, register_dialect
+from .core import Block, BlockArgument, Operation, Region, Value, erase_blocks
+from .declare import constraints
+from .declare.definition import DerivedType, Directive, SameType
+from .declare.dialect import Dialect
+from .diagnostics import Diagnostic
+from .dominance import Dominance, PostDominance
+from .errors import (
+    Invalid,
+    IRError,
+    IsolationError,
+    ParseError,
+    StaleHandleError,
+    VerificationError,
+)
+from .interfaces import (
+    BranchLike,
+    CallLike,
+    ConditionallySpeculatable,
+    FunctionLike,
+    Interface,
+    LoopLike,
+)
+from .symbols import SymbolTable, symbol_uses
+from .text.op_state import OpState
+from .text.options import PrintOptions
+from .text.parser import Parser
+from .text.printer import Printer
+from .traits import Effect, Trait
+
+__all__ = [
+    "DYNAMIC",
+    "AffineExpr",
+    "AffineMapAttr",
+    "ArrayAttr",
+    "Attribute",
+    "Block",
+    "BlockArgument",
+    "BranchLike",
+    "Builder",
+    "CallLike",
+    "CallSiteLocation",
+    "ComplexType",
+    "ConditionallySpeculatable",
+    "Context",
+    "DenseArrayAttr",
+    "DenseElementsAttr",
+    "DerivedType",
+    "Diagnostic",
+    "Dialect",
+    "DialectAttr",
+    "DialectType",
+    "DictAttr",
+    "Directive",
+    "Dominance",
+    "Effect",
+    "ElementsAttr",
+    "FileLocation",
+    "FloatAttr",
+    "FloatType",
+    "FunctionLike",
+    "FunctionType",
+    "FusedLocation",
+    "IRError",
+    "IndexType",
+    "IntegerAttr",
+    "IntegerSetAttr",
+    "IntegerType",
+    "Interface",
+    "Invalid",
+    "IsolationError",
+    "Location",
+    "LoopLike",
+    "MemRefType",
+    "NameLocation",
+    "NoneType",
+    "OpState",
+    "Operation",
+    "ParseError",
+    "Parser",
+    "PostDominance",
+    "PrintOptions",
+    "Printer",
+    "Region",
+    "SameType",
+    "ShapedType",
+    "StaleHandleError",
+    "StridedLayoutAttr",
+    "StringAttr",
+    "SymbolRefAttr",
+    "SymbolTable",
+    "TensorType",
+    "Trait",
+    "TupleType",
+    "Type",
+    "TypedAttr",
+    "UnitAttr",
+    "UnknownLocation",
+    "Value",
+    "VectorType",
+    "VerificationError",
+    "constraints",
+    "erase_blocks",
+    "register_dialect",
+    "symbol_uses",
+    "traits",
+]

@@ -1,0 +1,1 @@
+"""Types, attributes and locations: immutable, interned, compared by identity."""

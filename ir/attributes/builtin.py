@@ -1,0 +1,229 @@
+"""The builtin attributes that hold one value or a few."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Final, cast
+
+from .base import Attribute, Speller, Type, TypedAttr, quote, quote_if_needed, unique
+from .types import F64, I1, I64, NONE, FloatType, IntegerType, bit_width
+
+# Python refuses to convert longer runs of digits in one step.
+_DIGITS_AT_ONCE: Final = 4000
+
+
+def wrap_integer(value: int, type: Type) -> int:
+    """Reduce `value` to the range of `type`: signed, unless the type is unsigned or `i1`."""
+    width = bit_width(type)
+    unsigned = type is I1 or (isinstance(type, IntegerType) and type.signedness == "u")
+    if value.bit_length() < width and (value >= 0 or not unsigned):
+        return value + 0  # a bool becomes an int
+    value &= (1 << width) - 1
+    return value if unsigned or not width or not value >> (width - 1) else value - (1 << width)
+
+
+def spell_integer(value: int, type: Type) -> str:
+    if type is I1:
+        return "true" if value else "false"
+    if value.bit_length() <= 3 * _DIGITS_AT_ONCE:
+        return str(value)
+    from decimal import Decimal
+
+    return format(Decimal(value), "f")
+
+
+def read_integer(digits: str) -> int:
+    if len(digits) <= _DIGITS_AT_ONCE:
+        return int(digits)
+    half = len(digits) // 2
+    scale: int = 10**half
+    return read_integer(digits[:-half]) * scale + read_integer(digits[-half:])
+
+
+class IntegerAttr(TypedAttr):
+    """`42 : i32`, or `true`. `value` is signed, unless the type is unsigned or `i1`."""
+
+    def __init__(self, value: int, type: Type) -> None:
+        super().__init__(type)
+        if isinstance(type, FloatType):
+            raise ValueError("an integer attribute needs an integer or index type")
+        self.value = value
+
+    @staticmethod
+    def get(value: int, type: Type = I64) -> IntegerAttr:
+        """Return the attribute for `value`, wrapped to the width of `type`."""
+        return cast(IntegerAttr, unique((IntegerAttr, wrap_integer(value, type), type)))
+
+    def _spell(self, speller: Speller) -> str:
+        text = spell_integer(self.value, self.type)
+        return text if self.type is I1 else f"{text} : {speller.spell(self.type)}"
+
+    def _spell_bare(self, speller: Speller) -> str:
+        return str(self.value) if self.type is I64 else self._spell(speller)
+
+
+class FloatAttr(TypedAttr):
+    """`1.5 : f32`, held as its `bits`."""
+
+    def __init__(self, bits: int, type: FloatType) -> None:
+        super().__init__(type)
+        if bits < 0 or bits >> type.width:
+            raise ValueError("hexadecimal float constant out of range for type")
+        self.bits = bits
+        self.format = type.format
+
+    @staticmethod
+    def get(value: float, type: FloatType = F64) -> FloatAttr:
+        """Return the attribute nearest to `value`."""
+        return FloatAttr.from_bits(type.format.from_float(value), type)
+
+    @staticmethod
+    def from_bits(bits: int, type: FloatType) -> FloatAttr:
+        return cast(FloatAttr, unique((FloatAttr, bits, type)))
+
+    @property
+    def value(self) -> float:
+        return self.format.to_float(self.bits)
+
+    def _spell(self, speller: Speller) -> str:
+        return f"{self.format.spell(self.bits)} : {self.format.name}"
+
+    def _spell_bare(self, speller: Speller) -> str:
+        text = self.format.spell(self.bits)
+        return text if self.type is F64 and "x" not in text else self._spell(speller)
+
+
+class StringAttr(TypedAttr):
+    """`"text"`. Bytes that are not UTF-8 appear in `value` as surrogate escapes."""
+
+    def __init__(self, value: str, type: Type) -> None:
+        super().__init__(type)
+        self.value = value
+
+    @staticmethod
+    def get(value: str, type: Type = NONE) -> StringAttr:
+        return cast(StringAttr, unique((StringAttr, value, type)))
+
+    def _spell(self, speller: Speller) -> str:
+        text = quote(self.value)
+        return text if self.type is NONE else f"{text} : {speller.spell(self.type)}"
+
+
+class UnitAttr(Attribute):
+    """`unit`: an attribute that says something by being there."""
+
+    @staticmethod
+    def get() -> UnitAttr:
+        return cast(UnitAttr, unique((UnitAttr,)))
+
+    def _spell(self, speller: Speller) -> str:
+        return "unit"
+
+
+class ArrayAttr(Attribute):
+    """`[1, "two"]`."""
+
+    def __init__(self, elements: tuple[Attribute, ...]) -> None:
+        super().__init__()
+        self.elements = elements
+
+    @staticmethod
+    def get(elements: Iterable[Attribute]) -> ArrayAttr:
+        return cast(ArrayAttr, unique((ArrayAttr, tuple(elements))))
+
+    def _spell(self, speller: Speller) -> str:
+        return "[" + ", ".join([speller.spell_bare(each) for each in self.elements]) + "]"
+
+
+class DictAttr(Attribute):
+    """`{a = 1, b}`, sorted by key."""
+
+    def __init__(self, names: tuple[str, ...], values: tuple[Attribute, ...]) -> None:
+        super().__init__()
+        self._entries: dict[str, Attribute] = {name: values[i] for i, name in enumerate(names)}
+
+    @staticmethod
+    def get(entries: Mapping[str, Attribute]) -> DictAttr:
+        names = tuple(sorted(entries))
+        return cast(DictAttr, unique((DictAttr, names, tuple([entries[name] for name in names]))))
+
+    @property
+    def entries(self) -> dict[str, Attribute]:
+        """A copy of the entries."""
+        return self._entries.copy()
+
+    def lookup(self, name: str) -> Attribute | None:
+        return self._entries.get(name)
+
+    def __getitem__(self, name: str) -> Attribute:
+        return self._entries[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def _spell(self, speller: Speller) -> str:
+        return spell_entries(self._entries, speller)
+
+
+def spell_entries(entries: dict[str, Attribute], speller: Speller) -> str:
+    items = [
+        quote_if_needed(name) + ("" if value is UNIT else " = " + speller.spell(value))
+        for name, value in entries.items()
+    ]
+    return "{" + ", ".join(items) + "}"
+
+
+class SymbolRefAttr(Attribute):
+    """`@name`, or `@root::@nested`."""
+
+    def __init__(self, path: tuple[str, ...]) -> None:
+        super().__init__()
+        self.path = path
+        self.root = path[0]
+
+    @staticmethod
+    def get(root: str, *nested: str) -> SymbolRefAttr:
+        return cast(SymbolRefAttr, unique((SymbolRefAttr, (root, *nested))))
+
+    def _spell(self, speller: Speller) -> str:
+        return "::".join(["@" + quote_if_needed(name) for name in self.path])
+
+
+class DistinctAttr(Attribute):
+    """`distinct[0]<value>`: equal only to itself, in every process."""
+
+    def __init__(self, identity: str, referenced: Attribute) -> None:
+        super().__init__()
+        self._identity = identity
+        self.referenced = referenced
+
+    def _alias_name(self) -> str:
+        return "" if self.referenced is UNIT else "#distinct"
+
+    def _spell(self, speller: Speller) -> str:
+        inner = "" if self.referenced is UNIT else speller.spell(self.referenced)
+        return f"distinct[{speller.distinct_id(self._identity)}]<{inner}>"
+
+
+def to_attribute(value: object) -> Attribute:
+    """Return an attribute as it is, or the one that stands for a bool, int, float, str or list."""
+    if isinstance(value, Attribute):
+        return value
+    if isinstance(value, bool):
+        return IntegerAttr.get(int(value), I1)
+    if isinstance(value, int):
+        return IntegerAttr.get(value)
+    if isinstance(value, float):
+        return FloatAttr.get(value)
+    if isinstance(value, str):
+        return StringAttr.get(value)
+    if isinstance(value, (list, tuple)):
+        return ArrayAttr.get([to_attribute(each) for each in value])
+    raise TypeError(f"expected an attribute, not a {type(value).__name__}")
+
+
+UNIT: Final = UnitAttr.get()
+EMPTY: Final = DictAttr.get({})

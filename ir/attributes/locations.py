@@ -1,0 +1,154 @@
+"""Source locations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final, cast
+
+from .base import Attribute, Speller, quote, unique
+
+
+class Location(Attribute):
+    """Where an operation came from."""
+
+    def _alias_name(self) -> str:
+        return "#loc"
+
+    def _spell(self, speller: Speller) -> str:
+        return f"loc({self._spell_inside(speller)})"
+
+    def _spell_inside(self, speller: Speller) -> str:
+        raise NotImplementedError
+
+    def file_location(self) -> FileLocation | None:
+        """The first file position inside this location, if there is one."""
+        return None
+
+
+class UnknownLocation(Location):
+    """`loc(unknown)`."""
+
+    @staticmethod
+    def get() -> UnknownLocation:
+        return cast(UnknownLocation, unique((UnknownLocation,)))
+
+    def _spell_inside(self, speller: Speller) -> str:
+        return "unknown"
+
+
+class FileLocation(Location):
+    """`loc("file":line:column)`, perhaps with the end of a range."""
+
+    def __init__(self, file: str, line: int, column: int, end_line: int, end_column: int) -> None:
+        super().__init__()
+        self.file = file
+        self.line = line
+        self.column = column
+        self.end_line = end_line
+        self.end_column = end_column
+
+    @staticmethod
+    def get(
+        file: str, line: int, column: int, end_line: int = -1, end_column: int = -1
+    ) -> FileLocation:
+        end_line = line if end_line < 0 else end_line
+        end_column = column if end_column < 0 else end_column
+        return cast(FileLocation, unique((FileLocation, file, line, column, end_line, end_column)))
+
+    def file_location(self) -> FileLocation | None:
+        return self
+
+    def _spell_inside(self, speller: Speller) -> str:
+        text = f"{quote(self.file)}:{self.line}:{self.column}"
+        if self.end_line != self.line:
+            return f"{text} to {self.end_line}:{self.end_column}"
+        return text if self.end_column == self.column else f"{text} to :{self.end_column}"
+
+
+class NameLocation(Location):
+    """`loc("name"(child))`."""
+
+    def __init__(self, name: str, child: Location | None) -> None:
+        super().__init__()
+        self.name = name
+        self.child = child
+
+    @staticmethod
+    def get(name: str, child: Location | None = None) -> NameLocation:
+        return cast(NameLocation, unique((NameLocation, name, None if child is UNKNOWN else child)))
+
+    def file_location(self) -> FileLocation | None:
+        return None if self.child is None else self.child.file_location()
+
+    def _spell_inside(self, speller: Speller) -> str:
+        child = "" if self.child is None else f"({speller.spell_location(self.child)})"
+        return quote(self.name) + child
+
+
+class CallSiteLocation(Location):
+    """`loc(callsite(callee at caller))`."""
+
+    def __init__(self, callee: Location, caller: Location) -> None:
+        super().__init__()
+        self.callee = callee
+        self.caller = caller
+        self._file = callee.file_location()
+
+    @staticmethod
+    def get(callee: Location, caller: Location) -> CallSiteLocation:
+        return cast(CallSiteLocation, unique((CallSiteLocation, callee, caller)))
+
+    def file_location(self) -> FileLocation | None:
+        return self._file
+
+    def _spell_inside(self, speller: Speller) -> str:
+        callee, caller = speller.spell_location(self.callee), speller.spell_location(self.caller)
+        return f"callsite({callee} at {caller})"
+
+
+class FusedLocation(Location):
+    """`loc(fused<metadata>[a, b])`."""
+
+    def __init__(self, metadata: Attribute | None, locations: tuple[Location, ...]) -> None:
+        super().__init__()
+        self.metadata = metadata
+        self.locations = locations
+        self._file: FileLocation | None = None
+        for each in locations:
+            self._file = self._file or each.file_location()
+
+    @staticmethod
+    def get(locations: Iterable[Location], metadata: Attribute | None = None) -> Location:
+        """Fuse locations, dropping unknown and repeated ones; one that remains stands alone."""
+        kept: dict[Location, None] = {}
+        for each in locations:
+            if isinstance(each, FusedLocation) and each.metadata is metadata:
+                kept.update(dict.fromkeys(each.locations))
+            elif each is not UNKNOWN:
+                kept[each] = None
+        parts = tuple(kept) or (UNKNOWN,)
+        if len(parts) == 1 and metadata is None:
+            return parts[0]
+        return cast(Location, unique((FusedLocation, metadata, parts)))
+
+    def file_location(self) -> FileLocation | None:
+        return self._file
+
+    def _spell_inside(self, speller: Speller) -> str:
+        metadata = "" if self.metadata is None else f"<{speller.spell(self.metadata)}>"
+        parts = ", ".join([speller.spell_location(each) for each in self.locations])
+        return f"fused{metadata}[{parts}]"
+
+
+UNKNOWN: Final = UnknownLocation.get()
+
+
+def located(base: Location, place: int) -> Location:
+    """Expand the compact location that operations and block arguments store.
+
+    Most locations are positions in the input that nobody asks for. They are kept as the file's
+    location and `line << 32 | column`; a `place` of 0 means `base` itself.
+    """
+    if not place:
+        return base
+    return FileLocation.get(cast(FileLocation, base).file, place >> 32, place & 0xFFFFFFFF)

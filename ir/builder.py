@@ -1,0 +1,124 @@
+"""Making operations."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from .attributes.base import Attribute, Type
+from .attributes.builtin import EMPTY, DictAttr, to_attribute
+from .attributes.dense import DenseArrayAttr
+from .attributes.locations import UNKNOWN, Location
+from .attributes.types import I32
+from .context import Context
+from .core import Block, Operation, Value
+from .declare.definition import SEGMENTS
+from .errors import IRError
+
+
+class Builder:
+    """Makes operations and inserts them at one point; `Builder(context)` leaves them detached.
+
+    New operations get the location of the operation that the builder was placed by.
+    """
+
+    def __init__(self, context: Context, location: Location = UNKNOWN) -> None:
+        self.context = context
+        self._location = location
+        self._place = 0
+        self._block: Block | None = None
+        self._before: Operation | None = None
+
+    @staticmethod
+    def before(op: Operation) -> Builder:
+        return _placed(op._holder(), op, op)
+
+    @staticmethod
+    def after(op: Operation) -> Builder:
+        return _placed(op._holder(), op._next, op)
+
+    @staticmethod
+    def at_start(block: Block) -> Builder:
+        return _placed(block, block.first_op, block.parent_op)
+
+    @staticmethod
+    def at_end(block: Block) -> Builder:
+        return _placed(block, None, block.parent_op)
+
+    def create(
+        self,
+        name: str,
+        operands: Sequence[Value | Sequence[Value]] = (),
+        result_types: Sequence[Type] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        properties: Mapping[str, object] | None = None,
+        successors: Sequence[Block] = (),
+        regions: int = 0,
+        location: Location | None = None,
+    ) -> Operation:
+        """Make an operation with `regions` empty regions, and insert it.
+
+        An entry of `operands` may be a list: with one entry for each declared operand,
+        `operandSegmentSizes` is filled in. Declared attributes become properties by themselves;
+        `properties` is for operations whose declaration is light or missing.
+        """
+        kind = self.context._kind(name)
+        values: list[Value] = []
+        for each in operands:
+            if isinstance(each, Value):
+                values.append(each)
+            elif isinstance(each, (list, tuple)):
+                values.extend(each)
+            else:
+                raise TypeError(f"an operand of '{name}' must be a Value, not {each!r}")
+        for value in values:
+            value._check_write("use a value of")
+        for type in result_types:
+            if not isinstance(type, Type):
+                raise TypeError(f"a result type of '{name}' must be a Type, not {type!r}")
+        for block in successors:
+            block._check_write("branch into")
+        if self._block is not None:
+            self._block._check_write("insert into")
+        own, others = _dictionary(properties), _dictionary(attributes)
+        definition = kind.definition
+        if definition is not None and definition.has_segments:
+            if SEGMENTS not in own and SEGMENTS not in others:
+                if len(operands) != len(definition.operands):
+                    groups = ", ".join(definition.operands)
+                    raise IRError(f"'{name}' needs one entry of operands for each of: {groups}")
+                sizes = [1 if isinstance(each, Value) else len(each) for each in operands]
+                own = DictAttr.get({**own.entries, SEGMENTS: DenseArrayAttr.get(sizes, I32)})
+        signature = kind.signature(own, others, tuple(result_types))
+        if location is None:
+            op = Operation(signature, tuple(values), self._location, self._place)
+        else:
+            op = Operation(signature, tuple(values), location, 0)
+        if successors:
+            op._set_successors(tuple(successors))
+        if regions:
+            op._add_regions(regions)
+        return self.insert(op)
+
+    def insert(self, op: Operation) -> Operation:
+        """Insert a detached operation, and return it."""
+        if self._block is not None:
+            self._block.insert(op, self._before)
+        return op
+
+
+def _placed(block: Block, before: Operation | None, near: Operation | None) -> Builder:
+    if near is None:
+        raise IRError("cannot build in a block that is in no operation")
+    builder = Builder(near.context, near._location)
+    builder._place, builder._block, builder._before = near._place, block, before
+    return builder
+
+
+def _dictionary(entries: Mapping[str, object] | None) -> DictAttr:
+    if not entries:
+        return EMPTY
+    if "" in entries:
+        raise IRError("an attribute cannot have an empty name")
+    converted: dict[str, Attribute] = {name: to_attribute(entries[name]) for name in entries}
+    return DictAttr.get(converted)

@@ -1,0 +1,172 @@
+"""The context: which dialects exist, and where diagnostics go."""
+
+from __future__ import annotations
+
+import sys
+from _thread import _local
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Final, cast
+
+from .declare.dialect import Dialect
+from .diagnostics import Diagnostic, line_on_disk, render
+from .errors import IRError
+from .signature import OpKind
+
+if TYPE_CHECKING:
+    from .core import Operation
+    from .text.source import Source
+
+# Each is declared by the module of that name in `dialects`, imported when first needed.
+_STOCK: Final = (
+    "arith",
+    "builtin",
+    "cf",
+    "chlo",
+    "dlti",
+    "func",
+    "llvm",
+    "math",
+    "memref",
+    "scf",
+    "stablehlo",
+    "ub",
+)
+
+_FOR_NEW_CONTEXTS: Final[dict[str, Dialect]] = {}
+
+DIVERTED: Final = _local()
+"""While a thread's `sink` attribute is set, it receives the diagnostics that the thread emits."""
+
+
+def register_dialect(dialect: Dialect) -> Dialect:
+    """Put a dialect in every context made from now on. A plugin calls this on import."""
+    _FOR_NEW_CONTEXTS[dialect.name] = dialect
+    return dialect
+
+
+class Context:
+    """The dialects, settings and diagnostic handlers that a body of IR lives under."""
+
+    def __init__(
+        self, *, allow_unregistered_dialects: bool = False, print_op_on_diagnostic: bool = True
+    ) -> None:
+        self._allow_unregistered = allow_unregistered_dialects
+        self._print_op = print_op_on_diagnostic
+        self._added: dict[str, Dialect] = dict(_FOR_NEW_CONTEXTS)
+        self._kinds: dict[str, OpKind] = {}
+        self._handlers: list[Callable[[Diagnostic], object]] = []
+        self._sources: dict[str, Source] = {}
+        self._resources: dict[tuple[str, str], str] = {}
+        self._runs: list[object] = []
+        self._per_thread = _local()
+
+    @property
+    def allow_unregistered_dialects(self) -> bool:
+        return self._allow_unregistered
+
+    @property
+    def dialects(self) -> tuple[str, ...]:
+        """The names of the dialects that this context knows."""
+        return tuple(sorted({*_STOCK, *self._added}))
+
+    def register_dialect(self, dialect: Dialect) -> None:
+        """Add a dialect. Operations of it that exist already take on its definitions."""
+        if self._added.get(dialect.name) is dialect:
+            return
+        if self._runs:
+            raise IRError(
+                f"cannot register dialect '{dialect.name}' while passes run; "
+                "list it in the pass's `dependent_dialects`"
+            )
+        self._added[dialect.name] = dialect
+        self._per_thread = _local()
+        for kind in self._kinds.values():
+            if kind.dialect == dialect.name:
+                kind.define(dialect._operations.get(kind.name))
+
+    def parse(
+        self,
+        text: str,
+        filename: str = "<string>",
+        *,
+        lazy: bool = False,
+        implicit_module: bool = True,
+        first_line: int = 1,
+    ) -> Operation:
+        """Parse and verify MLIR text, or raise `ParseError`.
+
+        With `lazy`, function bodies are skipped, and parsed by whatever first touches them.
+        Without `implicit_module`, the text must hold one operation, which is returned as it is.
+        """
+        from .text.reading import read
+        from .text.source import Source
+
+        source = Source(text, filename, first_line, implicit_module)
+        self._sources[filename] = source
+        return read(self, source, lazy)
+
+    def add_diagnostic_handler(self, handler: Callable[[Diagnostic], object]) -> None:
+        """Send diagnostics to `handler` instead of standard error.
+
+        The newest handler is asked first. One that returns `False` passes the diagnostic on.
+        """
+        self._handlers.append(handler)
+
+    def remove_diagnostic_handler(self, handler: Callable[[Diagnostic], object]) -> None:
+        self._handlers.remove(handler)
+
+    def emit(self, diagnostic: Diagnostic) -> None:
+        """Report a diagnostic. During a run of passes, handlers get it in IR order."""
+        sink = getattr(DIVERTED, "sink", None)
+        if sink is not None:
+            sink(diagnostic)
+        elif not self._handle(diagnostic):
+            sys.stderr.write(self.format_diagnostic(diagnostic))
+
+    def _handle(self, diagnostic: Diagnostic) -> bool:
+        return any(handler(diagnostic) is not False for handler in self._handlers[::-1])
+
+    def format_diagnostic(self, diagnostic: Diagnostic) -> str:
+        """Write `file:line:col: error: ...`, with the source line, a caret and the notes."""
+        return render(diagnostic, self._source_line)
+
+    def _source_line(self, file: str, line: int) -> str | None:
+        source = self._sources.get(file)
+        return line_on_disk(file, line) if source is None else source.line(line)
+
+    def _dialect(self, name: str) -> Dialect | None:
+        found = self._added.get(name)
+        if found is None and name in _STOCK:
+            package = __name__.rpartition(".")[0]
+            return cast(Dialect, import_module(f"{package}.dialects.{name}").DIALECT)
+        return found
+
+    def _kind(self, name: str) -> OpKind:
+        found = self._kinds.get(name)
+        if found is None:
+            dialect = self._dialect(name.partition(".")[0])
+            definition = None if dialect is None else dialect._operations.get(name)
+            found = self._kinds.setdefault(name, OpKind(self, name, definition))
+        return found
+
+    def _memo(self, name: str) -> dict[Any, Any]:
+        """A cache that this thread alone uses, so that threads never contend for it."""
+        memos: dict[str, dict[Any, Any]] = self._per_thread.__dict__
+        found = memos.get(name)
+        if found is None:
+            found = memos[name] = {}
+        return found
+
+    def _settings(self) -> tuple[bool, bool, tuple[Dialect, ...]]:
+        """All that a worker needs to make an equal context."""
+        return self._allow_unregistered, self._print_op, tuple(self._added.values())
+
+    def __repr__(self) -> str:
+        return f"<Context with {', '.join(self.dialects)}>"
+
+
+def context_from(settings: tuple[bool, bool, tuple[Dialect, ...]]) -> Context:
+    context = Context(allow_unregistered_dialects=settings[0], print_op_on_diagnostic=settings[1])
+    context._added = {dialect.name: dialect for dialect in settings[2]}
+    return context

@@ -1,0 +1,1 @@
+"""What dialects are declared with. The stock ones use nothing else."""

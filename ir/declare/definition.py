@@ -1,0 +1,186 @@
+"""The declaration of one kind of operation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..attributes.base import Attribute, Type
+from ..attributes.types import I32
+from ..interfaces import Interface
+from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, Trait
+from .constraints import Constraint, dense_array_attr
+
+if TYPE_CHECKING:
+    from ..core import Operation
+    from ..symbols import SymbolTable
+    from ..text.op_state import OpState
+    from ..text.parser import Parser
+    from ..text.printer import Printer
+
+SEGMENTS = "operandSegmentSizes"
+
+
+class SameType:
+    """A rule: these operands, results and attributes have one type."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+        self.summary = f"all of {{{', '.join(names)}}} have same type"
+
+
+class DerivedType:
+    """A rule: the type of `target` is `derive` of the type of `source`.
+
+    For a variadic target, `derive` gives all its types. It gives `None` where there is no answer.
+    """
+
+    def __init__(
+        self,
+        target: str,
+        source: str,
+        derive: Callable[[Any], Type | Sequence[Type] | None],
+        summary: str,
+    ) -> None:
+        self.target = target
+        self.source = source
+        self.derive = derive
+        self.summary = summary
+
+
+class Directive:
+    """The code behind `custom<Name>($a, $b)`. Both functions also get the names, `"a"` and `"b"`.
+
+    They are called as `parse(parser, state, *names)` and `print(printer, op, *names)`.
+    """
+
+    def __init__(self, parse: Callable[..., None], print: Callable[..., None]) -> None:
+        self.parse = parse
+        self.print = print
+
+
+class OpDefinition:
+    """One kind of operation. `Dialect.op` takes these arguments and makes it.
+
+    Args:
+        operands, results, attributes, regions, successors: each by name, with its constraint.
+            The attributes are the operation's properties. With more than one operand of
+            variable length, `operandSegmentSizes` is declared too.
+        traits: `Trait`s and `Interface` instances.
+        types: `SameType` and `DerivedType` rules, which custom syntax also uses to infer types.
+        effects: `Effect` bits, or a function from the attributes to them. The default is
+            unknown, or none with the trait `PURE` or `RECURSIVE_EFFECTS`.
+        parent: the operations that may hold this one.
+        terminator: the operation that ends each single-block region, and that syntax may omit.
+        default_dialect: the dialect whose prefix may be left out inside the regions.
+        syntax: custom syntax, in the language of MLIR's `assemblyFormat`.
+        directives: the `custom<Name>(...)` parts of `syntax`, by name.
+        parse, print: custom syntax as code, where a format cannot say it. Without regions, the
+            text may depend only on the operation's own attributes, types and value names.
+        result_names: gives the name to print for each result, or `""`, from attributes and types.
+        verify_types: checks that read only attributes and the types of operands and results.
+            It runs once for each combination of them.
+        verify: other checks, before the regions are verified.
+        verify_regions: checks after the regions are verified.
+        verify_symbols: checks of the symbols that the operation refers to. Like `verify_types`
+            it may read only attributes and types, as it also runs on stand-ins.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        operands: Mapping[str, Constraint] | None = None,
+        results: Mapping[str, Constraint] | None = None,
+        attributes: Mapping[str, Constraint] | None = None,
+        regions: Mapping[str, Constraint] | None = None,
+        successors: Mapping[str, Constraint] | None = None,
+        traits: Sequence[Trait | Interface] = (),
+        types: Sequence[SameType | DerivedType] = (),
+        effects: int | Callable[[Mapping[str, Attribute]], int] | None = None,
+        parent: Sequence[str] = (),
+        terminator: str = "",
+        default_dialect: str = "",
+        syntax: str | None = None,
+        directives: Mapping[str, Directive] | None = None,
+        parse: Callable[[Parser, OpState], None] | None = None,
+        print: Callable[[Printer, Operation], None] | None = None,
+        result_names: Callable[[Operation], Sequence[str]] | None = None,
+        verify_types: Callable[[Operation], None] | None = None,
+        verify: Callable[[Operation], None] | None = None,
+        verify_regions: Callable[[Operation], None] | None = None,
+        verify_symbols: Callable[[Operation, SymbolTable], None] | None = None,
+    ) -> None:
+        self.name = name
+        self.is_light = False
+        self.operands = dict(operands or {})
+        self.results = dict(results or {})
+        self.attributes = dict(attributes or {})
+        self.regions = dict(regions or {})
+        self.successors = dict(successors or {})
+        self.has_segments = sum(map(is_variable, self.operands.values())) > 1
+        if self.has_segments:
+            self.attributes[SEGMENTS] = dense_array_attr(I32)
+        self.traits = tuple(traits)
+        self.interfaces = [each for each in traits if isinstance(each, Interface)]
+        self.bits = HAS_SINGLE_BLOCK if terminator else 0
+        for each in traits:
+            self.bits |= each._bits if isinstance(each, Trait) else 0
+        self.types = tuple(types)
+        effect_free = self.bits & (IS_PURE | HAS_RECURSIVE_EFFECTS)
+        assumed = Effect.NONE if effect_free else Effect.UNKNOWN
+        self.effects = assumed if effects is None else effects
+        self.parent = (parent,) if isinstance(parent, str) else tuple(parent)
+        self.terminator = terminator
+        self.default_dialect = default_dialect
+        self.syntax = syntax
+        self.directives = dict(directives or {})
+        self.parse = parse
+        self.print = print
+        self.result_names = result_names
+        self.verify_types = verify_types
+        self.verify = verify
+        self.verify_regions = verify_regions
+        self.verify_symbols = verify_symbols
+        if (parse is None) != (print is None) or (syntax is not None and parse is not None):
+            raise ValueError(f"'{name}' needs either `syntax`, or both `parse` and `print`")
+
+    def hooks(
+        self,
+    ) -> tuple[Callable[[Parser, OpState], None], Callable[[Printer, Operation], None]] | None:
+        """The functions that parse and print custom syntax. A format is compiled on first use."""
+        if self.print is None and self.syntax is not None:
+            from ..text.format import Format
+
+            compiled = Format(self, self.syntax)
+            self.parse, self.print = compiled.parse, compiled.print
+        return None if self.parse is None or self.print is None else (self.parse, self.print)
+
+    def defaults(self) -> dict[str, Attribute]:
+        return {
+            name: each.default
+            for name, each in self.attributes.items()
+            if each.stores_default and each.default is not None
+        }
+
+
+def is_variable(constraint: Constraint) -> bool:
+    return constraint.is_variadic or constraint.is_optional
+
+
+def split_groups(
+    declared: Mapping[str, Constraint], count: int, segments: Sequence[int] | None = None
+) -> dict[str, range]:
+    """Give each declared name its positions among `count` operands, results or the like.
+
+    Without `segments`, the groups of variable length share what the others leave.
+    """
+    if segments is None:
+        variable = sum(map(is_variable, declared.values()))
+        size = max(count - len(declared) + variable, 0) // max(variable, 1)
+        segments = [size if is_variable(each) else 1 for each in declared.values()]
+    groups, start = {}, 0
+    for name, size in zip(declared, segments, strict=True):
+        groups[name] = range(start, start + size)
+        start += size
+    return groups

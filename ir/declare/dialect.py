@@ -1,0 +1,146 @@
+"""A dialect: a namespace of declared operations, attributes and types."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+
+from ..attributes.base import Attribute
+from ..attributes.dialect import DialectAttr
+from ..interfaces import Interface
+from ..traits import Trait
+from .constraints import ANY, Constraint, defaulted
+from .definition import OpDefinition
+
+if TYPE_CHECKING:
+    from ..text.parser import Parser
+
+P = ParamSpec("P")
+
+
+def _declaring(
+    make: Callable[Concatenate[str, P], OpDefinition],
+) -> Callable[Concatenate[Dialect, str, P], None]:
+    def op(self: Dialect, names: str, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        """Declare an operation, or several alike with spaces between their names.
+
+        See `OpDefinition` for the arguments.
+        """
+        for name in names.split():
+            self._add(make(f"{self.name}.{name}", *args, **kwargs))
+
+    return op
+
+
+class Dialect:
+    """A dialect under declaration. An `open` one accepts operations that it does not declare."""
+
+    def __init__(self, name: str, *, open: bool = False) -> None:
+        if not name.isidentifier():
+            raise ValueError(f"{name!r} cannot name a dialect")
+        self.name = name
+        self.is_open = open
+        self._operations: dict[str, OpDefinition] = {}
+        self._normalizers: dict[str, Callable[[str], str]] = {}
+        self._module: str = sys._getframe(1).f_globals.get("__name__", "")
+        self._serial = len(_DECLARED.setdefault((self._module, name), []))
+        _DECLARED[self._module, name].append(self)
+
+    op = _declaring(OpDefinition)
+
+    def light(
+        self,
+        names: str,
+        *,
+        traits: Sequence[Trait | Interface] = (),
+        effects: int | Callable[[Mapping[str, Attribute]], int] | None = None,
+        defaults: Mapping[str, Attribute] | None = None,
+    ) -> None:
+        """Declare only the traits, effects and property defaults of operations in generic form."""
+        attributes = {name: defaulted(ANY, value) for name, value in (defaults or {}).items()}
+        for name in names.split():
+            definition = OpDefinition(
+                f"{self.name}.{name}", traits=traits, effects=effects, attributes=attributes
+            )
+            definition.is_light = True
+            self._add(definition)
+
+    def _add(self, definition: OpDefinition) -> None:
+        if self._operations.setdefault(definition.name, definition) is not definition:
+            raise ValueError(f"'{definition.name}' is declared twice")
+
+    def attribute(self, mnemonic: str, normalize: Callable[[str], str] = str) -> None:
+        """Declare `#dialect.mnemonic`, a `DialectAttr`.
+
+        `normalize` maps the text after the dot to its one spelling, or raises `ValueError`.
+        """
+        self._normalizers["#" + mnemonic] = normalize
+
+    def type(self, mnemonic: str, normalize: Callable[[str], str] = str) -> None:
+        """Declare `!dialect.mnemonic`, a `DialectType`. See `attribute`."""
+        self._normalizers["!" + mnemonic] = normalize
+
+    def flags(
+        self,
+        mnemonic: str,
+        cases: Sequence[str],
+        *,
+        summary: str,
+        all_cases: str = "",
+        separator: str = ", ",
+    ) -> Constraint:
+        """Declare `#dialect.mnemonic<a, b>`, a set of keywords, and return its constraint.
+
+        The empty set is `none`, and the full one `all_cases` if that is given. Custom syntax
+        writes only the `<a, b>`.
+        """
+
+        def normalize(body: str) -> str:
+            words = {word.strip() for word in body[len(mnemonic) + 1 : -1].split(",")} - {"none"}
+            if all_cases and all_cases in words:
+                words = (words - {all_cases}) | set(cases)
+            if not words <= set(cases):
+                choices = ", ".join(filter(None, ["none", *cases, all_cases]))
+                raise ValueError(f"expected {self.name}.{mnemonic} to be one of: {choices}")
+            if all_cases and len(words) == len(cases):
+                return f"{mnemonic}<{all_cases}>"
+            return f"{mnemonic}<{separator.join(c for c in cases if c in words) or 'none'}>"
+
+        def parse(parser: Parser) -> Attribute:
+            if not parser.at("<"):
+                return parser.attribute()
+            start = parser.position()
+            words = ",".join(parser.enclosed("<", parser.keyword, ">"))
+            try:
+                return DialectAttr.get(self.name, normalize(f"{mnemonic}<{words}>"))
+            except ValueError as error:
+                parser.fail(str(error), start)
+
+        def accepts(each: Attribute) -> bool:
+            return isinstance(each, DialectAttr) and (each.dialect, each.mnemonic) == key
+
+        key = (self.name, mnemonic)
+        self.attribute(mnemonic, normalize)
+        return Constraint(
+            summary,
+            accepts,
+            parse=parse,
+            spell=lambda printer, each: each.parts[0][len(mnemonic) :],
+        )
+
+    def __repr__(self) -> str:
+        return f"<Dialect {self.name}: {len(self._operations)} operations>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _find_dialect, (self._module, self.name, self._serial)
+
+
+# Dialects hold functions, so they reach a worker by name: it finds its own copy here.
+_DECLARED: dict[tuple[str, str], list[Dialect]] = {}
+
+
+def _find_dialect(module: str, name: str, serial: int) -> Dialect:
+    import_module(module)
+    return _DECLARED[module, name][serial]

@@ -1,0 +1,121 @@
+"""Diagnostics, and their text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, Final
+
+from .attributes.locations import (
+    UNKNOWN,
+    CallSiteLocation,
+    FileLocation,
+    FusedLocation,
+    Location,
+    NameLocation,
+)
+
+_LINE_WIDTH: Final = 400
+_MESSAGE_SIZE: Final = 8000
+_CALLERS_SHOWN: Final = 10
+
+
+class Diagnostic:
+    """An `error`, `warning` or `remark` at a location, with its `note`s."""
+
+    def __init__(
+        self, severity: str, message: str, location: Location, notes: Iterable[Diagnostic] = ()
+    ) -> None:
+        self.severity = severity
+        self.message = message
+        self.location = location
+        self.notes: list[Diagnostic] = list(notes)
+
+    def __str__(self) -> str:
+        return render(self, _no_line).rstrip("\n")
+
+    def __repr__(self) -> str:
+        return f"<Diagnostic {str(self).splitlines()[0]}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Diagnostic, (self.severity, self.message, self.location, self.notes)
+
+
+def shorten(text: str) -> str:
+    """Cut the text of a huge operation or attribute down to what a message can carry."""
+    if len(text) <= _MESSAGE_SIZE:
+        return text
+    return f"{text[:_MESSAGE_SIZE]}... ({len(text) - _MESSAGE_SIZE} more characters)"
+
+
+def describe_location(location: Location) -> str:
+    """`file:line:column` where the location has one."""
+    found = location.file_location()
+    return str(location) if found is None else f"{found.file}:{found.line}:{found.column}"
+
+
+def _no_line(file: str, line: int) -> str | None:
+    return None
+
+
+def line_on_disk(file: str, line: int) -> str | None:
+    """A line of a file that a location names, such as the source that the IR was made from."""
+    if "\0" in file or not os.path.isfile(file):
+        return None
+    import linecache
+
+    linecache.checkcache(file)
+    text = linecache.getline(file, line)
+    return text.rstrip("\n") if text else None
+
+
+def render(diagnostic: Diagnostic, source_line: Callable[[str, int], str | None]) -> str:
+    """Write a diagnostic as `mlir-opt` does, with source lines and carets where there are any."""
+    shown = diagnostic.location.file_location()
+    rows = [_row(diagnostic.severity, diagnostic.message, diagnostic.location, source_line)]
+    call = _call_site(diagnostic.location) if shown is not None else None
+    while call is not None and len(rows) <= _CALLERS_SHOWN:
+        if call.caller.file_location() is not None:
+            rows.append(_row("note", "called from", call.caller, source_line))
+        call = _call_site(call.caller)
+    previous = diagnostic.location
+    for note in diagnostic.notes:
+        lines = _no_line if note.location is previous else source_line
+        rows.append(_row(note.severity, note.message, note.location, lines))
+        previous = note.location
+    return "".join(rows)
+
+
+def _call_site(location: Location | None) -> CallSiteLocation | None:
+    if isinstance(location, NameLocation):
+        return _call_site(location.child)
+    if isinstance(location, FusedLocation):
+        for each in location.locations:
+            if isinstance(each, CallSiteLocation):
+                return each
+    return location if isinstance(location, CallSiteLocation) else None
+
+
+def _row(
+    severity: str, message: str, location: Location, source_line: Callable[[str, int], str | None]
+) -> str:
+    at: FileLocation | None = location.file_location()
+    message = shorten(message)
+    if at is None:
+        prefix = "" if location is UNKNOWN else f"{shorten(str(location))}: "
+        return f"<unknown>:0: {severity}: {prefix}{message}\n"
+    head = f"{at.file}:{at.line}:{at.column}: {severity}: {message}\n"
+    line = source_line(at.file, at.line) if at.line and at.column else None
+    if line is None:
+        return head
+    # Columns count bytes, as in MLIR; the caret must count characters.
+    data = line.encode("utf-8", "surrogateescape")
+    if at.column > len(data) + 1:
+        return head
+    before = data[: at.column - 1].decode("utf-8", "ignore")
+    after = line[len(before) :]
+    if len(before) > _LINE_WIDTH:
+        before = "..." + before[-_LINE_WIDTH // 2 :]
+    if len(after) > _LINE_WIDTH:
+        after = after[: _LINE_WIDTH // 2] + "..."
+    return f"{head}{(before + after).expandtabs()}\n{' ' * len(before.expandtabs())}^\n"

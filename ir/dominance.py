@@ -1,0 +1,175 @@
+"""Dominator trees, and the dominance queries built on them."""
+
+from __future__ import annotations
+
+from .core import Block, Operation, Region, Value
+from .traits import HAS_GRAPH_REGIONS, IS_UNREGISTERED
+
+
+def has_ssa_dominance(region: Region) -> bool:
+    """Whether definitions must precede uses here. They need not in a graph region."""
+    op = region._op
+    if op is None or region._first is not region._last:
+        return True
+    return not op._signature.bits & (HAS_GRAPH_REGIONS | IS_UNREGISTERED)
+
+
+class DominatorTree:
+    """The dominators of one region's blocks, or with `post` their post-dominators.
+
+    Built with the semi-NCA algorithm. Node 0 is a virtual root above the entry, or above the
+    exits; queries take constant time.
+    """
+
+    def __init__(self, region: Region, post: bool = False) -> None:
+        blocks = region._block_list()
+        forward: dict[Block, list[Block]] = {block: [] for block in blocks}
+        backward: dict[Block, list[Block]] = {block: [] for block in blocks}
+        for block in blocks:
+            for target in block.successors:
+                if target._region is region:
+                    forward[block].append(target)
+                    backward[target].append(block)
+        self._numbers: dict[Block, int] = {}
+        self._blocks: list[Block | None] = [None]
+        self._parents = [0]
+        if post:
+            # An endless loop reaches no exit, so its last block stands in for one.
+            for block in [each for each in blocks if not forward[each]] + blocks[::-1]:
+                self._search(block, backward)
+        elif blocks:
+            self._search(blocks[0], forward)
+        self._find_dominators(forward if post else backward)
+        count = len(self._blocks)
+        self._children: list[list[Block]] = [[] for _ in range(count)]
+        self._sizes = [1] * count
+        self._starts = [0] * count
+        for node in range(count - 1, 0, -1):
+            self._sizes[self._parents[node]] += self._sizes[node]
+        filled = [1] * count
+        for block, node in self._numbers.items():
+            parent = self._parents[node]
+            self._children[parent].append(block)
+            self._starts[node] = self._starts[parent] + filled[parent]
+            filled[parent] += self._sizes[node]
+
+    def _search(self, root: Block, edges: dict[Block, list[Block]]) -> None:
+        pending = [(root, 0)]
+        while pending:
+            block, parent = pending.pop()
+            if block not in self._numbers:
+                number = self._numbers[block] = len(self._blocks)
+                self._blocks.append(block)
+                self._parents.append(parent)
+                for target in reversed(edges[block]):
+                    pending.append((target, number))
+
+    def _find_dominators(self, incoming: dict[Block, list[Block]]) -> None:
+        """Turn `_parents` from the search tree into the dominator tree."""
+        parents = self._parents
+        links = parents.copy()
+        semi = list(range(len(parents)))
+        least = semi.copy()
+        for block in reversed(list(self._numbers)):
+            node = self._numbers[block]
+            semi[node] = parents[node]
+            for source in incoming[block]:
+                start = self._numbers.get(source, 0)
+                if start > node:
+                    path: list[int] = []
+                    top = start
+                    while links[top] > node:
+                        path.append(top)
+                        top = links[top]
+                    for step in reversed(path):
+                        least[step] = min(least[step], least[top])
+                        links[step] = links[top]
+                        top = step
+                if start:
+                    semi[node] = min(semi[node], least[start])
+            least[node] = semi[node]
+        for node in range(1, len(parents)):
+            while parents[node] > semi[node]:
+                parents[node] = parents[parents[node]]
+
+    def is_reachable(self, block: Block) -> bool:
+        return block in self._numbers
+
+    def parent(self, block: Block) -> Block | None:
+        """The immediate dominator."""
+        return self._blocks[self._parents[self._numbers.get(block, 0)]]
+
+    def children(self, block: Block) -> list[Block]:
+        """The blocks that `block` immediately dominates."""
+        node = self._numbers.get(block, 0)
+        return self._children[node].copy() if node else []
+
+    def dominates(self, a: Block, b: Block) -> bool:
+        """Whether every path to `b` passes `a`. That holds for a block that no path reaches."""
+        upper, lower = self._numbers.get(a, 0), self._numbers.get(b, 0)
+        if not upper or not lower:
+            return not lower
+        return 0 <= self._starts[lower] - self._starts[upper] < self._sizes[upper]
+
+
+class Dominance:
+    """Dominance between the operations, blocks and values under one operation."""
+
+    def __init__(self, op: Operation) -> None:
+        self._trees: dict[Region, DominatorTree] = {}
+        self._post = False
+
+    def tree(self, region: Region) -> DominatorTree:
+        tree = self._trees.get(region)
+        if tree is None:
+            tree = self._trees[region] = DominatorTree(region, self._post)
+        return tree
+
+    def has_ssa_dominance(self, region: Region) -> bool:
+        """Whether definitions must precede uses here. They need not in a graph region."""
+        return has_ssa_dominance(region)
+
+    def dominates(self, a: Operation | Block | Value, b: Operation | Block) -> bool:
+        return a is b or self.properly_dominates(a, b)
+
+    def properly_dominates(self, a: Operation | Block | Value, b: Operation | Block) -> bool:
+        """An operation dominates what is inside it; its results do not."""
+        if isinstance(a, Value):
+            op = a.defining_op
+            if op is None:
+                return self._reaches(a.block, None, b, True)
+            return self._reaches(op._block, op, b, False)
+        if isinstance(a, Block):
+            return a is not b and self._reaches(a, None, b, True)
+        return self._reaches(a.parent_block, a, b, a is not b)
+
+    def _reaches(
+        self, block: Block | None, op: Operation | None, b: Operation | Block, enclosing: bool
+    ) -> bool:
+        other = b if isinstance(b, Operation) else None
+        other_block = b.parent_block if isinstance(b, Operation) else b
+        region = None if block is None else block._region
+        if block is None or region is None:
+            return op is not None and enclosing and op.is_ancestor_of(other or b.parent_op)
+        while other_block is not None and other_block._region is not region:
+            other = other_block._parent()
+            other_block = None if other is None else other._block
+        if other_block is None:
+            return False
+        if other_block is not block:
+            return self.tree(region).dominates(block, other_block)
+        if op is None or not has_ssa_dominance(region):
+            return True
+        if other is None:
+            return self._post
+        if other is op:
+            return enclosing
+        return (op._order < other._order) != self._post
+
+
+class PostDominance(Dominance):
+    """The same queries for post-dominance: every path from `b` to an exit passes `a`."""
+
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op)
+        self._post = True

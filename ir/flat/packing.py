@@ -1,0 +1,257 @@
+"""Linked IR to tables of numbers and back. Unlike text, this keeps invalid IR as it is."""
+
+from __future__ import annotations
+
+import marshal
+from typing import Any, Final, cast
+
+from ..attributes.base import Attribute, Type, unique
+from ..attributes.builtin import EMPTY, DictAttr
+from ..attributes.locations import UNKNOWN, Location
+from ..context import Context
+from ..core import STALE, Block, BlockArgument, Operation, Region, Value
+from ..signature import Signature
+from ..traits import IS_ISOLATED
+from ..verify.verifier import Verifier
+from .body import CHARACTERS_PER_OP, AbsentBody, FlatBody, PackedBody, Summary
+
+_INLINE: Final = -1
+
+
+def _attribute_classes(base: type[Attribute]) -> dict[str, type[Attribute]]:
+    found = {base.__name__: base}
+    for each in base.__subclasses__():
+        found.update(_attribute_classes(each))
+    return found
+
+
+class Packer:
+    """Packs operations. Those in `opened`, if it is given, are the only ones to keep a body."""
+
+    def __init__(self, opened: set[Operation] | None, verifier: Verifier | None) -> None:
+        self._opened = opened
+        self._verifier = verifier
+        self._attributes: dict[Attribute, int] = {}
+        self._attribute_rows: list[object] = []
+        self._signatures: dict[Signature, int] = {}
+        self._signature_rows: list[object] = []
+        self._values: dict[Value, int] = {}
+        self._blocks: dict[Block, int] = {}
+        self._numbers: list[int] = []
+        self._inner: list[FlatBody] = []
+        self.ops: list[Operation] = []
+
+    def _attribute(self, attribute: Attribute) -> int:
+        number = self._attributes.get(attribute)
+        if number is None:
+            key = attribute._key
+            row = (key[0].__name__, self._parameter(key[1:]))
+            number = self._attributes[attribute] = len(self._attribute_rows)
+            self._attribute_rows.append(row)
+        return number
+
+    def _parameter(self, item: object) -> object:
+        if isinstance(item, Attribute):
+            return [self._attribute(item)]
+        return tuple([self._parameter(each) for each in item]) if isinstance(item, tuple) else item
+
+    def _signature(self, signature: Signature) -> int:
+        number = self._signatures.get(signature)
+        if number is None:
+            number = self._signatures[signature] = len(self._signature_rows)
+            parts: list[Attribute] = [signature.properties, signature.attributes]
+            parts.extend(signature.types)
+            self._signature_rows.append((signature.name, [self._attribute(x) for x in parts]))
+        return number
+
+    def operation(self, op: Operation) -> None:
+        numbers = self._numbers
+        self.ops.append(op)
+        numbers.append(self._signature(op._signature))
+        numbers.append(self._attribute(op._location))
+        numbers.append(op._place)
+        numbers.append(len(op._regions))
+        for result in op._results:
+            self._values[result] = len(self._values)
+        if op._regions:
+            body = self._body_of(op)
+            numbers.append(op._tag)
+            numbers.append(_INLINE if body is None else len(self._inner))
+            if body is None:
+                self.regions(op)
+            else:
+                self._inner.append(body)
+
+    def _body_of(self, op: Operation) -> FlatBody | None:
+        if op._is_declaration():
+            return None
+        if self._opened is not None:
+            return None if op in self._opened else AbsentBody(0, None)
+        if op._flat is not None or not op._signature.bits & IS_ISOLATED:
+            return op._flat
+        verifier = self._verifier
+        summary = verifier.summary() if verifier is not None and verifier.verify(op) else None
+        return pack(op, summary, verifier)
+
+    def regions(self, op: Operation) -> None:
+        numbers = self._numbers
+        for region in op._regions:
+            blocks = region._block_list()
+            numbers.append(len(blocks))
+            for block in blocks:
+                self._blocks[block] = len(self._blocks)
+                numbers.append(len(block._arguments))
+                for argument in block._arguments:
+                    self._values[argument] = len(self._values)
+                    numbers.append(self._attribute(argument._type))
+                    numbers.append(self._attribute(argument._location))
+                    numbers.append(argument._place)
+                ops = block._op_list()
+                numbers.append(len(ops))
+                for each in ops:
+                    self.operation(each)
+
+    def finish(self, summary: Summary | None) -> PackedBody:
+        numbers = self._numbers
+        for op in self.ops:
+            numbers.append(len(op._operands))
+            for value in op._operands:
+                number = self._values.get(value)
+                numbers.append(~self._attribute(value._type) if number is None else number)
+            numbers.append(len(op._successors))
+            for block in op._successors:
+                numbers.append(self._blocks.get(block, -1))
+        data = marshal.dumps((self._attribute_rows, self._signature_rows, numbers), 2)
+        size = CHARACTERS_PER_OP * len(self.ops) + sum([each.size for each in self._inner])
+        return PackedBody(size, summary, data, self._inner)
+
+
+class Unpacker:
+    """Rebuilds what a `Packer` packed. Operations in `reuse` are refilled instead of made anew."""
+
+    def __init__(self, context: Context, body: PackedBody, reuse: dict[int, Operation]) -> None:
+        attribute_rows, signature_rows, numbers = marshal.loads(body.data)
+        self._context = context
+        self._inner = body.inner
+        self._reuse = reuse
+        self._numbers: list[int] = numbers
+        self._next = 0
+        self._values: list[Value] = []
+        self._blocks: list[Block] = []
+        self.ops: list[Operation] = []
+        self._attributes: list[Attribute] = []
+        for name, parameters in attribute_rows:
+            self._attributes.append(unique((_CLASSES[name], *self._parameter(parameters))))
+        self._signatures: list[Signature] = []
+        for name, parts in signature_rows:
+            found = [self._attributes[number] for number in parts]
+            types = tuple([cast(Type, each) for each in found[2:]])
+            kind = context._kind(name)
+            signature = kind.signature(cast(DictAttr, found[0]), cast(DictAttr, found[1]), types)
+            self._signatures.append(signature)
+
+    def _parameter(self, item: object) -> Any:
+        if isinstance(item, list):
+            return self._attributes[item[0]]
+        return tuple([self._parameter(each) for each in item]) if isinstance(item, tuple) else item
+
+    def _take(self) -> int:
+        self._next += 1
+        return self._numbers[self._next - 1]
+
+    def operation(self) -> Operation:
+        signature = self._signatures[self._take()]
+        location = cast(Location, self._attributes[self._take()])
+        op = Operation(signature, (), location, self._take())
+        regions = self._take()
+        if regions:
+            op._tag = self._take()
+            op = _refill(self._reuse.pop(op._tag, None), op)
+            op._add_regions(regions)
+        self.ops.append(op)
+        for result in op._results:
+            self._values.append(result)
+        if regions:
+            body = self._take()
+            if body == _INLINE:
+                self.regions(op)
+            else:
+                op._flat = self._inner[body]
+        return op
+
+    def regions(self, op: Operation) -> None:
+        for region in op._regions:
+            for _ in range(self._take()):
+                self._block(region)
+
+    def _block(self, region: Region) -> None:
+        block = Block()
+        region._link(block, None)
+        self._blocks.append(block)
+        arguments: list[BlockArgument] = []
+        for index in range(self._take()):
+            type = cast(Type, self._attributes[self._take()])
+            location = cast(Location, self._attributes[self._take()])
+            arguments.append(BlockArgument(type, block, index, location, self._take()))
+            self._values.append(arguments[-1])
+        block._arguments = tuple(arguments)
+        for _ in range(self._take()):
+            block._append(self.operation())
+
+    def finish(self) -> None:
+        for op in self.ops:
+            count = self._take()
+            if count:
+                op._operands = tuple([self._operand() for _ in range(count)])
+                for value in op._operands:
+                    value._add_user(op)
+            count = self._take()
+            if count:
+                op._set_successors(tuple([self._successor() for _ in range(count)]))
+
+    def _operand(self) -> Value:
+        number = self._take()
+        if number >= 0:
+            return self._values[number]
+        # Invalid IR used a value from nowhere. It still does.
+        kind = self._context._kind("builtin.unrealized_conversion_cast")
+        signature = kind.signature(EMPTY, EMPTY, (cast(Type, self._attributes[~number]),))
+        return Operation(signature, (), UNKNOWN, 0)._results[0]
+
+    def _successor(self) -> Block:
+        number = self._take()
+        return self._blocks[number] if number >= 0 else Block()
+
+
+_CLASSES: Final = _attribute_classes(Attribute)
+
+
+def _refill(old: Operation | None, new: Operation) -> Operation:
+    if old is None:
+        return new
+    old._signature, old._location, old._place = new._signature, new._location, new._place
+    old._state, old._results = 0, new._results
+    for result in old._results:
+        result._op = old
+    return old
+
+
+def pack(op: Operation, summary: Summary | None, verifier: Verifier | None = None) -> PackedBody:
+    """Pack the regions of `op`. With a `verifier`, nested bodies that are valid get summaries."""
+    packer = Packer(None, verifier)
+    packer.regions(op)
+    return packer.finish(summary)
+
+
+def unpack(op: Operation, body: PackedBody, reuse: dict[int, Operation] | None = None) -> None:
+    op._flat = None
+    unpacker = Unpacker(op.context, body, reuse or {})
+    unpacker.regions(op)
+    unpacker.finish()
+
+
+def replace_body(op: Operation, body: FlatBody | None) -> None:
+    """Give `op` a flat body, or none. Handles into the old one become stale."""
+    for region in op._regions:
+        region._clear(STALE)
+    op._flat = body

@@ -1,0 +1,92 @@
+"""Guards: how the IR knows which thread may read or change it while passes run.
+
+Anchors and their ancestors carry a guard. An edit climbs to the nearest one, which decides.
+Nothing inside a body is marked, so setting up costs nothing per operation.
+"""
+
+from __future__ import annotations
+
+from _thread import allocate_lock, get_ident
+from typing import TYPE_CHECKING, Final
+
+from .attributes.locations import Location
+from .errors import IsolationError
+from .signature import Signature
+
+if TYPE_CHECKING:
+    from .core import Operation
+
+_LOCK: Final = allocate_lock()
+
+
+class Guard:
+    """The access rights to one operation, and its header as siblings see it."""
+
+    def __init__(self, op: Operation, is_anchor: bool) -> None:
+        self.is_anchor = is_anchor
+        self.owner = 0
+        self.is_shared = not is_anchor
+        self.freezes = 0
+        self.edits = 0  # counts the changes let through, so that idle passes need no verifying
+        self.signature: Signature = op._signature
+        self.location: Location = op._location
+        self.place: int = op._place
+        self.is_declaration: bool = op._is_declaration()
+
+    def enter(self) -> None:
+        self.owner = get_ident()
+
+    def leave(self) -> None:
+        self.owner = 0
+
+    def is_visible(self) -> bool:
+        return self.is_shared or self.owner == get_ident()
+
+
+def freeze(op: Operation | None) -> None:
+    """Make `op` and its ancestors read-only, and the bodies of their other children unreadable."""
+    with _LOCK:
+        while op is not None:
+            guard = op._guard
+            if guard is None:
+                guard = op._guard = Guard(op, False)
+            guard.freezes += 1
+            op = op._parent()
+
+
+def thaw(op: Operation | None) -> None:
+    with _LOCK:
+        while op is not None:
+            guard = op._guard
+            if guard is not None:
+                guard.freezes -= 1
+                if not guard.freezes and not guard.is_anchor:
+                    op._guard = None
+            op = op._parent()
+
+
+def check_write(op: Operation | None, action: str, subject: Operation | None) -> None:
+    """Raise unless this thread may change `op` and what it holds."""
+    while op is not None:
+        guard = op._guard
+        if guard is not None:
+            if guard.freezes or guard.owner != get_ident():
+                what = (subject or op)._describe()
+                raise IsolationError(f"cannot {action} {what}, which is outside the anchor")
+            guard.edits += 1
+            return
+        op = op._parent()
+
+
+def check_read(op: Operation) -> None:
+    """Raise unless this thread may look inside `op`."""
+    guard = op._guard
+    if guard is not None:
+        if guard.is_visible():
+            return
+    else:
+        parent = op._parent()
+        guard = None if parent is None else parent._guard
+        if guard is None or not guard.freezes:
+            return
+    raise IsolationError(f"cannot read the body of {op._describe()}, which is outside the anchor")

@@ -1,0 +1,123 @@
+"""What operations share: their kind, and the interned signature of name, attributes and types."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, cast
+
+from .attributes.base import Attribute, Type, nested_attributes
+from .attributes.builtin import EMPTY, DictAttr, SymbolRefAttr
+from .declare.definition import OpDefinition
+from .traits import IS_UNREGISTERED, Effect
+
+if TYPE_CHECKING:
+    from .context import Context
+
+RAW_PROPERTIES: Final = ""
+"""The key that holds an unknown operation's properties when they are no dictionary with entries."""
+
+
+class OpKind:
+    """An operation name in one context, with its definition if it has one."""
+
+    def __init__(self, context: Context, name: str, definition: OpDefinition | None) -> None:
+        self.context = context
+        self.name = name
+        self.dialect = name.partition(".")[0]
+        self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
+        self.definition: OpDefinition | None = None
+        self.bits = 0
+        self.is_full = False
+        self.define(definition)
+
+    def define(self, definition: OpDefinition | None) -> None:
+        self.definition = definition
+        self.bits = IS_UNREGISTERED if definition is None else definition.bits
+        self.is_full = definition is not None and not definition.is_light
+        for each in list(self.signatures.values()):
+            each.describe()
+
+    def signature(
+        self, properties: DictAttr, attributes: DictAttr, types: tuple[Type, ...]
+    ) -> Signature:
+        """Return the signature, with declared attributes among the properties and defaults set."""
+        key = (properties, attributes, types)
+        found = self.signatures.get(key)
+        if found is not None:
+            return found
+        if self.is_full:
+            definition = cast(OpDefinition, self.definition)
+            own = definition.defaults()
+            others: dict[str, Attribute] = {}
+            for name, value in properties._entries.items():
+                if name in definition.attributes:
+                    own[name] = value
+            for name, value in attributes._entries.items():
+                (own if name in definition.attributes else others)[name] = value
+            properties, attributes = DictAttr.get(own), DictAttr.get(others)
+        made = Signature(self, properties, attributes, types)
+        made = self.signatures.setdefault((properties, attributes, types), made)
+        return self.signatures.setdefault(key, made)
+
+
+class Signature:
+    """An operation's name, attributes and result types. Equal signatures are one object."""
+
+    def __init__(
+        self, kind: OpKind, properties: DictAttr, attributes: DictAttr, types: tuple[Type, ...]
+    ) -> None:
+        self.kind = kind
+        self.name = kind.name
+        self.properties = properties
+        self.attributes = attributes
+        self.types = types
+        self.bits = 0
+        self.effects = 0
+        self.entries: dict[str, Attribute] = {}
+        # Light operations print as they were written, but compare with their defaults filled in.
+        self.normal: Signature | None = None
+        self.symbol_refs = _symbol_refs((properties, attributes))
+        self.describe()
+
+    def describe(self) -> None:
+        definition = self.kind.definition
+        entries = {} if definition is None else definition.defaults()
+        entries.update(self.attributes._entries)
+        entries.update(self.properties._entries)
+        entries.pop(RAW_PROPERTIES, None)
+        merged = DictAttr.get(entries)
+        self.entries = merged._entries
+        self.bits = self.kind.bits
+        effects = Effect.UNKNOWN if definition is None else definition.effects
+        self.effects = effects if isinstance(effects, int) else effects(merged.entries)
+        if definition is not None and definition.is_light and merged is not self.properties:
+            self.normal = self.kind.signature(merged, EMPTY, self.types)
+
+    def with_attribute(self, name: str, value: Attribute | None) -> Signature:
+        """Set an attribute, or with `None` remove it. A property stays a property."""
+        properties, attributes = self.properties.entries, self.attributes.entries
+        holder = properties if name in properties else attributes
+        if value is None:
+            properties.pop(name, None)
+            attributes.pop(name, None)
+        else:
+            holder[name] = value
+        return self.kind.signature(DictAttr.get(properties), DictAttr.get(attributes), self.types)
+
+    def with_types(self, types: tuple[Type, ...]) -> Signature:
+        return self.kind.signature(self.properties, self.attributes, types)
+
+
+_REFS: Final[dict[Attribute, tuple[SymbolRefAttr, ...]]] = {}
+
+
+def _symbol_refs(attributes: tuple[Attribute, ...]) -> tuple[SymbolRefAttr, ...]:
+    found: list[SymbolRefAttr] = []
+    for each in attributes:
+        if isinstance(each, SymbolRefAttr):
+            found.append(each)
+        elif each._depth:
+            refs = _REFS.get(each)
+            if refs is None:
+                refs = _REFS.setdefault(each, _symbol_refs(tuple(nested_attributes(each))))
+            found.extend(refs)
+    return tuple(dict.fromkeys(found)) if len(found) > 1 else tuple(found)

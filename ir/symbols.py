@@ -1,0 +1,117 @@
+"""Symbol tables, and the uses of symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .attributes.builtin import StringAttr, SymbolRefAttr
+from .core import Operation
+from .errors import IRError
+from .isolation import check_read
+from .traits import IS_SYMBOL_TABLE, TERMINATOR
+
+
+class SymbolTable:
+    """The symbols directly inside one operation, such as a module, by name."""
+
+    def __init__(self, op: Operation) -> None:
+        if not op._signature.bits & IS_SYMBOL_TABLE:
+            op._refuse("is not a symbol table")
+        self.op = op
+        self._symbols: dict[str, Operation] = {}
+        self._nested: dict[Operation, SymbolTable] = {}
+        self._suffix = 0
+        for child in op._children():
+            name = child.symbol_name
+            if name is not None:
+                self._symbols.setdefault(name, child)
+
+    @staticmethod
+    def nearest(op: Operation) -> SymbolTable:
+        """The table of `op` if it is one, else of the closest that holds it."""
+        holder = nearest_table(op)
+        if holder is None:
+            raise IRError(f"{op._describe()} is not inside a symbol table")
+        return SymbolTable(holder)
+
+    def lookup(self, symbol: str | SymbolRefAttr) -> Operation | None:
+        path = (symbol,) if isinstance(symbol, str) else symbol.path
+        table = self
+        for name in path[:-1]:
+            holder = table.lookup(name)
+            if holder is None or not holder._signature.bits & IS_SYMBOL_TABLE:
+                return None
+            if holder not in self._nested:
+                self._nested[holder] = SymbolTable(holder)
+            table = self._nested[holder]
+        found = table._symbols.get(path[-1])
+        return None if found is None or found._state else found
+
+    def insert(self, symbol: Operation) -> str:
+        """Append a detached symbol, renamed if its name is taken, and return its name."""
+        stem = name = symbol.symbol_name
+        if name is None:
+            symbol._refuse("has no `sym_name`")
+        while self.lookup(name) is not None:
+            name = f"{stem}_{self._suffix}"
+            self._suffix += 1
+        append_symbol(self.op, symbol)
+        symbol.set_attribute("sym_name", StringAttr.get(name))
+        self._symbols[name] = symbol
+        return name
+
+    def __iter__(self) -> Iterator[Operation]:
+        return iter([op for op in self._symbols.values() if not op._state])
+
+
+def nearest_table(op: Operation | None) -> Operation | None:
+    while op is not None and not op._signature.bits & IS_SYMBOL_TABLE:
+        op = op._parent()
+    return op
+
+
+def append_symbol(table: Operation, symbol: Operation) -> None:
+    """Put `symbol` at the end of a symbol table, before its terminator if it has one."""
+    block = table.regions[0].blocks[0]
+    last = block.last_op
+    block.insert(symbol, last if last is not None and last.has_trait(TERMINATOR) else None)
+
+
+def symbol_uses(op: Operation) -> list[SymbolRefAttr] | None:
+    """The symbols that `op` and all inside it refer to, once each, without entering symbol tables.
+
+    `None` means that they cannot be known: an unknown operation might be a symbol table. A body
+    that a worker has reported on is not rebuilt for this.
+    """
+    refs: dict[SymbolRefAttr, None] = dict.fromkeys(op._header().symbol_refs)
+    if may_be_symbol_table(op):
+        return None
+    if op._regions and not op._signature.bits & IS_SYMBOL_TABLE:
+        check_read(op)
+        if not collect_uses(op, refs):
+            return None
+    return list(refs)
+
+
+def may_be_symbol_table(op: Operation) -> bool:
+    return len(op._regions) == 1 and op.context._dialect(op._signature.kind.dialect) is None
+
+
+def collect_uses(op: Operation, refs: dict[SymbolRefAttr, None]) -> bool:
+    """Add the references inside `op` to `refs`; return whether those are all."""
+    flat = op._flat
+    if flat is not None and flat.summary is not None:
+        refs.update(dict.fromkeys(flat.summary.refs))
+        return flat.summary.is_complete
+    complete = True
+    for region in op._load():
+        for block in region._block_list():
+            inner = block._first
+            while inner is not None:
+                for ref in inner._signature.symbol_refs:
+                    refs[ref] = None
+                if inner._regions and not inner._signature.bits & IS_SYMBOL_TABLE:
+                    if not collect_uses(inner, refs) or may_be_symbol_table(inner):
+                        complete = False
+                inner = inner._next
+    return complete

@@ -1,0 +1,511 @@
+"""Types, attributes and locations, from text."""
+
+from __future__ import annotations
+
+import re
+from typing import Final, cast
+
+from ..attributes.affine import AffineMapAttr
+from ..attributes.base import Attribute, Type, unique
+from ..attributes.builtin import (
+    EMPTY,
+    UNIT,
+    ArrayAttr,
+    DictAttr,
+    DistinctAttr,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+)
+from ..attributes.dense import DenseArrayAttr, DenseResourceAttr
+from ..attributes.dialect import DialectAttr, DialectType
+from ..attributes.floats import FORMATS
+from ..attributes.locations import (
+    UNKNOWN,
+    CallSiteLocation,
+    FileLocation,
+    FusedLocation,
+    Location,
+    NameLocation,
+)
+from ..attributes.types import (
+    DYNAMIC,
+    F64,
+    I1,
+    I64,
+    INDEX,
+    NONE,
+    ComplexType,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    MemRefType,
+    ShapedType,
+    StridedLayoutAttr,
+    TensorType,
+    TupleType,
+    VectorType,
+    bit_width,
+)
+from ..context import Context
+from .affine_parser import AffineParser
+from .literals import Literal, TensorLiteral, sparse_elements
+from .scanner import Scanner, balanced_end, is_digit, is_letter
+from .source import Source, as_text
+
+# Text in brackets is remembered with what it parsed to, if it is at most this long.
+_MEMO_SIZE: Final = 2000
+
+_INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]{1,12})")
+_DIMENSION: Final = re.compile(r"(?:([0-9]{1,30}|\?)|\[\s*([0-9]{1,30})\s*\])\s*x\s*")
+_MENTION: Final = re.compile(
+    r'"(?:[^"\\]|\\.)*+"|[#!][\w$-]++(?![.<])|\bdistinct\s*\[\s*\d+\s*\]\s*<|\bdense_resource<'
+)
+_MNEMONIC: Final = re.compile(r"[\w.]*")
+_BRACKETED_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
+
+
+class AttributeParser(Scanner):
+    """Reads types, attributes and locations. `memo` maps text to what it parsed to before."""
+
+    def __init__(self, context: Context, source: Source, memo: dict[str, Attribute]) -> None:
+        super().__init__(context, source)
+        self._memo = memo
+        self._resolved_aliases: list[str] = []
+        self._defining = -1  # where the value of the alias being parsed starts
+
+    def type(self) -> Type:
+        return self.optional_type() or self._missing("expected non-function type")
+
+    def optional_type(self) -> Type | None:
+        char, start = self._probe(), self._position
+        self._descend()
+        try:
+            if char == 40:  # (
+                found: Type | None = self._function_type()
+            elif char == 33:  # !
+                found = cast(Type, self._extended("!", None))
+            else:
+                found = self._builtin_type(self._word(), start)
+        except ValueError as error:
+            self.fail(str(error), start)
+        self._depth -= 1
+        return found
+
+    def types(self) -> list[Type]:
+        """Take one or more types, with commas between them."""
+        types = [self.type()]
+        while self.accept(","):
+            types.append(self.type())
+        return types
+
+    def _types_in_parentheses(self) -> list[Type]:
+        self.expect("(")
+        types = [] if self.at(")") else self.types()
+        self.expect(")")
+        return types
+
+    def result_types(self) -> list[Type]:
+        """Take what follows an arrow: one type, or a list in parentheses."""
+        return self._types_in_parentheses() if self.at("(") else [self.type()]
+
+    def function_type(self) -> FunctionType:
+        start = self.position()
+        found = self.type()
+        if not isinstance(found, FunctionType):
+            self.fail("expected function type", start)
+        return found
+
+    def _function_type(self) -> FunctionType:
+        inputs = self._types_in_parentheses()
+        self.expect("->", "in function type")
+        return FunctionType.get(inputs, self.result_types())
+
+    def _builtin_type(self, word: str, start: int) -> Type | None:
+        if word in _BRACKETED_TYPES:
+            text = self._memo_key(start, 60)
+            found = self._recall(text, start)
+            if found is None:
+                self.expect("<", f"in {word} type")
+                found = self._bracketed_type(word)
+                self.expect(">", f"in {word} type")
+                self._remember(text, start, found)
+            return cast(Type, found)
+        found = self._memo.get(word) or _scalar_type(word)
+        if found is None:
+            self._position = start
+            return None
+        self._memo[word] = found
+        return cast(Type, found)
+
+    def _memo_key(self, start: int, opening: int) -> str:
+        """The text from `start` through the brackets that open here; empty if it is too long."""
+        if self._peek() != opening:
+            return ""
+        end = balanced_end(self._text, self._position, min(start + _MEMO_SIZE, self._end))
+        return "" if end < 0 else self._text[start:end]
+
+    def _recall(self, text: str, start: int) -> Attribute | None:
+        found = self._memo.get(text)
+        if found is not None:
+            self._position = start + len(text)
+        return found
+
+    def _remember(self, text: str, start: int, found: Attribute) -> None:
+        if self._position == start + len(text):
+            self._memo[text] = found
+
+    def _bracketed_type(self, word: str) -> Type:
+        if word == "complex":
+            return ComplexType.get(self.type())
+        if word == "tuple":
+            return TupleType.get([] if self.at(">") else self.types())
+        sizes: list[int] = []
+        scalable: list[bool] = []
+        has_rank = word == "vector" or not self.accept("*")
+        if not has_rank:
+            if self._peek() != 120:
+                self._missing("expected 'x' in dimension list")
+            self._position += 1
+        while has_rank:
+            match = _DIMENSION.match(self._text, self.position(), self._end)
+            if match is None or (match[1] == "?" if word == "vector" else match[2]):
+                break
+            sizes.append(DYNAMIC if match[1] == "?" else int(match[1] or match[2]))
+            scalable.append(match[2] is not None)
+            if sizes[-1] >= 1 << 63:
+                self.fail("invalid dimension")
+            self._position = match.end()
+        element, shape = self.type(), sizes if has_rank else None
+        if word == "vector":
+            return VectorType.get(sizes, element, scalable)
+        if word == "tensor":
+            return TensorType.get(shape, element, self.attribute() if self.accept(",") else None)
+        layout: Attribute | None = None
+        space: Attribute | None = None
+        while self.accept(","):
+            each = self.attribute()
+            is_layout = isinstance(each, (AffineMapAttr, StridedLayoutAttr))
+            if space is None:
+                layout, space = (each, space) if is_layout else (layout, each)
+            elif is_layout:
+                self.fail("expected memory space to be last in memref type")
+            elif layout is None and isinstance(space, DialectAttr):
+                layout, space = space, each
+            else:
+                self.fail("multiple memory spaces specified in memref type")
+        return MemRefType.get(shape, element, layout, space)
+
+    def attribute(self, type: Type | None = None) -> Attribute:
+        """Take an attribute. With `type`, the text has no `: type` of its own."""
+        return self.optional_attribute(type) or self._missing("expected attribute value")
+
+    def optional_attribute(self, type: Type | None = None) -> Attribute | None:
+        char, start = self._probe(), self._position
+        self._descend()
+        try:
+            found = self._attribute(char, start, type)
+        except ValueError as error:
+            self.fail(str(error), start)
+        self._depth -= 1
+        return found or self.optional_type()
+
+    def _attribute(self, char: int, start: int, type: Type | None) -> Attribute | None:
+        if is_digit(char) or char == 45:  # -
+            literal = Literal(self)
+            return literal.attribute(self._type_after(type, F64 if literal.is_float else I64))
+        if char == 34:  # "
+            return StringAttr.get(self.string(), self._type_after(type, NONE))
+        if char == 35:  # #
+            return self._extended("#", type)
+        if char == 91:  # [
+            return ArrayAttr.get(self.enclosed("[", self.attribute, "]"))
+        if char == 123:  # {
+            return self.dictionary()
+        if char == 64:  # @
+            path = [self.symbol_name()]
+            while self.accept("::"):
+                path.append(self.symbol_name())
+            return SymbolRefAttr.get(*path)
+        word = self._word()
+        found = self._keyword_attribute(word, start, type)
+        if found is None:
+            self._position = start
+        return found
+
+    def _type_after(self, given: Type | None, default: Type) -> Type:
+        return given or (self.type() if self.accept(":") else default)
+
+    def _keyword_attribute(self, word: str, start: int, type: Type | None) -> Attribute | None:
+        if word == "true" or word == "false":
+            return IntegerAttr.get(int(word == "true"), I1)
+        if word == "unit":
+            return UNIT
+        if word == "loc":
+            self.expect("(", "in inline location")
+            location = self._location()
+            self.expect(")", "in inline location")
+            return location
+        if word == "distinct":
+            return self._distinct()
+        if word in ("dense", "sparse", "dense_resource"):
+            return self._elements(word, start, type)
+        if word not in ("array", "affine_map", "affine_set", "strided"):
+            return None
+        self.expect("<", f"after '{word}'")
+        if word == "array":
+            found: Attribute = self._dense_array()
+        elif word == "strided":
+            found = self._strided()
+        else:
+            found = self.affine_map() if word == "affine_map" else AffineParser(self).set()
+        self.expect(">", f"to close '{word}'")
+        return found
+
+    def affine_map(self) -> AffineMapAttr:
+        """Take a bare `(d0) -> (d0)`."""
+        return AffineParser(self).map()
+
+    def _distinct(self) -> Attribute:
+        self.expect("[", "after 'distinct'")
+        identity = f"{self._source.identity}:{self.integer()}"
+        self.expect("]", "to close distinct ID")
+        self.expect("<", "after distinct ID")
+        referenced = UNIT if self.at(">") else self.attribute()
+        self.expect(">", "to close distinct attribute")
+        return cast(Attribute, unique((DistinctAttr, identity, referenced)))
+
+    def _elements(self, word: str, start: int, type: Type | None) -> Attribute:
+        self.expect("<", f"after '{word}'")
+        if word == "dense_resource":
+            name = self.string() if self.at('"') else self.keyword()
+            key = (DenseResourceAttr, name, self._source.identity, self._elements_type(type))
+            return cast(Attribute, unique(key))
+        first = TensorLiteral(self)
+        if word == "dense":
+            return first.attribute(self._elements_type(type), start)
+        if not self.at(">"):
+            self.expect(",")
+        return sparse_elements(first, TensorLiteral(self), self._elements_type(type), start)
+
+    def _elements_type(self, type: Type | None) -> ShapedType:
+        self.expect(">")
+        if type is None:
+            self.expect(":")
+            type = self.type()
+        if not isinstance(type, ShapedType):
+            raise ValueError("elements literal must be a shaped type")
+        if not type.has_static_shape:
+            raise ValueError("elements literal type must have static shape")
+        return type
+
+    def _dense_array(self) -> Attribute:
+        type = self.type()
+        if not isinstance(type, (IntegerType, FloatType)):
+            raise ValueError(f"expected integer or float type, got: '{type}'")
+        if bit_width(type) != 1 and bit_width(type) % 8:
+            raise ValueError("element type bitwidth must be a multiple of 8")
+        values: list[int] = []
+        while self.accept("," if values else ":"):
+            values.append(Literal(self).scalar(type))
+        return DenseArrayAttr.get(values, type)
+
+    def _strided(self) -> Attribute:
+        strides, offset = self.enclosed("[", self._stride, "]"), 0
+        if self.accept(","):
+            self.expect("offset", "after comma")
+            self.expect(":", "after 'offset'")
+            offset = self._stride()
+        return StridedLayoutAttr.get(offset, strides)
+
+    def _stride(self) -> int:
+        if self.accept("?"):
+            return DYNAMIC
+        value = self.integer()
+        if abs(value) >> 63:
+            raise ValueError("expected a 64-bit signed integer or '?'")
+        return value
+
+    def dictionary(self) -> DictAttr:
+        start = self.position()
+        text = self._memo_key(start, 123)
+        found = self._recall(text, start)
+        if found is not None:
+            return cast(DictAttr, found)
+        self.expect("{", "in attribute dictionary")
+        entries: dict[str, Attribute] = {}
+        while not self.at("}") and (not entries or self.accept(",")):
+            position = self.position()
+            name = self.string() if self._peek() == 34 else self._word()
+            if not name:
+                self.fail("expected attribute name", position)
+            if name in entries:
+                self.fail(f"duplicate key '{name}' in dictionary attribute", position)
+            entries[name] = self.attribute() if self.accept("=") else UNIT
+        self.expect("}", "in attribute dictionary")
+        try:
+            made = DictAttr.get(entries)
+        except ValueError as error:
+            self.fail(str(error), start)
+        self._remember(text, start, made)
+        return made
+
+    def optional_dictionary(self) -> DictAttr:
+        return self.dictionary() if self.at("{") else EMPTY
+
+    def _extended(self, sigil: str, type: Type | None) -> Attribute:
+        """Take what starts with `#` or `!`: an alias, or an attribute or type of a dialect."""
+        text, start = self._text, self._position
+        name = self._name("attribute" if sigil == "#" else "type")
+        body = self._position
+        if body < self._end and ord(text[body]) == 60:  # <
+            self._position = balanced_end(text, body, self._end)
+            if self._position < 0:
+                self.fail("unbalanced '<' character in pretty dialect name", body)
+        elif "." not in name:
+            found = self._alias(sigil + name, start)
+            return found or self._missing(f"undefined symbol alias id '{name}'")
+        key = text[start : self._position]
+        found = self._memo.get(key)
+        if found is None:
+            found = self._dialect_symbol(sigil, name, start, body)
+            if len(key) <= _MEMO_SIZE:
+                self._memo[key] = found
+        if isinstance(found, DialectAttr) and type is None and self.accept(":"):
+            return DialectAttr.get(found.dialect, found.parts, self.type())
+        return found
+
+    def _dialect_symbol(self, sigil: str, name: str, start: int, body: int) -> Attribute:
+        end = self._position
+        namespace, dot, _ = name.partition(".")
+        first, last = (start + len(namespace) + 2, end) if dot else (body + 1, end - 1)
+        parts = self._parts(first, last)
+        self._position = end
+        kind = "attribute" if sigil == "#" else "type"
+        dialect = self.context._dialect(namespace)
+        if dialect is None:
+            if not self.context._allow_unregistered:
+                raise ValueError(
+                    f"{kind} created with unregistered dialect '{namespace}'. "
+                    "If this is intended, please use -allow-unregistered-dialect"
+                )
+        else:
+            match = _MNEMONIC.match(self._text, first, last)
+            mnemonic = "" if match is None else match[0]
+            normalize = dialect._normalizers.get(sigil + mnemonic)
+            if normalize is None and not dialect.is_open:
+                raise ValueError(f"unknown {kind} `{mnemonic}` in dialect `{namespace}`")
+            if normalize is not None and len(parts) == 1:
+                parts = [normalize(cast(str, parts[0]))]
+        if sigil == "#":
+            return DialectAttr.get(namespace, parts)
+        return DialectType.get(namespace, parts)
+
+    def _parts(self, start: int, end: int) -> list[str | Attribute]:
+        """Split a dialect's text around the aliases, `distinct` ids and resources in it."""
+        text = self._text
+        parts: list[str | Attribute] = []
+        match = _MENTION.search(text, start, end)
+        while match is not None:
+            at, resume = match.start(), match.end()
+            found: Attribute | None = None
+            if is_letter(ord(text[at])):
+                self._position = at
+                found, resume = self.attribute(), self._position
+            elif ord(text[at]) != 34:
+                found = self._alias(match[0], at)
+            if found is not None:
+                parts.append(as_text(text[start:at]))
+                parts.append(found)
+                start = resume
+            match = _MENTION.search(text, resume, end)
+        parts.append(as_text(text[start:end]))
+        return parts
+
+    def _alias(self, name: str, used_at: int) -> Attribute | None:
+        """The value of an alias defined before `used_at`, parsed now if nobody has yet."""
+        source = self._source
+        start = source.alias_starts.get(name, used_at)
+        if start >= used_at or start == self._defining:
+            return None
+        found = source.alias_values.get(name)
+        if found is None:
+            position, end = self._position, self._end
+            self._position, self._end = start, len(self._text)
+            found = self._alias_value(name)
+            self._position, self._end = position, end
+            self._resolved_aliases.append(name)
+        return found
+
+    def _alias_value(self, name: str) -> Attribute:
+        outer, self._defining = self._defining, self._position
+        found = self.type() if name[0] == "!" else self.attribute()
+        self._defining = outer
+        self._source.alias_values[name] = found
+        return found
+
+    def _location(self) -> Location:
+        char, start = self._peek(), self._position
+        self._descend()
+        if char == 35:  # #
+            found = self._as_location(self._extended("#", None), start)
+        elif char == 34:  # "
+            found = self._named_location(self.string())
+        elif self.accept("unknown"):
+            found = UNKNOWN
+        elif self.accept("callsite"):
+            self.expect("(", "in callsite location")
+            callee = self._location()
+            self.expect("at", "in callsite location")
+            found = CallSiteLocation.get(callee, self._location())
+            self.expect(")", "in callsite location")
+        elif self.accept("fused"):
+            metadata: Attribute | None = None
+            if self.accept("<"):
+                metadata = self.attribute()
+                self.expect(">", "after fused location metadata")
+            found = FusedLocation.get(self.enclosed("[", self._location, "]"), metadata)
+        else:
+            self._missing("expected location instance")
+        self._depth -= 1
+        return found
+
+    def _as_location(self, attribute: Attribute, position: int) -> Location:
+        if not isinstance(attribute, Location):
+            self.fail(f"expected location, but found '{attribute}'", position)
+        return attribute
+
+    def _named_location(self, name: str) -> Location:
+        if self.accept("("):
+            child = self._location()
+            self.expect(")", "after child location of NameLoc")
+            return NameLocation.get(name, child)
+        if not self.accept(":"):
+            return NameLocation.get(name)
+        line = self._line_or_column()
+        if not self.accept(":"):
+            return FileLocation.get(name, line, 0)
+        column = self._line_or_column()
+        if not self.accept("to"):
+            return FileLocation.get(name, line, column)
+        end_line = line if self.at(":") else self._line_or_column()
+        self.expect(":", "in FileLineColRange")
+        return FileLocation.get(name, line, column, end_line, self._line_or_column())
+
+    def _line_or_column(self) -> int:
+        start = self.position()
+        value = self.integer()
+        if value < 0 or value >> 32:
+            self.fail("expected a 32-bit line or column number in FileLineColRange", start)
+        return value
+
+
+def _scalar_type(word: str) -> Type | None:
+    if word == "index":
+        return INDEX
+    if word == "none":
+        return NONE
+    if word in FORMATS:
+        return FloatType.get(word)
+    match = _INTEGER_TYPE.fullmatch(word)
+    return None if match is None else IntegerType.get(int(match[2]), match[1])

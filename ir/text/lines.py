@@ -1,0 +1,238 @@
+"""The parser's fast path: operations whose line, names aside, it has seen before.
+
+A line is cut into names (`%x`, `^bb1`) and the text between them, and that text is looked up in
+a trie. The full parser adds an entry only when it read the same cuts as names, so a hit means
+what a full parse would. Anything unusual is a miss, and the full parser reports all errors.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from ..attributes.base import Attribute, Type
+from ..core import Block, Operation, Value
+from ..signature import Signature
+from .op_state import Label, Use
+from .scanner import Scanner, is_letter, name_end
+from .scopes import Names
+
+_LONGEST_LINE: Final = 4000
+_MOST_TEMPLATES: Final = 100_000
+
+
+class Template:
+    """How to make the operation of one line from the names in it."""
+
+    def __init__(self, op: Operation, operands: list[int], successors: list[int]) -> None:
+        self.signature: Signature = op._signature
+        self.operands = operands
+        self.operand_types: list[Type] = [value._type for value in op._operands]
+        self.successors = successors
+        self.names_results = False
+        # From the end of the result's name, or from the line's start, to the operation's name.
+        self.name_offset = 0
+        # Whether its syntax would take more from the next line, as `return` would an operand.
+        self.is_open = False
+
+
+class Node:
+    """A point in the trie: the text so far, up to and including a sigil."""
+
+    def __init__(self) -> None:
+        self.children: dict[str, Node] = {}
+        self.templates: dict[str, Template] = {}
+
+
+class ParseMemo:
+    """What one thread remembers of one source while the same aliases are defined."""
+
+    def __init__(self) -> None:
+        self.attributes: dict[str, Attribute] = {}
+        self.roots: dict[str, Node] = {}
+        self.templates = 0
+
+
+class LineReader:
+    """Matches lines against the trie, and learns new ones."""
+
+    def __init__(self, scanner: Scanner, names: Names, memo: ParseMemo) -> None:
+        self._scanner = scanner
+        self._names = names
+        self._memo = memo
+        self._text = scanner._text
+        self._holes: list[str] = []
+        self.rewind()
+
+    def rewind(self) -> None:
+        """Forget where the next newline, sigils and location are, each found once per passing."""
+        self._newline = self._percent = self._caret = self._location = -1
+
+    def root(self, dialect: str) -> Node:
+        found = self._memo.roots.get(dialect)
+        if found is None:
+            found = self._memo.roots[dialect] = Node()
+        return found
+
+    def _find(self, needle: str, start: int) -> int:
+        found = self._text.find(needle, start, self._scanner._end)
+        return self._scanner._end if found < 0 else found
+
+    def _cut(self, start: int) -> int:
+        """Where the operation at `start` would end: at its location, or with its line."""
+        if self._newline < start:
+            self._newline = self._find("\n", start)
+        if self._location < start:
+            self._location = self._find(" loc(", start)
+        return self._location if self._location < self._newline else self._newline
+
+    def _sigil(self, start: int) -> int:
+        if self._percent < start:
+            self._percent = self._find("%", start)
+        if self._caret < start:
+            self._caret = self._find("^", start)
+        return self._percent if self._percent < self._caret else self._caret
+
+    def _hole_end(self, sigil: int, start: int, cut: int) -> int:
+        text = self._text
+        end = name_end(text, sigil + 1, cut)
+        if end < cut and ord(text[end]) == 35 and sigil > start and sigil == self._percent:  # #
+            return name_end(text, end + 1, cut)
+        return end
+
+    def read(self, root: Node, block: Block) -> Operation | None:
+        """Read known lines into `block`, from the scanner's token on.
+
+        Stops at a miss, or returns an operation whose location comes next.
+        """
+        scanner, text = self._scanner, self._text
+        start, limit = scanner._position, scanner._end
+        scanner._place(start)
+        while True:
+            cut = self._cut(start)
+            if cut - start > _LONGEST_LINE:
+                return None
+            holes = self._holes
+            holes.clear()
+            node = root
+            position = first_end = start
+            sigil = self._sigil(start)
+            while sigil < cut:
+                child = node.children.get(text[position : sigil + 1])
+                end = self._hole_end(sigil, start, cut)
+                if child is None or end == sigil + 1:
+                    return None
+                holes.append(text[sigil + 1 : end])
+                if sigil == start:
+                    first_end = end
+                node, position = child, end
+                sigil = self._sigil(end)
+            template = node.templates.get(text[position:cut])
+            if template is None:
+                return None
+            following, char = cut, 0
+            if cut == self._newline:
+                following += 1
+                while following < limit and ord(text[following]) == 32:
+                    following += 1
+                char = ord(text[following]) if following < limit else 125
+                if char != 125 and not (char == 37 and not template.is_open):  # } %
+                    if template.is_open or not self._starts_anew(cut):
+                        return None
+            column = first_end + template.name_offset - scanner._line_start + 1
+            op = self._make(template, (scanner._line << 32) + column, start)
+            if op is None:
+                return None
+            block._append(op)
+            if char != 37 and char != 34 and not is_letter(char):
+                scanner._position = cut
+                return None if char else op
+            scanner._line += 1
+            scanner._line_start = cut + 1
+            start = scanner._position = scanner._counted = following
+
+    def _starts_anew(self, cut: int) -> bool:
+        """Whether the first token after `cut` cannot be more of the operation before it."""
+        scanner = self._scanner
+        position, scanner._position = scanner._position, cut
+        char, start = scanner._peek(), scanner._position
+        scanner._position = position
+        if is_letter(char):
+            return char != 108 or self._text[start : start + 3] != "loc"
+        return char == 37 or char == 34 or char == 94 or char == 125  # % " ^ }
+
+    def _make(self, template: Template, place: int, start: int) -> Operation | None:
+        names, holes = self._names, self._holes
+        values, positions, types = names.values, template.operands, template.operand_types
+        found: list[Value] = []
+        for index in range(len(positions)):
+            value = values.get(holes[positions[index]])
+            if value is None or value._type is not types[index]:
+                return None
+            found.append(value)
+        is_plain = len(template.signature.types) == 1 and not names.forward
+        op = Operation(template.signature, tuple(found), self._scanner._source.location, place)
+        if template.successors:
+            scope = names.scope
+            blocks: list[Block] = []
+            for hole in template.successors:
+                at = (
+                    self._text.find("^" + holes[hole], start)
+                    if holes[hole] not in scope.blocks
+                    else 0
+                )
+                blocks.append(scope.block(holes[hole], at))
+            op._set_successors(tuple(blocks))
+        if template.names_results:
+            name = holes[0]
+            if is_plain and name not in values:
+                values[name] = op._results[0]
+                names.scope.values.append(name)
+            else:
+                names.define_group(name, start, op._results)
+        return op
+
+    def learn(
+        self,
+        root: Node,
+        op: Operation,
+        span: tuple[int, int, int],
+        uses: list[Use],
+        labels: list[Label],
+    ) -> None:
+        """Remember the line of `op`, whose start, name and next token are at `span`."""
+        scanner, text = self._scanner, self._text
+        start, name_start, following = span
+        self._percent = self._caret = -1
+        cut = self._cut(start)
+        if cut - start > _LONGEST_LINE or self._memo.templates > _MOST_TEMPLATES:
+            return
+        if following < cut or text[cut:following].strip():
+            return
+        keys: list[str] = []
+        holes: dict[int, int] = {}
+        position = first_end = start
+        sigil = self._sigil(start)
+        while sigil < cut:
+            keys.append(text[position : sigil + 1])
+            holes[sigil] = len(holes)
+            position = self._hole_end(sigil, start, cut)
+            if sigil == start:
+                first_end = position
+            sigil = self._sigil(position)
+        operands = [holes.get(use.position, -1) for use in uses]
+        successors = [holes.get(label.position, -1) for label in labels]
+        read = operands + successors + ([0] if name_start > start else [])
+        if sorted(read) != list(range(len(holes))):
+            return
+        template = Template(op, operands, successors)
+        template.names_results = name_start > start
+        template.name_offset = name_start - first_end
+        template.is_open = scanner._probed >= cut
+        node = root
+        for key in keys:
+            child = node.children.get(key)
+            if child is None:
+                child = node.children[key] = Node()
+            node = child
+        node.templates[text[position:cut]] = template
+        self._memo.templates += 1

@@ -1,0 +1,187 @@
+"""Numbers and lists of them, from text: scalars, dense and sparse elements, dense arrays."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ..attributes.base import Attribute, Type, unique
+from ..attributes.builtin import FloatAttr, IntegerAttr
+from ..attributes.dense import (
+    DenseElementsAttr,
+    DenseStringsAttr,
+    ElementsAttr,
+    SparseElementsAttr,
+    pack_scalars,
+    scalar_type,
+)
+from ..attributes.types import (
+    I1,
+    I64,
+    INDEX,
+    ComplexType,
+    FloatType,
+    IntegerType,
+    ShapedType,
+    TensorType,
+    bit_width,
+)
+from .scanner import Scanner, integer_value
+
+
+class Literal:
+    """A number, bool or string as written. What it means depends on a type that comes later."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
+        self.is_negative = scanner.accept("-")
+        self.position = scanner.position()
+        self.is_string = not self.is_negative and scanner.at('"')
+        self.text = scanner.string() if self.is_string else scanner._number()
+        if not self.text and not self.is_string:
+            if self.is_negative:
+                scanner._missing("expected constant integer or floating point value")
+            self.text = scanner.optional_keyword(("true", "false"))
+            if not self.text:
+                scanner.fail("expected element literal of primitive type")
+
+    @property
+    def is_float(self) -> bool:
+        return "." in self.text
+
+    def scalar(self, type: Type) -> int:
+        """The integer, or the bits of the float, that this is as a `type`."""
+        if self.is_string:
+            self.scanner.fail(f"expected a number of type '{type}', not a string", self.position)
+        if self.text == "true" or self.text == "false":
+            if bit_width(type) != 1:
+                self.scanner.fail("expected i1 type for 'true' or 'false' values", self.position)
+            return int(self.text == "true")
+        return self._float(type) if isinstance(type, FloatType) else self._integer(type)
+
+    def attribute(self, type: Type) -> Attribute:
+        if isinstance(type, FloatType):
+            return FloatAttr.from_bits(self._float(type), type)
+        if self.is_float or not (type is INDEX or isinstance(type, IntegerType)):
+            kind = "floating point value" if self.is_float else "integer literal"
+            self.scanner.fail(f"{kind} not valid for specified type", self.position)
+        return IntegerAttr.get(self._integer(type), type)
+
+    def _float(self, type: FloatType) -> int:
+        scanner, position = self.scanner, self.position
+        if self.is_float:
+            value = float(self.text)
+            return type.format.from_float(-value if self.is_negative else value)
+        if not self.text.startswith("0x"):
+            advice = (
+                scanner._location_at(position),
+                "add a trailing dot to make the literal a float",
+            )
+            problem = "unexpected decimal integer literal for a floating point value"
+            scanner.fail(problem, position, [advice])
+        if self.is_negative:
+            scanner.fail("hexadecimal float literal should not have a leading minus", position)
+        bits = int(self.text, 16)
+        if bits >> type.width:
+            scanner.fail("hexadecimal float constant out of range for type", position)
+        return bits
+
+    def _integer(self, type: Type) -> int:
+        scanner, position = self.scanner, self.position
+        if self.is_float:
+            scanner.fail("expected integer elements, but parsed floating-point", position)
+        signedness = type.signedness if isinstance(type, IntegerType) else "s"
+        if self.is_negative and signedness == "u":
+            scanner.fail("negative integer literal not valid for unsigned integer type", position)
+        value, width = integer_value(self.text), bit_width(type)
+        if self.is_negative:
+            fits = value > 0 and (value - 1).bit_length() < width
+        else:
+            fits = not value or value.bit_length() + (signedness == "s") <= width
+        if not fits:
+            scanner.fail("integer constant out of range for attribute", position)
+        return -value if self.is_negative else value
+
+
+class TensorLiteral:
+    """What stands inside `dense<...>`: one element, nested lists of them, or a hex string."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
+        self._start = scanner.position()
+        self._literals: list[Literal] = []
+        self._elements = 0
+        self.shape: list[int] = [] if scanner.at(">") else self._item()
+
+    def _item(self) -> list[int]:
+        """Read an element or a list, and return its shape."""
+        scanner = self._scanner
+        if scanner.at("["):
+            scanner._descend()
+            shapes = scanner.enclosed("[", self._item, "]")
+            scanner._depth -= 1
+            if any(each != shapes[0] for each in shapes):
+                scanner.fail("tensor literal is invalid; ranks are not consistent between elements")
+            return [len(shapes), *(shapes[0] if shapes else [])]
+        self._elements += 1
+        is_complex = scanner.accept("(")
+        self._literals.append(Literal(scanner))
+        if is_complex:
+            scanner.expect(",", "between complex elements")
+            self._literals.append(Literal(scanner))
+            scanner.expect(")", "after complex elements")
+        return []
+
+    def attribute(self, type: ShapedType, position: int) -> ElementsAttr:
+        scanner, literals = self._scanner, self._literals
+        scalar = scalar_type(type.element_type)
+        is_numeric = scalar is INDEX or isinstance(scalar, (IntegerType, FloatType))
+        if is_numeric and not self.shape and len(literals) == 1 and literals[0].is_string:
+            return self._from_hex(literals[0], type)
+        if self.shape and tuple(self.shape) != type.shape:
+            problem = f"({self.shape}) does not match type ({list(type.shape)})"
+            scanner.fail("inferred shape of elements literal " + problem, position)
+        if not literals and type.element_count:
+            scanner.fail(f"parsed zero elements, but type ('{type}') expected at least 1", position)
+        if not is_numeric:
+            for each in literals:
+                if not each.is_string:
+                    scanner.fail(f"expected string token, got {each.text}", each.position)
+            return DenseStringsAttr.get([each.text for each in literals], type)
+        if len(literals) != self._elements * (1 + isinstance(type.element_type, ComplexType)):
+            scanner.fail(f"the elements do not have type '{type.element_type}'", position)
+        data = pack_scalars([each.scalar(scalar) for each in literals], scalar)
+        return DenseElementsAttr.from_bytes(data, type)
+
+    def _from_hex(self, literal: Literal, type: ShapedType) -> ElementsAttr:
+        problem = "expected string containing hex digits starting with `0x`"
+        try:
+            data = bytes.fromhex(literal.text[2:])
+        except ValueError:
+            self._scanner.fail(problem, literal.position)
+        if literal.text[:2] != "0x" or 2 * len(data) + 2 != len(literal.text):
+            self._scanner.fail(problem, literal.position)
+        if type.element_type is I1:  # eight elements to a byte
+            count = type.element_count
+            if data == b"\x00" or data == b"\xff":
+                data = bytes([data[0] & 1])
+            elif len(data) == (count + 7) // 8:
+                data = bytes([(data[i >> 3] >> (i & 7)) & 1 for i in range(count)])
+            else:
+                raise ValueError(f"elements hex data size is invalid for provided type: '{type}'")
+        return DenseElementsAttr.from_bytes(data, type)
+
+
+def sparse_elements(
+    indices: TensorLiteral, values: TensorLiteral, type: ShapedType, position: int
+) -> Attribute:
+    rank = len(type.shape)
+    index_type = TensorType.get(indices.shape or [indices._elements, rank], I64)
+    value_type = TensorType.get(values.shape or index_type.shape[:1], type.element_type)
+    if value_type.shape != index_type.shape[:1] or index_type.shape[1:] not in ((rank,), ()):
+        raise ValueError("the sparse indices and values do not match the type")
+    where = cast(DenseElementsAttr, indices.attribute(index_type, position))
+    for number, index in enumerate(where.elements):
+        if not rank or not 0 <= index.value < type.shape[number % rank]:
+            raise ValueError(f"a sparse index is not contained within the shape of '{type}'")
+    key = (SparseElementsAttr, where, values.attribute(value_type, position), type)
+    return cast(Attribute, unique(key))

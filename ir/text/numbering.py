@@ -1,0 +1,148 @@
+"""The names that values and blocks print under, chosen as MLIR chooses them."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from ..core import Block, Operation, Region, Value
+from ..flat.body import PrintedBody
+from ..limits import MAX_NESTING
+from ..signature import Signature
+from .aliases import ARGUMENT, VALUE
+
+_UNSAFE: Final = re.compile(r"[^A-Za-z0-9$._-]")
+
+
+def _hex(match: re.Match[str]) -> str:
+    return "_" if match[0] == " " else match[0].encode("utf-8", "surrogateescape").hex().upper()
+
+
+def _sanitize(name: str) -> str:
+    return ("_" if name[:1].isdigit() else "") + _UNSAFE.sub(_hex, name)
+
+
+class NameMemo:
+    """What numberings can share: the strings for numbers, and each signature's name hints."""
+
+    def __init__(self, relative: bool) -> None:
+        self.relative = relative
+        self.numbers: list[str] = []
+        self.hints: dict[Signature, list[str]] = {}
+
+    def number(self, value: int) -> str:
+        numbers = self.numbers
+        while len(numbers) <= value:
+            numbers.append(f"%\0{VALUE}{len(numbers)}\0" if self.relative else f"%{len(numbers)}")
+        return numbers[value]
+
+    def hints_of(self, op: Operation) -> list[str]:
+        hints = self.hints.get(op._signature)
+        if hints is None:
+            definition = op._signature.kind.definition
+            hook = None if definition is None else definition.result_names
+            hints = [] if hook is None else [_sanitize(name) for name in hook(op)]
+            self.hints[op._signature] = hints
+        return hints
+
+
+class Numbering:
+    """Names all under one operation. With `unique`, numbers run on from region to region."""
+
+    def __init__(self, memo: NameMemo, generic: bool, unique: bool) -> None:
+        self._memo = memo
+        self._generic = generic
+        self._unique = unique
+        self._used: set[str] = set()
+        self._conflicts = 0
+        self.next_value = 0
+        self.next_argument = 0
+        self.values: dict[Value, str] = {}
+        self.blocks: dict[Block, int] = {}
+        # What stands before the `=` of an operation with several results.
+        self.groups: dict[Operation, str] = {}
+        # The first value and argument numbers of each body that a worker printed.
+        self.bases: dict[Operation, tuple[int, int]] = {}
+
+    def name_all(self, op: Operation) -> None:
+        if op._results:
+            self._name_results(op, [])
+        if not self._unique:
+            self.next_value = self._conflicts = 0
+        self._name_inside([op], 0)
+
+    def _name_inside(self, holders: list[Operation], depth: int) -> None:
+        if depth > MAX_NESTING:
+            holders[0]._refuse(f"nests more than {MAX_NESTING} deep")
+        value, argument, conflicts = self.next_value, self.next_argument, self._conflicts
+        for op in reversed(holders):
+            flat = op._flat
+            if isinstance(flat, PrintedBody):
+                self.bases[op] = (self.next_value, self.next_argument)
+                self.next_value += flat.values
+                self.next_argument += flat.arguments
+                continue
+            for region in reversed(op._load()):
+                if not self._unique:
+                    self.next_value, self.next_argument = value, argument
+                    self._conflicts = conflicts
+                self._name_region(region, depth)
+
+    def _name_region(self, region: Region, depth: int) -> None:
+        claimed: list[str] = []
+        holders: list[Operation] = []
+        for index, block in enumerate(region._block_list()):
+            self.blocks[block] = index
+            for argument in block._arguments:
+                self.values[argument] = self._number() if index else self._argument(claimed)
+            op = block._first
+            while op is not None:
+                if op._results:
+                    self._name_results(op, claimed)
+                if op._regions:
+                    holders.append(op)
+                op = op._next
+        if holders:
+            self._name_inside(holders, depth + 1)
+        self._used.difference_update(claimed)
+
+    def _number(self) -> str:
+        self.next_value += 1
+        return self._memo.number(self.next_value - 1)
+
+    def _argument(self, claimed: list[str]) -> str:
+        number = self.next_argument
+        self.next_argument += 1
+        if self._memo.relative:
+            return f"%arg\0{ARGUMENT}{number}\0"
+        return self._claim(f"arg{number}", claimed)
+
+    def _claim(self, stem: str, claimed: list[str]) -> str:
+        name = stem
+        while name in self._used:
+            name = f"{stem}_{self._conflicts}"
+            self._conflicts += 1
+        self._used.add(name)
+        claimed.append(name)
+        return "%" + name
+
+    def _name_results(self, op: Operation, claimed: list[str]) -> None:
+        results = op._results
+        hints = None if self._generic else self._memo.hints_of(op)
+        if len(results) == 1:
+            hint = hints[0] if hints else ""
+            self.values[results[0]] = self._claim(hint, claimed) if hint else self._number()
+            return
+        # A result with a hint starts a group, and those without one join the group before.
+        names = {i: self._claim(hint, claimed) for i, hint in enumerate(hints or []) if hint}
+        if 0 not in names:
+            names[0] = self._number()
+        bounds = [*sorted(names), len(results)]
+        heads: list[str] = []
+        for group in range(len(names)):
+            start, size = bounds[group], bounds[group + 1] - bounds[group]
+            name = names[start]
+            heads.append(name if size == 1 else f"{name}:{size}")
+            for offset in range(size):
+                self.values[results[start + offset]] = name if size == 1 else f"{name}#{offset}"
+        self.groups[op] = ", ".join(heads)

@@ -1,0 +1,27 @@
+"""How IR is printed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class PrintOptions(NamedTuple):
+    """The choices behind `mlir-opt`'s `--mlir-print-*` flags. Pass them by keyword."""
+
+    generic: bool = False
+    """Print every operation in generic form."""
+    debug_info: bool = False
+    """Print locations."""
+    local_scope: bool = False
+    """Print attributes in place instead of through aliases."""
+    skip_regions: bool = False
+    unique_ids: bool = False
+    """Number values across the whole text, as generic form always does."""
+    assume_verified: bool = False
+    """Skip the check that falls back to generic form for invalid IR."""
+    hex_above: int = 100
+    """Print dense attributes with more elements than this as hex; -1 never does."""
+    elide_above: int = -1
+    """Leave out dense attributes with more elements than this; -1 never does."""
+    elide_resources_above: int = -1
+    """Leave out resources whose text is longer than this; -1 never does."""

@@ -1,0 +1,427 @@
+"""Operations, blocks and regions, from text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import cast
+
+from ..attributes.base import Type
+from ..attributes.builtin import EMPTY, DictAttr
+from ..attributes.dense import DenseArrayAttr
+from ..attributes.locations import Location
+from ..attributes.types import I32
+from ..context import Context
+from ..core import STALE, Block, BlockArgument, Operation, Region, Value
+from ..declare.definition import SEGMENTS, OpDefinition
+from ..flat.body import TextBody
+from ..signature import RAW_PROPERTIES, OpKind, Signature
+from ..traits import HAS_SINGLE_BLOCK, IS_ISOLATED, IS_SYMBOL_TABLE, IS_TERMINATOR
+from .attribute_parser import AttributeParser
+from .lines import LineReader, ParseMemo
+from .op_state import Argument, Label, OpState, Use
+from .scanner import is_digit, is_letter
+from .scopes import Names
+from .skim import Skimmer
+from .source import Source
+
+
+class Parser(AttributeParser):
+    """Reads operations. Its public methods are what custom syntax is written with."""
+
+    def __init__(self, context: Context, source: Source, memo: ParseMemo) -> None:
+        super().__init__(context, source, memo.attributes)
+        self._names = Names(self)
+        self._lines = LineReader(self, self._names, memo)
+        self._default_dialect = "builtin"
+        # Set for a lazy parse: the regions of isolated operations are then skipped.
+        self._skimmer: Skimmer | None = None
+        self._may_skim = False
+        self._skimmed = False
+        # Locations that name an alias which is defined further on.
+        self._deferred: list[tuple[Operation | BlockArgument, Use]] = []
+        # The operands and successors of the operation just read, as they stood in the text.
+        self._uses: list[Use] = []
+        self._labels: list[Label] = []
+
+    def operand(self) -> Use:
+        use = self._value_name()
+        if self._peek() == 35:  # #
+            following = self._text[self._position + 1 : self._position + 2]
+            if following.isdigit():
+                number = self._name("result").lstrip("0")
+                use.name += f"#{number}" if number else ""
+        return use
+
+    def _value_name(self) -> Use:
+        if self._peek() != 37:
+            self._missing("expected SSA operand")
+        position = self._position
+        return Use(self._name("SSA"), position)
+
+    def operands(self, opening: str = "", closing: str = "") -> list[Use]:
+        """Take any number of operands, in brackets if these are given."""
+        if opening:
+            self.expect(opening)
+        uses: list[Use] = []
+        if self.at("%"):
+            uses.append(self.operand())
+            while self.accept(","):
+                uses.append(self.operand())
+        if closing:
+            self.expect(closing)
+        return uses
+
+    def successor(self) -> Label:
+        if self._peek() != 94:
+            self._missing("expected block name")
+        position = self._position
+        return Label(self._names.scope.block(self._name("block"), position), position)
+
+    def argument(self, *, typed: bool = False, attributes: bool = False) -> Argument:
+        """Take `%name`, then `: type` and `{attributes}` if asked, then perhaps a location."""
+        argument = Argument(self._value_name())
+        if typed:
+            self.expect(":")
+            argument.type = self.type()
+        if attributes:
+            argument.attributes = self.optional_dictionary()
+        argument._location, argument._alias = self._trailing_location()
+        return argument
+
+    def skip_location(self) -> None:
+        """Take a `loc(...)` that nothing can carry, if one comes next."""
+        self._trailing_location()
+
+    def attr_dict(self, state: OpState, *, keyword: bool = False) -> None:
+        """Take `{...}`, or `attributes {...}`, into the state if it comes next."""
+        if self.accept("attributes") if keyword else self.at("{"):
+            start = self.position()
+            for name, value in self.dictionary()._entries.items():
+                if state.attributes.setdefault(name, value) is not value:
+                    self.fail(f"attribute '{name}' occurs more than once", start)
+
+    def region(
+        self, state: OpState, name: str, arguments: Sequence[Argument] = (), terminate: bool = True
+    ) -> bool:
+        """Take the region declared as `name`, and return whether it has a block.
+
+        The declared terminator is added where the text leaves it out, unless `terminate` is off.
+        """
+        region = self._region(arguments)
+        state._regions.setdefault(name, []).append(region)
+        definition = state._definition
+        if terminate and definition.bits & HAS_SINGLE_BLOCK and region._first is None:
+            region._link(Block(), None)
+        if terminate and definition.terminator:
+            self._terminate(region, self.context._kind(definition.terminator), state._place)
+        return region._first is not None
+
+    def _terminate(self, region: Region, kind: OpKind, place: int) -> None:
+        block = cast(Block, region._last)
+        if block._last is not None and block._last._signature.bits & IS_TERMINATOR:
+            return
+        op = Operation(kind.signature(EMPTY, EMPTY, ()), (), self._source.location, place)
+        if kind.definition is not None:
+            op._add_regions(sum([not x.is_variadic for x in kind.definition.regions.values()]))
+            for inner in op._regions:
+                inner._link(Block(), None)
+        block._append(op)
+
+    def _region(self, arguments: Sequence[Argument]) -> Region:
+        region = Region(None)
+        start = self.position()
+        self.expect("{", "to begin a region")
+        if not arguments and self.accept("}"):
+            return region
+        if self._may_skim and self._skimmer is not None:
+            end = self._skimmer.region_end(start)
+            if end >= 0:
+                self._position, self._skimmed = end, True
+                region._link(Block(), None)
+                return region
+            self._skimmer = Skimmer(self._text)
+        may_skim, skimmed, names = self._may_skim, self._skimmed, self._names
+        self._descend()
+        names.enter()
+        if self._peek() != 94:
+            block = Block()
+            region._link(block, None)
+            self._add_arguments(block, arguments, True)
+            self._operations(block)
+        elif arguments:
+            self.fail("invalid block name in region with named arguments")
+        while self._peek() == 94:
+            self._operations(self._block_header(region))
+        names.leave()
+        self._position += 1
+        self._depth -= 1
+        self._may_skim, self._skimmed = may_skim, skimmed
+        return region
+
+    def _block_header(self, region: Region) -> Block:
+        scope, start = self._names.scope, self._position
+        name = self._name("block")
+        if name in scope.blocks and name not in scope.undefined_blocks:
+            self.fail(f"redefinition of block '^{name}'", start)
+        block = scope.block(name, start)
+        del scope.undefined_blocks[name]
+        region._link(block, None)
+        if self.at("("):
+            self._add_arguments(block, self.enclosed("(", self._typed_argument, ")"), False)
+        self.expect(":", "after block name")
+        return block
+
+    def _typed_argument(self) -> Argument:
+        return self.argument(typed=True)
+
+    def _add_arguments(self, block: Block, arguments: Sequence[Argument], named: bool) -> None:
+        made: list[BlockArgument] = []
+        for each in arguments:
+            use = each._use
+            if each.type is None:
+                self.fail(f"the syntax gives no type for '%{use.name}'", use.position)
+            if named and (use.name in self._names.values or use.name in self._names.forward):
+                self.fail(f"region entry argument '%{use.name}' is already in use", use.position)
+            place = 0 if each._location else self._place(use.position)
+            location = each._location or self._source.location
+            argument = BlockArgument(each.type, block, len(made), location, place)
+            if each._alias is not None:
+                self._deferred.append((argument, each._alias))
+            self._names.define(use.name, use.position, argument)
+            made.append(argument)
+        block._arguments = tuple(made)
+
+    def _operations(self, block: Block) -> None:
+        """Read operations up to the next label or closing brace."""
+        lines = self._lines
+        root = lines.root(self._default_dialect)
+        while True:
+            char, start = self._peek(), self._position
+            if char == 125 or char == 94:
+                return
+            op = lines.read(root, block)
+            if op is None and self._position == start:
+                op, name_start = self._named_operation(block)
+                if not op._regions:
+                    span = (start, name_start, self.position())
+                    lines.learn(root, op, span, self._uses, self._labels)
+            elif op is None:
+                continue
+            self._locate(op)
+
+    def _named_operation(self, block: Block) -> tuple[Operation, int]:
+        """Read an operation with the names of its results, but not its location."""
+        start = self.position()
+        groups: list[tuple[Use, int]] = []
+        if self._peek() == 37:
+            groups = self.separated(self._result_group)
+            self.expect("=", "after SSA name")
+        name_start = self.position()
+        op = self._operation()
+        block._append(op)
+        expected, results = sum([count for _, count in groups]), op._results
+        if groups and not results:
+            self.fail("cannot name an operation with no results", start)
+        if groups and expected != len(results):
+            problem = (
+                f"operation defines {len(results)} results but was provided {expected} to bind"
+            )
+            self.fail(problem, start)
+        for use, count in groups:
+            self._names.define_group(use.name, use.position, results[:count])
+            results = results[count:]
+        return op, name_start
+
+    def _result_group(self) -> tuple[Use, int]:
+        use = self._value_name()
+        if not self.accept(":"):
+            return use, 1
+        if not is_digit(self._peek()):
+            self._missing("expected integer number of results")
+        count = self.integer()
+        if count < 1:
+            self.fail("expected named operation to have at least 1 result")
+        return use, count
+
+    def _operation(self) -> Operation:
+        char, start = self._peek(), self._position
+        place = self._place(start)
+        if char == 34:
+            kind = self._generic_name(start)
+        elif is_letter(char):
+            kind = self._custom_name(start)
+        else:
+            self._missing("expected operation name in quotes")
+        names = self._names
+        # A body can be parsed apart only where no outer name could be used or redefined in it.
+        isolated = kind.bits & (IS_ISOLATED | IS_SYMBOL_TABLE) == IS_ISOLATED
+        self._may_skim = isolated and not names.values and not names.forward
+        self._skimmed = False
+        op = self._generic(kind, place) if char == 34 else self._custom(kind, start, place)
+        if self._skimmed:
+            self._skimmed = False
+            for region in op._regions:
+                region._clear(STALE)
+            source = self._source
+            span = (start, self._position, place)
+            op._flat = TextBody(source, span, self._default_dialect, len(source.alias_starts))
+            source.unchecked_bodies[start] = (op, op._flat)
+        return op
+
+    def _generic_name(self, start: int) -> OpKind:
+        name = self.string()
+        if not name or "\0" in name:
+            self.fail("empty operation name is invalid" if not name else "NUL in a name", start)
+        context = self.context
+        kind = context._kind(name)
+        if not context._allow_unregistered and context._dialect(kind.dialect) is None:
+            self.fail(
+                "operation being parsed with an unregistered dialect. If this is intended, "
+                "please use -allow-unregistered-dialect with the MLIR tool used"
+            )
+        return kind
+
+    def _custom_name(self, start: int) -> OpKind:
+        word = self._word()
+        name = word if "." in word else f"{self._default_dialect}.{word}"
+        kind = self.context._kind(name)
+        if kind.definition is not None and kind.definition.hooks() is not None:
+            return kind
+        dialect = self.context._dialect(kind.dialect)
+        if "." in word and dialect is None:
+            problem = f"Dialect `{kind.dialect}' not found for custom op '{word}'"
+        elif kind.definition is None and (dialect is None or not dialect.is_open):
+            tried = f" (tried '{name}' as well)" if dialect is not None and name != word else ""
+            self.fail(f"custom op '{word}' is unknown{tried}", start)
+        else:
+            problem = f"custom op '{word}' is known only in generic form"
+        self.fail(f"{problem}; convert the input with `mlir-opt --mlir-print-op-generic`", start)
+
+    def _generic(self, kind: OpKind, place: int) -> Operation:
+        self.expect("(", "to start operand list")
+        uses = self.operands()
+        self.expect(")", "to end operand list")
+        labels = self.enclosed("[", self.successor, "]") if self.at("[") else []
+        properties = EMPTY
+        if self.accept("<"):
+            start, value = self.position(), self.attribute()
+            if isinstance(value, DictAttr) and (value is not EMPTY or kind.definition is not None):
+                properties = value
+            elif kind.definition is None:
+                properties = DictAttr.get({RAW_PROPERTIES: value})
+            else:
+                self.fail("expected DictionaryAttr to set properties", start)
+            self.expect(">", "to close properties")
+        regions: list[Region] = []
+        if self.accept("("):
+            self._may_skim = self._may_skim and not uses and not labels
+            while not regions or self.accept(","):
+                regions.append(self._region(()))
+            self.expect(")", "to end region list")
+        attributes = self.optional_dictionary()
+        self.expect(":", "followed by operation type")
+        start = self.position()
+        type = self.function_type()
+        if len(type.inputs) != len(uses):
+            plural = "" if len(uses) == 1 else "s"
+            self.fail(
+                f"expected {len(uses)} operand type{plural} but had {len(type.inputs)}", start
+            )
+        signature = kind.signature(properties, attributes, type.results)
+        return self._make(signature, place, uses, list(type.inputs), labels, regions)
+
+    def _custom(self, kind: OpKind, start: int, place: int) -> Operation:
+        definition = cast(OpDefinition, kind.definition)
+        hooks = definition.hooks()
+        assert hooks is not None
+        state = OpState(definition, place)
+        self._may_skim = self._may_skim and not definition.operands and not definition.successors
+        outer, self._default_dialect = self._default_dialect, definition.default_dialect
+        try:
+            hooks[0](self, state)
+            operand_types, result_types = state._operand_types(), state._result_types()
+        except ValueError as error:
+            self.fail(f"custom op '{kind.name}' {error}", start)
+        self._default_dialect = outer
+        groups = [state.operands.get(name, []) for name in definition.operands]
+        uses = [use for group in groups for use in group]
+        if "operands" not in definition.operands:
+            uses = state.operands.get("operands", uses)
+        if len(uses) != len(operand_types):
+            counts = f"got {len(uses)} operands and {len(operand_types)} types"
+            self.fail(f"number of operands and types do not match: {counts}", start)
+        if definition.has_segments:
+            state.attributes[SEGMENTS] = DenseArrayAttr.get([len(each) for each in groups], I32)
+        labels = [x for name in definition.successors for x in state.successors.get(name, [])]
+        regions: list[Region] = []
+        for name, constraint in definition.regions.items():
+            regions.extend(
+                state._regions.get(name, [] if constraint.is_variadic else [Region(None)])
+            )
+        signature = kind.signature(EMPTY, DictAttr.get(state.attributes), tuple(result_types))
+        return self._make(signature, place, uses, operand_types, labels, regions)
+
+    def _make(
+        self,
+        signature: Signature,
+        place: int,
+        uses: list[Use],
+        types: list[Type],
+        labels: list[Label],
+        regions: list[Region],
+    ) -> Operation:
+        operands: list[Value] = [self._names.resolve(use, types[i]) for i, use in enumerate(uses)]
+        op = Operation(signature, tuple(operands), self._source.location, place)
+        if labels:
+            op._set_successors(tuple([label._block for label in labels]))
+        for region in regions:
+            region._op = op
+        op._regions = tuple(regions)
+        self._uses, self._labels = uses, labels
+        return op
+
+    def _locate(self, op: Operation) -> None:
+        location, alias = self._trailing_location()
+        if location is not None:
+            op._location, op._place = location, 0
+        elif alias is not None:
+            self._deferred.append((op, alias))
+
+    def _trailing_location(self) -> tuple[Location | None, Use | None]:
+        """Take a `loc(...)` if one comes next: its value, or else the alias that it names."""
+        if self._peek() != 108:  # l
+            return None, None
+        if self._text[self._position : self._position + 4] == "loc(":
+            self._position += 4
+        elif self.accept("loc"):
+            self.expect("(", "in location")
+        else:
+            return None, None
+        location: Location | None = None
+        alias: Use | None = None
+        if self._peek() == 35:
+            start = self._position
+            self._name("attribute")
+            alias = Use(self._text[start : self._position], start)
+        else:
+            try:
+                location = self._location()
+            except ValueError as error:
+                self.fail(str(error))
+        self.expect(")", "in location")
+        return location, alias
+
+    def _finish(self) -> None:
+        """Check that every name was defined, and fill in the locations that waited for aliases."""
+        if self._names.forward:
+            self._names.finish()
+        for holder, use in self._deferred:
+            found = self._alias(use.name, len(self._text))
+            if found is None:
+                self.fail("operation location alias was never defined", use.position)
+            location = self._as_location(found, use.position)
+            if isinstance(holder, Operation):
+                holder._location, holder._place = location, 0
+            else:
+                holder._location, holder._place = location, 0
+        self._names.finish()

@@ -1,0 +1,342 @@
+"""Operations, blocks and regions, to text with markers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from ..attributes.base import Attribute, Type, TypedAttr, quote
+from ..attributes.builtin import EMPTY, DictAttr, spell_entries
+from ..attributes.locations import UNKNOWN, Location, located
+from ..attributes.types import spell_results
+from ..core import STALE, Block, BlockArgument, Operation, Region, Value
+from ..declare.definition import SEGMENTS
+from ..flat.body import PrintedBody
+from ..signature import RAW_PROPERTIES, Signature
+from ..traits import IS_TERMINATOR
+from .aliases import MarkingSpeller, alias_keys
+from .numbering import NameMemo, Numbering
+from .options import PrintOptions
+
+_UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
+_BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
+# While a template is made, markers stand for operand `n`, successor `~n`, and the indentation.
+_HOLE: Final = re.compile("\0h(-?[0-9]+)h\0")
+_INDENTATION: Final = 1 << 40
+
+
+class Template:
+    """The text after the name of every region-less operation of one signature and operand types."""
+
+    def __init__(self, op: Operation, text: str, visits: list[str]) -> None:
+        parts = _HOLE.split(text)
+        self.types = [value._type for value in op._operands]
+        self.successors = len(op._successors)
+        self.first = parts[0]
+        self.holes = [int(parts[i]) for i in range(1, len(parts), 2)]
+        self.pieces = [parts[i] for i in range(2, len(parts), 2)]
+        self.visits = visits
+
+    def fits(self, op: Operation) -> bool:
+        operands, types = op._operands, self.types
+        if len(operands) != len(types) or len(op._successors) != self.successors:
+            return False
+        for index in range(len(types)):
+            if operands[index]._type is not types[index]:
+                return False
+        return True
+
+
+class PrintMemo:
+    """What one thread remembers while it prints with one set of options.
+
+    With `relative`, value numbers are markers, for the join to shift.
+    """
+
+    def __init__(self, options: PrintOptions, relative: bool = False) -> None:
+        self.options = options
+        self.speller = MarkingSpeller(options.hex_above, options.elide_above)
+        self.names = NameMemo(relative)
+        # By default dialect and signature: the template used last, and then all of them.
+        self.recent: dict[str, dict[Signature, Template]] = {}
+        self.templates: dict[tuple[object, ...], Template] = {}
+
+
+class Printer:
+    """Writes operations. Its public methods are what custom syntax is written with.
+
+    `write`, `newline` and `region` add to the output; the others return text to write.
+    """
+
+    def __init__(self, memo: PrintMemo) -> None:
+        options = memo.options
+        self._memo = memo
+        self._speller = memo.speller
+        self._generic_only = options.generic
+        self._debug_info = options.debug_info
+        self._skip_regions = options.skip_regions
+        self._numbering = Numbering(
+            memo.names, options.generic, options.generic or options.unique_ids
+        )
+        self._names = self._numbering.values
+        self._labels: dict[Block, str] = {}
+        self._indent = ""
+        self._default_dialect = "builtin"
+        self._out: list[str] = []
+        # Bodies that workers printed, by their place in the output.
+        self._printed: dict[int, Operation] = {}
+        # Alias keys in the order that MLIR meets them, and those that must be defined first.
+        self._visits: list[str] = []
+        self._pinned: list[str] = []
+
+    def write(self, text: str) -> None:
+        self._out.append(text)
+
+    def newline(self) -> None:
+        self._out.append("\n" + self._indent)
+
+    def value(self, value: Value) -> str:
+        return self._names.get(value, _UNKNOWN_VALUE)
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join([self.value(each) for each in values])
+
+    def successor(self, block: Block) -> str:
+        number = self._numbering.blocks.get(block)
+        return self._labels.get(block, "^INVALIDBLOCK") if number is None else f"^bb{number}"
+
+    def _visit(self, text: str) -> str:
+        if "\0" in text:
+            keys = alias_keys(text)
+            self._visits.extend(keys)
+            self._pinned.extend(keys)
+        return text
+
+    def attribute(self, attribute: Attribute, *, typed: bool = True) -> str:
+        """Spell an attribute or a type. Without `typed`, an attribute's `: type` is left out."""
+        text = self._speller.spell(attribute)
+        if not typed and isinstance(attribute, TypedAttr):
+            text = text.removesuffix(" : " + self._speller.spell(attribute.type))
+        return self._visit(text)
+
+    def type(self, type: Type) -> str:
+        return self._visit(self._speller.spell(type))
+
+    def types(self, items: Iterable[Type | Value]) -> str:
+        """Spell types, or the types of values, with commas between them."""
+        return ", ".join([self.type(each) for each in _types(items)])
+
+    def result_types(self, items: Iterable[Type | Value]) -> str:
+        """Spell what follows an arrow: one type, or a list in parentheses."""
+        return self._visit(spell_results(_types(items), self._speller))
+
+    def function_type(self, inputs: Iterable[Type | Value], results: Iterable[Type | Value]) -> str:
+        return f"({self.types(inputs)}) -> {self.result_types(results)}"
+
+    def attr_dict(self, op: Operation, elide: Sequence[str] = (), *, keyword: bool = False) -> str:
+        """Spell ` {...}` or ` attributes {...}`: all but `elide`, defaults and segment sizes."""
+        definition = op._signature.kind.definition
+        entries: dict[str, Attribute] = {}
+        for name, value in op._signature.entries.items():
+            declared = None if definition is None else definition.attributes.get(name)
+            is_implied = declared is not None and (name == SEGMENTS or declared.default is value)
+            if name not in elide and not is_implied:
+                entries[name] = value
+        if not entries:
+            return ""
+        return (" attributes " if keyword else " ") + self._dictionary(entries)
+
+    def _dictionary(self, entries: dict[str, Attribute]) -> str:
+        return self._visit(spell_entries(entries, self._speller))
+
+    def argument(self, argument: BlockArgument, attributes: DictAttr = EMPTY) -> str:
+        """Spell `%name: type {attributes} loc(...)`."""
+        text = f"{self.value(argument)}: {self.type(argument._type)}"
+        if attributes is not EMPTY:
+            text += " " + self._dictionary(attributes._entries)
+        if self._debug_info:
+            location = located(argument._location, argument._place)
+            self._visit(self._speller.spell(location))
+            text += " " + location._spell(self._speller)
+        return text
+
+    def region(
+        self,
+        region: Region,
+        *,
+        entry_arguments: bool = True,
+        terminator: bool = True,
+        empty_block: bool = False,
+    ) -> None:
+        """Write `{...}`, with the entry block's arguments, terminator, and label if empty."""
+        out = self._out
+        if self._skip_regions:
+            out.append("{...}")
+            return
+        out.append("{\n")
+        outer = self._default_dialect
+        self._default_dialect = default_dialect_in(region._op)
+        for block in region._block_list():
+            is_entry = block._previous is None
+            if not is_entry or (block._arguments and entry_arguments):
+                self._label(block)
+            elif empty_block and block._first is None:
+                self._label(block)
+            self._block(block, terminator or not is_entry)
+        self._default_dialect = outer
+        out.append(self._indent + "}")
+
+    def _label(self, block: Block) -> None:
+        text = self._indent + self.successor(block)
+        if block._arguments:
+            text += f"({', '.join([self.argument(each) for each in block._arguments])})"
+        numbers = sorted([self._numbering.blocks.get(each, 0) for each in block.predecessors])
+        sources = ", ".join([f"^bb{number}" for number in numbers])
+        if len(numbers) > 1:
+            text += f":  // {len(numbers)} preds: {sources}\n"
+        elif numbers:
+            text += f":  // pred: {sources}\n"
+        else:
+            text += ":\n" if block._previous is None else ":  // no predecessors\n"
+        self._out.append(text)
+
+    def _block(self, block: Block, terminator: bool) -> None:
+        outer = self._indent
+        indent = self._indent = outer + "  "
+        out, recent = self._out, self._recent()
+        op = block._first
+        while op is not None:
+            if op._next is None and not terminator and op._signature.bits & IS_TERMINATOR:
+                break
+            out.append(indent)
+            self._operation(op, recent)
+            out.append("\n")
+            op = op._next
+        self._indent = outer
+
+    def _recent(self) -> dict[Signature, Template]:
+        return self._memo.recent.setdefault(self._default_dialect, {})
+
+    def _operation(self, op: Operation, recent: dict[Signature, Template]) -> None:
+        out, results = self._out, op._results
+        if results:
+            out.append(self.value(results[0]) if len(results) == 1 else self._numbering.groups[op])
+            out.append(" = ")
+        if op._flat is not None and isinstance(op._flat, PrintedBody):
+            self._printed[len(out)] = op
+            out.append(op._flat.text)
+            self._visits.extend(op._flat.visits)
+            self._pinned.extend(op._flat.pinned)
+            return
+        location = self._location(located(op._location, op._place)) if self._debug_info else ""
+        if op._regions:
+            self._name_and_rest(op)
+        else:
+            template = recent.get(op._signature)
+            if template is None or not template.fits(op):
+                template = recent[op._signature] = self._template(op)
+            out.append(template.first)
+            operands, holes, pieces = op._operands, template.holes, template.pieces
+            for index in range(len(holes)):
+                hole = holes[index]
+                if hole == _INDENTATION:
+                    out.append(self._indent)
+                elif hole >= 0:
+                    out.append(self.value(operands[hole]))
+                else:
+                    out.append(self.successor(op._successors[~hole]))
+                out.append(pieces[index])
+            if template.visits:
+                self._visits.extend(template.visits)
+                self._pinned.extend(template.visits)
+        if location:
+            out.append(location)
+
+    def _location(self, location: Location) -> str:
+        marker = self._speller.spell_location(location)
+        self._visits.append(marker[2:-1])
+        return f" loc({marker})"
+
+    def _template(self, op: Operation) -> Template:
+        types = tuple([value._type for value in op._operands])
+        key = (self._default_dialect, op._signature, types, len(op._successors))
+        found = self._memo.templates.get(key)
+        if found is None:
+            values = tuple([Value(each, None, 0) for each in types])
+            stand_in = Operation(op._signature, values, UNKNOWN, 0)
+            stand_in._successors = tuple([Block() for _ in op._successors])
+            printer = Printer(self._memo)
+            printer._default_dialect = self._default_dialect
+            printer._indent = _hole(_INDENTATION)
+            for index, value in enumerate(values):
+                value._op = stand_in
+                printer._names[value] = _hole(index)
+            for index, block in enumerate(stand_in._successors):
+                printer._labels[block] = _hole(~index)
+            printer._name_and_rest(stand_in)
+            found = Template(op, "".join(printer._out), printer._visits)
+            self._memo.templates[key] = found
+            for value in values:
+                value._op = None
+            stand_in._destroy(STALE)
+        return found
+
+    def _name_and_rest(self, op: Operation) -> None:
+        kind = op._signature.kind
+        hooks = None if self._generic_only or kind.definition is None else kind.definition.hooks()
+        if hooks is None:
+            self._generic(op)
+            return
+        name = kind.name
+        if kind.dialect == self._default_dialect and name.count(".") == 1:
+            name = name.partition(".")[2]
+        self._out.append(name)
+        hooks[1](self, op)
+
+    def _generic(self, op: Operation) -> None:
+        out, signature, speller = self._out, op._signature, self._speller
+        out.append(f"{quote(signature.name)}({self.values(op._operands)})")
+        if op._successors:
+            out.append(f"[{', '.join([self.successor(each) for each in op._successors])}]")
+        properties = ""
+        if signature.properties is not EMPTY:
+            properties = speller.spell(
+                signature.properties.lookup(RAW_PROPERTIES) or signature.properties
+            )
+            out.append(f" <{properties}>")
+        for index, region in enumerate(op._regions):
+            out.append(", " if index else " (")
+            self.region(region, empty_block=True)
+        if op._regions:
+            out.append(")")
+        # MLIR looks for aliases in this order, and not at all in the properties of an unknown
+        # operation. We look there only for metadata, which is too large to print in place.
+        type = self.function_type(op._operands, op._results)
+        if signature.kind.definition is not None:
+            self._dictionary(signature.entries)
+        elif "\0" in properties:
+            definitions = speller.definitions
+            keys = [
+                key for key in alias_keys(properties) if definitions[key][0] not in _BUILTIN_ALIASES
+            ]
+            self._visits.extend(keys)
+            self._pinned.extend(keys)
+        if signature.attributes is not EMPTY:
+            out.append(" " + self.attribute(signature.attributes))
+        out.append(" : " + type)
+
+
+def _hole(number: int) -> str:
+    return f"\0h{number}h\0"
+
+
+def default_dialect_in(op: Operation | None) -> str:
+    if op is None:
+        return "builtin"
+    definition = op._signature.kind.definition
+    return "" if definition is None else definition.default_dialect
+
+
+def _types(items: Iterable[Type | Value]) -> tuple[Type, ...]:
+    return tuple([each._type if isinstance(each, Value) else each for each in items])

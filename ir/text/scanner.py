@@ -1,0 +1,310 @@
+"""Tokens, positions and errors: the lowest layer of the parser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Final, NoReturn, TypeVar
+
+from ..attributes.builtin import read_integer
+from ..attributes.locations import Location, located
+from ..context import Context
+from ..diagnostics import Diagnostic
+from ..errors import ParseError
+from ..limits import MAX_NESTING
+from .source import Source, as_text
+
+T = TypeVar("T")
+
+END: Final = -1
+
+_BARE_NAME: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
+_NUMBER: Final = re.compile(r"0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
+_STRING: Final = re.compile(r'"(?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+')
+_ESCAPE: Final = re.compile(r'\\(["\\nt]|..)')
+_ESCAPED: Final = {'"': '"', "\\": "\\", "n": "\n", "t": "\t"}
+
+
+def is_letter(char: int) -> bool:
+    return 97 <= char <= 122 or 65 <= char <= 90 or char == 95
+
+
+def is_digit(char: int) -> bool:
+    return 48 <= char <= 57
+
+
+def name_end(text: str, start: int, end: int) -> int:
+    """Where the name after a `%`, `^`, `#` or `!` ends: all digits, or an identifier."""
+    position = start
+    while position < end and 48 <= ord(text[position]) <= 57:
+        position += 1
+    if position == start:
+        while position < end:
+            char = ord(text[position])
+            if not (97 <= char <= 122 or 48 <= char <= 57 or 65 <= char <= 90):
+                if char != 95 and char != 36 and char != 46 and char != 45:  # _ $ . -
+                    break
+            position += 1
+    return position
+
+
+def string_end(text: str, start: int, end: int) -> int:
+    """The position after the string that opens at `start`, or -1."""
+    while True:
+        start = text.find('"', start + 1, end)
+        if start < 0:
+            return -1
+        before = start - 1
+        while ord(text[before]) == 92:  # \
+            before -= 1
+        if (start - before) & 1:
+            return start + 1
+
+
+def balanced_end(text: str, start: int, end: int) -> int:
+    """The position after the bracket that closes the one at `start`, or -1."""
+    closers: list[int] = []
+    position = start
+    while position < end:
+        char = ord(text[position])
+        position += 1
+        if char == 60 or char == 91 or char == 123:  # < [ {
+            closers.append(char + 2)
+        elif char == 40:  # (
+            closers.append(41)
+        elif char == 62 or char == 93 or char == 125 or char == 41:  # > ] } )
+            if char != 62 or ord(text[position - 2]) != 45:  # not the end of ->
+                if closers.pop() != char:
+                    return -1
+                if not closers:
+                    return position
+        elif char == 34:  # "
+            position = string_end(text, position - 1, end)
+            if position < 0:
+                return -1
+    return -1
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return _ESCAPED.get(match[1]) or chr(int(match[1], 16))
+
+
+class Scanner:
+    """Reads tokens straight from the text. Public methods serve custom syntax."""
+
+    def __init__(self, context: Context, source: Source) -> None:
+        self.context = context
+        self._source = source
+        self._text = source.text
+        self._position = 0
+        self._end = len(source.text)
+        self._depth = 0
+        # The last position where something optional, other than punctuation, was looked for.
+        self._probed = -1
+        # Lines are counted up to `_counted`, on demand.
+        self._counted = 0
+        self._line = source.first_line
+        self._line_start = 0
+
+    def _peek(self) -> int:
+        """Skip spaces and comments; return the code of the next character, or `END`."""
+        text, position, end = self._text, self._position, self._end
+        while position < end:
+            char = ord(text[position])
+            if char == 32 or char == 10 or char == 9 or char == 13:
+                position += 1
+            elif char == 47 and position + 1 < end and ord(text[position + 1]) == 47:  # //
+                position = text.find("\n", position, end)
+                if position < 0:
+                    position = end
+            else:
+                self._position = position
+                return char
+        self._position = end
+        return END
+
+    def _probe(self) -> int:
+        char = self._peek()
+        self._probed = self._position
+        return char
+
+    def position(self) -> int:
+        """The offset of the next token, to hand to `fail` later."""
+        self._peek()
+        return self._position
+
+    def _place(self, position: int) -> int:
+        """The line and column of `position`, in the compact form of `located`."""
+        text = self._text
+        if position != self._counted:
+            if position > self._counted:
+                lines = text.count("\n", self._counted, position)
+            else:
+                lines = -text.count("\n", position, self._counted)
+            if lines:
+                self._line += lines
+                self._line_start = text.rfind("\n", 0, position) + 1
+            self._counted = position
+        return (self._line << 32) + position - self._line_start + 1
+
+    def _location_at(self, position: int) -> Location:
+        return located(self._source.location, self._place(position))
+
+    def fail(
+        self, message: str, position: int = -1, notes: Sequence[tuple[Location, str]] = ()
+    ) -> NoReturn:
+        """Raise a `ParseError` at `position`, by default the next token."""
+        where = self._location_at(position if position >= 0 else self.position())
+        attached = [Diagnostic("note", text, location) for location, text in notes]
+        raise parse_error(self.context, [Diagnostic("error", message, where, attached)])
+
+    def _missing(self, message: str) -> NoReturn:
+        """Fail just after the previous token, where the missing one belongs."""
+        text = self._text
+        here = end = self.position()
+        while end > 0:
+            start = text.rfind("\n", 0, end) + 1
+            line = text[start:end]
+            code = (line if end == here else line.partition("//")[0]).rstrip()
+            if code:
+                self.fail(message, start + len(code))
+            end = start - 1
+        self.fail(message, here)
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            self.fail(f"regions, types and attributes may nest at most {MAX_NESTING} deep")
+
+    def at(self, token: str) -> bool:
+        """Whether the next token is this keyword or punctuation, or a name with this sigil."""
+        first = ord(token[0])
+        if is_letter(first):
+            return self._probe() == first and self._peek_word() == token
+        if first == 37 or first == 94 or first == 34:  # % ^ " may also begin the next line
+            return self._probe() == first
+        if self._peek() != first:
+            return False
+        position = self._position
+        if first == 45 and len(token) == 1:
+            return self._text[position : position + 2] != "->"
+        if first == 123 and len(token) == 1:
+            return self._text[position : position + 3] != "{-#"
+        return len(token) == 1 or self._text[position : position + len(token)] == token
+
+    def accept(self, token: str) -> bool:
+        """Take a keyword or punctuation if it comes next."""
+        if not self.at(token):
+            return False
+        self._position += len(token)
+        return True
+
+    def expect(self, token: str, purpose: str = "") -> None:
+        """Take a keyword or punctuation, or fail with "expected 'token' purpose"."""
+        if not self.accept(token):
+            message = f"expected '{token}' {purpose}".rstrip()
+            if is_letter(ord(token[0])):
+                self.fail(message)
+            self._missing(message)
+
+    def _peek_word(self) -> str:
+        if not is_letter(self._peek()):
+            return ""
+        match = _BARE_NAME.match(self._text, self._position, self._end)
+        return "" if match is None else match[0]
+
+    def _word(self) -> str:
+        word = self._peek_word()
+        self._position += len(word)
+        return word
+
+    def optional_keyword(self, choices: Sequence[str] = ()) -> str:
+        """Take a bare word, one of `choices` if there are any; return `""` if none comes next."""
+        self._probe()
+        word = self._peek_word()
+        if choices and word not in choices:
+            return ""
+        self._position += len(word)
+        return word
+
+    def keyword(self) -> str:
+        return self._word() or self.fail("expected valid keyword")
+
+    def _name(self, what: str) -> str:
+        """Take the sigil at the current position, and return the name after it."""
+        start = self._position + 1
+        end = name_end(self._text, start, self._end)
+        if end == start:
+            self.fail(f"invalid {what} name", start - 1)
+        self._position = end
+        return self._text[start:end]
+
+    def _number(self) -> str:
+        """Take an unsigned integer or float literal; return `""` if none comes next."""
+        self._peek()
+        match = _NUMBER.match(self._text, self._position, self._end)
+        if match is None:
+            return ""
+        self._position = match.end()
+        return match[0]
+
+    def integer(self) -> int:
+        start = self.position()
+        negative = self.accept("-")
+        literal = self._number()
+        if not literal or "." in literal:
+            self.fail("expected integer value", start)
+        return -integer_value(literal) if negative else integer_value(literal)
+
+    def string(self) -> str:
+        if self._peek() != 34:
+            self.fail("expected string")
+        text, start = self._text, self._position
+        end = text.find('"', start + 1, self._end)
+        body = text[start + 1 : end]
+        if end < 0 or "\\" in body or "\n" in body:
+            match = _STRING.match(text, start, self._end)
+            end = start if match is None else match.end()
+            if text[end : end + 1] == "\\":
+                self.fail("unknown escape in string literal", end)
+            if text[end : end + 1] != '"':
+                self.fail("expected '\"' in string literal", end)
+            body = _ESCAPE.sub(_unescape, text[start + 1 : end])
+        self._position = end + 1
+        return as_text(body)
+
+    def symbol_name(self) -> str:
+        """Take `@name` or `@"name"`, and return the name."""
+        if self._peek() != 64:
+            self.fail("expected valid '@'-identifier for symbol name")
+        self._position += 1
+        char = ord(self._text[self._position]) if self._position < self._end else END
+        if char != 34 and not is_letter(char):
+            self.fail("@ identifier expected to start with letter or '_'")
+        return self.string() if char == 34 else self._word()
+
+    def separated(self, item: Callable[[], T]) -> list[T]:
+        """Take one or more items, with commas between them."""
+        items = [item()]
+        while self.accept(","):
+            items.append(item())
+        return items
+
+    def enclosed(self, opening: str, item: Callable[[], T], closing: str) -> list[T]:
+        """Take a list in brackets, which may be empty."""
+        self.expect(opening)
+        if self.accept(closing):
+            return []
+        items = self.separated(item)
+        if not self.accept(closing):
+            self._missing(f"expected ',' or '{closing}'")
+        return items
+
+
+def integer_value(literal: str) -> int:
+    return int(literal, 16) if literal.startswith("0x") else read_integer(literal)
+
+
+def parse_error(context: Context, diagnostics: list[Diagnostic]) -> ParseError:
+    text = "".join([context.format_diagnostic(each) for each in diagnostics])
+    return ParseError(text.rstrip("\n"), diagnostics)

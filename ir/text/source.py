@@ -1,0 +1,70 @@
+"""One input text, and what its parsers share."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from ..attributes.base import Attribute
+from ..attributes.locations import FileLocation
+
+if TYPE_CHECKING:
+    from ..core import Operation
+
+
+def as_bytes(text: str) -> str:
+    """Give each UTF-8 byte a character of its own, so that offsets and columns count bytes."""
+    return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("latin-1")
+
+
+def as_text(data: str) -> str:
+    """Undo `as_bytes`."""
+    return data if data.isascii() else data.encode("latin-1").decode("utf-8", "surrogateescape")
+
+
+class Source:
+    """An input. `identity` tells its `distinct` attributes and resources from all others."""
+
+    def __init__(self, text: str, filename: str, first_line: int, implicit_module: bool) -> None:
+        text = text.removeprefix("\ufeff")
+        self.text = as_bytes(text.replace("\r\n", "\n") if "\r" in text else text)
+        self.filename = filename
+        self.first_line = first_line
+        self.implicit_module = implicit_module
+        self.identity = os.urandom(8).hex()
+        self.location = FileLocation.get(filename, 0, 0)
+        # Where each alias's value starts, and the values that have been parsed so far.
+        self.alias_starts: dict[str, int] = {}
+        self.alias_values: dict[str, Attribute] = {}
+        # The `{-# ... #-}` block as section, provider, key and the value's text.
+        self.metadata: dict[str, dict[str, dict[str, str]]] = {}
+        # What a lazy parse skipped and nobody has checked since.
+        self.unchecked_bodies: dict[int, tuple[Operation, Any]] = {}
+        self.unchecked_aliases: dict[str, None] = {}
+        self._cursor = (first_line, 0)
+
+    def line(self, number: int) -> str | None:
+        line, start = self._cursor
+        if number < line:
+            line, start = self.first_line, 0
+        while line < number:
+            line, start = line + 1, self.text.find("\n", start) + 1
+            if not start:
+                return None
+        if line != number:
+            return None
+        self._cursor = (line, start)
+        end = self.text.find("\n", start)
+        return as_text(self.text[start : end if end >= 0 else len(self.text)])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = (self.text, self.filename, self.first_line, self.identity, self.alias_starts)
+        return _copy_for_worker, fields
+
+
+def _copy_for_worker(
+    text: str, filename: str, first_line: int, identity: str, alias_starts: dict[str, int]
+) -> Source:
+    source = Source("", filename, first_line, True)
+    source.text, source.identity, source.alias_starts = text, identity, alias_starts
+    return source

@@ -1,0 +1,165 @@
+"""Printing a whole operation: in one go, or body by body in workers and then joined."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from ..attributes.base import quote_if_needed
+from ..attributes.locations import Location
+from ..core import Operation
+from ..diagnostics import Diagnostic, shorten
+from ..flat.body import PrintedBody
+from ..isolation import check_read
+from ..limits import HEADROOM
+from ..traits import IS_ISOLATED
+from .aliases import Join
+from .options import PrintOptions
+from .printer import Printer, PrintMemo, default_dialect_in
+from .source import as_text
+
+_DEFAULT: Final = PrintOptions()
+_IN_NOTE: Final = PrintOptions(local_scope=True, elide_above=16)
+_IN_ERROR: Final = PrintOptions(local_scope=True, elide_above=16, generic=True)
+
+
+def _memo(op: Operation, options: PrintOptions) -> PrintMemo:
+    memos = op.context._memo("print")
+    if options not in memos:
+        memos[options] = PrintMemo(options)
+    memo: PrintMemo = memos[options]
+    return memo
+
+
+def to_text(op: Operation, options: PrintOptions | None) -> str:
+    if op._regions:
+        check_read(op)
+        if op._guard is not None and op._guard.freezes:
+            for child in op._children():
+                child.regions  # noqa: B018  (raises if that is a sibling's body)
+    return "".join(write(op, options or _DEFAULT))
+
+
+def write(op: Operation, options: PrintOptions) -> list[str]:
+    """The text of `op`, in pieces. One inside another prints in local scope."""
+    from ..verify.verifier import Verifier
+
+    with HEADROOM:
+        scope = op
+        while not scope._signature.bits & IS_ISOLATED:
+            parent = scope._parent()
+            if parent is None or (parent._guard is not None and parent._guard.freezes):
+                break
+            scope = parent
+        if not options.generic and not options.assume_verified:
+            if not Verifier(op.context).verify(scope):
+                options = options._replace(generic=True)
+        printer = Printer(_memo(op, options))
+        printer._numbering.name_all(scope)
+        printer._operation(op, printer._recent())
+        return _join(op, printer, options)
+
+
+def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
+    is_whole = op._block is None and not options.local_scope
+    out, definitions = printer._out, printer._speller.definitions
+    if printer._printed:
+        definitions = definitions.copy()
+        for printed in printer._printed.values():
+            assert isinstance(printed._flat, PrintedBody)
+            definitions.update(printed._flat.definitions)
+    join = Join(definitions)
+    before, after = join.name_aliases(printer._visits, printer._pinned, not is_whole)
+    pieces = [join.define(before)]
+    start = 0
+    for index, printed in printer._printed.items():
+        values, arguments = printer._numbering.bases[printed]
+        pieces.append(join.fill("".join(out[start:index])))
+        pieces.append(join.fill(out[index], values, arguments))
+        start = index + 1
+    pieces.append(join.fill("".join(out[start:])))
+    if is_whole:
+        pieces.append("\n" + join.define(after) + _metadata(op, join, options))
+    return pieces
+
+
+def _metadata(op: Operation, join: Join, options: PrintOptions) -> str:
+    """The `{-# ... #-}` block: the blobs that are used, and all else that the input had there."""
+    known, limit = op.context._resources, options.elide_resources_above
+    blobs = {name: known[key] for key, name in join.resources.items() if key in known}
+    sections = {"dialect_resources": {"builtin": blobs}}
+    for section, providers in ({} if op._source is None else op._source.metadata).items():
+        for provider, entries in providers.items():
+            quoted = {quote_if_needed(key): as_text(value) for key, value in entries.items()}
+            sections.setdefault(section, {}).setdefault(provider, quoted)
+    blocks: list[str] = []
+    for section, providers in sections.items():
+        groups: list[str] = []
+        for provider, entries in providers.items():
+            rows = [f"      {k}: {v}" for k, v in entries.items() if limit < 0 or len(v) <= limit]
+            if rows:
+                groups.append(f"    {provider}: {{\n" + ",\n".join(rows) + "\n    }")
+        if groups:
+            blocks.append(f"  {section}: {{\n" + ",\n".join(groups) + "\n  }")
+    return "\n{-#\n" + ",\n".join(blocks) + "\n#-}\n" if blocks else ""
+
+
+def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
+    """Whether the text of the isolated operations in `parent` is known without the rest."""
+    if options.skip_regions or options.unique_ids:
+        return False
+    holder: Operation | None = parent
+    while holder is not None:
+        if holder._signature.name != "builtin.module":
+            return False
+        if not options.generic:  # names in a module push those in its functions aside
+            for block in holder._regions[0]._block_list():
+                if block._arguments or any(op._results for op in block._op_list()):
+                    return False
+        holder = holder._parent()
+    return True
+
+
+def print_apart(op: Operation, memo: PrintMemo) -> PrintedBody:
+    """Print a verified, isolated operation as it will stand in its module."""
+    printer = Printer(memo)
+    printer._default_dialect = default_dialect_in(op._parent())
+    holder = op._parent()
+    while holder is not None:
+        printer._indent += "  "
+        holder = holder._parent()
+    numbering = printer._numbering
+    numbering.name_all(op)
+    printer._operation(op, printer._recent())
+    visits, pinned = list(dict.fromkeys(printer._visits)), list(dict.fromkeys(printer._pinned))
+    counts = (numbering.next_value, numbering.next_argument)
+    return PrintedBody("".join(printer._out), counts, visits, pinned, memo.speller.take_new())
+
+
+def snippet(op: Operation, generic: bool) -> str:
+    """The text of an operation for a message. An ancestor or sibling of the anchor has no body."""
+    options = _IN_ERROR if generic else _IN_NOTE
+    guard = op._guard
+    parent = op._parent()
+    if guard is not None:
+        is_outside = guard.freezes > 0 or not guard.is_visible()
+    else:
+        is_outside = parent is not None and parent._guard is not None and parent._guard.freezes > 0
+    if is_outside:
+        header = Operation(op._header(), (), op.location, 0)
+        header._operands = op._operands
+        header._add_regions(len(op._regions))
+        op, options = header, _IN_ERROR._replace(skip_regions=True)
+    return shorten("".join(write(op, options)))
+
+
+def diagnostic_on(
+    op: Operation, severity: str, message: str, notes: Sequence[tuple[Location, str]]
+) -> Diagnostic:
+    location = op.location
+    attached = [Diagnostic("note", text, where) for where, text in notes]
+    if op.context._print_op and not op._state:
+        text = snippet(op, severity == "error")
+        note = "see current operation: " + ("\n" if "\n" in text else "") + text
+        attached.insert(0, Diagnostic("note", note, location))
+    return Diagnostic(severity, message, location, attached)

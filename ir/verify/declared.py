@@ -1,0 +1,176 @@
+"""The rules that an operation's declaration states."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..attributes.base import Type, TypedAttr
+from ..attributes.builtin import StringAttr
+from ..attributes.dense import DenseArrayAttr
+from ..attributes.types import DYNAMIC, ShapedType, TensorType, VectorType, element_type_of
+from ..core import Operation
+from ..declare.constraints import Constraint
+from ..declare.definition import SEGMENTS, OpDefinition, SameType, is_variable, split_groups
+from ..errors import Invalid
+from ..traits import HAS_SAME_TYPE, IS_ELEMENTWISE, IS_SYMBOL
+
+
+def check_signature(op: Operation, definition: OpDefinition) -> None:
+    """Check what depends only on attributes, types and counts. The verifier remembers a pass."""
+    if definition.bits & IS_SYMBOL:
+        _check_symbol(op, definition)
+    if definition.is_light:
+        return
+    _check_count("region", definition.regions, len(op._regions))
+    _check_count("result", definition.results, len(op._results))
+    _check_count("successor", definition.successors, len(op._successors))
+    _check_count("operand", definition.operands, len(op._operands))
+    segments = _segments(op, definition) if definition.has_segments else None
+    entries = op._signature.entries
+    types: dict[str, list[Type]] = {}
+    for name, constraint in definition.attributes.items():
+        value = entries.get(name)
+        if value is None and not constraint.is_optional:
+            raise Invalid(f"requires attribute '{name}'")
+        if value is not None and not constraint.accepts(value):
+            raise Invalid(f"attribute '{name}' failed to satisfy constraint: {constraint.summary}")
+        if isinstance(value, TypedAttr):
+            types[name] = [value.type]
+    operands, results = [value._type for value in op._operands], list(op._signature.types)
+    _check_types("operand", definition.operands, operands, segments, types)
+    _check_types("result", definition.results, results, None, types)
+    _check_rules(definition, types)
+    if definition.bits & HAS_SAME_TYPE:
+        _check_same_type(operands + results)
+    if definition.bits & IS_ELEMENTWISE:
+        _check_elementwise(operands, results)
+    if definition.verify_types is not None:
+        definition.verify_types(op)
+
+
+def _check_symbol(op: Operation, definition: OpDefinition) -> None:
+    entries, declared = op._signature.entries, definition.attributes.get("sym_name")
+    if "sym_name" not in entries and declared is not None:
+        return  # optional, or reported with the other attributes
+    if not isinstance(entries.get("sym_name"), StringAttr):
+        raise Invalid("requires string attribute 'sym_name'")
+    visibility = entries.get("sym_visibility")
+    if visibility is not None:
+        if not isinstance(visibility, StringAttr) or visibility.value not in _VISIBILITIES:
+            raise Invalid(
+                'visibility expected to be one of ["public", "private", "nested"], '
+                f"but got {visibility}"
+            )
+
+
+_VISIBILITIES = ("public", "private", "nested")
+
+
+def _check_count(what: str, declared: dict[str, Constraint], count: int) -> None:
+    fixed = sum([not is_variable(each) for each in declared.values()])
+    if fixed < len(declared):
+        if count < fixed:
+            raise Invalid(f"expected {fixed} or more {what}s, but found {count}")
+    elif count != fixed:
+        if what == "successor":
+            raise Invalid(
+                f"requires {fixed} successor{'' if fixed == 1 else 's'} but found {count}"
+            )
+        if fixed > 1:
+            raise Invalid(f"expected {fixed} {what}s, but found {count}")
+        one = "a single" if what == "operand" else "one"
+        raise Invalid(f"requires {one} {what}" if fixed else f"requires zero {what}s")
+
+
+def _segments(op: Operation, definition: OpDefinition) -> Sequence[int]:
+    sizes = op._signature.entries.get(SEGMENTS)
+    if not isinstance(sizes, DenseArrayAttr):
+        raise Invalid(f"requires dense i32 array attribute '{SEGMENTS}'")
+    if len(sizes.values) != len(definition.operands):
+        raise Invalid(
+            f"'{SEGMENTS}' attribute for specifying operand segments must have "
+            f"{len(definition.operands)} elements, but got {len(sizes.values)}"
+        )
+    if min(sizes.values) < 0:
+        raise Invalid(f"'{SEGMENTS}' attribute cannot have negative elements")
+    if sum(sizes.values) != len(op._operands):
+        raise Invalid(
+            f"operand count ({len(op._operands)}) does not match with the total size "
+            f"({sum(sizes.values)}) specified in attribute '{SEGMENTS}'"
+        )
+    return sizes.values
+
+
+def _check_types(
+    what: str,
+    declared: dict[str, Constraint],
+    actual: list[Type],
+    segments: Sequence[int] | None,
+    found: dict[str, list[Type]],
+) -> None:
+    end = 0
+    for name, positions in split_groups(declared, len(actual), segments).items():
+        constraint, end = declared[name], positions.stop
+        if not constraint.is_variadic and len(positions) != 1:
+            if positions or not constraint.is_optional:
+                needed = "0 or 1 element" if constraint.is_optional else "1 element"
+                raise Invalid(
+                    f"{what} group starting at #{positions.start} requires {needed}, "
+                    f"but found {len(positions)}"
+                )
+        found[name] = actual[positions.start : end]
+        for index in positions:
+            if not constraint.accepts(actual[index]):
+                summary = ("variadic of " if constraint.is_variadic else "") + constraint.summary
+                raise Invalid(f"{what} #{index} must be {summary}, but got '{actual[index]}'")
+    if end != len(actual):
+        raise Invalid(f"has {len(actual)} {what}s, which do not fill its groups evenly")
+
+
+def _check_rules(definition: OpDefinition, types: dict[str, list[Type]]) -> None:
+    for rule in definition.types:
+        if isinstance(rule, SameType):
+            holds = len({each for name in rule.names for each in types.get(name, [])}) < 2
+        elif types.get(rule.source):
+            derived, actual = rule.derive(types[rule.source][0]), types[rule.target]
+            wanted = [derived] * len(actual) if isinstance(derived, Type) else derived
+            holds = wanted is not None and list(wanted) == actual
+        else:
+            continue
+        if not holds:
+            raise Invalid(f"failed to verify that {rule.summary}")
+
+
+def shapes_agree(types: Sequence[Type]) -> bool:
+    """Whether all types are scalars, or all have shapes that may be the same at run time."""
+    shaped = [each for each in types if isinstance(each, ShapedType)]
+    if len(shaped) != len(types):
+        return not shaped
+    if len({each.scalable for each in shaped if isinstance(each, VectorType)}) > 1:
+        return False
+    shapes = [each.shape for each in shaped if each.has_rank]
+    if len({len(shape) for shape in shapes}) > 1:
+        return False
+    return all(len(set(sizes) - {DYNAMIC}) < 2 for sizes in zip(*shapes, strict=True))
+
+
+def _check_same_type(types: list[Type]) -> None:
+    if len({element_type_of(each) for each in types}) > 1 or not shapes_agree(types):
+        raise Invalid("requires the same type for all operands and results")
+    if len({each.encoding for each in types if isinstance(each, TensorType) and each.has_rank}) > 1:
+        raise Invalid("requires the same encoding for all operands and results")
+
+
+def _check_elementwise(operands: list[Type], results: list[Type]) -> None:
+    inputs = [each for each in operands if isinstance(each, ShapedType)]
+    outputs = [each for each in results if isinstance(each, ShapedType)]
+    if outputs and not inputs:
+        raise Invalid("if a result is non-scalar, then at least one operand must be non-scalar")
+    if inputs and not outputs:
+        raise Invalid(
+            "if an operand is non-scalar, then there must be at least one non-scalar result"
+        )
+    if inputs and len(outputs) != len(results):
+        raise Invalid("if an operand is non-scalar, then all results must be non-scalar")
+    if len({type(each) for each in inputs + outputs}) > 1 or not shapes_agree(inputs + outputs):
+        raise Invalid("all non-scalar operands/results must have the same shape and base type")

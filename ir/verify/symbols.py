@@ -1,0 +1,58 @@
+"""The rules that span the symbols of one table."""
+
+from __future__ import annotations
+
+from ..attributes.builtin import StringAttr
+from ..attributes.locations import Location, located
+from ..context import Context
+from ..core import STALE, Operation, Value
+from ..diagnostics import Diagnostic
+from ..errors import Invalid
+from ..flat.body import SymbolUser
+from ..symbols import SymbolTable
+
+Users = dict[SymbolUser, tuple[Location, int]]
+
+
+def user_key(op: Operation) -> SymbolUser:
+    signature = op._signature
+    inputs = tuple([value._type for value in op._operands])
+    return signature.name, signature.properties, signature.attributes, signature.types, inputs
+
+
+def check_unique_names(table: Operation) -> None:
+    if len(table._regions) != 1 or len(table._regions[0]._block_list()) != 1:
+        raise Invalid("Operations with a 'SymbolTable' must have exactly one region and one block")
+    seen: dict[str, Operation] = {}
+    for op in table._regions[0]._block_list()[0]._op_list():
+        name = op._signature.entries.get("sym_name")
+        if isinstance(name, StringAttr) and seen.setdefault(name.value, op) is not op:
+            note = (seen[name.value].location, "see existing symbol definition here")
+            problem = f"redefinition of symbol named '{name.value}'"
+            raise Invalid(problem, op=op, notes=[note], prefix=False)
+
+
+def check_user(op: Operation, table: SymbolTable) -> None:
+    definition = op._signature.kind.definition
+    if definition is not None and definition.verify_symbols is not None:
+        definition.verify_symbols(op, table)
+
+
+def check_stand_ins(context: Context, users: Users, table: SymbolTable) -> Diagnostic | None:
+    """Check users whose bodies are flat, each through an operation of the same types."""
+    for user, where in users.items():
+        name, properties, attributes, results, inputs = user
+        signature = context._kind(name).signature(properties, attributes, results)
+        values = tuple([Value(each, None, 0) for each in inputs])
+        op = Operation(signature, values, where[0], where[1])
+        for value in values:
+            value._op = op
+        try:
+            check_user(op, table)
+        except Invalid as fault:
+            notes = [Diagnostic("note", text, location) for location, text in fault.notes]
+            message = (f"'{name}' op " if fault.prefix else "") + fault.message
+            return Diagnostic("error", message, located(where[0], where[1]), notes)
+        finally:
+            op._destroy(STALE)
+    return None

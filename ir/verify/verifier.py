@@ -1,0 +1,483 @@
+"""The walk that verifies an operation: structure, isolation, dominance and declared rules.
+
+As in MLIR, each isolated operation reports at most one error, and the errors of structure come
+before those of dominance. One walk finds both.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from ..attributes.base import Type
+from ..attributes.builtin import SymbolRefAttr
+from ..context import Context
+from ..core import Block, BlockArgument, Operation, Region, Value
+from ..declare.definition import OpDefinition, split_groups
+from ..diagnostics import Diagnostic
+from ..dominance import Dominance, has_ssa_dominance
+from ..errors import Invalid, VerificationError
+from ..flat.body import Summary, TextBody
+from ..limits import HEADROOM, MAX_NESTING
+from ..signature import Signature
+from ..symbols import SymbolTable, may_be_symbol_table
+from ..traits import (
+    HAS_GRAPH_REGIONS,
+    HAS_NO_REGION_ARGUMENTS,
+    HAS_NO_TERMINATOR,
+    HAS_SINGLE_BLOCK,
+    IS_ISOLATED,
+    IS_SYMBOL,
+    IS_SYMBOL_TABLE,
+    IS_TERMINATOR,
+    IS_UNREGISTERED,
+)
+from .declared import check_signature
+from .symbols import Users, check_stand_ins, check_unique_names, check_user, user_key
+
+_PLACEMENT: Final = IS_TERMINATOR | IS_SYMBOL
+
+
+class Checked:
+    """Operand types and counts with which one signature has passed its declared rules."""
+
+    def __init__(self, op: Operation) -> None:
+        signature = op._signature
+        definition = signature.kind.definition
+        self.types: list[Type] = [value._type for value in op._operands]
+        self.regions = len(op._regions)
+        self.successors = len(op._successors)
+        self.uses_symbols = definition is not None and definition.verify_symbols is not None
+        # Whether anything is left to check on each such operation.
+        self.has_more = bool(self.regions or self.successors or signature.symbol_refs)
+        if definition is not None:
+            hooks = definition.verify or definition.verify_regions or definition.interfaces
+            placed = definition.parent or definition.bits & _PLACEMENT
+            self.has_more = self.has_more or self.uses_symbols or bool(hooks or placed)
+
+    def fits(self, op: Operation) -> bool:
+        operands, types = op._operands, self.types
+        if len(operands) != len(types):
+            return False
+        for index in range(len(types)):
+            if operands[index]._type is not types[index]:
+                return False
+        return len(op._regions) == self.regions and len(op._successors) == self.successors
+
+
+class _Reported(Exception):
+    """Something nested has failed, and has said why."""
+
+
+class _Uses:
+    """The uses of symbols that the walk has met since the nearest symbol table."""
+
+    def __init__(self) -> None:
+        self.ops: list[Operation] = []
+        self.stand_ins: Users = {}
+        self.refs: dict[SymbolRefAttr, None] = {}
+        self.is_complete = True
+
+    def users(self) -> Users:
+        """Each kind of user, in the order of the walk. The operations met so far are dropped."""
+        for op in self.ops:
+            self.stand_ins.setdefault(user_key(op), (op._location, op._place))
+        self.ops = []
+        return self.stand_ins
+
+    def add(self, summary: Summary) -> None:
+        users = self.users()
+        for user, where in summary.users.items():
+            users.setdefault(user, where)
+        for ref in summary.refs:
+            self.refs[ref] = None
+        self.is_complete = self.is_complete and summary.is_complete
+
+
+class Verifier:
+    """Verifies operations, and keeps the `diagnostics` and `summary` of the last.
+
+    Flat bodies are trusted: workers verified them, or whatever opens them will.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._recent: dict[Signature, Checked] = context._memo("verified last")
+        self._checked: dict[tuple[object, ...], Checked] = context._memo("verified")
+        self.diagnostics: list[Diagnostic] = []
+        self._uses = _Uses()
+        self._dominance: Dominance | None = None
+        self._root: Operation | None = None
+        self._scope: Operation | None = None
+        self._undominated: tuple[Operation, int] | None = None
+        self._escaped: Operation | None = None
+        self._depth = 0
+        self._trusted: dict[Operation, Summary] = {}
+        self._uniform = False
+
+    def verify(self, op: Operation, trusted: dict[Operation, Summary] | None = None) -> bool:
+        """Verify all but the `trusted` operations, for which their summaries stand.
+
+        With `trusted`, even empty, errors about symbols read the same whether bodies are flat or
+        not, and so on every executor.
+        """
+        self.diagnostics = []
+        self._uses, self._dominance, self._depth = _Uses(), Dominance(op), 0
+        self._root, self._trusted, self._uniform = op, trusted or {}, trusted is not None
+        valid = self._verify_scope(op)
+        self._dominance = self._root = None
+        return valid
+
+    def summary(self) -> Summary:
+        uses = self._uses
+        return Summary(uses.users(), list(uses.refs), uses.is_complete)
+
+    def _verify_nested(self, op: Operation) -> bool:
+        if op not in self._trusted:
+            return self._verify_scope(op)
+        for ref in op._signature.symbol_refs:
+            self._uses.refs[ref] = None
+        if self._check_signature(op).uses_symbols:
+            self._uses.ops.append(op)
+        self._uses.add(self._trusted[op])
+        return True
+
+    def _verify_scope(self, op: Operation) -> bool:
+        outer, undominated, escaped, depth = (
+            self._scope,
+            self._undominated,
+            self._escaped,
+            self._depth,
+        )
+        self._scope, self._undominated, self._escaped = op, None, None
+        try:
+            self._verify_fully(op, self._check_signature(op))
+            if self._undominated is not None:
+                raise _dominance_fault(self._undominated[0], self._undominated[1])
+            return True
+        except Invalid as fault:
+            self._report(fault, op)
+        except _Reported:
+            pass
+        finally:
+            self._scope, self._undominated, self._escaped = outer, undominated, escaped
+            self._depth = depth
+        return False
+
+    def _report(self, fault: Invalid, default: Operation) -> None:
+        from ..text.writing import diagnostic_on
+
+        op = fault.op or default
+        message = (f"'{op._signature.name}' op " if fault.prefix else "") + fault.message
+        if self._depth >= MAX_NESTING:
+            self.diagnostics.append(Diagnostic("error", message, op.location))
+        else:
+            self.diagnostics.append(diagnostic_on(op, "error", message, fault.notes))
+
+    def _check_signature(self, op: Operation) -> Checked:
+        signature = op._signature
+        checked = self._recent.get(signature)
+        if checked is not None and checked.fits(op):
+            return checked
+        types = tuple([value._type for value in op._operands])
+        key = (signature, types, len(op._regions), len(op._successors))
+        checked = self._checked.get(key)
+        if checked is None:
+            try:
+                if signature.kind.definition is None:
+                    self._check_unregistered(op)
+                else:
+                    check_signature(op, signature.kind.definition)
+            except Invalid as fault:
+                fault.op = fault.op or op
+                raise
+            checked = self._checked[key] = Checked(op)
+        self._recent[signature] = checked
+        return checked
+
+    def _check_unregistered(self, op: Operation) -> None:
+        kind = op._signature.kind
+        dialect = self._context._dialect(kind.dialect)
+        if dialect is None and not self._context._allow_unregistered:
+            raise Invalid(
+                "created with unregistered dialect. If this is intended, "
+                "please use -allow-unregistered-dialect with the MLIR tool used"
+            )
+        if dialect is not None and not dialect.is_open:
+            raise Invalid(
+                f"unregistered operation '{kind.name}' found in dialect ('{kind.dialect}') "
+                "that does not allow unknown operations",
+                prefix=False,
+            )
+
+    def _verify_fully(self, op: Operation, checked: Checked) -> None:
+        """Check all about `op` that its signature does not settle, and all inside it."""
+        signature, flat = op._signature, op._flat
+        definition = signature.kind.definition
+        if op is not self._root:
+            for ref in signature.symbol_refs:
+                self._uses.refs[ref] = None
+            if checked.uses_symbols:
+                self._uses.ops.append(op)
+            if op._regions and may_be_symbol_table(op):
+                self._uses.is_complete = False
+        if flat is not None and flat.summary is None and not isinstance(flat, TextBody):
+            op._load()
+            flat = None
+        try:
+            if definition is not None:
+                _check_placement(op, definition)
+            if flat is not None:
+                if flat.summary is not None:
+                    self._uses.add(flat.summary)
+                return
+            if definition is not None:
+                _check_before_regions(op, definition)
+            if op._regions:
+                self._verify_regions(op)
+            if definition is not None and definition.verify_regions is not None:
+                definition.verify_regions(op)
+        except Invalid as fault:
+            fault.op = fault.op or op
+            raise
+
+    def _verify_regions(self, op: Operation) -> None:
+        bits = op._signature.bits
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise Invalid(f"nests more than {MAX_NESTING} deep")
+        outer = self._uses
+        if bits & IS_SYMBOL_TABLE:
+            self._uses = _Uses()
+        isolated: list[Operation] = []
+        try:
+            for region in op._regions:
+                entry = region._first
+                if entry is not None and entry._branches:
+                    raise Invalid("entry block of region may not have predecessors", prefix=False)
+                is_ordered = has_ssa_dominance(region)
+                for block in region._block_list():
+                    self._verify_block(block, region, is_ordered, isolated)
+            failures = [each for each in isolated if not self._verify_nested(each)]
+            if failures:
+                raise _Reported
+            if op is self._scope and self._escaped is not None and bits & IS_ISOLATED:
+                note = (op.location, "required by region isolation constraints")
+                raise Invalid(
+                    "using value defined outside the region", op=self._escaped, notes=[note]
+                )
+            if bits & IS_SYMBOL_TABLE:
+                self._verify_symbol_table(op)
+        finally:
+            self._uses = outer
+        self._depth -= 1
+
+    def _verify_block(
+        self, block: Block, region: Region, is_ordered: bool, isolated: list[Operation]
+    ) -> None:
+        last = block._last
+        needs_terminator = _needs_terminator(region)
+        if last is None:
+            if needs_terminator:
+                raise Invalid("empty block: expect at least a terminator", prefix=False)
+            return
+        op = block._first
+        while op is not None:
+            index = 0
+            for value in op._operands:
+                definer = value._op
+                if definer is None or definer._block is not block:
+                    self._check_distant_use(op, index, value)
+                elif is_ordered and definer._order >= op._order:
+                    self._note_undominated(op, index)
+                index += 1
+            if op._successors and op is not last:
+                problem = "operation with block successors must terminate its parent block"
+                raise Invalid(problem, op=op, prefix=False)
+            if op._regions and op._signature.bits & IS_ISOLATED:
+                isolated.append(op)
+            else:
+                checked = self._check_signature(op)
+                if checked.has_more:
+                    self._verify_fully(op, checked)
+            op = op._next
+        for target in last._successors:
+            if target._region is not region:
+                raise Invalid("branching to block of a different region", op=last)
+        if needs_terminator and not last._signature.bits & (IS_TERMINATOR | IS_UNREGISTERED):
+            from ..text.writing import snippet
+
+            problem = f"block with no terminator, has {snippet(last, True)}"
+            raise Invalid(problem, op=last, prefix=False)
+
+    def _check_distant_use(self, user: Operation, index: int, value: Value) -> None:
+        home = value._home()
+        if home is user._block:
+            return
+        if home is None or home._region is None:
+            problem = f"operand #{index} is a value that was erased or is in no block"
+            raise Invalid(problem, op=user)
+        op: Operation | None = user
+        block = user._block
+        while block is not None and block._region is not home._region:
+            op = block._parent()
+            if op is self._scope and op is not None and op._signature.bits & IS_ISOLATED:
+                if not op.is_ancestor_of(home._parent()):
+                    self._escaped = self._escaped or user
+                    return
+            block = None if op is None else op._block
+        if block is None or op is None:
+            dominates = False
+        elif block is not home:
+            assert self._dominance is not None
+            dominates = self._dominance.tree(home._region).dominates(home, block)
+        else:
+            definer = value._op
+            is_before = definer is None or definer._order < op._order
+            dominates = is_before or not has_ssa_dominance(home._region)
+        if not dominates:
+            self._note_undominated(user, index)
+
+    def _note_undominated(self, user: Operation, index: int) -> None:
+        block = user._block
+        if self._undominated is None and block is not None and block._region is not None:
+            assert self._dominance is not None
+            if self._dominance.tree(block._region).is_reachable(block):
+                self._undominated = (user, index)
+
+    def _verify_symbol_table(self, op: Operation) -> None:
+        check_unique_names(op)
+        uses = self._uses
+        if not uses.ops and not uses.stand_ins:
+            return
+        table = SymbolTable(op)
+        if self._uniform:
+            uses.users()
+        for user in _in_mlir_order(uses.ops, op):
+            try:
+                check_user(user, table)
+            except Invalid as fault:
+                fault.op = fault.op or user
+                raise
+        found = check_stand_ins(self._context, uses.stand_ins, table)
+        if found is not None:
+            self.diagnostics.append(found)
+            raise _Reported
+
+
+def _in_mlir_order(users: list[Operation], table: Operation) -> list[Operation]:
+    """MLIR checks a region's own operations, and then its nested regions from the last back."""
+    if len(users) < 2:
+        return users
+    paths: list[tuple[list[int], int]] = []
+    for number, user in enumerate(users):
+        path: list[int] = []
+        holder = user._parent()
+        while holder is not None and holder is not table:
+            path.append(-holder._order)
+            holder = holder._parent()
+        paths.append((path[::-1], number))
+    return [users[number] for _, number in sorted(paths)]
+
+
+def _needs_terminator(region: Region) -> bool:
+    op = region._op
+    if op is None or region._first is not region._last:
+        return True
+    return not op._signature.bits & (HAS_NO_TERMINATOR | IS_UNREGISTERED)
+
+
+def _check_placement(op: Operation, definition: OpDefinition) -> None:
+    parent = op._parent()
+    if definition.parent and (parent is None or parent._signature.name not in definition.parent):
+        many = "to be one of " if len(definition.parent) > 1 else ""
+        raise Invalid(f"expects parent op {many}'{', '.join(definition.parent)}'")
+    if definition.bits & IS_TERMINATOR and (op._block is None or op._next is not None):
+        raise Invalid("must be the last operation in the parent block")
+    if definition.bits & IS_SYMBOL and "sym_name" in op._signature.entries and parent is not None:
+        if not parent._signature.bits & (IS_SYMBOL_TABLE | IS_UNREGISTERED):
+            raise Invalid("symbol's parent must have the SymbolTable trait")
+
+
+def _check_before_regions(op: Operation, definition: OpDefinition) -> None:
+    if op._regions:
+        _check_region_shapes(op, definition)
+    if definition.verify is not None:
+        definition.verify(op)
+    for interface in definition.interfaces:
+        interface.verify(op)
+
+
+def _check_region_shapes(op: Operation, definition: OpDefinition) -> None:
+    bits = definition.bits
+    for index, region in enumerate(op._regions):
+        block = region._first
+        if block is None:
+            continue
+        if bits & (HAS_SINGLE_BLOCK | HAS_GRAPH_REGIONS) and block is not region._last:
+            graph = "" if bits & HAS_SINGLE_BLOCK else "graph "
+            raise Invalid(f"expects {graph}region #{index} to have 0 or 1 blocks")
+        if bits & HAS_NO_REGION_ARGUMENTS and block._arguments:
+            which = f"region #{index}" if len(op._regions) > 1 else "region"
+            raise Invalid(f"{which} should have no arguments")
+        if bits & HAS_SINGLE_BLOCK and not bits & HAS_NO_TERMINATOR and block._last is None:
+            raise Invalid("expects a non-empty block")
+        wanted, last = definition.terminator, block._last
+        if wanted and last is not None and last._signature.name != wanted:
+            hint = f"in custom textual format, the absence of terminator implies '{wanted}'"
+            raise Invalid(
+                f"expects regions to end with '{wanted}', found '{last._signature.name}'",
+                notes=[(op.location, hint)],
+            )
+    for name, positions in split_groups(definition.regions, len(op._regions)).items():
+        constraint = definition.regions[name]
+        for index in positions:
+            if not constraint.accepts(op._regions[index]):
+                problem = f"region #{index} ('{name}') failed to verify constraint"
+                raise Invalid(f"{problem}: {constraint.summary}")
+
+
+def _dominance_fault(user: Operation, index: int) -> Invalid:
+    value = user._operands[index]
+    home, block = value._home(), user._block
+    assert home is not None and block is not None
+    if home is block:
+        where = "the same block"
+    elif home._region is block._region:
+        where = "the same region"
+    elif _encloses(home, block):
+        where = "a parent region"
+    else:
+        where = (
+            "a child region" if _encloses(block, home) else "neither a parent nor a child region"
+        )
+    if isinstance(value, BlockArgument):
+        number = 0 if home._region is None else home._region._block_list().index(home)
+        holder = home._parent() or user
+        note = (
+            holder.location,
+            f"operand defined as a block argument (block #{number} in {where})",
+        )
+    else:
+        note = (value.location, f"operand defined here (op in {where})")
+    return Invalid(
+        f"operand #{index} does not dominate this use", op=user, notes=[note], prefix=False
+    )
+
+
+def _encloses(outer: Block, inner: Block) -> bool:
+    holder = inner._parent()
+    while holder is not None and holder._block is not None:
+        if holder._block._region is outer._region:
+            return True
+        holder = holder._parent()
+    return False
+
+
+def verify_or_raise(op: Operation) -> None:
+    verifier = Verifier(op.context)
+    with HEADROOM:
+        for _ in op.walk():  # opens every flat body, if isolation allows
+            pass
+        if not verifier.verify(op):
+            text = "".join([op.context.format_diagnostic(each) for each in verifier.diagnostics])
+            raise VerificationError(text.rstrip("\n"), verifier.diagnostics)
