@@ -71,8 +71,10 @@ RECURSIVE_EFFECTS: Final = _stock("RecursiveMemoryEffects", HAS_RECURSIVE_EFFECT
 RECURSIVELY_SPECULATABLE: Final = _stock("RecursivelySpeculatable", IS_RECURSIVELY_SPECULATABLE)
 SAME_TYPE: Final = _stock("SameOperandsAndResultType", HAS_SAME_TYPE)
 ELEMENTWISE: Final = _stock("Elementwise", IS_ELEMENTWISE)
+ALLOCATION_SCOPE: Final = Trait("AutomaticAllocationScope")
 
 __all__ = [
+    "ALLOCATION_SCOPE",
     "COMMUTATIVE",
     "CONSTANT",
     "ELEMENTWISE",

@@ -156,6 +156,10 @@ class OpDefinition:
             self.parse, self.print = compiled.parse, compiled.print
         return None if self.parse is None or self.print is None else (self.parse, self.print)
 
+    def declares(self, name: str) -> bool:
+        """Whether an operand or result has this name."""
+        return name in self.operands or name in self.results
+
     def defaults(self) -> dict[str, Attribute]:
         return {
             name: each.default

@@ -185,7 +185,7 @@ DIALECT.op(
     result_names=lambda op: ["low", "high"],
 )
 
-_SAME_SHAPE = "result type has i1 element type and same shape as operands"
+SAME_SHAPE = "result type has i1 element type and same shape as operands"
 for _names, _type, _cases, _attributes, _syntax in [
     ("cmpi", INTEGER_LIKE, "eq ne slt sle sgt sge ult ule ugt uge", {}, ""),
     (
@@ -202,7 +202,7 @@ for _names, _type, _cases, _attributes, _syntax in [
         results={"result": BOOL_LIKE},
         attributes={"predicate": enum_attr(_cases.split()), **_attributes},
         traits=_PURE,
-        types=[SameType("lhs", "rhs"), DerivedType("result", "lhs", bool_like, _SAME_SHAPE)],
+        types=[SameType("lhs", "rhs"), DerivedType("result", "lhs", bool_like, SAME_SHAPE)],
         syntax=f"$predicate `,` $lhs `,` $rhs {_syntax} attr-dict `:` type($lhs)",
     )
 

@@ -223,7 +223,7 @@ DIALECT.op(
         **_SIDE_ATTRIBUTES,
     },
     regions={"body": ANY_REGION},
-    traits=[traits.ISOLATED, traits.SYMBOL, FunctionLike()],
+    traits=[traits.ISOLATED, traits.SYMBOL, traits.ALLOCATION_SCOPE, FunctionLike()],
     default_dialect="func",
     parse=_parse_function,
     print=_print_function,

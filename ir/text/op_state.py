@@ -74,7 +74,7 @@ class OpState:
 
     def _result_types(self) -> list[Type]:
         definition = self._definition
-        if "results" in self.types and "results" not in definition.results:
+        if "results" in self.types and not definition.declares("results"):
             return self.types["results"]
         types: list[Type] = []
         for name, constraint in definition.results.items():
@@ -91,7 +91,7 @@ class OpState:
             return group[0]
         definition = self._definition
         for whole, declared in (("results", definition.results), ("operands", definition.operands)):
-            if whole in self.types and name in declared:
+            if whole in self.types and name in declared and not definition.declares(whole):
                 positions = split_groups(declared, len(self.types[whole]))[name]
                 if len(positions) and positions.start < len(self.types[whole]):
                     return self.types[whole][positions.start]

@@ -1,0 +1,190 @@
+"""The `cf` dialect."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+from .. import traits
+from ..attributes.base import Type
+from ..attributes.builtin import IntegerAttr
+from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
+from ..attributes.types import I32, INDEX, IntegerType, VectorType, bit_width, element_type_of
+from ..declare.constraints import (
+    ANY,
+    BOOL,
+    STRING_ATTR,
+    SUCCESSOR,
+    Constraint,
+    dense_array_attr,
+    instance_of,
+    optional,
+    variadic,
+)
+from ..declare.definition import Directive
+from ..declare.dialect import Dialect
+from ..errors import Invalid
+from ..interfaces import BranchLike
+from ..traits import Effect
+from .shared import integers
+
+if TYPE_CHECKING:
+    from ..core import Operation
+    from ..text.op_state import OpState
+    from ..text.parser import Parser
+    from ..text.printer import Printer
+
+DIALECT = Dialect("cf")
+
+
+def _target(block: str, operands: str) -> str:
+    return f"${block} (`(` ${operands}^ `:` type(${operands}) `)`)?"
+
+
+def _verify_weights(op: Operation) -> None:
+    weights = integers(op, "branch_weights")
+    if weights and len(weights) != 2:
+        raise Invalid(
+            f"expects number of branch weights to match number of successors: {len(weights)} vs 2",
+            prefix=False,
+        )
+    if weights and not any(weights):
+        raise Invalid("branch weights cannot all be zero", prefix=False)
+
+
+def _forwarded_by_switch(op: Operation, number: int) -> range:
+    if not number:
+        return op.operand_range("defaultOperands")
+    sizes = integers(op, "case_operand_segments")
+    start = op.operand_range("caseOperands").start + sum(sizes[: number - 1])
+    return range(start, start + sizes[number - 1])
+
+
+def _case_values(op: Operation) -> list[int]:
+    values = op.get_attribute("case_values")
+    elements = values.elements if isinstance(values, DenseElementsAttr) else []
+    return [cast(IntegerAttr, each).value for each in elements]
+
+
+def _parse_case(parser: Parser, state: OpState, block: str, operands: str) -> int:
+    """Read `: ^block(%a : type)`, and return the number of operands."""
+    parser.expect(":")
+    state.successors.setdefault(block, []).append(parser.successor())
+    if not parser.accept("("):
+        return 0
+    uses = parser.operands()
+    parser.expect(":")
+    state.operands.setdefault(operands, []).extend(uses)
+    state.types.setdefault(operands, []).extend(parser.types())
+    parser.expect(")")
+    return len(uses)
+
+
+def _parse_cases(parser: Parser, state: OpState, *names: str) -> None:
+    flag = state.types["flag"][0]
+    if not isinstance(flag, IntegerType):
+        raise ValueError("invalid kind of type specified")
+    parser.expect("default")
+    _parse_case(parser, state, "defaultDestination", "defaultOperands")
+    values, sizes = [], []
+    while parser.accept(","):
+        values.append(IntegerAttr.get(parser.integer(), flag))
+        sizes.append(_parse_case(parser, state, "caseDestinations", "caseOperands"))
+    if values:
+        type = VectorType.get([len(values)], flag)
+        state.attributes["case_values"] = DenseElementsAttr.get(values, type)
+    state.attributes["case_operand_segments"] = DenseArrayAttr.get(sizes, I32)
+
+
+def _print_cases(printer: Printer, op: Operation, *names: str) -> None:
+    limit = 1 << bit_width(op.operands[0].type)
+    labels = [str(min(each % limit, (1 << 64) - 1)) for each in _case_values(op)]
+    for number, label in enumerate(["default", *labels]):
+        if number:
+            printer.write(",")
+            printer.newline()
+        printer.write(f"  {label}: {printer.successor(op.successors[number])}")
+        values = [op.operands[each] for each in _forwarded_by_switch(op, number)]
+        if values:
+            printer.write(f"({printer.values(values)} : {printer.types(values)})")
+    if labels:
+        printer.newline()
+
+
+def _verify_switch(op: Operation) -> None:
+    sizes, cases = integers(op, "case_operand_segments"), len(op.successors) - 1
+    if min(sizes, default=0) < 0:
+        raise Invalid("'case_operand_segments' attribute cannot have negative elements")
+    count = len(op.operand_range("caseOperands"))
+    if sum(sizes) != count:
+        raise Invalid(
+            f"operand count ({count}) does not match with the total size ({sum(sizes)}) "
+            "specified in attribute 'case_operand_segments'"
+        )
+    if len(sizes) < cases:
+        raise Invalid(f"'case_operand_segments' has {len(sizes)} elements for {cases} cases")
+    values, flag = op.get_attribute("case_values"), op.operands[0].type
+    if isinstance(values, DenseElementsAttr) and element_type_of(values.type) is not flag:
+        raise Invalid(
+            f"'flag' type ('{flag}') should match case value type "
+            f"('{element_type_of(values.type)}')"
+        )
+    if len(_case_values(op)) != cases:
+        raise Invalid(
+            f"number of case values ({len(_case_values(op))}) should match number of "
+            f"case destinations ({cases})"
+        )
+
+
+def _is_integer(type: Type) -> bool:
+    return type is INDEX or isinstance(type, IntegerType)
+
+
+_INTEGER_ELEMENTS = Constraint(
+    "integer elements attribute",
+    lambda each: isinstance(each, DenseElementsAttr) and _is_integer(element_type_of(each.type)),
+)
+_JUMP = [traits.PURE, traits.TERMINATOR]
+_SIDES = ("trueDestOperands", "falseDestOperands")
+
+DIALECT.op(
+    "assert",
+    operands={"arg": BOOL},
+    attributes={"msg": STRING_ATTR},
+    effects=Effect.WRITE,
+    syntax="$arg `,` $msg attr-dict",
+)
+DIALECT.op(
+    "br",
+    operands={"destOperands": variadic(ANY)},
+    successors={"dest": SUCCESSOR},
+    traits=[*_JUMP, BranchLike(lambda op, number: range(len(op.operands)))],
+    syntax=f"{_target('dest', 'destOperands')} attr-dict",
+)
+DIALECT.op(
+    "cond_br",
+    operands={"condition": BOOL, **dict.fromkeys(_SIDES, variadic(ANY))},
+    attributes={"branch_weights": optional(dense_array_attr(I32))},
+    successors={"trueDest": SUCCESSOR, "falseDest": SUCCESSOR},
+    traits=[*_JUMP, BranchLike(lambda op, number: op.operand_range(_SIDES[number]))],
+    syntax="$condition (`weights` `(` $branch_weights^ `)`)? `,` "
+    f"{_target('trueDest', _SIDES[0])} `,` {_target('falseDest', _SIDES[1])} attr-dict",
+    verify_types=_verify_weights,
+)
+DIALECT.op(
+    "switch",
+    operands={
+        "flag": instance_of("integer", IntegerType),
+        "defaultOperands": variadic(ANY),
+        "caseOperands": variadic(ANY),
+    },
+    attributes={
+        "case_values": optional(_INTEGER_ELEMENTS),
+        "case_operand_segments": dense_array_attr(I32),
+    },
+    successors={"defaultDestination": SUCCESSOR, "caseDestinations": variadic(SUCCESSOR)},
+    traits=[*_JUMP, BranchLike(_forwarded_by_switch)],
+    syntax="$flag `:` type($flag) `,` `[` `\\n` "
+    "custom<Cases>($case_values, $case_operand_segments) `]` attr-dict",
+    directives={"Cases": Directive(_parse_cases, _print_cases)},
+    verify_types=_verify_switch,
+)

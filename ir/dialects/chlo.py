@@ -1,0 +1,5 @@
+"""The `chlo` dialect."""
+
+from ..declare.dialect import Dialect
+
+DIALECT = Dialect("chlo", open=True)

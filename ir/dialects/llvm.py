@@ -1,0 +1,5 @@
+"""The `llvm` dialect."""
+
+from ..declare.dialect import Dialect
+
+DIALECT = Dialect("llvm", open=True)

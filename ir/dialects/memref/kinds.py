@@ -1,0 +1,53 @@
+"""The constraints that `memref` operations share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, cast
+
+from ...attributes.types import I64, MemRefType
+from ...declare.constraints import (
+    INDEX_TYPE,
+    Constraint,
+    instance_of,
+    integer_attr,
+    optional,
+    variadic,
+)
+
+if TYPE_CHECKING:
+    from ...core import Operation, Value
+
+
+def ranked(summary: str, accepts: Callable[[MemRefType], bool] = lambda type: True) -> Constraint:
+    return Constraint(
+        summary, lambda type: isinstance(type, MemRefType) and type.has_rank and accepts(type)
+    )
+
+
+def memref_type(value: Value) -> MemRefType:
+    """The type of a value that its constraint has shown to be a memref."""
+    return cast(MemRefType, value.type)
+
+
+def named_after_op(op: Operation) -> list[str]:
+    return [op.name.removeprefix("memref.")]
+
+
+def is_power_of_two(value: int) -> bool:
+    return value > 0 and not value & (value - 1)
+
+
+MEMREF = ranked("memref of any type values")
+ANY_MEMREF = instance_of("ranked or unranked memref of any type values", MemRefType)
+INDICES = variadic(INDEX_TYPE)
+ALIGNMENT = {
+    "alignment": optional(
+        integer_attr(
+            "64-bit signless integer attribute whose value is positive "
+            "and whose value is a power of two > 0",
+            I64,
+            is_power_of_two,
+        )
+    )
+}

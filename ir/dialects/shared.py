@@ -1,0 +1,111 @@
+"""Syntax and rules that several stock dialects have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ..attributes.dense import DenseArrayAttr
+from ..attributes.types import DYNAMIC
+from ..declare.definition import Directive
+from ..errors import Invalid
+from ..traits import RETURN_LIKE
+
+if TYPE_CHECKING:
+    from ..attributes.base import Type
+    from ..core import Operation, Value
+    from ..text.op_state import OpState
+    from ..text.parser import Parser
+    from ..text.printer import Printer
+
+
+def integers(op: Operation, name: str) -> Sequence[int]:
+    """The values of an `array<...>` attribute, or none where it is absent."""
+    found = op.get_attribute(name)
+    return found.values if isinstance(found, DenseArrayAttr) else ()
+
+
+def quoted(types: Iterable[Type]) -> str:
+    return ", ".join([f"'{each}'" for each in types])
+
+
+def parse_index_list(
+    parser: Parser, state: OpState, dynamic: str, static: str, brackets: str = "[]"
+) -> None:
+    """Read `[%a, 4]` into operands, and an array that has `DYNAMIC` in their places."""
+    uses = state.operands[dynamic] = []
+
+    def item() -> int:
+        if not parser.at("%"):
+            start, value = parser.position(), parser.integer()
+            if not DYNAMIC <= value < -DYNAMIC:
+                parser.fail("integer value too large", start)
+            return value
+        uses.append(parser.operand())
+        return DYNAMIC
+
+    state.attributes[static] = DenseArrayAttr.get(parser.enclosed(brackets[0], item, brackets[1]))
+
+
+def print_index_list(
+    printer: Printer, op: Operation, dynamic: str, static: str, brackets: str = "[]"
+) -> None:
+    values = iter(op.operand_group(dynamic))
+    items = [printer.value(next(values)) if n == DYNAMIC else str(n) for n in integers(op, static)]
+    printer.write(brackets[0] + ", ".join(items) + brackets[1])
+
+
+INDEX_LIST = {"IndexList": Directive(parse_index_list, print_index_list)}
+
+
+def verify_index_list(op: Operation, what: str, count: int, dynamic: str, static: str) -> None:
+    values = integers(op, static)
+    if len(values) != count:
+        raise Invalid(f"expected {count} {what} values, got {len(values)}", prefix=False)
+    if values.count(DYNAMIC) != len(op.operand_range(dynamic)):
+        raise Invalid(f"expected {values.count(DYNAMIC)} dynamic {what} values", prefix=False)
+
+
+def parse_arrow_types(parser: Parser) -> list[Type]:
+    """Read `-> type` or `-> (types)` if it comes next."""
+    return parser.result_types() if parser.accept("->") else []
+
+
+def spell_arrow_types(printer: Printer, op: Operation) -> str:
+    return " -> " + printer.result_types(op.results) if op.results else ""
+
+
+def verify_edge(
+    source: Operation, passed: Sequence[Value], target: int | None, inputs: Sequence[Value]
+) -> None:
+    """Check what `source` passes to the region numbered `target`, or with `None` to the results."""
+    if len(passed) != len(inputs):
+        problem = (
+            f"region branch point has {len(passed)} operands, "
+            f"but region successor needs {len(inputs)} inputs"
+        )
+    else:
+        for index, value in enumerate(passed):
+            if value.type is not inputs[index].type:
+                break
+        else:
+            return
+        problem = (
+            f"successor operand type #{index} '{value.type}' "
+            f"should match successor input type #{index} '{inputs[index].type}'"
+        )
+    start = "parent" if source.regions else f"Operation {source.name}"
+    end = "parent" if target is None else f"Region #{target}"
+    raise Invalid(
+        f"along control flow edge from {start} to {end}: {problem}",
+        notes=[(source.location, "region branch point")],
+    )
+
+
+def verify_exits(op: Operation) -> None:
+    """Check that each region yields the operation's results."""
+    for region in op.regions:
+        for block in region.blocks:
+            last = block.last_op
+            if last is not None and last.has_trait(RETURN_LIKE):
+                verify_edge(last, last.operands, None, op.results)

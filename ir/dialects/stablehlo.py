@@ -1,0 +1,5 @@
+"""The `stablehlo` dialect."""
+
+from ..declare.dialect import Dialect
+
+DIALECT = Dialect("stablehlo", open=True)
