@@ -190,6 +190,7 @@ class Operation:
         self._flat: FlatBody | None = None
         self._source: Source | None = None  # set on the root of what was parsed
         self._tag = 0  # recognizes a nested anchor when it comes back from a worker
+        self._queue: object = None  # names the rewriter's worklist that holds it
         for value in operands:
             value._add_user(self)
         types = signature.types
