@@ -1,0 +1,129 @@
+"""Constants: reading them, making them, and keeping one of each at the top of a function."""
+
+from __future__ import annotations
+
+from typing import Any, Final
+
+from ...ir.attributes.base import Attribute, Type
+from ...ir.attributes.builtin import EMPTY
+from ...ir.attributes.locations import UNKNOWN
+from ...ir.builder import Builder
+from ...ir.context import Context
+from ...ir.core import Block, Operation, Value
+from ...ir.errors import IRError
+from ...ir.signature import Signature
+from ...ir.traits import IS_CONSTANT, IS_ISOLATED, IS_UNREGISTERED
+from .registry import materializer_of
+
+_KEEPS_CONSTANTS: Final = IS_ISOLATED | IS_UNREGISTERED
+
+
+def constant_value(value: Value) -> Attribute | None:
+    """The `value` attribute of the constant operation that defines `value`, if one does."""
+    op = value._op
+    if op is None or not op._signature.bits & IS_CONSTANT:
+        return None
+    return op._signature.entries.get("value")
+
+
+class Materializers:
+    """Asks each dialect for its constants, once for each value."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._known: dict[Any, Signature] = context._memo("constants")
+
+    def signature(self, dialect: str, value: Attribute, type: Type) -> Signature | None:
+        key: object = (dialect, value, type)
+        found = self._known.get(key)
+        if found is None:
+            materializer = materializer_of(dialect)
+            builder = Builder(self._context)
+            made = None if materializer is None else materializer(builder, value, type)
+            if made is None:
+                return None
+            found = made._signature
+            if not _is_plain_constant(made) or found.types[0] is not type:
+                raise IRError(
+                    f"the materializer of '{dialect}' made '{found.name}' for {value}, "
+                    f"which is not a constant of type {type}"
+                )
+            made.erase()
+            self._known[key] = found
+        return found
+
+
+def _is_plain_constant(op: Operation) -> bool:
+    if not op._signature.bits & IS_CONSTANT:
+        return False
+    return len(op._results) == 1 and not op._operands and not op._regions
+
+
+def _home(block: Block) -> Block:
+    """The entry block where the constants used in `block` belong."""
+    while True:
+        region = block._region
+        if region is None:
+            return block
+        parent = region._op
+        outer = None if parent is None else parent._block
+        if parent is None or outer is None or parent._signature.bits & _KEEPS_CONSTANTS:
+            return region._first or block
+        block = outer
+
+
+def _identity(signature: Signature) -> Signature:
+    """What equal constants share: attributes that the operation does not declare do not count."""
+    if signature.attributes is EMPTY or not signature.kind.is_full:
+        return signature.normal or signature
+    return signature.kind.signature(signature.properties, EMPTY, signature.types)
+
+
+class ConstantPool:
+    """Hands out one constant operation for each value, at the top of the isolated region."""
+
+    def __init__(self, context: Context) -> None:
+        self._materializers = Materializers(context)
+        self._scopes: dict[Block, dict[Signature, Operation]] = {}
+
+    def get(self, block: Block, dialect: str, value: Attribute, type: Type) -> Value | None:
+        """Return a constant that all of `block` may use, or `None` if `dialect` cannot make it."""
+        block._check_live()
+        signature = self._materializers.signature(dialect, value, type)
+        if signature is None:
+            return None
+        home = _home(block)
+        scope = self._scope(home)
+        op = scope.get(_identity(signature))
+        if op is None or op._state:
+            op = scope[_identity(signature)] = Operation(signature, (), UNKNOWN, 0)
+            home.insert(op, home._first)
+        return op._results[0]
+
+    def _scope(self, home: Block) -> dict[Signature, Operation]:
+        scope = self._scopes.get(home)
+        if scope is None:
+            scope = self._scopes[home] = {}
+        return scope
+
+    def _adopt(self, op: Operation) -> Operation:
+        """Return the pool's equal of a constant. Without one, hoist this one and return it."""
+        block = op._block
+        if block is None or not _is_plain_constant(op):
+            return op
+        home = _home(block)
+        scope = self._scope(home)
+        identity = _identity(op._signature)
+        kept = scope.get(identity)
+        if kept is not None:
+            # It now stands for several places in the source, so it claims none.
+            kept._location, kept._place = UNKNOWN, 0
+            return kept
+        scope[identity] = op
+        previous = op._previous
+        if block is not home:
+            op._location, op._place = UNKNOWN, 0
+        elif previous is None or scope.get(_identity(previous._signature)) is previous:
+            return op
+        home._move(op, home._first)
+        return op

@@ -1,0 +1,175 @@
+"""Finding and removing dead operations, dead block arguments and unreachable blocks."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from ...ir.core import ERASED, Block, BlockArgument, Operation, Region, Value
+from ...ir.interfaces import BranchLike
+from ...ir.traits import (
+    HAS_GRAPH_REGIONS,
+    HAS_RECURSIVE_EFFECTS,
+    IS_SYMBOL,
+    IS_TERMINATOR,
+    IS_UNREGISTERED,
+    Effect,
+)
+from .branches import Edge, all_forward, edges_into, erase_arguments
+
+_LASTING: Final = Effect.UNKNOWN & ~(Effect.READ | Effect.ALLOCATE)
+_NEVER_DEAD: Final = IS_TERMINATOR | IS_SYMBOL
+_MAY_BE_GRAPH: Final = HAS_GRAPH_REGIONS | IS_UNREGISTERED
+
+
+class Effects:
+    """Says which operations can go once unused.
+
+    A loop is asked about after each rewrite inside it, so the nested operation that keeps it
+    alive is remembered, not searched for again.
+    """
+
+    def __init__(self) -> None:
+        self._witnesses: dict[Operation, Operation] = {}
+
+    def is_dead(self, op: Operation) -> bool:
+        for result in op._results:
+            if result._use_count:
+                return False
+        return self.is_removable(op)
+
+    def is_removable(self, op: Operation) -> bool:
+        return not op._signature.bits & _NEVER_DEAD and self._lasting(op) is None
+
+    def _lasting(self, op: Operation) -> Operation | None:
+        """An operation with a lasting effect: `op`, or one that it runs."""
+        signature = op._signature
+        if signature.effects & _LASTING:
+            return op
+        if not signature.bits & HAS_RECURSIVE_EFFECTS:
+            return None
+        witness = self._witnesses.get(op)
+        if witness is not None and witness._signature.effects & _LASTING:
+            if op.is_ancestor_of(witness):
+                return witness
+        for inner in reversed(op._children()):
+            witness = self._lasting(inner)
+            if witness is not None:
+                self._witnesses[op] = witness
+                return witness
+        return None
+
+
+def branching_regions(region: Region, ops: list[Operation]) -> list[Region]:
+    """Those with several blocks, among `region` and the regions of `ops`."""
+    found = [region] if region._first is not region._last else []
+    for op in ops:
+        for inner in op._regions:
+            if inner._first is not inner._last:
+                found.append(inner)
+    return found
+
+
+def erase_unreachable_blocks(regions: list[Region]) -> bool:
+    changed = False
+    for region in regions:
+        entry = region._first
+        if entry is None:
+            continue
+        reached, pending = {entry}, [entry]
+        while pending:
+            for successor in pending.pop().successors:
+                if successor not in reached:
+                    reached.add(successor)
+                    pending.append(successor)
+        for block in region._block_list():
+            if block not in reached:
+                block._check_write("erase a block of")
+                block._unlink()
+                block._destroy(ERASED)
+                changed = True
+    return changed
+
+
+def erase_dead_code(ops: list[Operation], regions: list[Region], effects: Effects) -> bool:
+    """Erase what no lasting effect depends on, cycles included. `regions` are those that branch."""
+    if not regions and not _may_hold_dead_code(ops, effects):
+        return False
+    liveness = _Liveness(ops, regions, effects)
+    changed = False
+    for block, edges in liveness.inflow.items():
+        doomed = {each._index for each in block._arguments if each not in liveness.arguments}
+        if doomed:
+            block._check_write("erase a block argument in")
+            erase_arguments(block, edges, doomed)
+            changed = True
+    for op in ops:
+        if op not in liveness.ops and not op._state:
+            op._check_move("erase")
+            op._unlink()
+            op._destroy(ERASED)
+            changed = True
+    return changed
+
+
+def _may_hold_dead_code(ops: list[Operation], effects: Effects) -> bool:
+    """Without branches, dead code ends in an unused operation, or is a cycle in a graph."""
+    for op in ops:
+        if effects.is_dead(op):
+            return True
+        if op._operands and op._results:
+            parent = op._parent()
+            if parent is not None and parent._signature.bits & _MAY_BE_GRAPH:
+                return True
+    return False
+
+
+class _Liveness:
+    """The operations and block arguments that something with a lasting effect depends on."""
+
+    def __init__(self, ops: list[Operation], regions: list[Region], effects: Effects) -> None:
+        self.ops: set[Operation] = set()
+        self.arguments: set[Value] = set()
+        self.inflow: dict[Block, list[Edge]] = {}
+        """The edges into each block whose arguments can be removed."""
+        self._pending: list[Value] = []
+        self._passed: dict[Block, list[tuple[Value, ...]]] = {}
+        for region in regions:
+            for block in region._block_list()[1:]:
+                if block._arguments:
+                    edges = edges_into(block)
+                    if all_forward(edges):
+                        self.inflow[block] = edges
+                        self._passed[block] = [edge.values() for edge in edges]
+        for op in ops:
+            if op._successors:
+                self._keep_branch(op)
+            elif not effects.is_removable(op):
+                self._keep(op)
+        while self._pending:
+            self._use(self._pending.pop())
+
+    def _keep(self, op: Operation) -> None:
+        if op not in self.ops:
+            self.ops.add(op)
+            self._pending.extend(op._operands)
+
+    def _keep_branch(self, op: Operation) -> None:
+        """What a branch passes to a removable argument is live only if that is."""
+        self.ops.add(op)
+        passed: set[int] = set()
+        branch = op.interface(BranchLike)
+        for number, successor in enumerate(op._successors):
+            if branch is not None and successor in self.inflow:
+                passed.update(branch.forwarded(op, number))
+        self._pending.extend([each for i, each in enumerate(op._operands) if i not in passed])
+
+    def _use(self, value: Value) -> None:
+        definer = value._op
+        if definer is not None:
+            self._keep(definer)
+        elif isinstance(value, BlockArgument) and value not in self.arguments:
+            self.arguments.add(value)
+            block = value._block
+            if block is not None and block in self._passed:
+                for values in self._passed[block]:
+                    self._pending.append(values[value._index])

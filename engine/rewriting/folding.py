@@ -1,0 +1,68 @@
+"""Running an operation's folds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from ...ir.attributes.base import Attribute
+from ...ir.core import Operation, Value
+from ...ir.errors import IRError
+from .constants import constant_value
+from .patterns import Constants, Folded, Update
+from .registry import Fold, folds_of
+
+_ALL_UNKNOWN: Final[list[Constants]] = [(None,) * count for count in range(4)]
+
+
+def fold(
+    op: Operation, constants: Sequence[Attribute | None] | None = None
+) -> tuple[Value | Attribute, ...] | None:
+    """Return a value or a constant for each result, or `None`. Nothing is changed.
+
+    `constants` says what to assume of each operand; by default, what defines it.
+    """
+    operands = op.operands
+    known = operand_constants(operands) if constants is None else tuple(constants)
+    if len(known) != len(operands):
+        op._refuse(f"has {len(operands)} operands, but {len(known)} constants were given")
+    folded = run_folds(folds_of(op._signature.name), op, known)
+    if folded is None or isinstance(folded, Update):
+        return None
+    return stand_ins(op, folded)
+
+
+def operand_constants(operands: tuple[Value, ...]) -> Constants:
+    if len(operands) == 2:
+        first, second = constant_value(operands[0]), constant_value(operands[1])
+        return _ALL_UNKNOWN[2] if first is None and second is None else (first, second)
+    for each in operands:
+        if len(operands) > 3 or constant_value(each) is not None:
+            return tuple([constant_value(value) for value in operands])
+    return _ALL_UNKNOWN[len(operands)]
+
+
+def run_folds(folds: tuple[Fold, ...], op: Operation, constants: Constants) -> Folded:
+    for each in folds:
+        folded = each(op, constants)
+        # In unreachable code an operation can be its own operand.
+        if folded is not None and not (isinstance(folded, Value) and folded._op is op):
+            return folded
+    return None
+
+
+def stand_ins(
+    op: Operation, folded: Value | Attribute | tuple[Value | Attribute, ...]
+) -> tuple[Value | Attribute, ...]:
+    """Check what a fold gave, and return it as one entry for each result."""
+    entries: tuple[Value | Attribute, ...] = folded if isinstance(folded, tuple) else (folded,)
+    results = op._results
+    if len(entries) != len(results):
+        raise IRError(f"a fold of {op._describe()} gave {len(entries)} of {len(results)} results")
+    for index, entry in enumerate(entries):
+        if isinstance(entry, Value) and entry._type is not results[index]._type:
+            raise IRError(
+                f"a fold of {op._describe()} gave a value of type {entry._type} "
+                f"for a result of type {results[index]._type}"
+            )
+    return entries

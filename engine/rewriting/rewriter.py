@@ -1,0 +1,268 @@
+"""The rewriter: edits that keep a driver's worklist up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from ...ir.attributes.base import Type, TypedAttr
+from ...ir.attributes.locations import Location
+from ...ir.builder import Builder
+from ...ir.core import ERASED, Block, Operation, Region, Value
+from ...ir.errors import IRError
+from ...ir.signature import Signature
+from .constants import Materializers
+from .traversal import list_ops
+
+
+class Rewriter:
+    """Makes a pattern's edits, and queues the operations that they may have simplified.
+
+    New operations go before the matched one and take its location, unless told otherwise.
+    """
+
+    def __init__(self, root: Operation) -> None:
+        self._root = root
+        self._matched = root
+        self._edits = 0
+        self._worklist: list[Operation] = []
+        self._token = object()
+        self._materializers = Materializers(root.context)
+
+    def create(
+        self,
+        name: str,
+        operands: Sequence[Value | Sequence[Value]] = (),
+        result_types: Sequence[Type] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        successors: Sequence[Block] = (),
+        regions: int = 0,
+        location: Location | None = None,
+        before: Operation | Block | None = None,
+    ) -> Operation:
+        """Make an operation as `Builder.create` does. `before` a block means at its end."""
+        place = before or self._matched
+        builder = Builder.at_end(place) if isinstance(place, Block) else Builder.before(place)
+        op = builder.create(
+            name,
+            operands,
+            result_types,
+            attributes,
+            successors=successors,
+            regions=regions,
+            location=location,
+        )
+        self.notify(op)
+        return op
+
+    def constant(
+        self,
+        value: TypedAttr,
+        *,
+        dialect: str = "arith",
+        location: Location | None = None,
+        before: Operation | None = None,
+    ) -> Value:
+        """Make a constant with the materializer of `dialect`."""
+        signature = self._materializers.signature(dialect, value, value.type)
+        if signature is None:
+            raise IRError(f"the '{dialect}' dialect cannot make a constant of {value}")
+        place = before or self._matched
+        place._check_move("insert before")
+        op = self._insert_constant(signature, place)
+        if location is not None:
+            op._location, op._place = location, 0
+        return op._results[0]
+
+    def replace(self, op: Operation, values: Value | Operation | Sequence[Value]) -> None:
+        """Make the users of `op` use a value, several, or another's results; then erase it."""
+        others: Sequence[Value]
+        if isinstance(values, Value):
+            others = [values]
+        else:
+            others = values.results if isinstance(values, Operation) else values
+        results = op.results
+        if len(others) != len(results):
+            op._refuse(f"has {len(results)} results, which {len(others)} values cannot replace")
+        for index, result in enumerate(results):
+            self.replace_uses(result, others[index])
+        self.erase(op)
+
+    def replace_with(
+        self,
+        op: Operation,
+        name: str,
+        operands: Sequence[Value | Sequence[Value]] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        successors: Sequence[Block] = (),
+        location: Location | None = None,
+    ) -> Operation:
+        """Replace `op` by a new operation with the same result types, and return that."""
+        types = op._signature.types
+        made = self.create(
+            name, operands, types, attributes, successors=successors, location=location, before=op
+        )
+        self.replace(op, made)
+        return made
+
+    def replace_uses(
+        self, value: Value, other: Value, where: Callable[[Operation], bool] | None = None
+    ) -> None:
+        """Make the users of `value`, or those that `where` accepts, use `other`."""
+        value._check_write("replace a value of")
+        other._check_write("use a value of")
+        if other is value:
+            return
+        if where is None:
+            self._redirect(value, other)
+            return
+        for user in reversed(value.users):
+            if where(user):
+                self._substitute(user, value, other)
+
+    def erase(self, op: Operation) -> None:
+        """Erase an operation whose results are unused."""
+        op._check_move("erase")
+        for result in op._results:
+            if result._use_count:
+                for user in result.users:
+                    if not op.is_ancestor_of(user):
+                        op._refuse(f"cannot be erased: {user._describe()} uses its result")
+        self._erase(op)
+
+    def update(
+        self,
+        op: Operation,
+        operands: Iterable[Value] | None = None,
+        attributes: Mapping[str, object] | None = None,
+    ) -> None:
+        """Give `op` other operands, or set some of its attributes."""
+        if operands is not None:
+            op.set_operands(operands)
+        for name, value in (attributes or {}).items():
+            op.set_attribute(name, value)
+        self.notify(op)
+
+    def notify(self, op: Operation) -> None:
+        """Report that `op` was inserted or changed by other means than this rewriter."""
+        op._check_live()
+        self._edits += 1
+        self._add(op)
+
+    def inline_block(
+        self, block: Block, before: Operation | Block, arguments: Sequence[Value] = ()
+    ) -> None:
+        """Move the operations of `block` before an operation or to a block's end, and erase it.
+
+        `arguments` replace its arguments. Nothing may branch to it.
+        """
+        if len(arguments) != len(block.arguments):
+            raise IRError(f"a block has {len(block.arguments)} arguments, not {len(arguments)}")
+        for index, argument in enumerate(block._arguments):
+            self.replace_uses(argument, arguments[index])
+        target = before if isinstance(before, Block) else before._holder()
+        for op in block._op_list():
+            target._move(op, None if isinstance(before, Block) else before)
+            self._add(op)
+        block.erase()
+        self._edits += 1
+
+    def move_blocks(self, source: Region, target: Region) -> None:
+        """Move all blocks of `source` to the end of `target`."""
+        for block in source.blocks:
+            block.move_to_end(target)
+        self._edits += 1
+
+    def _clear(self) -> None:
+        self._worklist = []
+        self._token = object()
+
+    def _push(self, op: Operation) -> None:
+        if op._queue is not self._token:
+            op._queue = self._token
+            self._worklist.append(op)
+
+    def _add(self, op: Operation) -> None:
+        """Queue `op` and the operations around it, if it is inside the root."""
+        root = self._root
+        parent = op._parent()
+        if parent is root:
+            self._push(op)
+        elif root.is_ancestor_of(parent):
+            self._push(op)
+            while parent is not None and parent is not root:
+                self._push(parent)
+                parent = parent._parent()
+
+    def _insert_constant(self, signature: Signature, before: Operation) -> Operation:
+        op = Operation(signature, (), before._location, before._place)
+        before._holder()._link_before(op, before)
+        self._edits += 1
+        self._add(op)
+        return op
+
+    def _redirect(self, value: Value, other: Value) -> None:
+        # The latest user comes first, as in MLIR: the order of rewrites shows in the output.
+        users = value._users
+        index = len(users)
+        while index and value._use_count:
+            index -= 1
+            self._substitute(users[index], value, other)
+
+    def _substitute(self, user: Operation, value: Value, other: Value) -> None:
+        operands = user._operands
+        count = _count_uses(user, value)
+        if not count:
+            return
+        if len(operands) == 2:
+            first, second = operands[0], operands[1]
+            user._operands = (
+                other if first is value else first,
+                other if second is value else second,
+            )
+        else:
+            user._operands = tuple([other if each is value else each for each in operands])
+        for _ in range(count):
+            value._drop_use()
+            other._add_user(user)
+        self._edits += 1
+        self._add(user)
+
+    def _erase(self, op: Operation) -> None:
+        if op._regions:
+            nested: list[Operation] = []
+            for region in op.regions:
+                list_ops(region, True, nested)
+            for inner in reversed(nested):
+                self._erase_one(inner)
+        self._erase_one(op)
+        self._edits += 1
+
+    def _erase_one(self, op: Operation) -> None:
+        operands = op._operands
+        op._unlink()
+        op._destroy(ERASED)
+        for value in operands:
+            definer = value._op
+            if definer is not None and _has_one_user_at_most(value):
+                self._add(definer)
+
+
+def _count_uses(user: Operation, value: Value) -> int:
+    count = 0
+    for each in user._operands:
+        if each is value:
+            count += 1
+    return count
+
+
+def _has_one_user_at_most(value: Value) -> bool:
+    if value._use_count < 2:
+        return True
+    users = value._users
+    while True:
+        count = _count_uses(users[-1], value)
+        if count:
+            return count == value._use_count
+        users.pop()

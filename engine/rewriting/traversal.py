@@ -1,0 +1,55 @@
+"""Listing the operations of a region, and putting their use lists in a known order."""
+
+from __future__ import annotations
+
+from ...ir.core import Operation, Region, Value
+
+
+def list_ops(region: Region, parents_first: bool, ops: list[Operation]) -> list[Operation]:
+    """Append every operation in `region`, at any depth, to `ops`, and return that."""
+    block = region._first
+    while block is not None:
+        op = block._first
+        while op is not None:
+            if parents_first:
+                ops.append(op)
+            if op._regions:
+                for inner in op.regions:
+                    list_ops(inner, parents_first, ops)
+            if not parents_first:
+                ops.append(op)
+            op = op._next
+        block = block._next
+    return ops
+
+
+def order_uses(region: Region) -> None:
+    """Order the users of each value as parsing does.
+
+    The order of rewrites follows that of users, which otherwise depends on whether earlier
+    passes ran on these very objects or in another process.
+    """
+    ops = list_ops(region, False, [])
+    _forget_argument_users(region)
+    for op in ops:
+        for result in op._results:
+            _forget_users(result)
+        for inner in op._regions:
+            _forget_argument_users(inner)
+    for op in ops:
+        for value in op._operands:
+            if len(value._users) < value._use_count:
+                value._users.append(op)
+
+
+def _forget_argument_users(region: Region) -> None:
+    block = region._first
+    while block is not None:
+        for argument in block._arguments:
+            _forget_users(argument)
+        block = block._next
+
+
+def _forget_users(value: Value) -> None:
+    if len(value._users) > 1:
+        value._users = []
