@@ -77,7 +77,8 @@ class OpDefinition:
         directives: the `custom<Name>(...)` parts of `syntax`, by name.
         parse, print: custom syntax as code, where a format cannot say it. Without regions, the
             text may depend only on the operation's own attributes, types and value names.
-        result_names: gives the name to print for each result, or `""`, from attributes and types.
+        result_names: the name to print for each result, or `""`; or a function that gives them
+            from attributes and types.
         verify_types: checks that read only attributes and the types of operands and results.
             It runs once for each combination of them.
         verify: other checks, before the regions are verified.
@@ -105,7 +106,7 @@ class OpDefinition:
         directives: Mapping[str, Directive] | None = None,
         parse: Callable[[Parser, OpState], None] | None = None,
         print: Callable[[Printer, Operation], None] | None = None,
-        result_names: Callable[[Operation], Sequence[str]] | None = None,
+        result_names: Sequence[str] | Callable[[Operation], Sequence[str]] = (),
         verify_types: Callable[[Operation], None] | None = None,
         verify: Callable[[Operation], None] | None = None,
         verify_regions: Callable[[Operation], None] | None = None,
@@ -137,7 +138,9 @@ class OpDefinition:
         self.directives = dict(directives or {})
         self.parse = parse
         self.print = print
-        self.result_names = result_names
+        self.result_names: Callable[[Operation], Sequence[str]] | None = None
+        if result_names:
+            self.result_names = result_names if callable(result_names) else _always(result_names)
         self.verify_types = verify_types
         self.verify = verify
         self.verify_regions = verify_regions
@@ -166,6 +169,10 @@ class OpDefinition:
             for name, each in self.attributes.items()
             if each.stores_default and each.default is not None
         }
+
+
+def _always(names: Sequence[str]) -> Callable[[Operation], Sequence[str]]:
+    return lambda op: names
 
 
 def is_variable(constraint: Constraint) -> bool:

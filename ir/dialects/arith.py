@@ -40,8 +40,9 @@ from ..declare.constraints import (
 from ..declare.definition import DerivedType, SameType
 from ..declare.dialect import Dialect
 from ..errors import Invalid
-from ..interfaces import ConditionallySpeculatable, Interface
+from ..interfaces import Interface
 from ..traits import Effect, Trait
+from .shared import incompatible_cast, safe_division, verify_same_shape
 
 if TYPE_CHECKING:
     from ..text.op_state import OpState
@@ -118,21 +119,8 @@ DIALECT.op(
 )
 
 
-def _divisor_is_safe(signed: bool) -> ConditionallySpeculatable:
-    def is_speculatable(op: Operation) -> bool:
-        definer = op.operands[1].defining_op
-        if definer is None or not definer.has_trait(traits.CONSTANT):
-            return False
-        value = definer.get_attribute("value")
-        numbers = getattr(value, "elements", [value])
-        unsafe = (0, -1, 1 if element_type_of(op.result.type) is I1 else 0) if signed else (0,)
-        return all(isinstance(each, IntegerAttr) and each.value not in unsafe for each in numbers)
-
-    return ConditionallySpeculatable(is_speculatable)
-
-
-_UNSIGNED_DIVISION: list[Trait | Interface] = [traits.ELEMENTWISE, _divisor_is_safe(False)]
-_SIGNED_DIVISION: list[Trait | Interface] = [traits.ELEMENTWISE, _divisor_is_safe(True)]
+_UNSIGNED_DIVISION: list[Trait | Interface] = [traits.ELEMENTWISE, safe_division(signed=False)]
+_SIGNED_DIVISION: list[Trait | Interface] = [traits.ELEMENTWISE, safe_division(signed=True)]
 
 for _names, _type, _traits, _attributes, _syntax in [
     ("addi muli", INTEGER_LIKE, _COMMUTATIVE, _WRAPS, _WRAPS_SYNTAX),
@@ -173,7 +161,7 @@ DIALECT.op(
     traits=_COMMUTATIVE,
     types=[SameType("lhs", "rhs", "sum")],
     syntax="$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
-    result_names=lambda op: ["sum", "overflow"],
+    result_names=["sum", "overflow"],
 )
 DIALECT.op(
     "mulsi_extended mului_extended",
@@ -182,7 +170,7 @@ DIALECT.op(
     traits=_COMMUTATIVE,
     types=[SameType("lhs", "rhs", "low", "high")],
     syntax="$lhs `,` $rhs attr-dict `:` type($lhs)",
-    result_names=lambda op: ["low", "high"],
+    result_names=["low", "high"],
 )
 
 SAME_SHAPE = "result type has i1 element type and same shape as operands"
@@ -247,12 +235,12 @@ DIALECT.op(
 def _cast(compatible: Callable[[Type, Type], bool]) -> Callable[[Operation], None]:
     def verify(op: Operation) -> None:
         source, target = op.operands[0].type, op.result.type
+        if len(op.operands) == 1:
+            verify_same_shape(op)
         if getattr(source, "shape", None) != getattr(target, "shape", None):
             raise Invalid("failed to verify that input and output have the same tensor dimensions")
         if not compatible(element_type_of(source), element_type_of(target)):
-            raise Invalid(
-                f"operand type '{source}' and result type '{target}' are cast incompatible"
-            )
+            raise incompatible_cast(op)
 
     return verify
 

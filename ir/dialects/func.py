@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from .. import traits
-from ..attributes.base import Attribute, Type
+from ..attributes.base import Type
 from ..attributes.builtin import EMPTY, ArrayAttr, DictAttr, StringAttr, SymbolRefAttr
 from ..attributes.types import FunctionType
 from ..core import Operation
@@ -25,6 +25,7 @@ from ..declare.definition import DerivedType
 from ..declare.dialect import Dialect
 from ..errors import Invalid
 from ..interfaces import CallLike, FunctionLike
+from .shared import quoted
 
 if TYPE_CHECKING:
     from ..symbols import SymbolTable
@@ -103,15 +104,15 @@ def _spell_side(printer: Printer, types: Sequence[Type], attributes: Sequence[Di
 
 
 def _print_function(printer: Printer, op: Operation) -> None:
-    visibility, type, body = op.get_attribute("sym_visibility"), _type_of(op), op._regions[0]
+    visibility, type, body = op.get_attribute("sym_visibility"), _type_of(op), op.regions[0]
     if isinstance(visibility, StringAttr):
         printer.write(" " + visibility.value)
     printer.write(" " + printer.attribute(SymbolRefAttr.get(op.symbol_name or "")))
     extras = _side(op, "arg_attrs", len(type.inputs))
-    if body._first is None:
+    if body.entry is None:
         printer.write(f"({_spell_side(printer, type.inputs, extras)})")
     else:
-        named = [printer.argument(each, extras[i]) for i, each in enumerate(body._first.arguments)]
+        named = [printer.argument(each, extras[i]) for i, each in enumerate(body.entry.arguments)]
         printer.write(f"({', '.join(named)})")
     extras = _side(op, "res_attrs", len(type.results))
     if any(each is not EMPTY for each in extras):
@@ -119,7 +120,7 @@ def _print_function(printer: Printer, op: Operation) -> None:
     elif type.results:
         printer.write(" -> " + printer.result_types(type.results))
     printer.write(printer.attr_dict(op, _IN_HEADER, keyword=True))
-    if body._first is not None:
+    if body.entry is not None:
         printer.write(" ")
         printer.region(body, entry_arguments=False)
 
@@ -141,7 +142,7 @@ def _verify_header(op: Operation) -> None:
 
 
 def _verify_function(op: Operation) -> None:
-    entry, inputs = op._regions[0]._first, _type_of(op).inputs
+    entry, inputs = op.regions[0].entry, _type_of(op).inputs
     if entry is None:
         if op.get_attribute("sym_visibility") in (None, StringAttr.get("public")):
             raise Invalid("symbol declaration cannot have public visibility")
@@ -177,10 +178,6 @@ def _symbol(op: Operation, name: str) -> SymbolRefAttr:
     return cast(SymbolRefAttr, op.get_attribute(name))
 
 
-def _quoted(types: Sequence[Attribute]) -> str:
-    return ", ".join(f"'{each}'" for each in types)
-
-
 def _verify_call(op: Operation, table: SymbolTable) -> None:
     callee = table.lookup(_symbol(op, "callee"))
     if callee is None or callee.name != "func.func":
@@ -199,8 +196,8 @@ def _verify_call(op: Operation, table: SymbolTable) -> None:
     for index, value in enumerate(op.results):
         if value.type is not type.results[index]:
             notes = [
-                (op.location, f"      op result types: {_quoted([x.type for x in op.results])}"),
-                (op.location, f"function result types: {_quoted(type.results)}"),
+                (op.location, f"      op result types: {quoted([x.type for x in op.results])}"),
+                (op.location, f"function result types: {quoted(type.results)}"),
             ]
             raise Invalid(f"result type mismatch at index {index}", notes=notes)
 
@@ -249,25 +246,28 @@ DIALECT.op(
 )
 DIALECT.op(
     "call_indirect",
-    operands={"callee": instance_of("function type", FunctionType), "inputs": variadic(ANY)},
-    results={"outputs": variadic(ANY)},
+    operands={
+        "callee": instance_of("function type", FunctionType),
+        "callee_operands": variadic(ANY),
+    },
+    results={"results": variadic(ANY)},
     attributes=_SIDE_ATTRIBUTES,
     traits=[CallLike(lambda op: op.operands[0], lambda op: op.operands[1:])],
     types=[
         DerivedType(
-            "inputs",
+            "callee_operands",
             "callee",
             lambda type: getattr(type, "inputs", None),
             "callee input types match argument types",
         ),
         DerivedType(
-            "outputs",
+            "results",
             "callee",
             lambda type: getattr(type, "results", None),
             "callee result types match result types",
         ),
     ],
-    syntax="$callee `(` $inputs `)` attr-dict `:` type($callee)",
+    syntax="$callee `(` $callee_operands `)` attr-dict `:` type($callee)",
 )
 DIALECT.op(
     "constant",
@@ -275,6 +275,6 @@ DIALECT.op(
     attributes={"value": FLAT_SYMBOL_ATTR},
     traits=[traits.PURE, traits.CONSTANT],
     syntax="attr-dict $value `:` type($result)",
-    result_names=lambda op: ["f"],
+    result_names=["f"],
     verify_symbols=_verify_constant,
 )

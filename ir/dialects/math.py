@@ -60,5 +60,5 @@ DIALECT.op(
     traits=_PURE,
     types=[SameType("operand", "sin", "cos")],
     syntax=f"$operand {FAST_MATH_SYNTAX} attr-dict `:` type($operand)",
-    result_names=lambda op: ["sin", "cos"],
+    result_names=["sin", "cos"],
 )

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from ..attributes.dense import DenseArrayAttr
+from ..attributes.builtin import IntegerAttr
+from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
 from ..attributes.types import DYNAMIC
 from ..declare.definition import Directive
 from ..errors import Invalid
-from ..traits import RETURN_LIKE
+from ..interfaces import ConditionallySpeculatable
+from ..traits import CONSTANT, RETURN_LIKE
+from ..verify.declared import shapes_agree
 
 if TYPE_CHECKING:
-    from ..attributes.base import Type
+    from ..attributes.base import Attribute, Type
     from ..core import Operation, Value
     from ..text.op_state import OpState
     from ..text.parser import Parser
@@ -23,6 +26,49 @@ def integers(op: Operation, name: str) -> Sequence[int]:
     """The values of an `array<...>` attribute, or none where it is absent."""
     found = op.get_attribute(name)
     return found.values if isinstance(found, DenseArrayAttr) else ()
+
+
+def _constant(value: Value) -> Attribute | None:
+    definer = value.defining_op
+    if definer is None or not definer.has_trait(CONSTANT):
+        return None
+    return definer.get_attribute("value")
+
+
+def constant_of(value: Value) -> int | None:
+    """The integer that `value` is defined as, if it is a constant."""
+    found = _constant(value)
+    return found.value if isinstance(found, IntegerAttr) else None
+
+
+def safe_division(*, signed: bool) -> ConditionallySpeculatable:
+    """A division may run early if its divisor is a constant with which it cannot trap."""
+
+    def is_safe(divisor: Attribute | None) -> bool:
+        if not isinstance(divisor, IntegerAttr) or not divisor.value:
+            return False
+        return not signed or divisor is not IntegerAttr.get(-1, divisor.type)
+
+    def is_speculatable(op: Operation) -> bool:
+        divisor = _constant(op.operands[1]) if len(op.operands) == 2 else None
+        if isinstance(divisor, DenseElementsAttr):
+            return all(map(is_safe, divisor.elements))
+        return is_safe(divisor)
+
+    return ConditionallySpeculatable(is_speculatable)
+
+
+def verify_same_shape(op: Operation) -> None:
+    if not shapes_agree([each.type for each in op.operands + op.results]):
+        raise Invalid("requires the same shape for all operands and results")
+
+
+def incompatible_cast(op: Operation) -> Invalid:
+    sources = quoted([each.type for each in op.operands])
+    plural = "s" if len(op.operands) > 1 else ""
+    return Invalid(
+        f"operand type{plural} {sources} and result type '{op.result.type}' are cast incompatible"
+    )
 
 
 def quoted(types: Iterable[Type]) -> str:

@@ -119,7 +119,9 @@ def _verify_atomic_yield(op: Operation) -> None:
     type = op.operands[0].type
     for result in cast("Operation", op.parent_op).results:
         if result.type is not type:
-            raise Invalid(f"types mismatch between yield op: '{type}' and its parent: '{result.type}'")
+            raise Invalid(
+                f"types mismatch between yield op: '{type}' and its parent: '{result.type}'"
+            )
 
 
 def _parse_choice(parser: Parser, what: str, no: str, yes: str) -> IntegerAttr:

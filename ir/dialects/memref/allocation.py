@@ -24,7 +24,7 @@ from ...declare.definition import Directive
 from ...errors import Invalid
 from ...traits import Effect
 from ..shared import parse_arrow_types, verify_exits
-from .kinds import ALIGNMENT, ANY_MEMREF, INDICES, MEMREF, memref_type, named_after_op, ranked
+from .kinds import ALIGNMENT, ANY_MEMREF, INDICES, MEMREF, memref_type, ranked
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -147,7 +147,7 @@ def declare(memref: Dialect) -> None:
             effects=Effect.ALLOCATE,
             syntax="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict "
             "`:` type($memref)",
-            result_names=named_after_op,
+            result_names=[name],
             verify_types=_verify_alloc,
             verify=verify,
         )

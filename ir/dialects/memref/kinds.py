@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
-from ...attributes.types import I64, MemRefType
+from ...attributes.types import I64, MemRefType, StridedLayoutAttr
 from ...declare.constraints import (
     INDEX_TYPE,
     Constraint,
@@ -14,9 +14,10 @@ from ...declare.constraints import (
     optional,
     variadic,
 )
+from .layouts import strided
 
 if TYPE_CHECKING:
-    from ...core import Operation, Value
+    from ...core import Value
 
 
 def ranked(summary: str, accepts: Callable[[MemRefType], bool] = lambda type: True) -> Constraint:
@@ -30,8 +31,9 @@ def memref_type(value: Value) -> MemRefType:
     return cast(MemRefType, value.type)
 
 
-def named_after_op(op: Operation) -> list[str]:
-    return [op.name.removeprefix("memref.")]
+def layout_of(type: MemRefType) -> StridedLayoutAttr:
+    """The layout of a type that is known to be strided."""
+    return cast(StridedLayoutAttr, strided(type))
 
 
 def is_power_of_two(value: int) -> bool:
@@ -40,6 +42,7 @@ def is_power_of_two(value: int) -> bool:
 
 MEMREF = ranked("memref of any type values")
 ANY_MEMREF = instance_of("ranked or unranked memref of any type values", MemRefType)
+STRIDED = ranked("strided memref of any type values", lambda type: strided(type) is not None)
 INDICES = variadic(INDEX_TYPE)
 ALIGNMENT = {
     "alignment": optional(

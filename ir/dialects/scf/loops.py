@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from ... import traits
-from ...attributes.builtin import UNIT, IntegerAttr
+from ...attributes.builtin import UNIT
 from ...attributes.types import INDEX
 from ...declare.constraints import (
     ANY,
@@ -20,7 +20,7 @@ from ...declare.constraints import (
 from ...declare.definition import SameType
 from ...errors import Invalid
 from ...interfaces import ConditionallySpeculatable, LoopLike
-from ..shared import verify_edge
+from ..shared import constant_of, verify_edge
 
 if TYPE_CHECKING:
     from ...attributes.base import Type
@@ -36,14 +36,6 @@ _CARRIED = "mismatch in number of loop-carried values and defined values"
 def body_of(op: Operation, number: int = 0) -> Block:
     """The block of a region that is known to have one."""
     return cast("Block", op.regions[number].entry)
-
-
-def constant_of(value: Value) -> int | None:
-    definer = value.defining_op
-    if definer is None or not definer.has_trait(traits.CONSTANT):
-        return None
-    found = definer.get_attribute("value")
-    return found.value if isinstance(found, IntegerAttr) else None
 
 
 def parse_assignments(parser: Parser, state: OpState, name: str) -> list[Argument]:
