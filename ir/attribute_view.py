@@ -30,6 +30,11 @@ class AttributeView(MutableMapping[str, Attribute]):
             raise KeyError(name)
         self._op.remove_attribute(name)
 
+    def clear(self) -> None:
+        """Remove all attributes. Those with a declared default return to it."""
+        for name in list(self):
+            self._op.remove_attribute(name)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._op._header().entries)
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
-from .attributes.base import Attribute, Type
+from .attributes.base import Attribute, Type, require
 from .attributes.builtin import EMPTY, DictAttr, to_attribute
 from .attributes.dense import DenseArrayAttr
 from .attributes.locations import UNKNOWN, Location
 from .attributes.types import I32
 from .context import Context
-from .core import Block, Operation, Value
+from .core import Block, Operation, Value, check_usable
 from .declare.definition import SEGMENTS
 from .errors import IRError
 
@@ -22,6 +23,7 @@ class Builder:
     """
 
     def __init__(self, context: Context, location: Location = UNKNOWN) -> None:
+        require(context, Context, "a builder's context")
         self.context = context
         self._location = location
         self._place = 0
@@ -30,18 +32,22 @@ class Builder:
 
     @staticmethod
     def before(op: Operation) -> Builder:
+        require(op, Operation, "what to build before")
         return _placed(op._holder(), op, op)
 
     @staticmethod
     def after(op: Operation) -> Builder:
+        require(op, Operation, "what to build after")
         return _placed(op._holder(), op._next, op)
 
     @staticmethod
     def at_start(block: Block) -> Builder:
+        require(block, Block, "what to build in")
         return _placed(block, block.first_op, block.parent_op)
 
     @staticmethod
     def at_end(block: Block) -> Builder:
+        require(block, Block, "what to build in")
         return _placed(block, None, block.parent_op)
 
     def create(
@@ -62,24 +68,24 @@ class Builder:
         `operandSegmentSizes` is filled in. Declared attributes become properties by themselves;
         `properties` is for operations whose declaration is light or missing.
         """
+        if not name or "\0" in name:
+            raise IRError(f"{name!r} cannot name an operation")
         kind = self.context._kind(name)
         values: list[Value] = []
         for each in operands:
-            if isinstance(each, Value):
-                values.append(each)
-            elif isinstance(each, (list, tuple)):
+            if isinstance(each, (list, tuple)):
                 values.extend(each)
             else:
-                raise TypeError(f"an operand of '{name}' must be a Value, not {each!r}")
+                values.append(cast(Value, each))
         for value in values:
-            value._check_write("use a value of")
+            check_usable(value)
         for type in result_types:
-            if not isinstance(type, Type):
-                raise TypeError(f"a result type of '{name}' must be a Type, not {type!r}")
+            require(type, Type, "a result's type")
         for block in successors:
+            require(block, Block, "a successor")
             block._check_write("branch into")
         if self._block is not None:
-            self._block._check_write("insert into")
+            self._block._check_insert(self._before)
         own, others = _dictionary(properties), _dictionary(attributes)
         definition = kind.definition
         if definition is not None and definition.has_segments:
@@ -93,6 +99,7 @@ class Builder:
         if location is None:
             op = Operation(signature, tuple(values), self._location, self._place)
         else:
+            require(location, Location, "a location")
             op = Operation(signature, tuple(values), location, 0)
         if successors:
             op._set_successors(tuple(successors))
@@ -102,6 +109,7 @@ class Builder:
 
     def insert(self, op: Operation) -> Operation:
         """Insert a detached operation, and return it."""
+        require(op, Operation, "what to insert")
         if self._block is not None:
             self._block.insert(op, self._before)
         return op

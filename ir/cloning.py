@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .core import Block, BlockArgument, Operation, Region, Value
-from .errors import IRError
+from .core import Block, BlockArgument, Operation, Region, Value, check_usable
 from .limits import HEADROOM
 
 # Uses may come before definitions, so operands and successors are set once all is copied.
@@ -23,12 +22,10 @@ def clone_op(op: Operation, mapping: dict[Any, Any]) -> Operation:
 def clone_blocks(
     source: Region, target: Region, before: Block | None, mapping: dict[Any, Any]
 ) -> list[Block]:
-    target._check_write("add a block to")
-    if before is not None and before._region is not target:
-        raise IRError("the block to insert before is not in this region")
+    target._check_add(before)
     copies: _Copies = []
     with HEADROOM:
-        blocks = [_copy_block(block, mapping, copies) for block in source.blocks]
+        blocks = [_copy_block(block, mapping, copies, True) for block in source.blocks]
     _connect(copies, mapping)
     for block in blocks:
         target._link(block, before)
@@ -46,16 +43,16 @@ def _copy_op(op: Operation, mapping: dict[Any, Any], copies: _Copies) -> Operati
         copy._source = op._source
         for index, region in enumerate(regions):
             for block in region._block_list():
-                copy._regions[index]._link(_copy_block(block, mapping, copies), None)
+                copy._regions[index]._link(_copy_block(block, mapping, copies, False), None)
     return copy
 
 
-def _copy_block(block: Block, mapping: dict[Any, Any], copies: _Copies) -> Block:
-    """Copy a block, without the arguments that `mapping` already replaces."""
+def _copy_block(block: Block, mapping: dict[Any, Any], copies: _Copies, inline: bool) -> Block:
+    """Copy a block. With `inline`, drop the arguments that `mapping` already replaces."""
     copy = mapping[block] = Block()
     arguments: list[BlockArgument] = []
     for each in block._arguments:
-        if each not in mapping:
+        if not inline or each not in mapping:
             argument = BlockArgument(each._type, copy, len(arguments), each._location, each._place)
             mapping[each] = argument
             arguments.append(argument)
@@ -66,10 +63,12 @@ def _copy_block(block: Block, mapping: dict[Any, Any], copies: _Copies) -> Block
 
 
 def _connect(copies: _Copies, mapping: dict[Any, Any]) -> None:
+    for op, _ in copies:  # first, so that a refusal leaves no uses behind
+        for value in op._operands:
+            check_usable(mapping.get(value, value))
     for op, copy in copies:
         operands: list[Value] = [mapping.get(value, value) for value in op._operands]
         for value in operands:
-            value._check_write("use a value of")
             value._add_user(copy)
         copy._operands = tuple(operands)
         if op._successors:

@@ -51,7 +51,9 @@ def shorten(text: str) -> str:
 def describe_location(location: Location) -> str:
     """`file:line:column` where the location has one."""
     found = location.file_location()
-    return str(location) if found is None else f"{found.file}:{found.line}:{found.column}"
+    if found is None:
+        return shorten(str(location))
+    return f"{shorten(found.file)}:{found.line}:{found.column}"
 
 
 def _no_line(file: str, line: int) -> str | None:
@@ -87,8 +89,8 @@ def render(diagnostic: Diagnostic, source_line: Callable[[str, int], str | None]
 
 
 def _call_site(location: Location | None) -> CallSiteLocation | None:
-    if isinstance(location, NameLocation):
-        return _call_site(location.child)
+    while isinstance(location, NameLocation):
+        location = location.child
     if isinstance(location, FusedLocation):
         for each in location.locations:
             if isinstance(each, CallSiteLocation):
@@ -104,16 +106,18 @@ def _row(
     if at is None:
         prefix = "" if location is UNKNOWN else f"{shorten(str(location))}: "
         return f"<unknown>:0: {severity}: {prefix}{message}\n"
-    head = f"{at.file}:{at.line}:{at.column}: {severity}: {message}\n"
+    head = f"{describe_location(at)}: {severity}: {message}\n"
     line = source_line(at.file, at.line) if at.line and at.column else None
     if line is None:
         return head
-    # Columns count bytes, as in MLIR; the caret must count characters.
-    data = line.encode("utf-8", "surrogateescape")
-    if at.column > len(data) + 1:
+    index = at.column - 1
+    if not line.isascii():  # columns count bytes, as in MLIR; the caret must count characters
+        data = line.encode("utf-8", "surrogateescape")
+        index = len(data[:index].decode("utf-8", "ignore")) + max(index - len(data), 0)
+    if index > len(line):
         return head
-    before = data[: at.column - 1].decode("utf-8", "ignore")
-    after = line[len(before) :]
+    before = line[max(index - _LINE_WIDTH - 1, 0) : index]
+    after = line[index : index + _LINE_WIDTH + 1]
     if len(before) > _LINE_WIDTH:
         before = "..." + before[-_LINE_WIDTH // 2 :]
     if len(after) > _LINE_WIDTH:

@@ -88,9 +88,16 @@ class DominatorTree:
                 if start:
                     semi[node] = min(semi[node], least[start])
             least[node] = semi[node]
+        # Each node also points to a far ancestor, which makes the climb logarithmic.
+        jumps, depths = [0] * len(parents), [0] * len(parents)
         for node in range(1, len(parents)):
-            while parents[node] > semi[node]:
-                parents[node] = parents[parents[node]]
+            parent = parents[node]
+            while parent > semi[node]:
+                parent = jumps[parent] if jumps[parent] > semi[node] else parents[parent]
+            far = jumps[parent]
+            is_even = depths[parent] - depths[far] == depths[far] - depths[jumps[far]]
+            parents[node], depths[node] = parent, depths[parent] + 1
+            jumps[node] = jumps[far] if is_even else parent
 
     def is_reachable(self, block: Block) -> bool:
         return block in self._numbers

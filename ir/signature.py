@@ -75,7 +75,7 @@ class Signature:
         self.entries: dict[str, Attribute] = {}
         # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
-        self.symbol_refs = _symbol_refs((properties, attributes))
+        self.symbol_refs = _symbol_refs([attributes, properties])
         self.describe()
 
     def describe(self) -> None:
@@ -107,17 +107,15 @@ class Signature:
         return self.kind.signature(self.properties, self.attributes, types)
 
 
-_REFS: Final[dict[Attribute, tuple[SymbolRefAttr, ...]]] = {}
-
-
-def _symbol_refs(attributes: tuple[Attribute, ...]) -> tuple[SymbolRefAttr, ...]:
+def _symbol_refs(pending: list[Attribute]) -> tuple[SymbolRefAttr, ...]:
+    """The references in `pending`, from its end back, once each."""
     found: list[SymbolRefAttr] = []
-    for each in attributes:
-        if isinstance(each, SymbolRefAttr):
-            found.append(each)
-        elif each._depth:
-            refs = _REFS.get(each)
-            if refs is None:
-                refs = _REFS.setdefault(each, _symbol_refs(tuple(nested_attributes(each))))
-            found.extend(refs)
-    return tuple(dict.fromkeys(found)) if len(found) > 1 else tuple(found)
+    seen: set[Attribute] = set()
+    while pending:
+        each = pending.pop()
+        if each._has_symbol_refs and each not in seen:
+            seen.add(each)
+            if isinstance(each, SymbolRefAttr):
+                found.append(each)
+            pending.extend(nested_attributes(each)[::-1])
+    return tuple(found)

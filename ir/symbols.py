@@ -8,6 +8,7 @@ from .attributes.builtin import StringAttr, SymbolRefAttr
 from .core import Operation
 from .errors import IRError
 from .isolation import check_read
+from .limits import HEADROOM
 from .traits import IS_SYMBOL_TABLE, TERMINATOR
 
 
@@ -45,7 +46,14 @@ class SymbolTable:
                 self._nested[holder] = SymbolTable(holder)
             table = self._nested[holder]
         found = table._symbols.get(path[-1])
-        return None if found is None or found._state else found
+        return found if found is not None and table._holds(found, path[-1]) else None
+
+    def _holds(self, op: Operation, name: str) -> bool:
+        """Whether a symbol has not since been erased, moved away or renamed."""
+        return op._parent() is self.op and op.symbol_name == name
+
+    def __contains__(self, symbol: str | SymbolRefAttr) -> bool:
+        return self.lookup(symbol) is not None
 
     def insert(self, symbol: Operation) -> str:
         """Append a detached symbol, renamed if its name is taken, and return its name."""
@@ -61,7 +69,10 @@ class SymbolTable:
         return name
 
     def __iter__(self) -> Iterator[Operation]:
-        return iter([op for op in self._symbols.values() if not op._state])
+        return iter([op for name, op in self._symbols.items() if self._holds(op, name)])
+
+    def __repr__(self) -> str:
+        return f"<SymbolTable of {self.op._describe()}>"
 
 
 def nearest_table(op: Operation | None) -> Operation | None:
@@ -88,8 +99,9 @@ def symbol_uses(op: Operation) -> list[SymbolRefAttr] | None:
         return None
     if op._regions and not op._signature.bits & IS_SYMBOL_TABLE:
         check_read(op)
-        if not collect_uses(op, refs):
-            return None
+        with HEADROOM:
+            if not collect_uses(op, refs):
+                return None
     return list(refs)
 
 

@@ -72,61 +72,75 @@ def _by_constant(expr: AffineExpr, kind: str) -> bool:
     return expr.kind == kind and _is_constant(expr.rhs)
 
 
+def _fits(value: int) -> bool:
+    return -(1 << 63) <= value < 1 << 63
+
+
 def _fold(kind: str, lhs: AffineExpr, rhs: AffineExpr, value: int) -> AffineExpr:
-    return AffineExpr.constant(value) if -(1 << 63) <= value < 1 << 63 else _raw(kind, lhs, rhs)
+    return AffineExpr.constant(value) if _fits(value) else _raw(kind, lhs, rhs)
 
 
 def _scale(expr: AffineExpr, factor: int) -> AffineExpr:
     return _multiply(expr, AffineExpr.constant(factor))
 
 
-def _comes_later(lhs: AffineExpr, rhs: AffineExpr) -> bool:
+def _belongs_right(lhs: AffineExpr, rhs: AffineExpr) -> bool:
     """Whether a commutative operator swaps its sides: dimensions, symbols, then constants."""
-    if lhs.kind == rhs.kind and lhs.kind in ("dim", "symbol"):
-        return lhs.value > rhs.value
     return _is_constant(lhs) or (not lhs.has_dims and rhs.has_dims)
 
 
+def _commutative(kind: str, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    if lhs.kind == rhs.kind and lhs.kind in ("dim", "symbol") and lhs.value > rhs.value:
+        lhs, rhs = rhs, lhs
+    return _raw(kind, lhs, rhs)
+
+
 def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    return _simpler_sum(lhs, rhs) or _commutative("+", lhs, rhs)
+
+
+def _simpler_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
     if _is_constant(lhs) and _is_constant(rhs):
         return _fold("+", lhs, rhs, lhs.value + rhs.value)
-    if _comes_later(lhs, rhs):
+    if _belongs_right(lhs, rhs):
         return _add(rhs, lhs)
     if _is_constant(rhs) and rhs.value == 0:
         return lhs
     if _by_constant(lhs, "+") and _is_constant(rhs):
         total = _add(lhs.rhs, rhs)
-        return _add(lhs.lhs, total) if _is_constant(total) else _raw("+", lhs, rhs)
+        return _add(lhs.lhs, total) if _is_constant(total) else None
     first, m = (lhs.lhs, lhs.rhs.value) if _by_constant(lhs, "*") else (lhs, 1)
     second, n = (rhs.lhs, rhs.rhs.value) if _by_constant(rhs, "*") else (rhs, 1)
     if first is second:
-        return _scale(first, m + n)
+        return _scale(first, m + n) if _fits(m + n) else None
     if _by_constant(lhs, "+"):
         return _add(_add(lhs.lhs, rhs), lhs.rhs)
-    return _as_remainder(lhs, rhs) or _raw("+", lhs, rhs)
+    return _as_remainder(lhs, rhs) if rhs.kind == "*" else None
 
 
 def _as_remainder(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
-    """Recognize `x - (x floordiv q) * q` as `x mod q`."""
-    if rhs.kind != "*":
-        return None
+    """Recognize `x - (x floordiv q) * q` as `x mod q`, also where `x` ends a longer sum."""
     product, factor = rhs.lhs, rhs.rhs
     if _is_constant(factor) and factor.value == -1 and product.kind == "*":
         quotient = product.lhs
         if quotient.kind == "floordiv" and quotient.rhs is product.rhs and quotient.lhs is lhs:
             return _modulo(lhs, product.rhs)
-    if _by_constant(product, "floordiv") and product.rhs.value > 0:
-        if product.lhs is lhs and product.rhs is _scale(factor, -1):
-            return _modulo(lhs, product.rhs)
-    return None
+    if product.kind != "floordiv":
+        return None
+    divisor = product.rhs
+    if _is_constant(divisor) and divisor.value > 0:
+        if product.lhs is lhs and divisor is _scale(factor, -1):
+            return _modulo(lhs, divisor)
+    tail = _simpler_sum(lhs.rhs, rhs) if lhs.kind == "+" else None
+    return None if tail is None else _add(lhs.lhs, tail)
 
 
 def _multiply(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     if _is_constant(lhs) and _is_constant(rhs):
         return _fold("*", lhs, rhs, lhs.value * rhs.value)
     if lhs.has_dims and rhs.has_dims:
-        return _raw("*", lhs, rhs)
-    if _comes_later(lhs, rhs):
+        return _commutative("*", lhs, rhs)
+    if _belongs_right(lhs, rhs):
         return _multiply(rhs, lhs)
     if _is_constant(rhs) and rhs.value in (0, 1):
         return lhs if rhs.value else rhs
@@ -136,7 +150,7 @@ def _multiply(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
         factor = _multiply(lhs.rhs, rhs)
         if _is_constant(factor):
             return _multiply(lhs.lhs, factor)
-    return _raw("*", lhs, rhs)
+    return _commutative("*", lhs, rhs)
 
 
 def _known_divisor(expr: AffineExpr) -> int:

@@ -7,17 +7,30 @@ from typing import Any, Final, cast
 
 from ..limits import MAX_NESTING
 
-# An attribute that expands to more nested attributes than this prints through an alias, so that
-# aliases which double at each step stay small in the output too.
-_HEAVY: Final = 100_000
+# Aliases that double at each step must stay small in the output too. So an attribute prints
+# through an alias if its text is this long, and this many times its longest chain of parts.
+_HEAVY: Final = 1_000_000
+_REPETITIVE: Final = 64
+
+
+def require(value: object, kind: type[Any], role: str) -> None:
+    """Raise the `TypeError` that compiled code would, before anything has changed."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{role} must be of type {kind.__name__}, not {type(value).__name__}")
+
+
+def require_all(values: tuple[object, ...], kind: type[Any], role: str) -> None:
+    for each in values:
+        require(each, kind, role)
 
 
 class Speller:
     """Decides how the attributes nested in another are written."""
 
-    def __init__(self, hex_above: int, elide_above: int) -> None:
+    def __init__(self, hex_above: int, elide_above: int, pretty_locations: bool) -> None:
         self.hex_above = hex_above
         self.elide_above = elide_above
+        self.pretty_locations = pretty_locations
 
     def spell(self, attribute: Attribute) -> str:
         raise NotImplementedError
@@ -30,7 +43,7 @@ class Speller:
         """Spell a location without its `loc(...)`."""
         raise NotImplementedError
 
-    def distinct_id(self, identity: str) -> str:
+    def distinct_id(self, identity: str, referenced: str) -> str:
         raise NotImplementedError
 
     def resource_name(self, origin: str, name: str) -> str:
@@ -43,7 +56,10 @@ class Attribute:
     def __init__(self) -> None:
         self._key: tuple[Any, ...] = ()
         self._depth = 0
+        # Rough lengths of its text: in full, and along its longest chain of nested parts.
         self._weight = 0
+        self._chain = 0
+        self._has_symbol_refs = False
         self._alias = ""
         self._alias_depth = 0
 
@@ -92,30 +108,38 @@ def unique(key: tuple[Any, ...]) -> Any:
         return found
     made = cast(Attribute, key[0](*key[1:]))
     made._key = key
-    _measure(made, key)
+    own = _measure(made, key)
+    made._weight += own
+    made._chain += own
     if made._depth > MAX_NESTING:
         raise ValueError(f"attributes and types may nest at most {MAX_NESTING} deep")
     made._alias = made._alias_name()
-    if not made._alias and made._weight > _HEAVY:
+    if not made._alias and made._weight > max(_HEAVY, _REPETITIVE * made._chain):
         made._alias = "!type" if isinstance(made, Type) else "#attr"
     if made._alias:
-        made._weight = 0
+        made._weight = made._chain = 0
         made._alias_depth = max(made._alias_depth, 1)
     return _INTERNED.setdefault(key, made)
 
 
-def _measure(parent: Attribute, items: tuple[Any, ...]) -> None:
+def _measure(parent: Attribute, items: tuple[Any, ...]) -> int:
+    """Add the measures of the attributes in `items` to `parent`; return the length of the rest."""
+    own = 4 * len(items)
     for item in items:
         if isinstance(item, Attribute):
             if not item._key:
                 raise TypeError(f"make a {type(item).__name__} with its `get`, not by calling it")
             parent._depth = max(parent._depth, item._depth + 1)
-            if item._depth > 1:
-                parent._weight += item._weight + len(item._key)
+            parent._weight += item._weight
+            parent._chain = max(parent._chain, item._chain)
+            parent._has_symbol_refs = parent._has_symbol_refs or item._has_symbol_refs
             if item._alias_depth:
                 parent._alias_depth = max(parent._alias_depth, item._alias_depth + 1)
         elif isinstance(item, tuple):
-            _measure(parent, item)
+            own += _measure(parent, item)
+        elif isinstance(item, (str, bytes)):
+            own += len(item)
+    return own
 
 
 def nested_attributes(attribute: Attribute) -> list[Attribute]:

@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Final, cast
+from typing import Any, Final, cast
 
-from .base import Attribute, Speller, Type, TypedAttr, quote, quote_if_needed, unique
+from .base import (
+    Attribute,
+    Speller,
+    Type,
+    TypedAttr,
+    quote,
+    quote_if_needed,
+    require,
+    require_all,
+    unique,
+)
 from .types import F64, I1, I64, NONE, FloatType, IntegerType, bit_width
 
 # Python refuses to convert longer runs of digits in one step.
@@ -27,9 +37,19 @@ def spell_integer(value: int, type: Type) -> str:
         return "true" if value else "false"
     if value.bit_length() <= 3 * _DIGITS_AT_ONCE:
         return str(value)
-    from decimal import Decimal
+    import decimal
 
-    return format(Decimal(value), "f")
+    exact = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX)
+    return ("-" if value < 0 else "") + format(_to_decimal(abs(value), exact), "f")
+
+
+def _to_decimal(value: int, exact: Any) -> Any:
+    """Convert by halves: in one step the time is quadratic."""
+    half = value.bit_length() // 2
+    if half < _DIGITS_AT_ONCE:
+        return exact.create_decimal(value)
+    high, low = _to_decimal(value >> half, exact), _to_decimal(value & ((1 << half) - 1), exact)
+    return exact.fma(high, exact.power(2, half), low)
 
 
 def read_integer(digits: str) -> int:
@@ -52,6 +72,7 @@ class IntegerAttr(TypedAttr):
     @staticmethod
     def get(value: int, type: Type = I64) -> IntegerAttr:
         """Return the attribute for `value`, wrapped to the width of `type`."""
+        require(value, int, "an integer attribute's value")
         return cast(IntegerAttr, unique((IntegerAttr, wrap_integer(value, type), type)))
 
     def _spell(self, speller: Speller) -> str:
@@ -75,6 +96,7 @@ class FloatAttr(TypedAttr):
     @staticmethod
     def get(value: float, type: FloatType = F64) -> FloatAttr:
         """Return the attribute nearest to `value`."""
+        require(type, FloatType, "a float attribute's type")
         return FloatAttr.from_bits(type.format.from_float(value), type)
 
     @staticmethod
@@ -98,6 +120,7 @@ class StringAttr(TypedAttr):
 
     def __init__(self, value: str, type: Type) -> None:
         super().__init__(type)
+        require(value, str, "a string attribute's value")
         self.value = value
 
     @staticmethod
@@ -125,6 +148,7 @@ class ArrayAttr(Attribute):
 
     def __init__(self, elements: tuple[Attribute, ...]) -> None:
         super().__init__()
+        require_all(elements, Attribute, "an element")
         self.elements = elements
 
     @staticmethod
@@ -140,11 +164,14 @@ class DictAttr(Attribute):
 
     def __init__(self, names: tuple[str, ...], values: tuple[Attribute, ...]) -> None:
         super().__init__()
+        require_all(values, Attribute, "a dictionary's value")
         self._entries: dict[str, Attribute] = {name: values[i] for i, name in enumerate(names)}
 
     @staticmethod
     def get(entries: Mapping[str, Attribute]) -> DictAttr:
         names = tuple(sorted(entries))
+        if not "".join(names).isascii():
+            names = tuple(sorted(names, key=_utf8))
         return cast(DictAttr, unique((DictAttr, names, tuple([entries[name] for name in names]))))
 
     @property
@@ -168,6 +195,10 @@ class DictAttr(Attribute):
         return spell_entries(self._entries, speller)
 
 
+def _utf8(name: str) -> bytes:
+    return name.encode("utf-8", "surrogateescape")
+
+
 def spell_entries(entries: dict[str, Attribute], speller: Speller) -> str:
     items = [
         quote_if_needed(name) + ("" if value is UNIT else " = " + speller.spell(value))
@@ -181,6 +212,8 @@ class SymbolRefAttr(Attribute):
 
     def __init__(self, path: tuple[str, ...]) -> None:
         super().__init__()
+        require_all(path, str, "a symbol's name")
+        self._has_symbol_refs = True
         self.path = path
         self.root = path[0]
 
@@ -205,7 +238,7 @@ class DistinctAttr(Attribute):
 
     def _spell(self, speller: Speller) -> str:
         inner = "" if self.referenced is UNIT else speller.spell(self.referenced)
-        return f"distinct[{speller.distinct_id(self._identity)}]<{inner}>"
+        return f"distinct[{speller.distinct_id(self._identity, inner)}]<{inner}>"
 
 
 def to_attribute(value: object) -> Attribute:

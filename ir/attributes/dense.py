@@ -7,7 +7,7 @@ from typing import Final, cast
 
 from .base import Attribute, Speller, Type, TypedAttr, quote, unique
 from .builtin import FloatAttr, IntegerAttr, spell_integer, wrap_integer
-from .types import I1, I64, ComplexType, FloatType, ShapedType, bit_width
+from .types import I1, I64, ComplexType, FloatType, IntegerType, ShapedType, bit_width
 
 _ELIDED: Final = "dense_resource<__elided__>"
 
@@ -37,10 +37,16 @@ def _unpack_scalars(data: bytes, type: Type) -> list[int]:
     return raw if isinstance(type, FloatType) else [wrap_integer(each, type) for each in raw]
 
 
-def _spell_scalars(data: bytes, type: Type) -> list[str]:
+def _spell_scalars(scalars: Iterable[int], type: Type) -> list[str]:
     if isinstance(type, FloatType):
-        return [type.format.spell(bits) for bits in _unpack_scalars(data, type)]
-    return [spell_integer(value, type) for value in _unpack_scalars(data, type)]
+        return [type.format.spell(bits) for bits in scalars]
+    type = I1 if is_bit(type) else type
+    return [spell_integer(value, type) for value in scalars]
+
+
+def is_bit(type: Type) -> bool:
+    """Whether elements of `type` are `true` or `false`, and eight to a byte in hex."""
+    return isinstance(type, IntegerType) and type.width == 1
 
 
 def _nest(items: list[str], shape: tuple[int, ...]) -> str:
@@ -54,8 +60,6 @@ class ElementsAttr(TypedAttr):
 
     def __init__(self, type: ShapedType) -> None:
         super().__init__(type)
-        if not type.has_static_shape:
-            raise ValueError("elements literal type must have static shape")
         self.shaped_type = type
         self.is_splat = False
 
@@ -97,7 +101,7 @@ class DenseElementsAttr(ElementsAttr):
     def from_bytes(data: bytes, type: ShapedType) -> DenseElementsAttr:
         """Make one from little-endian elements, each in whole bytes."""
         size = element_size(type.element_type)
-        if len(data) != size and len(data) != size * type.element_count:
+        if len(data) not in (size, size * type.element_count):
             raise ValueError(f"elements hex data size is invalid for provided type: '{type}'")
         if data[size:] == data[:-size]:
             data = data[:size]
@@ -115,11 +119,12 @@ class DenseElementsAttr(ElementsAttr):
         type = self.shaped_type
         if allow_hex and not self.is_splat and 0 <= speller.hex_above < type.element_count:
             data = self.data
-            if type.element_type is I1:
+            if is_bit(type.element_type):
                 bits = int("".join(["1" if each else "0" for each in reversed(data)]), 2)
                 data = bits.to_bytes((len(data) + 7) // 8, "little")
             return f'"0x{data.hex().upper()}"'
-        items = _spell_scalars(self.data, scalar_type(type.element_type))
+        scalar = scalar_type(type.element_type)
+        items = _spell_scalars(_unpack_scalars(self.data, scalar), scalar)
         if isinstance(type.element_type, ComplexType):
             items = [f"({items[i]},{items[i + 1]})" for i in range(0, len(items), 2)]
         return "".join(items) if len(items) < 2 else _nest(items, type.shape)
@@ -136,6 +141,8 @@ class DenseStringsAttr(ElementsAttr):
     @staticmethod
     def get(values: Iterable[str], type: ShapedType) -> DenseStringsAttr:
         items = tuple(values)
+        if len(items) not in (1, type.element_count):
+            raise ValueError(f"{len(items)} strings do not fill '{type}'")
         items = items[:1] if len(set(items)) == 1 else items
         return cast(DenseStringsAttr, unique((DenseStringsAttr, items, type)))
 
@@ -189,5 +196,5 @@ class DenseArrayAttr(Attribute):
 
     def _spell(self, speller: Speller) -> str:
         type = self.element_type
-        items = ", ".join(_spell_scalars(pack_scalars(self.values, type), type))
+        items = ", ".join(_spell_scalars(self.values, type))
         return f"array<{speller.spell(type)}{': ' if items else ''}{items}>"

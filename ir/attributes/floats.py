@@ -36,8 +36,10 @@ class FloatFormat:
 
     def is_nan(self, bits: int) -> bool:
         if self._special == _IEEE:
-            top = (bits & self._magnitude) >> self._stored == self._top_exponent
-            return top and not self.is_infinite(bits)
+            exponent = (bits & self._magnitude) >> self._stored
+            if exponent and bits & self._one != self._one:  # an f80 without its leading one
+                return True
+            return exponent == self._top_exponent and not self.is_infinite(bits)
         if self._special == _NAN_ALL_ONES:
             return bits & self._magnitude == self._magnitude
         return self._special == _NAN_NEGATIVE_ZERO and bits == self._sign

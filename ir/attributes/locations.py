@@ -5,24 +5,37 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final, cast
 
-from .base import Attribute, Speller, quote, unique
+from .base import Attribute, Speller, quote, require, require_all, unique
 
 
 class Location(Attribute):
     """Where an operation came from."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        # The first file position, and the first name, in it.
+        self._file: FileLocation | None = None
+        self._name: str | None = None
+
+    def _adopt(self, parts: tuple[Location, ...]) -> None:
+        require_all(parts, Location, "a part of a location")
+        for each in parts:
+            self._file = self._file or each._file
+            self._name = each._name if self._name is None else self._name
+
     def _alias_name(self) -> str:
         return "#loc"
 
     def _spell(self, speller: Speller) -> str:
-        return f"loc({self._spell_inside(speller)})"
+        text = self._spell_inside(speller)
+        return text if speller.pretty_locations else f"loc({text})"
 
     def _spell_inside(self, speller: Speller) -> str:
         raise NotImplementedError
 
     def file_location(self) -> FileLocation | None:
         """The first file position inside this location, if there is one."""
-        return None
+        return self._file
 
 
 class UnknownLocation(Location):
@@ -33,7 +46,7 @@ class UnknownLocation(Location):
         return cast(UnknownLocation, unique((UnknownLocation,)))
 
     def _spell_inside(self, speller: Speller) -> str:
-        return "unknown"
+        return "[unknown]" if speller.pretty_locations else "unknown"
 
 
 class FileLocation(Location):
@@ -41,6 +54,8 @@ class FileLocation(Location):
 
     def __init__(self, file: str, line: int, column: int, end_line: int, end_column: int) -> None:
         super().__init__()
+        require(file, str, "a file's name")
+        self._file = self
         self.file = file
         self.line = line
         self.column = column
@@ -55,11 +70,9 @@ class FileLocation(Location):
         end_column = column if end_column < 0 else end_column
         return cast(FileLocation, unique((FileLocation, file, line, column, end_line, end_column)))
 
-    def file_location(self) -> FileLocation | None:
-        return self
-
     def _spell_inside(self, speller: Speller) -> str:
-        text = f"{quote(self.file)}:{self.line}:{self.column}"
+        file = self.file.replace("\0", "\\00") if speller.pretty_locations else quote(self.file)
+        text = f"{file}:{self.line}:{self.column}"
         if self.end_line != self.line:
             return f"{text} to {self.end_line}:{self.end_column}"
         return text if self.end_column == self.column else f"{text} to :{self.end_column}"
@@ -70,15 +83,14 @@ class NameLocation(Location):
 
     def __init__(self, name: str, child: Location | None) -> None:
         super().__init__()
-        self.name = name
+        require(name, str, "a location's name")
+        self.name = self._name = name
         self.child = child
+        self._adopt(() if child is None else (child,))
 
     @staticmethod
     def get(name: str, child: Location | None = None) -> NameLocation:
         return cast(NameLocation, unique((NameLocation, name, None if child is UNKNOWN else child)))
-
-    def file_location(self) -> FileLocation | None:
-        return None if self.child is None else self.child.file_location()
 
     def _spell_inside(self, speller: Speller) -> str:
         child = "" if self.child is None else f"({speller.spell_location(self.child)})"
@@ -92,18 +104,18 @@ class CallSiteLocation(Location):
         super().__init__()
         self.callee = callee
         self.caller = caller
-        self._file = callee.file_location()
+        self._adopt((callee, caller))
 
     @staticmethod
     def get(callee: Location, caller: Location) -> CallSiteLocation:
         return cast(CallSiteLocation, unique((CallSiteLocation, callee, caller)))
 
-    def file_location(self) -> FileLocation | None:
-        return self._file
-
     def _spell_inside(self, speller: Speller) -> str:
         callee, caller = speller.spell_location(self.callee), speller.spell_location(self.caller)
-        return f"callsite({callee} at {caller})"
+        if not speller.pretty_locations:
+            return f"callsite({callee} at {caller})"
+        is_brief = isinstance(self.callee, NameLocation) and isinstance(self.caller, FileLocation)
+        return f"{callee} at {caller}" if is_brief else f"{callee}\n at {caller}"
 
 
 class FusedLocation(Location):
@@ -113,9 +125,7 @@ class FusedLocation(Location):
         super().__init__()
         self.metadata = metadata
         self.locations = locations
-        self._file: FileLocation | None = None
-        for each in locations:
-            self._file = self._file or each.file_location()
+        self._adopt(locations + (metadata,) if isinstance(metadata, Location) else locations)
 
     @staticmethod
     def get(locations: Iterable[Location], metadata: Attribute | None = None) -> Location:
@@ -131,13 +141,10 @@ class FusedLocation(Location):
             return parts[0]
         return cast(Location, unique((FusedLocation, metadata, parts)))
 
-    def file_location(self) -> FileLocation | None:
-        return self._file
-
     def _spell_inside(self, speller: Speller) -> str:
         metadata = "" if self.metadata is None else f"<{speller.spell(self.metadata)}>"
         parts = ", ".join([speller.spell_location(each) for each in self.locations])
-        return f"fused{metadata}[{parts}]"
+        return f"{'' if speller.pretty_locations else 'fused'}{metadata}[{parts}]"
 
 
 UNKNOWN: Final = UnknownLocation.get()

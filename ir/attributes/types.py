@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import prod
 from typing import Final, cast
 
 from ..limits import MAX_INTEGER_WIDTH
 from .affine import AffineMapAttr
-from .base import Attribute, Speller, Type, TypedAttr, unique
+from .base import Attribute, Speller, Type, TypedAttr, require, require_all, unique
 from .floats import FORMATS
 
 DYNAMIC: Final = -(1 << 63)
@@ -97,6 +98,7 @@ class TupleType(Type):
 
     def __init__(self, types: tuple[Type, ...]) -> None:
         super().__init__()
+        require_all(types, Type, "an element type")
         self.types = types
 
     @staticmethod
@@ -115,6 +117,7 @@ class FunctionType(Type):
 
     def __init__(self, inputs: tuple[Type, ...], results: tuple[Type, ...]) -> None:
         super().__init__()
+        require_all(inputs + results, Type, "an input or result")
         self.inputs = inputs
         self.results = results
 
@@ -142,6 +145,8 @@ class ShapedType(Type):
 
     def __init__(self, shape: tuple[int, ...] | None, element_type: Type) -> None:
         super().__init__()
+        require_all(shape or (), int, "a size")
+        require(element_type, Type, "an element type")
         self.has_rank = shape is not None
         self.shape: tuple[int, ...] = shape or ()
         self.element_type = element_type
@@ -157,10 +162,7 @@ class ShapedType(Type):
         """The number of elements of a static shape."""
         if not self.has_static_shape:
             raise ValueError(f"{self} has no static shape")
-        count = 1
-        for size in self.shape:
-            count *= size
-        return count
+        return prod(self.shape)
 
     def with_element_type(self, element_type: Type) -> ShapedType:
         key = self._key
@@ -177,7 +179,7 @@ class VectorType(ShapedType):
     def __init__(self, shape: tuple[int, ...], element_type: Type, scalable: tuple[bool, ...]):
         super().__init__(shape, element_type)
         if _is_builtin(element_type) and not _is_number(element_type):
-            raise ValueError(f"vector elements must be int/index/float type but got {element_type}")
+            raise ValueError("failed to verify 'elementType': VectorElementTypeInterface instance")
         if any(size <= 0 for size in shape):
             sizes = ", ".join([str(size) for size in shape])
             raise ValueError(f"vector types must have positive constant sizes but got {sizes}")

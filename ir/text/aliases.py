@@ -30,8 +30,8 @@ Definitions = dict[str, tuple[str, int, str]]
 class MarkingSpeller(Speller):
     """Spells attributes with markers, and collects the definitions of the aliases."""
 
-    def __init__(self, hex_above: int, elide_above: int) -> None:
-        super().__init__(hex_above, elide_above)
+    def __init__(self, hex_above: int, elide_above: int, pretty_locations: bool = False) -> None:
+        super().__init__(hex_above, elide_above, pretty_locations)
         self.definitions: Definitions = {}
         self._new: Definitions = {}
         self._spelled: dict[Attribute, str] = {}
@@ -59,10 +59,12 @@ class MarkingSpeller(Speller):
         return attribute._spell_bare(self)
 
     def spell_location(self, location: Attribute) -> str:
-        return f"\0{BARE_ALIAS}{self.spell(location)[2:]}"
+        marker = self.spell(location)
+        return marker if self.pretty_locations else f"\0{BARE_ALIAS}{marker[2:]}"
 
-    def distinct_id(self, identity: str) -> str:
-        return f"\0{DISTINCT}{identity}\0"
+    def distinct_id(self, identity: str, referenced: str) -> str:
+        # No one worker could see that an input gives one id two values, so these stay apart.
+        return f"\0{DISTINCT}{identity}:{_digest(referenced) if referenced else ''}\0"
 
     def resource_name(self, origin: str, name: str) -> str:
         return f"\0{RESOURCE}{origin}:{name.encode('utf-8', 'surrogateescape').hex()}\0"
@@ -89,6 +91,7 @@ class Join:
         self._names: dict[str, str] = {}
         self._inlined: dict[str, str] = {}
         self._distinct: dict[str, int] = {}
+        self._resource_names: set[str] = set()
         self.resources: dict[tuple[str, str], str] = {}
 
     def _reach(self, keys: list[str]) -> dict[str, None]:
@@ -175,10 +178,11 @@ class Join:
         origin, _, encoded = key.partition(":")
         stem = name = bytes.fromhex(encoded).decode("utf-8", "surrogateescape")
         if (origin, stem) not in self.resources:
-            taken, suffix = set(self.resources.values()), 0
-            while quote_if_needed(name) in taken and name != "__elided__":
+            suffix = 0
+            while name in self._resource_names and name != "__elided__":
                 suffix += 1
                 name = f"{stem}_{suffix}"
+            self._resource_names.add(name)
             self.resources[origin, stem] = quote_if_needed(name)
         return self.resources[origin, stem]
 

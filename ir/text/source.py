@@ -41,10 +41,13 @@ class Source:
         # What a lazy parse skipped and nobody has checked since.
         self.unchecked_bodies: dict[int, tuple[Operation, Any]] = {}
         self.unchecked_aliases: dict[str, None] = {}
-        self._cursor = (first_line, 0)
+        # The line asked for last: its number, its start, and its text.
+        self._cursor: tuple[int, int, str | None] = (first_line, 0, None)
 
     def line(self, number: int) -> str | None:
-        line, start = self._cursor
+        line, start, text = self._cursor
+        if number == line and text is not None:
+            return text
         if number < line:
             line, start = self.first_line, 0
         while line < number:
@@ -53,9 +56,10 @@ class Source:
                 return None
         if line != number:
             return None
-        self._cursor = (line, start)
         end = self.text.find("\n", start)
-        return as_text(self.text[start : end if end >= 0 else len(self.text)])
+        text = as_text(self.text[start : end if end >= 0 else len(self.text)])
+        self._cursor = (line, start, text)
+        return text
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.text, self.filename, self.first_line, self.identity, self.alias_starts)

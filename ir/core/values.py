@@ -1,0 +1,178 @@
+"""Values and their uses."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from ..attributes.base import Type, require
+from ..attributes.locations import Location, located
+from ..errors import StaleHandleError
+from ..isolation import check_write
+
+if TYPE_CHECKING:
+    from .blocks import Block
+    from .operations import Operation
+
+# How the life of an operation or block ended.
+ERASED: Final = 1
+STALE: Final = 2
+STALE_ADVICE: Final = "was erased, or replaced by a run of passes; look it up again"
+
+
+class Value:
+    """An operation's result or a block's argument."""
+
+    def __init__(self, type: Type, op: Operation | None, index: int) -> None:
+        self._type = type
+        self._op = op
+        self._index = index
+        self._use_count = 0
+        # Every user, and perhaps former ones: dropping a use only lowers the count.
+        self._users: list[Operation] = []
+
+    def _home(self) -> Block | None:
+        op = self._op
+        return None if op is None else op._block
+
+    def _check_live(self) -> None:
+        if self._op is None and self._home() is None:
+            raise StaleHandleError(f"this value of type {self._type} {STALE_ADVICE}")
+
+    def _check_write(self, action: str) -> None:
+        block = self._home()
+        if block is not None:
+            check_write(block._parent(), action, self._op)
+        elif self._op is None:
+            self._check_live()
+
+    def _check_release(self) -> None:
+        """An operation may always let go of a value that is gone."""
+        if self._home() is not None:
+            self._check_write("stop using a value of")
+
+    def _add_user(self, op: Operation) -> None:
+        self._use_count += 1
+        self._users.append(op)
+
+    def _drop_use(self) -> None:
+        self._use_count -= 1
+        if not self._use_count:
+            self._users = []
+
+    @property
+    def type(self) -> Type:
+        self._check_live()
+        return self._type
+
+    @property
+    def index(self) -> int:
+        """The position among its owner's results or arguments."""
+        return self._index
+
+    @property
+    def defining_op(self) -> Operation | None:
+        """The operation whose result this is; `None` for a block argument."""
+        self._check_live()
+        return self._op
+
+    @property
+    def block(self) -> Block | None:
+        """The block that defines this value."""
+        self._check_live()
+        return self._home()
+
+    @property
+    def location(self) -> Location:
+        self._check_live()
+        assert self._op is not None
+        return self._op.location
+
+    @property
+    def use_count(self) -> int:
+        """How many operands are this value."""
+        self._check_live()
+        return self._use_count
+
+    @property
+    def users(self) -> list[Operation]:
+        """The operations that use this value, once each. The latest to take it up comes last."""
+        self._check_live()
+        return self._distinct_users()
+
+    def _distinct_users(self) -> list[Operation]:
+        # An operation's last entry gives its place, so tidying the list never changes the order.
+        if len(self._users) == 1 and self._use_count == 1:
+            return self._users.copy()
+        users = [op for op in dict.fromkeys(self._users[::-1]) if self in op._operands]
+        users.reverse()
+        if len(self._users) != self._use_count:
+            self._users = [op for op in users for each in op._operands if each is self]
+        return users
+
+    def set_type(self, type: Type) -> None:
+        require(type, Type, "a value's type")
+        self._check_write("retype a value of")
+        self._type = type
+        op = self._op
+        if op is not None:
+            op._signature = op._signature.with_types(tuple([each._type for each in op._results]))
+
+    def replace_all_uses_with(self, other: Value) -> None:
+        self._check_write("replace a value of")
+        check_usable(other)
+        if other is not self:
+            self._redirect(other)
+
+    def _redirect(self, other: Value) -> None:
+        moved: list[Operation] = []
+        for op in reversed(self._users):
+            operands, count = op._operands, len(moved)
+            for each in operands:
+                if each is self:
+                    moved.append(op)
+            if len(moved) > count:
+                op._operands = tuple([other if each is self else each for each in operands])
+        for op in reversed(moved):
+            other._add_user(op)
+        self._users = []
+        self._use_count = 0
+
+    def __repr__(self) -> str:
+        op = self._op
+        if op is None:
+            return f"<Value of type {self._type}, erased>"
+        return f"<Value #{self._index} of {op._describe()}: {self._type}>"
+
+
+class BlockArgument(Value):
+    """A value that a block receives."""
+
+    def __init__(self, type: Type, block: Block, index: int, location: Location, place: int):
+        super().__init__(type, None, index)
+        self._block: Block | None = block
+        self._location = location
+        self._place = place
+
+    def _home(self) -> Block | None:
+        return self._block
+
+    @property
+    def location(self) -> Location:
+        self._check_live()
+        return located(self._location, self._place)
+
+    def set_location(self, location: Location) -> None:
+        require(location, Location, "a location")
+        self._check_write("change an argument of")
+        self._location, self._place = location, 0
+
+    def __repr__(self) -> str:
+        if self._block is None:
+            return f"<BlockArgument of type {self._type}, erased>"
+        return f"<BlockArgument #{self._index} of {self._block._describe()}: {self._type}>"
+
+
+def check_usable(value: Value) -> None:
+    """Raise unless this thread may make `value` an operand."""
+    require(value, Value, "an operand")
+    value._check_write("use a value of")
