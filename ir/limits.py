@@ -13,7 +13,10 @@ MAX_NESTING: Final = 1000
 MAX_INTEGER_WIDTH: Final = 16_777_215
 """The widest integer type, as in MLIR."""
 
-_FRAMES_PER_LEVEL: Final = 16
+MAX_LITERAL_BYTES: Final = 1 << 28
+"""How much data one list of numbers in the text may stand for."""
+
+_FRAMES_PER_LEVEL: Final = 24
 _YOUNG_OBJECTS: Final = 2_000_000
 
 

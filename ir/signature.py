@@ -48,11 +48,11 @@ class OpKind:
             definition = cast(OpDefinition, self.definition)
             own = definition.defaults()
             others: dict[str, Attribute] = {}
+            for name, value in attributes._entries.items():
+                (own if name in definition.attributes else others)[name] = value
             for name, value in properties._entries.items():
                 if name in definition.attributes:
                     own[name] = value
-            for name, value in attributes._entries.items():
-                (own if name in definition.attributes else others)[name] = value
             properties, attributes = DictAttr.get(own), DictAttr.get(others)
         made = Signature(self, properties, attributes, types)
         made = self.signatures.setdefault((properties, attributes, types), made)

@@ -63,6 +63,13 @@ class Operation:
         block = self._block
         return None if block is None else block._parent()
 
+    def _depth(self) -> int:
+        """How many operations hold this one."""
+        depth, holder = 0, self._parent()
+        while holder is not None:
+            depth, holder = depth + 1, holder._parent()
+        return depth
+
     def _header(self) -> Signature:
         """The signature as this thread may see it: a sibling's is the one it began with."""
         self._check_fresh()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..attributes.base import Type
 from ..attributes.builtin import DictAttr, SymbolRefAttr
 from ..attributes.locations import Location
-from ..errors import IRError, ParseError
+from ..errors import IRError
 from ..limits import HEADROOM
 
 if TYPE_CHECKING:
@@ -64,14 +64,9 @@ class TextBody(FlatBody):
         self.aliases = aliases  # how many are defined before it
 
     def load(self, op: Operation) -> None:
-        from ..text.reading import input_error, read_body
-        from ..verify.verifier import Verifier
+        from ..text.reading import open_body
 
-        try:
-            with HEADROOM:
-                read_body(op, self, Verifier(op.context))
-        except ParseError as error:
-            raise input_error(op.context, self.source, error) from None
+        open_body(op, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         span = (self.start, self.end, self.place)

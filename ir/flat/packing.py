@@ -121,9 +121,25 @@ class Packer:
             numbers.append(len(op._successors))
             for block in op._successors:
                 numbers.append(self._blocks.get(block, -1))
+        self._add_orders()
         data = marshal.dumps((self._attribute_rows, self._signature_rows, numbers), 2)
         size = CHARACTERS_PER_OP * len(self.ops) + sum([each.size for each in self._inner])
         return PackedBody(size, summary, data, self._inner)
+
+    def _add_orders(self) -> None:
+        """Record the users and predecessors that are not in IR order, for passes can see that."""
+        positions = {op: number for number, op in enumerate(self.ops)}
+        for value, number in self._values.items():
+            if value._use_count > 1:
+                self._add_order(number, [positions.get(op, -1) for op in value._distinct_users()])
+        for block, number in self._blocks.items():
+            if len(block._branches) > 1:
+                self._add_order(~number, [positions.get(op, -1) for op in block._branches])
+
+    def _add_order(self, holder: int, order: list[int]) -> None:
+        if order != sorted(order):
+            order = [each for each in order if each >= 0]
+            self._numbers.extend([holder, len(order), *order])
 
 
 class Unpacker:
@@ -208,6 +224,15 @@ class Unpacker:
             count = self._take()
             if count:
                 op._set_successors(tuple([self._successor() for _ in range(count)]))
+        while self._next < len(self._numbers):
+            holder = self._take()
+            ops = [self.ops[self._take()] for _ in range(self._take())]
+            if holder < 0:
+                block = self._blocks[~holder]
+                block._branches = {op: block._branches[op] for op in ops}
+            else:
+                value = self._values[holder]
+                value._users = [op for op in ops for each in op._operands if each is value]
 
     def _operand(self) -> Value:
         number = self._take()
@@ -248,6 +273,23 @@ def unpack(op: Operation, body: PackedBody, reuse: dict[int, Operation] | None =
     unpacker = Unpacker(op.context, body, reuse or {})
     unpacker.regions(op)
     unpacker.finish()
+
+
+def pack_op(
+    op: Operation, opened: set[Operation] | None = None
+) -> tuple[PackedBody, list[Operation]]:
+    """Pack `op` with its header, and list what was packed in the order that `unpack_op` gives."""
+    packer = Packer(opened, None)
+    packer.operation(op)
+    return packer.finish(None), packer.ops
+
+
+def unpack_op(context: Context, packed: PackedBody) -> list[Operation]:
+    """Undo `pack_op`. The first of the operations holds the others."""
+    unpacker = Unpacker(context, packed, {})
+    unpacker.operation()
+    unpacker.finish()
+    return unpacker.ops
 
 
 def replace_body(op: Operation, body: FlatBody | None) -> None:

@@ -17,7 +17,7 @@ class AffineParser:
 
     def map(self) -> AffineMapAttr:
         self._scanner.expect("->")
-        results = self._scanner.enclosed("(", self._sum, ")")
+        results = self._scanner.enclosed("(", self._sum, ")", "in affine map range")
         return AffineMapAttr.get(self._dims, self._symbols, results)
 
     def set(self) -> IntegerSetAttr:
@@ -91,7 +91,7 @@ class AffineParser:
         elif scanner.accept("-"):
             expr = _negate(self._operand())
         elif is_digit(char):
-            expr = AffineExpr.constant(scanner.integer())
+            expr = AffineExpr.constant(scanner.integer("affine expression"))
             if expr.value >> 63:
                 scanner.fail("constant too large for index", start)
         elif is_letter(char):

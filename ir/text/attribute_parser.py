@@ -50,19 +50,31 @@ from ..attributes.types import (
 from ..context import Context
 from .affine_parser import AffineParser
 from .literals import Literal, TensorLiteral, sparse_elements
-from .scanner import Scanner, balanced_end, is_digit, is_letter
+from .scanner import Scanner, balanced_end, integer_value, is_digit, is_letter
 from .source import Source, as_text
 
 # Text in brackets is remembered with what it parsed to, if it is at most this long.
 _MEMO_SIZE: Final = 2000
 
-_INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]{1,12})")
-_DIMENSION: Final = re.compile(r"(?:([0-9]{1,30}|\?)|\[\s*([0-9]{1,30})\s*\])\s*x\s*")
+# An alias that is met this deep inside other aliases is parsed before them, to spare the stack.
+_ALIAS_NESTING: Final = 100
+
+_INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
+_DIMENSION: Final = re.compile(r"(?:([0-9]++|\?)|\[\s*+([0-9]++)\s*+\])\s*+x", re.ASCII)
+_NAMESPACE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _MENTION: Final = re.compile(
     r'"(?:[^"\\]|\\.)*+"|[#!][\w$-]++(?![.<])|\bdistinct\s*\[\s*\d+\s*\]\s*<|\bdense_resource<'
 )
 _MNEMONIC: Final = re.compile(r"[\w.]*")
 _BRACKETED_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
+
+
+class _Postponed(Exception):
+    """A chain of aliases is too long to follow at once. `names` holds it, innermost first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[str] = []
 
 
 class AttributeParser(Scanner):
@@ -73,6 +85,7 @@ class AttributeParser(Scanner):
         self._memo = memo
         self._resolved_aliases: list[str] = []
         self._defining = -1  # where the value of the alias being parsed starts
+        self._alias_nesting = 0  # the depth at which the aliases being parsed met one another
 
     def type(self) -> Type:
         return self.optional_type() or self._missing("expected non-function type")
@@ -146,14 +159,20 @@ class AttributeParser(Scanner):
         return "" if end < 0 else self._text[start:end]
 
     def _recall(self, text: str, start: int) -> Attribute | None:
-        found = self._memo.get(text)
+        found = self._memo.get(text) if self._is_memorable(text) else None
         if found is not None:
             self._position = start + len(text)
         return found
 
     def _remember(self, text: str, start: int, found: Attribute) -> None:
-        if self._position == start + len(text):
+        if self._position == start + len(text) and self._is_memorable(text):
             self._memo[text] = found
+
+    def _is_memorable(self, text: str) -> bool:
+        """An alias is parsed out of turn, when more aliases are defined than it may mention."""
+        if self._defining >= 0 and (text.find("#", 1) >= 0 or text.find("!", 1) >= 0):
+            return False
+        return len(text) <= _MEMO_SIZE
 
     def _bracketed_type(self, word: str) -> Type:
         if word == "complex":
@@ -171,11 +190,14 @@ class AttributeParser(Scanner):
             match = _DIMENSION.match(self._text, self.position(), self._end)
             if match is None or (match[1] == "?" if word == "vector" else match[2]):
                 break
-            sizes.append(DYNAMIC if match[1] == "?" else int(match[1] or match[2]))
-            scalable.append(match[2] is not None)
-            if sizes[-1] >= 1 << 63:
+            size = DYNAMIC if match[1] == "?" else integer_value(match[1] or match[2], 63)
+            if size == -1:
                 self.fail("invalid dimension")
+            sizes.append(size)
+            scalable.append(match[2] is not None)
             self._position = match.end()
+        if has_rank and (self._number() or (word != "vector" and self.accept("?"))):
+            self._missing("expected 'x' in dimension list")
         element, shape = self.type(), sizes if has_rank else None
         if word == "vector":
             return VectorType.get(sizes, element, scalable)
@@ -194,6 +216,9 @@ class AttributeParser(Scanner):
                 layout, space = space, each
             else:
                 self.fail("multiple memory spaces specified in memref type")
+        is_space = isinstance(space, (IntegerAttr, StringAttr, DictAttr, DialectAttr))
+        if space is not None and not is_space:
+            raise ValueError("unsupported memory space Attribute")
         return MemRefType.get(shape, element, layout, space)
 
     def attribute(self, type: Type | None = None) -> Attribute:
@@ -268,6 +293,8 @@ class AttributeParser(Scanner):
 
     def _distinct(self) -> Attribute:
         self.expect("[", "after 'distinct'")
+        if not is_digit(self._peek()):
+            self._missing("expected distinct ID")
         identity = f"{self._source.identity}:{self.integer()}"
         self.expect("]", "to close distinct ID")
         self.expect("<", "after distinct ID")
@@ -279,32 +306,36 @@ class AttributeParser(Scanner):
         self.expect("<", f"after '{word}'")
         if word == "dense_resource":
             name = self.string() if self.at('"') else self.keyword()
-            key = (DenseResourceAttr, name, self._source.identity, self._elements_type(type))
+            key = (DenseResourceAttr, name, self._source.identity, self._shaped_type(type))
             return cast(Attribute, unique(key))
-        first = TensorLiteral(self)
+        is_empty, first = self.at(">"), TensorLiteral(self)
         if word == "dense":
             return first.attribute(self._elements_type(type), start)
-        if not self.at(">"):
+        if not is_empty:
             self.expect(",")
         return sparse_elements(first, TensorLiteral(self), self._elements_type(type), start)
 
-    def _elements_type(self, type: Type | None) -> ShapedType:
+    def _shaped_type(self, type: Type | None) -> ShapedType:
         self.expect(">")
         if type is None:
             self.expect(":")
             type = self.type()
         if not isinstance(type, ShapedType):
             raise ValueError("elements literal must be a shaped type")
-        if not type.has_static_shape:
-            raise ValueError("elements literal type must have static shape")
         return type
 
+    def _elements_type(self, type: Type | None) -> ShapedType:
+        shaped = self._shaped_type(type)
+        if not shaped.has_static_shape:
+            raise ValueError("elements literal type must have static shape")
+        return shaped
+
     def _dense_array(self) -> Attribute:
-        type = self.type()
+        start, type = self.position(), self.type()
         if not isinstance(type, (IntegerType, FloatType)):
-            raise ValueError(f"expected integer or float type, got: '{type}'")
+            self.fail(f"expected integer or float type, got: '{type}'", start)
         if bit_width(type) != 1 and bit_width(type) % 8:
-            raise ValueError("element type bitwidth must be a multiple of 8")
+            self.fail("element type bitwidth must be a multiple of 8", start)
         values: list[int] = []
         while self.accept("," if values else ":"):
             values.append(Literal(self).scalar(type))
@@ -321,9 +352,9 @@ class AttributeParser(Scanner):
     def _stride(self) -> int:
         if self.accept("?"):
             return DYNAMIC
-        value = self.integer()
+        start, value = self.position(), self.integer("a 64-bit signed integer or '?'")
         if abs(value) >> 63:
-            raise ValueError("expected a 64-bit signed integer or '?'")
+            self.fail("expected a 64-bit signed integer or '?'", start)
         return value
 
     def dictionary(self) -> DictAttr:
@@ -366,11 +397,10 @@ class AttributeParser(Scanner):
             found = self._alias(sigil + name, start)
             return found or self._missing(f"undefined symbol alias id '{name}'")
         key = text[start : self._position]
-        found = self._memo.get(key)
+        found = self._recall(key, start)
         if found is None:
             found = self._dialect_symbol(sigil, name, start, body)
-            if len(key) <= _MEMO_SIZE:
-                self._memo[key] = found
+            self._remember(key, start, found)
         if isinstance(found, DialectAttr) and type is None and self.accept(":"):
             return DialectAttr.get(found.dialect, found.parts, self.type())
         return found
@@ -384,6 +414,8 @@ class AttributeParser(Scanner):
         kind = "attribute" if sigil == "#" else "type"
         dialect = self.context._dialect(namespace)
         if dialect is None:
+            if not _NAMESPACE.fullmatch(namespace):
+                raise ValueError(f"invalid dialect namespace '\"{namespace}\"'")
             if not self.context._allow_unregistered:
                 raise ValueError(
                     f"{kind} created with unregistered dialect '{namespace}'. "
@@ -429,18 +461,41 @@ class AttributeParser(Scanner):
         if start >= used_at or start == self._defining:
             return None
         found = source.alias_values.get(name)
-        if found is None:
-            position, end = self._position, self._end
-            self._position, self._end = start, len(self._text)
+        if found is not None:
+            return found
+        if self._defining >= 0:
+            return self._alias_elsewhere(name, self._alias_nesting + self._depth)
+        pending = [name]
+        while pending:
+            try:
+                found = self._alias_elsewhere(pending[-1], 0)
+                pending.pop()
+            except _Postponed as chain:
+                pending[-1:] = chain.names[::-1]
+        return found
+
+    def _alias_elsewhere(self, name: str, nesting: int) -> Attribute:
+        """Parse an alias that was skipped, and come back."""
+        outer = (self._position, self._end, self._depth, self._defining, self._alias_nesting)
+        self._position, self._end = self._source.alias_starts[name], len(self._text)
+        self._depth, self._alias_nesting = 0, nesting
+        try:
+            if nesting > _ALIAS_NESTING:
+                raise _Postponed
             found = self._alias_value(name)
-            self._position, self._end = position, end
-            self._resolved_aliases.append(name)
+        except _Postponed as chain:
+            chain.names.append(name)
+            raise
+        finally:
+            self._position, self._end, self._depth, self._defining, self._alias_nesting = outer
+        self._resolved_aliases.append(name)
         return found
 
     def _alias_value(self, name: str) -> Attribute:
-        outer, self._defining = self._defining, self._position
+        """Parse the value of an alias, which starts here."""
+        self._defining = self._position
         found = self.type() if name[0] == "!" else self.attribute()
-        self._defining = outer
+        self._defining = -1
         self._source.alias_values[name] = found
         return found
 
@@ -464,7 +519,9 @@ class AttributeParser(Scanner):
             if self.accept("<"):
                 metadata = self.attribute()
                 self.expect(">", "after fused location metadata")
-            found = FusedLocation.get(self.enclosed("[", self._location, "]"), metadata)
+            found = FusedLocation.get(
+                self.enclosed("[", self._location, "]", "in fused location"), metadata
+            )
         else:
             self._missing("expected location instance")
         self._depth -= 1
@@ -482,21 +539,21 @@ class AttributeParser(Scanner):
             return NameLocation.get(name, child)
         if not self.accept(":"):
             return NameLocation.get(name)
-        line = self._line_or_column()
+        line = self._line_or_column("line")
         if not self.accept(":"):
             return FileLocation.get(name, line, 0)
-        column = self._line_or_column()
+        column = self._line_or_column("column")
         if not self.accept("to"):
             return FileLocation.get(name, line, column)
-        end_line = line if self.at(":") else self._line_or_column()
+        end_line = line if self.at(":") else self._line_or_column("line")
         self.expect(":", "in FileLineColRange")
-        return FileLocation.get(name, line, column, end_line, self._line_or_column())
+        return FileLocation.get(name, line, column, end_line, self._line_or_column("column"))
 
-    def _line_or_column(self) -> int:
-        start = self.position()
-        value = self.integer()
+    def _line_or_column(self, which: str) -> int:
+        expected = f"integer {which} number in FileLineColRange"
+        start, value = self.position(), self.integer(expected)
         if value < 0 or value >> 32:
-            self.fail("expected a 32-bit line or column number in FileLineColRange", start)
+            self.fail(f"expected {expected}", start)
         return value
 
 
@@ -508,4 +565,4 @@ def _scalar_type(word: str) -> Type | None:
     if word in FORMATS:
         return FloatType.get(word)
     match = _INTEGER_TYPE.fullmatch(word)
-    return None if match is None else IntegerType.get(int(match[2]), match[1])
+    return None if match is None else IntegerType.get(integer_value(match[2], 32), match[1])

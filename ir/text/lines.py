@@ -51,6 +51,11 @@ class ParseMemo:
         self.roots: dict[str, Node] = {}
         self.templates = 0
 
+    def clear(self) -> None:
+        self.attributes.clear()
+        self.roots.clear()
+        self.templates = 0
+
 
 class LineReader:
     """Matches lines against the trie, and learns new ones."""
@@ -61,10 +66,7 @@ class LineReader:
         self._memo = memo
         self._text = scanner._text
         self._holes: list[str] = []
-        self.rewind()
-
-    def rewind(self) -> None:
-        """Forget where the next newline, sigils and location are, each found once per passing."""
+        # Where the next of each is. A search runs again only once that place is passed.
         self._newline = self._percent = self._caret = self._location = -1
 
     def root(self, dialect: str) -> Node:
@@ -175,12 +177,9 @@ class LineReader:
             scope = names.scope
             blocks: list[Block] = []
             for hole in template.successors:
-                at = (
-                    self._text.find("^" + holes[hole], start)
-                    if holes[hole] not in scope.blocks
-                    else 0
-                )
-                blocks.append(scope.block(holes[hole], at))
+                label = holes[hole]
+                at = 0 if label in scope.blocks else self._label_position(label, start)
+                blocks.append(scope.block(label, at))
             op._set_successors(tuple(blocks))
         if template.names_results:
             name = holes[0]
@@ -190,6 +189,13 @@ class LineReader:
             else:
                 names.define_group(name, start, op._results)
         return op
+
+    def _label_position(self, name: str, start: int) -> int:
+        text, limit = self._text, self._scanner._end
+        while True:
+            start = text.find("^" + name, start) + 1
+            if name_end(text, start, limit) == start + len(name):
+                return start - 1
 
     def learn(
         self,
@@ -202,12 +208,16 @@ class LineReader:
         """Remember the line of `op`, whose start, name and next token are at `span`."""
         scanner, text = self._scanner, self._text
         start, name_start, following = span
-        self._percent = self._caret = -1
         cut = self._cut(start)
         if cut - start > _LONGEST_LINE or self._memo.templates > _MOST_TEMPLATES:
             return
         if following < cut or text[cut:following].strip():
             return
+        # Go back over the line, but search again only for a sigil that is in it.
+        if text.find("%", start, cut) >= 0:
+            self._percent = -1
+        if text.find("^", start, cut) >= 0:
+            self._caret = -1
         keys: list[str] = []
         holes: dict[int, int] = {}
         position = first_end = start

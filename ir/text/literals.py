@@ -11,11 +11,12 @@ from ..attributes.dense import (
     DenseStringsAttr,
     ElementsAttr,
     SparseElementsAttr,
+    is_bit,
     pack_scalars,
+    scalar_size,
     scalar_type,
 )
 from ..attributes.types import (
-    I1,
     I64,
     INDEX,
     ComplexType,
@@ -25,6 +26,7 @@ from ..attributes.types import (
     TensorType,
     bit_width,
 )
+from ..limits import MAX_LITERAL_BYTES
 from .scanner import Scanner, integer_value
 
 
@@ -53,10 +55,10 @@ class Literal:
         if self.is_string:
             self.scanner.fail(f"expected a number of type '{type}', not a string", self.position)
         if self.text == "true" or self.text == "false":
-            if bit_width(type) != 1:
+            if not is_bit(type):
                 self.scanner.fail("expected i1 type for 'true' or 'false' values", self.position)
             return int(self.text == "true")
-        return self._float(type) if isinstance(type, FloatType) else self._integer(type)
+        return self._float(type) if isinstance(type, FloatType) else self._integer(type, "type")
 
     def attribute(self, type: Type) -> Attribute:
         if isinstance(type, FloatType):
@@ -64,7 +66,7 @@ class Literal:
         if self.is_float or not (type is INDEX or isinstance(type, IntegerType)):
             kind = "floating point value" if self.is_float else "integer literal"
             self.scanner.fail(f"{kind} not valid for specified type", self.position)
-        return IntegerAttr.get(self._integer(type), type)
+        return IntegerAttr.get(self._integer(type, "attribute"), type)
 
     def _float(self, type: FloatType) -> int:
         scanner, position = self.scanner, self.position
@@ -85,20 +87,25 @@ class Literal:
             scanner.fail("hexadecimal float constant out of range for type", position)
         return bits
 
-    def _integer(self, type: Type) -> int:
+    def _integer(self, type: Type, holder: str) -> int:
         scanner, position = self.scanner, self.position
         if self.is_float:
             scanner.fail("expected integer elements, but parsed floating-point", position)
         signedness = type.signedness if isinstance(type, IntegerType) else "s"
         if self.is_negative and signedness == "u":
+            if holder == "type":
+                scanner.fail(
+                    "expected unsigned integer elements, but parsed negative value", position
+                )
             scanner.fail("negative integer literal not valid for unsigned integer type", position)
-        value, width = integer_value(self.text), bit_width(type)
+        width = bit_width(type)
+        value = integer_value(self.text, width)
         if self.is_negative:
             fits = value > 0 and (value - 1).bit_length() < width
         else:
-            fits = not value or value.bit_length() + (signedness == "s") <= width
+            fits = not value or (value > 0 and value.bit_length() + (signedness == "s") <= width)
         if not fits:
-            scanner.fail("integer constant out of range for attribute", position)
+            scanner.fail(f"integer constant out of range for {holder}", position)
         return -value if self.is_negative else value
 
 
@@ -107,7 +114,6 @@ class TensorLiteral:
 
     def __init__(self, scanner: Scanner) -> None:
         self._scanner = scanner
-        self._start = scanner.position()
         self._literals: list[Literal] = []
         self._elements = 0
         self.shape: list[int] = [] if scanner.at(">") else self._item()
@@ -149,6 +155,8 @@ class TensorLiteral:
             return DenseStringsAttr.get([each.text for each in literals], type)
         if len(literals) != self._elements * (1 + isinstance(type.element_type, ComplexType)):
             scanner.fail(f"the elements do not have type '{type.element_type}'", position)
+        if len(literals) * scalar_size(scalar) > MAX_LITERAL_BYTES:
+            scanner.fail(f"a list of elements may take at most {MAX_LITERAL_BYTES} bytes", position)
         data = pack_scalars([each.scalar(scalar) for each in literals], scalar)
         return DenseElementsAttr.from_bytes(data, type)
 
@@ -160,7 +168,7 @@ class TensorLiteral:
             self._scanner.fail(problem, literal.position)
         if literal.text[:2] != "0x" or 2 * len(data) + 2 != len(literal.text):
             self._scanner.fail(problem, literal.position)
-        if type.element_type is I1:  # eight elements to a byte
+        if is_bit(type.element_type):  # eight elements to a byte
             count = type.element_count
             if data == b"\x00" or data == b"\xff":
                 data = bytes([data[0] & 1])
@@ -177,11 +185,22 @@ def sparse_elements(
     rank = len(type.shape)
     index_type = TensorType.get(indices.shape or [indices._elements, rank], I64)
     value_type = TensorType.get(values.shape or index_type.shape[:1], type.element_type)
-    if value_type.shape != index_type.shape[:1] or index_type.shape[1:] not in ((rank,), ()):
-        raise ValueError("the sparse indices and values do not match the type")
+    if len(value_type.shape) != 1:
+        raise ValueError("expected 1-d tensor for sparse element values")
+    count = value_type.shape[0]
+    if index_type.shape != (count, rank) and (rank != 1 or index_type.shape != (count,)):
+        raise ValueError(
+            f"expected shape ({list(type.shape)}); inferred shape of indices literal "
+            f"({list(index_type.shape)}); inferred shape of values literal ([{count}])"
+        )
     where = cast(DenseElementsAttr, indices.attribute(index_type, position))
-    for number, index in enumerate(where.elements):
-        if not rank or not 0 <= index.value < type.shape[number % rank]:
-            raise ValueError(f"a sparse index is not contained within the shape of '{type}'")
+    numbers = [cast(IntegerAttr, each).value for each in where.elements]
+    for number in range(count if numbers else 0):
+        index = numbers * rank if where.is_splat else numbers[number * rank : (number + 1) * rank]
+        if any(not 0 <= each < type.shape[axis] for axis, each in enumerate(index)):
+            raise ValueError(
+                f"sparse index #{number} is not contained within the value shape, "
+                f"with index={index}, and type='{type}'"
+            )
     key = (SparseElementsAttr, where, values.attribute(value_type, position), type)
     return cast(Attribute, unique(key))

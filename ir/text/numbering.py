@@ -5,21 +5,23 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from ..core import Block, Operation, Region, Value
+from ..core import Block, BlockArgument, Operation, Region, Value
 from ..flat.body import PrintedBody
 from ..limits import MAX_NESTING
 from ..signature import Signature
 from .aliases import ARGUMENT, VALUE
+from .options import PrintOptions
 
 _UNSAFE: Final = re.compile(r"[^A-Za-z0-9$._-]")
 
 
 def _hex(match: re.Match[str]) -> str:
-    return "_" if match[0] == " " else match[0].encode("utf-8", "surrogateescape").hex().upper()
+    data = match[0].encode("utf-8", "surrogateescape")
+    return "_" if data == b" " else "".join([f"{byte:X}" for byte in data])
 
 
-def _sanitize(name: str) -> str:
-    return ("_" if name[:1].isdigit() else "") + _UNSAFE.sub(_hex, name)
+def sanitize(name: str) -> str:
+    return ("_" if "0" <= name[:1] <= "9" else "") + _UNSAFE.sub(_hex, name)
 
 
 class NameMemo:
@@ -41,18 +43,18 @@ class NameMemo:
         if hints is None:
             definition = op._signature.kind.definition
             hook = None if definition is None else definition.result_names
-            hints = [] if hook is None else [_sanitize(name) for name in hook(op)]
+            hints = [] if hook is None else [sanitize(name) for name in hook(op)]
             self.hints[op._signature] = hints
         return hints
 
 
 class Numbering:
-    """Names all under one operation. With `unique`, numbers run on from region to region."""
+    """Names all under one operation. In generic form, numbers run on from region to region."""
 
-    def __init__(self, memo: NameMemo, generic: bool, unique: bool) -> None:
+    def __init__(self, memo: NameMemo, options: PrintOptions) -> None:
         self._memo = memo
-        self._generic = generic
-        self._unique = unique
+        self._generic = options.generic
+        self._unique = options.generic or options.unique_ids
         self._used: set[str] = set()
         self._conflicts = 0
         self.next_value = 0
@@ -65,8 +67,7 @@ class Numbering:
         self.bases: dict[Operation, tuple[int, int]] = {}
 
     def name_all(self, op: Operation) -> None:
-        if op._results:
-            self._name_results(op, [])
+        self._name_operation(op, [])
         if not self._unique:
             self.next_value = self._conflicts = 0
         self._name_inside([op], 0)
@@ -93,24 +94,28 @@ class Numbering:
         holders: list[Operation] = []
         for index, block in enumerate(region._block_list()):
             self.blocks[block] = index
-            for argument in block._arguments:
-                self.values[argument] = self._number() if index else self._argument(claimed)
-            op = block._first
-            while op is not None:
-                if op._results:
-                    self._name_results(op, claimed)
-                if op._regions:
-                    holders.append(op)
-                op = op._next
+            self._name_block(block, claimed, holders)
         if holders:
             self._name_inside(holders, depth + 1)
         self._used.difference_update(claimed)
+
+    def _name_block(self, block: Block, claimed: list[str], holders: list[Operation]) -> None:
+        for argument in block._arguments:
+            self.values[argument] = self._argument(argument, block._previous is None, claimed)
+        op = block._first
+        while op is not None:
+            self._name_operation(op, claimed)
+            if op._regions:
+                holders.append(op)
+            op = op._next
 
     def _number(self) -> str:
         self.next_value += 1
         return self._memo.number(self.next_value - 1)
 
-    def _argument(self, claimed: list[str]) -> str:
+    def _argument(self, argument: BlockArgument, is_entry: bool, claimed: list[str]) -> str:
+        if not is_entry:
+            return self._number()
         number = self.next_argument
         self.next_argument += 1
         if self._memo.relative:
@@ -126,9 +131,14 @@ class Numbering:
         claimed.append(name)
         return "%" + name
 
-    def _name_results(self, op: Operation, claimed: list[str]) -> None:
+    def _hints(self, op: Operation) -> list[str] | None:
+        return None if self._generic else self._memo.hints_of(op)
+
+    def _name_operation(self, op: Operation, claimed: list[str]) -> None:
         results = op._results
-        hints = None if self._generic else self._memo.hints_of(op)
+        if not results:
+            return
+        hints = self._hints(op)
         if len(results) == 1:
             hint = hints[0] if hints else ""
             self.values[results[0]] = self._claim(hint, claimed) if hint else self._number()

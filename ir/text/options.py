@@ -25,3 +25,9 @@ class PrintOptions(NamedTuple):
     """Leave out dense attributes with more elements than this; -1 never does."""
     elide_resources_above: int = -1
     """Leave out resources whose text is longer than this; -1 never does."""
+    pretty_debug_info: bool = False
+    """With `debug_info`, print locations in a short form that cannot be parsed."""
+    value_users: bool = False
+    """Say in comments which operations use each value."""
+    name_locations: bool = False
+    """Name each value after the first name in its location."""

@@ -47,7 +47,7 @@ class Parser(AttributeParser):
         use = self._value_name()
         if self._peek() == 35:  # #
             following = self._text[self._position + 1 : self._position + 2]
-            if following.isdigit():
+            if "0" <= following <= "9":
                 number = self._name("result").lstrip("0")
                 use.name += f"#{number}" if number else ""
         return use
@@ -81,7 +81,7 @@ class Parser(AttributeParser):
         """Take `%name`, then `: type` and `{attributes}` if asked, then perhaps a location."""
         argument = Argument(self._value_name())
         if typed:
-            self.expect(":")
+            self.expect(":", "and type for SSA operand")
             argument.type = self.type()
         if attributes:
             argument.attributes = self.optional_dictionary()
@@ -238,9 +238,9 @@ class Parser(AttributeParser):
             return use, 1
         if not is_digit(self._peek()):
             self._missing("expected integer number of results")
-        count = self.integer()
+        start, count = self.position(), self.integer()
         if count < 1:
-            self.fail("expected named operation to have at least 1 result")
+            self.fail("expected named operation to have at least 1 result", start)
         return use, count
 
     def _operation(self) -> Operation:
@@ -257,7 +257,10 @@ class Parser(AttributeParser):
         isolated = kind.bits & (IS_ISOLATED | IS_SYMBOL_TABLE) == IS_ISOLATED
         self._may_skim = isolated and not names.values and not names.forward
         self._skimmed = False
-        op = self._generic(kind, place) if char == 34 else self._custom(kind, start, place)
+        try:
+            op = self._generic(kind, place) if char == 34 else self._custom(kind, start, place)
+        except ValueError as error:
+            self.fail(str(error) if char == 34 else f"custom op '{kind.name}' {error}", start)
         if self._skimmed:
             self._skimmed = False
             for region in op._regions:
@@ -271,7 +274,8 @@ class Parser(AttributeParser):
     def _generic_name(self, start: int) -> OpKind:
         name = self.string()
         if not name or "\0" in name:
-            self.fail("empty operation name is invalid" if not name else "NUL in a name", start)
+            nul = "null character not allowed in operation name"
+            self.fail(nul if name else "empty operation name is invalid", start)
         context = self.context
         kind = context._kind(name)
         if not context._allow_unregistered and context._dialect(kind.dialect) is None:
@@ -301,7 +305,10 @@ class Parser(AttributeParser):
         self.expect("(", "to start operand list")
         uses = self.operands()
         self.expect(")", "to end operand list")
-        labels = self.enclosed("[", self.successor, "]") if self.at("[") else []
+        labels: list[Label] = []
+        if self.accept("["):
+            labels = self.separated(self.successor)
+            self.expect("]")
         properties = EMPTY
         if self.accept("<"):
             start, value = self.position(), self.attribute()
@@ -310,7 +317,8 @@ class Parser(AttributeParser):
             elif kind.definition is None:
                 properties = DictAttr.get({RAW_PROPERTIES: value})
             else:
-                self.fail("expected DictionaryAttr to set properties", start)
+                problem = "expected DictionaryAttr to set properties"
+                self.fail(f"invalid properties {value} for op {kind.name}: {problem}", start)
             self.expect(">", "to close properties")
         regions: list[Region] = []
         if self.accept("("):
@@ -337,11 +345,8 @@ class Parser(AttributeParser):
         state = OpState(definition, place)
         self._may_skim = self._may_skim and not definition.operands and not definition.successors
         outer, self._default_dialect = self._default_dialect, definition.default_dialect
-        try:
-            hooks[0](self, state)
-            operand_types, result_types = state._operand_types(), state._result_types()
-        except ValueError as error:
-            self.fail(f"custom op '{kind.name}' {error}", start)
+        hooks[0](self, state)
+        operand_types, result_types = state._operand_types(), state._result_types()
         self._default_dialect = outer
         groups = [state.operands.get(name, []) for name in definition.operands]
         uses = [use for group in groups for use in group]

@@ -16,6 +16,7 @@ from ..flat.body import PrintedBody
 from ..signature import RAW_PROPERTIES, Signature
 from ..traits import IS_TERMINATOR
 from .aliases import MarkingSpeller, alias_keys
+from .annotations import AnnotatedNumbering
 from .numbering import NameMemo, Numbering
 from .options import PrintOptions
 
@@ -56,7 +57,8 @@ class PrintMemo:
 
     def __init__(self, options: PrintOptions, relative: bool = False) -> None:
         self.options = options
-        self.speller = MarkingSpeller(options.hex_above, options.elide_above)
+        pretty = options.debug_info and options.pretty_debug_info
+        self.speller = MarkingSpeller(options.hex_above, options.elide_above, pretty)
         self.names = NameMemo(relative)
         # By default dialect and signature: the template used last, and then all of them.
         self.recent: dict[str, dict[Signature, Template]] = {}
@@ -76,9 +78,13 @@ class Printer:
         self._generic_only = options.generic
         self._debug_info = options.debug_info
         self._skip_regions = options.skip_regions
-        self._numbering = Numbering(
-            memo.names, options.generic, options.generic or options.unique_ids
-        )
+        self._commenter: AnnotatedNumbering | None = None
+        if options.value_users or options.name_locations:
+            annotated = AnnotatedNumbering(memo.names, options)
+            self._commenter = annotated if options.value_users else None
+            self._numbering: Numbering = annotated
+        else:
+            self._numbering = Numbering(memo.names, options)
         self._names = self._numbering.values
         self._labels: dict[Block, str] = {}
         self._indent = ""
@@ -204,14 +210,16 @@ class Printer:
     def _block(self, block: Block, terminator: bool) -> None:
         outer = self._indent
         indent = self._indent = outer + "  "
-        out, recent = self._out, self._recent()
+        out, recent, commenter = self._out, self._recent(), self._commenter
+        if commenter is not None:
+            out.extend([f"{indent}{row}\n" for row in commenter.argument_comments(block)])
         op = block._first
         while op is not None:
             if op._next is None and not terminator and op._signature.bits & IS_TERMINATOR:
                 break
             out.append(indent)
             self._operation(op, recent)
-            out.append("\n")
+            out.append("\n" if commenter is None else commenter.comment(op) + "\n")
             op = op._next
         self._indent = outer
 
@@ -256,6 +264,8 @@ class Printer:
     def _location(self, location: Location) -> str:
         marker = self._speller.spell_location(location)
         self._visits.append(marker[2:-1])
+        if self._speller.pretty_locations:
+            return " " + location._spell(self._speller)
         return f" loc({marker})"
 
     def _template(self, op: Operation) -> Template:
@@ -323,7 +333,7 @@ class Printer:
             self._visits.extend(keys)
             self._pinned.extend(keys)
         if signature.attributes is not EMPTY:
-            out.append(" " + self.attribute(signature.attributes))
+            out.append(" " + self._visit(signature.attributes._spell(speller)))
         out.append(" : " + type)
 
 

@@ -6,67 +6,77 @@ eagerly, so both paths report the same.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..attributes.builtin import EMPTY
 from ..context import Context
 from ..core import STALE, Block, Operation
 from ..diagnostics import Diagnostic
 from ..errors import ParseError
-from ..flat.body import TextBody
+from ..flat.body import Summary, TextBody
+from ..flat.packing import replace_body
 from ..limits import HEADROOM
+from ..symbols import SymbolTable, nearest_table
+from ..verify.symbols import check_stand_ins
 from ..verify.verifier import Verifier
 from .lines import ParseMemo
+from .metadata import read_metadata
 from .parser import Parser
 from .scanner import END, parse_error
 from .skim import Skimmer, alias_end
 from .source import Source
 
-_SECTIONS = ("dialect_resources", "external_resources")
-
 
 def read(context: Context, source: Source, lazy: bool) -> Operation:
     with HEADROOM:
-        try:
-            return _read(context, source, lazy)
-        except ParseError as error:
-            if not lazy:
-                raise
-            raise input_error(context, source, error) from None
+        if lazy:
+            try:
+                return _read(context, source, True)
+            except ParseError:
+                source = source.unread()
+        return _read(context, source, False)
 
 
 def input_error(context: Context, source: Source, seen: ParseError) -> ParseError:
     """What an eager read says of an input in which the lazy path has `seen` an error."""
-    fresh = Source("", source.filename, source.first_line, source.implicit_module)
-    fresh.text = source.text
+    return _eager_error(context, source) or seen
+
+
+def _eager_error(context: Context, source: Source) -> ParseError | None:
     try:
-        with HEADROOM:
-            _read(context, fresh, False)._destroy(STALE)
+        if not source.is_valid:
+            read(context, source.unread(), False)._destroy(STALE)
     except ParseError as error:
         return error
-    return seen
+    source.is_valid = True
+    return None
 
 
 def _read(context: Context, source: Source, lazy: bool) -> Operation:
-    parser = Parser(context, source, ParseMemo())
+    memo = ParseMemo()
+    parser = Parser(context, source, memo)
     if source.text.startswith("ML\xefR") or source.text.startswith("ML\xc3\xafR"):
         parser.fail("this is MLIR bytecode; convert it to text with `mlir-opt`", 0)
     if lazy:
         parser._skimmer = Skimmer(source.text)
     top = Block()
+    last: Operation | None = None
     while True:
         char = parser._peek()
         if char == END:
             break
         if char == 35 or char == 33:  # # !
+            if top._last is not last:  # the same text may mean something else from here on
+                last = top._last
+                memo.clear()
             _define_alias(parser, lazy)
         elif parser.accept("{-#"):
-            _read_metadata(parser)
+            read_metadata(parser)
         else:
             parser._locate(parser._named_operation(top)[0])
     parser._finish()
     for name in parser._resolved_aliases:
         del source.unchecked_aliases[name]
+    if not source.unchecked_bodies:
+        check_aliases(context, source)
     ops = top._op_list()
     if len(ops) == 1 and ops[0].name == "builtin.module" and not ops[0]._operands:
         root = ops[0]
@@ -113,36 +123,6 @@ def _define_alias(parser: Parser, lazy: bool) -> None:
         parser._position = end
 
 
-def _read_metadata(parser: Parser) -> None:
-    source = parser._source
-    while not parser.accept("#-}"):
-        start, section = parser.position(), parser.keyword()
-        if section not in _SECTIONS:
-            parser.fail(f"unknown key '{section}' in file metadata dictionary", start)
-        for provider in _keys(parser):
-            entries = source.metadata.setdefault(section, {}).setdefault(provider, {})
-            for key in _keys(parser):
-                parser.expect(":")
-                start = parser.position()
-                if not parser.optional_keyword(("true", "false")):
-                    parser.string()
-                entries[key] = source.text[start : parser._position]
-                if (section, provider) == ("dialect_resources", "builtin"):
-                    parser.context._resources[source.identity, key] = entries[key]
-        if not parser.at("#-}"):
-            parser.expect(",")
-
-
-def _keys(parser: Parser) -> Iterator[str]:
-    """Take `: { key ..., key ... }`, leaving what follows each key to the caller."""
-    parser.expect(":")
-    parser.expect("{")
-    while not parser.accept("}"):
-        yield parser.string() if parser.at('"') else parser.keyword()
-        if not parser.at("}"):
-            parser.expect(",")
-
-
 def _body_parser(context: Context, source: Source, aliases: int) -> Parser:
     memos = context._memo("parse")
     key = (source.identity, aliases)
@@ -160,6 +140,7 @@ def read_body(op: Operation, body: TextBody, verifier: Verifier) -> list[str]:
     parser._line = body.place >> 32
     parser._line_start = body.start - (body.place & 0xFFFFFFFF) + 1
     parser._default_dialect = body.default_dialect
+    parser._depth = max(op._depth() - 1, 0)  # the outermost module may be implicit
     parsed = parser._operation()
     if parser._peek() != END:
         parser.fail("expected the end of the operation")
@@ -169,16 +150,52 @@ def read_body(op: Operation, body: TextBody, verifier: Verifier) -> list[str]:
         op._regions[index]._take(region)
     parsed._destroy(STALE)
     if not verifier.verify(op):
-        for region in op._regions:
-            region._clear(STALE)
-        op._flat = body
+        replace_body(op, body)
         raise parse_error(op.context, verifier.diagnostics)
     return parser._resolved_aliases
+
+
+def open_body(op: Operation, body: TextBody) -> None:
+    """Read a skipped body that something has touched, or raise the input's errors."""
+    context, source, verifier = op.context, body.source, Verifier(op.context)
+    with HEADROOM:
+        try:
+            read_body(op, body, verifier)
+        except ParseError as seen:
+            raise input_error(context, source, seen) from None
+        if body.summary is not None or body.start not in source.unchecked_bodies:
+            return
+        # A doubt may come from an edit made since, so the input itself decides.
+        if not _symbols_resolve(op, source, verifier.summary()) or not _rest_parses(op, source):
+            error = _eager_error(context, source)
+            if error is not None:
+                replace_body(op, body)
+                raise error
+        source.opened += 1
+
+
+def _symbols_resolve(op: Operation, source: Source, summary: Summary) -> bool:
+    holder = nearest_table(op)
+    if holder is None or not summary.users:
+        return True
+    if holder not in source.tables:
+        source.tables[holder] = SymbolTable(holder)
+    return check_stand_ins(op.context, summary.users, source.tables[holder]) is None
+
+
+def _rest_parses(op: Operation, source: Source) -> bool:
+    """The last body to be opened answers for the aliases that none has used."""
+    try:
+        if source.opened + 1 == len(source.unchecked_bodies):
+            check_aliases(op.context, source)
+    except ParseError:
+        return False
+    return True
 
 
 def check_aliases(context: Context, source: Source) -> None:
     """Parse the aliases that no body has used."""
     parser = Parser(context, source, ParseMemo())
-    for name in source.unchecked_aliases:
+    for name in list(source.unchecked_aliases):
         parser._alias(name, len(source.text))
     source.unchecked_aliases.clear()

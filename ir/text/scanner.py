@@ -9,7 +9,7 @@ from typing import Final, NoReturn, TypeVar
 from ..attributes.builtin import read_integer
 from ..attributes.locations import Location, located
 from ..context import Context
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, shorten
 from ..errors import ParseError
 from ..limits import MAX_NESTING
 from .source import Source, as_text
@@ -154,6 +154,7 @@ class Scanner:
         self, message: str, position: int = -1, notes: Sequence[tuple[Location, str]] = ()
     ) -> NoReturn:
         """Raise a `ParseError` at `position`, by default the next token."""
+        message = shorten(message)
         where = self._location_at(position if position >= 0 else self.position())
         attached = [Diagnostic("note", text, location) for location, text in notes]
         raise parse_error(self.context, [Diagnostic("error", message, where, attached)])
@@ -165,7 +166,7 @@ class Scanner:
         while end > 0:
             start = text.rfind("\n", 0, end) + 1
             line = text[start:end]
-            code = (line if end == here else line.partition("//")[0]).rstrip()
+            code = (line if end == here else line.partition("//")[0]).rstrip(" \t\r")
             if code:
                 self.fail(message, start + len(code))
             end = start - 1
@@ -248,13 +249,17 @@ class Scanner:
         self._position = match.end()
         return match[0]
 
-    def integer(self) -> int:
+    def integer(self, expected: str = "integer value") -> int:
+        """Take an integer whose magnitude fits 64 bits, or fail with "expected ..."."""
         start = self.position()
         negative = self.accept("-")
         literal = self._number()
         if not literal or "." in literal:
-            self.fail("expected integer value", start)
-        return -integer_value(literal) if negative else integer_value(literal)
+            self.fail(f"expected {expected}", start)
+        value = integer_value(literal, 64)
+        if value < 0:
+            self.fail("integer value too large", start)
+        return -value if negative else value
 
     def string(self) -> str:
         if self._peek() != 34:
@@ -290,19 +295,29 @@ class Scanner:
             items.append(item())
         return items
 
-    def enclosed(self, opening: str, item: Callable[[], T], closing: str) -> list[T]:
+    def enclosed(
+        self, opening: str, item: Callable[[], T], closing: str, purpose: str = ""
+    ) -> list[T]:
         """Take a list in brackets, which may be empty."""
-        self.expect(opening)
+        self.expect(opening, purpose)
         if self.accept(closing):
             return []
         items = self.separated(item)
         if not self.accept(closing):
-            self._missing(f"expected ',' or '{closing}'")
+            self._missing(f"expected ',' or '{closing}' {purpose}".rstrip())
         return items
 
 
-def integer_value(literal: str) -> int:
-    return int(literal, 16) if literal.startswith("0x") else read_integer(literal)
+def integer_value(literal: str, width: int) -> int:
+    """The value of an unsigned literal; -1 if it takes more than `width` bits."""
+    if literal.startswith("0x"):
+        value = int(literal, 16)
+    else:
+        digits = literal.lstrip("0") or "0"
+        if 3 * (len(digits) - 1) > width:  # before the conversion, which is slow for many digits
+            return -1
+        value = read_integer(digits)
+    return value if value.bit_length() <= width else -1
 
 
 def parse_error(context: Context, diagnostics: list[Diagnostic]) -> ParseError:

@@ -55,16 +55,16 @@ class Skimmer:
 
 def alias_end(text: str, start: int) -> int:
     """The end of a location or dialect attribute that ends its line; -1 if it takes a parse."""
-    limit = text.find("\n", start)
     if text[start : start + 4] == "loc(":
         bracket = start + 3
     elif text[start : start + 1] == "#":
-        bracket = name_end(text, start + 1, limit)
-        if bracket >= limit or ord(text[bracket]) != 60:  # <
+        bracket = name_end(text, start + 1, len(text))
+        if text[bracket : bracket + 1] != "<":
             return -1
     else:
         return -1
-    if balanced_end(text, bracket, limit) != limit:
+    end = balanced_end(text, bracket, len(text))
+    if end < 0 or text[end : end + 1] != "\n":
         return -1
     # A type could still follow, on a later line, unless something else plainly does.
-    return limit if limit + 1 == len(text) or text[limit + 1] in '#!"m' else -1
+    return end if text[end + 1 : end + 2] in '#!"m' else -1

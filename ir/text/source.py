@@ -10,6 +10,7 @@ from ..attributes.locations import FileLocation
 
 if TYPE_CHECKING:
     from ..core import Operation
+    from ..symbols import SymbolTable
 
 
 def as_bytes(text: str) -> str:
@@ -41,8 +42,18 @@ class Source:
         # What a lazy parse skipped and nobody has checked since.
         self.unchecked_bodies: dict[int, tuple[Operation, Any]] = {}
         self.unchecked_aliases: dict[str, None] = {}
+        # How many of those bodies were touched, and the symbol tables that they were checked in.
+        self.opened = 0
+        self.tables: dict[Operation, SymbolTable] = {}
+        self.is_valid = False  # whether an eager read has found no error
         # The line asked for last: its number, its start, and its text.
         self._cursor: tuple[int, int, str | None] = (first_line, 0, None)
+
+    def unread(self) -> Source:
+        """The same input, before any parser has seen it."""
+        source = Source("", self.filename, self.first_line, self.implicit_module)
+        source.text = self.text
+        return source
 
     def line(self, number: int) -> str | None:
         line, start, text = self._cursor

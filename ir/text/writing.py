@@ -16,7 +16,6 @@ from ..traits import IS_ISOLATED
 from .aliases import Join
 from .options import PrintOptions
 from .printer import Printer, PrintMemo, default_dialect_in
-from .source import as_text
 
 _DEFAULT: Final = PrintOptions()
 _IN_NOTE: Final = PrintOptions(local_scope=True, elide_above=16)
@@ -57,6 +56,8 @@ def write(op: Operation, options: PrintOptions) -> list[str]:
         printer = Printer(_memo(op, options))
         printer._numbering.name_all(scope)
         printer._operation(op, printer._recent())
+        if printer._commenter is not None:
+            printer.write(printer._commenter.comment(op))
         return _join(op, printer, options)
 
 
@@ -90,7 +91,7 @@ def _metadata(op: Operation, join: Join, options: PrintOptions) -> str:
     sections = {"dialect_resources": {"builtin": blobs}}
     for section, providers in ({} if op._source is None else op._source.metadata).items():
         for provider, entries in providers.items():
-            quoted = {quote_if_needed(key): as_text(value) for key, value in entries.items()}
+            quoted = {quote_if_needed(key): value for key, value in entries.items()}
             sections.setdefault(section, {}).setdefault(provider, quoted)
     blocks: list[str] = []
     for section, providers in sections.items():
@@ -106,7 +107,7 @@ def _metadata(op: Operation, join: Join, options: PrintOptions) -> str:
 
 def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
     """Whether the text of the isolated operations in `parent` is known without the rest."""
-    if options.skip_regions or options.unique_ids:
+    if options.skip_regions or options.unique_ids or options.value_users or options.name_locations:
         return False
     holder: Operation | None = parent
     while holder is not None:

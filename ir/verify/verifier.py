@@ -6,6 +6,7 @@ before those of dominance. One walk finds both.
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Final
 
 from ..attributes.base import Type
@@ -108,8 +109,8 @@ class Verifier:
         self._dominance: Dominance | None = None
         self._root: Operation | None = None
         self._scope: Operation | None = None
-        self._undominated: tuple[Operation, int] | None = None
-        self._escaped: Operation | None = None
+        self._undominated: dict[Operation, int] = {}
+        self._escaped: list[Operation] = []
         self._depth = 0
         self._trusted: dict[Operation, Summary] = {}
         self._uniform = False
@@ -121,7 +122,7 @@ class Verifier:
         not, and so on every executor.
         """
         self.diagnostics = []
-        self._uses, self._dominance, self._depth = _Uses(), Dominance(op), 0
+        self._uses, self._dominance, self._depth = _Uses(), Dominance(op), op._depth()
         self._root, self._trusted, self._uniform = op, trusted or {}, trusted is not None
         valid = self._verify_scope(op)
         self._dominance = self._root = None
@@ -142,17 +143,14 @@ class Verifier:
         return True
 
     def _verify_scope(self, op: Operation) -> bool:
-        outer, undominated, escaped, depth = (
-            self._scope,
-            self._undominated,
-            self._escaped,
-            self._depth,
-        )
-        self._scope, self._undominated, self._escaped = op, None, None
+        outer, depth = self._scope, self._depth
+        undominated, escaped = self._undominated, self._escaped
+        self._scope, self._undominated, self._escaped = op, {}, []
         try:
             self._verify_fully(op, self._check_signature(op))
-            if self._undominated is not None:
-                raise _dominance_fault(self._undominated[0], self._undominated[1])
+            if self._undominated:
+                user = _first_in_mlir_order(op, self._undominated, False)
+                raise _dominance_fault(user, self._undominated[user])
             return True
         except Invalid as fault:
             self._report(fault, op)
@@ -260,11 +258,10 @@ class Verifier:
             failures = [each for each in isolated if not self._verify_nested(each)]
             if failures:
                 raise _Reported
-            if op is self._scope and self._escaped is not None and bits & IS_ISOLATED:
+            if op is self._scope and self._escaped and bits & IS_ISOLATED:
                 note = (op.location, "required by region isolation constraints")
-                raise Invalid(
-                    "using value defined outside the region", op=self._escaped, notes=[note]
-                )
+                user = _first_in_mlir_order(op, set(self._escaped), True)
+                raise Invalid("using value defined outside the region", op=user, notes=[note])
             if bits & IS_SYMBOL_TABLE:
                 self._verify_symbol_table(op)
         finally:
@@ -322,7 +319,7 @@ class Verifier:
             op = block._parent()
             if op is self._scope and op is not None and op._signature.bits & IS_ISOLATED:
                 if not op.is_ancestor_of(home._parent()):
-                    self._escaped = self._escaped or user
+                    self._escaped.append(user)
                     return
             block = None if op is None else op._block
         if block is None or op is None:
@@ -339,10 +336,10 @@ class Verifier:
 
     def _note_undominated(self, user: Operation, index: int) -> None:
         block = user._block
-        if self._undominated is None and block is not None and block._region is not None:
+        if block is not None and block._region is not None:
             assert self._dominance is not None
             if self._dominance.tree(block._region).is_reachable(block):
-                self._undominated = (user, index)
+                self._undominated.setdefault(user, index)
 
     def _verify_symbol_table(self, op: Operation) -> None:
         check_unique_names(op)
@@ -352,31 +349,35 @@ class Verifier:
         table = SymbolTable(op)
         if self._uniform:
             uses.users()
-        for user in _in_mlir_order(uses.ops, op):
+        faults: dict[Operation, Invalid] = {}
+        for user in uses.ops:
             try:
                 check_user(user, table)
             except Invalid as fault:
                 fault.op = fault.op or user
-                raise
+                faults[user] = fault
+        if faults:
+            raise faults[_first_in_mlir_order(op, faults, True)]
         found = check_stand_ins(self._context, uses.stand_ins, table)
         if found is not None:
             self.diagnostics.append(found)
             raise _Reported
 
 
-def _in_mlir_order(users: list[Operation], table: Operation) -> list[Operation]:
-    """MLIR checks a region's own operations, and then its nested regions from the last back."""
-    if len(users) < 2:
-        return users
-    paths: list[tuple[list[int], int]] = []
-    for number, user in enumerate(users):
-        path: list[int] = []
-        holder = user._parent()
-        while holder is not None and holder is not table:
-            path.append(-holder._order)
-            holder = holder._parent()
-        paths.append((path[::-1], number))
-    return [users[number] for _, number in sorted(paths)]
+def _first_in_mlir_order(root: Operation, ops: Container[Operation], by_region: bool) -> Operation:
+    """The one of `ops` that MLIR meets first: it visits a level, then what that holds, last first.
+
+    A level is one region, or else all the regions of one operation.
+    """
+    pending: list[tuple[Region, ...]] = []
+    level = [root]
+    while True:
+        for op in level:
+            if op in ops:
+                return op
+            pending.extend([(each,) for each in op._regions] if by_region else [op._regions])
+        blocks = [block for region in pending.pop() for block in region._block_list()]
+        level = [op for block in blocks for op in block._op_list()]
 
 
 def _needs_terminator(region: Region) -> bool:
