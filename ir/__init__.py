@@ -36,6 +36,8 @@ from .attributes.types import (
     TensorType,
     TupleType,
     VectorType,
+    bit_width,
+    element_type_of,
 )
 from .builder import Builder
 from .context import Context, register_dialect
@@ -139,7 +141,9 @@ __all__ = [
     "Value",
     "VectorType",
     "VerificationError",
+    "bit_width",
     "constraints",
+    "element_type_of",
     "erase_blocks",
     "register_dialect",
     "symbol_uses",

@@ -104,6 +104,12 @@ class Block:
                 sources.extend([op._block] * edges)
         return sources
 
+    @property
+    def unique_predecessor(self) -> Block | None:
+        """The one block that branches here, along one edge or several, if there is just one."""
+        self._check_live()
+        return next(iter(self._branches))._block if len(self._branches) == 1 else None
+
     def add_argument(self, type: Type, location: Location = UNKNOWN) -> BlockArgument:
         require(type, Type, "an argument's type")
         require(location, Location, "a location")
