@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..attributes.base import Attribute, Type
+from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import I32
 from ..interfaces import Interface
 from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, Trait
-from .constraints import Constraint, dense_array_attr
+from .constraints import Constraint, defaulted, dense_array_attr
 
 if TYPE_CHECKING:
     from ..core import Operation
@@ -121,7 +122,8 @@ class OpDefinition:
         self.successors = dict(successors or {})
         self.has_segments = sum(map(is_variable, self.operands.values())) > 1
         if self.has_segments:
-            self.attributes[SEGMENTS] = dense_array_attr(I32)
+            empty = DenseArrayAttr.get([0] * len(self.operands), I32)
+            self.attributes[SEGMENTS] = defaulted(dense_array_attr(I32), empty)
         self.traits = tuple(traits)
         self.interfaces = [each for each in traits if isinstance(each, Interface)]
         self.bits = HAS_SINGLE_BLOCK if terminator else 0

@@ -42,7 +42,8 @@ from ..declare.dialect import Dialect
 from ..errors import Invalid
 from ..interfaces import Interface
 from ..traits import Effect, Trait
-from .shared import incompatible_cast, safe_division, verify_same_shape
+from ..verify.declared import shapes_agree
+from .shared import incompatible_cast, safe_division
 
 if TYPE_CHECKING:
     from ..text.op_state import OpState
@@ -232,14 +233,19 @@ DIALECT.op(
 )
 
 
+def _tensor_dims(type: Type) -> tuple[int, ...]:
+    return type.shape if isinstance(type, TensorType) else ()
+
+
 def _cast(compatible: Callable[[Type, Type], bool]) -> Callable[[Operation], None]:
     def verify(op: Operation) -> None:
         source, target = op.operands[0].type, op.result.type
-        if len(op.operands) == 1:
-            verify_same_shape(op)
-        if getattr(source, "shape", None) != getattr(target, "shape", None):
+        if _tensor_dims(source) != _tensor_dims(target):
             raise Invalid("failed to verify that input and output have the same tensor dimensions")
-        if not compatible(element_type_of(source), element_type_of(target)):
+        agree = shapes_agree((source, target))
+        if not agree and len(op.operands) == 1:
+            raise Invalid("requires the same shape for all operands and results")
+        if not agree or not compatible(element_type_of(source), element_type_of(target)):
             raise incompatible_cast(op)
 
     return verify

@@ -25,7 +25,7 @@ from ..declare.definition import DerivedType
 from ..declare.dialect import Dialect
 from ..errors import Invalid
 from ..interfaces import CallLike, FunctionLike
-from .shared import quoted
+from ..verify.declared import quoted
 
 if TYPE_CHECKING:
     from ..symbols import SymbolTable

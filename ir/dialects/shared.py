@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..attributes.builtin import IntegerAttr
@@ -12,7 +12,7 @@ from ..declare.definition import Directive
 from ..errors import Invalid
 from ..interfaces import ConditionallySpeculatable
 from ..traits import CONSTANT, RETURN_LIKE
-from ..verify.declared import shapes_agree
+from ..verify.declared import quoted
 
 if TYPE_CHECKING:
     from ..attributes.base import Attribute, Type
@@ -58,21 +58,12 @@ def safe_division(*, signed: bool) -> ConditionallySpeculatable:
     return ConditionallySpeculatable(is_speculatable)
 
 
-def verify_same_shape(op: Operation) -> None:
-    if not shapes_agree([each.type for each in op.operands + op.results]):
-        raise Invalid("requires the same shape for all operands and results")
-
-
 def incompatible_cast(op: Operation) -> Invalid:
     sources = quoted([each.type for each in op.operands])
     plural = "s" if len(op.operands) > 1 else ""
     return Invalid(
         f"operand type{plural} {sources} and result type '{op.result.type}' are cast incompatible"
     )
-
-
-def quoted(types: Iterable[Type]) -> str:
-    return ", ".join([f"'{each}'" for each in types])
 
 
 def parse_index_list(

@@ -42,10 +42,24 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
     _check_rules(definition, types)
     if definition.bits & HAS_SAME_TYPE:
         _check_same_type(operands + results)
-    if definition.bits & IS_ELEMENTWISE:
-        _check_elementwise(operands, results)
     if definition.verify_types is not None:
         definition.verify_types(op)
+    if definition.bits & IS_ELEMENTWISE:
+        _check_elementwise(operands, results)
+    if definition.bits & HAS_SAME_TYPE and operands:
+        check_inferred([operands[0]] * len(results), results)
+
+
+def check_terminators(op: Operation, wanted: str) -> None:
+    """Check the end of each region. As in MLIR, errors inside the regions come first."""
+    for region in op._regions:
+        last = None if region._first is None else region._first._last
+        if last is not None and last._signature.name != wanted:
+            hint = f"in custom textual format, the absence of terminator implies '{wanted}'"
+            raise Invalid(
+                f"expects regions to end with '{wanted}', found '{last._signature.name}'",
+                notes=[(op.location, hint)],
+            )
 
 
 def _check_symbol(op: Operation, definition: OpDefinition) -> None:
@@ -152,6 +166,18 @@ def shapes_agree(types: Sequence[Type]) -> bool:
     if len({len(shape) for shape in shapes}) > 1:
         return False
     return all(len(set(sizes) - {DYNAMIC}) < 2 for sizes in zip(*shapes, strict=True))
+
+
+def quoted(types: Sequence[Type]) -> str:
+    return ", ".join([f"'{each}'" for each in types])
+
+
+def check_inferred(inferred: list[Type], results: list[Type]) -> None:
+    if inferred != results:
+        raise Invalid(
+            f"inferred type(s) {quoted(inferred)} are incompatible with "
+            f"return type(s) of operation {quoted(results)}"
+        )
 
 
 def _check_same_type(types: list[Type]) -> None:

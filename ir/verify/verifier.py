@@ -32,7 +32,7 @@ from ..traits import (
     IS_TERMINATOR,
     IS_UNREGISTERED,
 )
-from .declared import check_signature
+from .declared import check_signature, check_terminators
 from .symbols import Users, check_stand_ins, check_unique_names, check_user, user_key
 
 _PLACEMENT: Final = IS_TERMINATOR | IS_SYMBOL
@@ -232,6 +232,8 @@ class Verifier:
                 _check_before_regions(op, definition)
             if op._regions:
                 self._verify_regions(op)
+                if definition is not None and definition.terminator:
+                    check_terminators(op, definition.terminator)
             if definition is not None and definition.verify_regions is not None:
                 definition.verify_regions(op)
         except Invalid as fault:
@@ -422,13 +424,6 @@ def _check_region_shapes(op: Operation, definition: OpDefinition) -> None:
             raise Invalid(f"{which} should have no arguments")
         if bits & HAS_SINGLE_BLOCK and not bits & HAS_NO_TERMINATOR and block._last is None:
             raise Invalid("expects a non-empty block")
-        wanted, last = definition.terminator, block._last
-        if wanted and last is not None and last._signature.name != wanted:
-            hint = f"in custom textual format, the absence of terminator implies '{wanted}'"
-            raise Invalid(
-                f"expects regions to end with '{wanted}', found '{last._signature.name}'",
-                notes=[(op.location, hint)],
-            )
     for name, positions in split_groups(definition.regions, len(op._regions)).items():
         constraint = definition.regions[name]
         for index in positions:

@@ -24,7 +24,7 @@ from ...declare.definition import Directive
 from ...errors import Invalid
 from ...traits import Effect
 from ..shared import parse_arrow_types, verify_exits
-from .kinds import ALIGNMENT, ANY_MEMREF, INDICES, MEMREF, memref_type, ranked
+from .kinds import ALIGNMENT, ANY_MEMREF, INDICES, MEMREF, memref_type, ranked, verify_dynamic_sizes
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -37,8 +37,7 @@ if TYPE_CHECKING:
 
 def _verify_alloc(op: Operation) -> None:
     type = memref_type(op.result)
-    if len(op.operand_range("dynamicSizes")) != type.shape.count(DYNAMIC):
-        raise Invalid("dimension operand count does not equal memref dynamic dimension count")
+    verify_dynamic_sizes(op, "dynamicSizes")
     layout, given = type.layout, len(op.operand_range("symbolOperands"))
     symbols = layout.symbols if isinstance(layout, AffineMapAttr) else 0
     if isinstance(layout, StridedLayoutAttr):

@@ -13,13 +13,14 @@ from .kinds import INDICES, MEMREF, memref_type
 if TYPE_CHECKING:
     from ...core import Operation, Value
     from ...declare.dialect import Dialect
-    from ...text.op_state import OpState
+    from ...text.op_state import OpState, Use
     from ...text.parser import Parser
     from ...text.printer import Printer
 
 
 def _parse_start(parser: Parser, state: OpState) -> None:
-    uses, buffers = [], []
+    uses: list[Use] = []
+    buffers = []
     for part in ("source", "destination", "count", "tag"):
         if uses:
             parser.expect(",")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
-from ...attributes.types import I64, MemRefType, StridedLayoutAttr
+from ...attributes.types import DYNAMIC, I64, MemRefType, StridedLayoutAttr
 from ...declare.constraints import (
     INDEX_TYPE,
     Constraint,
@@ -14,10 +14,11 @@ from ...declare.constraints import (
     optional,
     variadic,
 )
+from ...errors import Invalid
 from .layouts import strided
 
 if TYPE_CHECKING:
-    from ...core import Value
+    from ...core import Operation, Value
 
 
 def ranked(summary: str, accepts: Callable[[MemRefType], bool] = lambda type: True) -> Constraint:
@@ -34,6 +35,12 @@ def memref_type(value: Value) -> MemRefType:
 def layout_of(type: MemRefType) -> StridedLayoutAttr:
     """The layout of a type that is known to be strided."""
     return cast(StridedLayoutAttr, strided(type))
+
+
+def verify_dynamic_sizes(op: Operation, name: str) -> None:
+    given, needed = len(op.operand_range(name)), memref_type(op.result).shape.count(DYNAMIC)
+    if given != needed:
+        raise Invalid(f"incorrect number of dynamic sizes, has {given}, expected {needed}")
 
 
 def is_power_of_two(value: int) -> bool:

@@ -12,7 +12,8 @@ from ...attributes.builtin import ArrayAttr, IntegerAttr
 from ...attributes.types import DYNAMIC, I64, INDEX, MemRefType, StridedLayoutAttr
 from ...declare.constraints import I64_ATTR, Constraint, dense_array_attr, is_signless
 from ...errors import Invalid
-from ..shared import INDEX_LIST, incompatible_cast, integers, verify_same_shape
+from ...verify.declared import shapes_agree
+from ..shared import INDEX_LIST, incompatible_cast, integers
 from .kinds import ANY_MEMREF, INDICES, STRIDED, layout_of, memref_type, ranked
 from .layouts import may_equal, reshaped, strided, times
 
@@ -33,6 +34,8 @@ def _can_cast(source: MemRefType, result: MemRefType) -> bool:
         return False
     if not source.has_rank or not result.has_rank:
         return source.has_rank or result.has_rank
+    if not shapes_agree((source, result)):
+        return False
     if source.layout is result.layout:
         return True
     a, b = strided(source), strided(result)
@@ -43,17 +46,12 @@ def _can_cast(source: MemRefType, result: MemRefType) -> bool:
 
 
 def _verify_cast(op: Operation) -> None:
-    verify_same_shape(op)
     if not _can_cast(*_sides(op)):
         raise incompatible_cast(op)
 
 
 def _verify_space_cast(op: Operation) -> None:
-    source, result = _sides(op)
-    if source.element_type is not result.element_type:
-        raise Invalid("requires the same element type for all operands and results")
-    verify_same_shape(op)
-    if len({(each.has_rank, each.shape, each.layout) for each in (source, result)}) > 1:
+    if len({(x.has_rank, x.shape, x.element_type, x.layout) for x in _sides(op)}) > 1:
         raise incompatible_cast(op)
 
 

@@ -13,7 +13,8 @@ from ...declare.definition import Directive
 from ...errors import Invalid
 from ...interfaces import ConditionallySpeculatable
 from ...traits import Effect
-from ..shared import INDEX_LIST, constant_of, integers, quoted, verify_index_list
+from ...verify.declared import check_inferred
+from ..shared import INDEX_LIST, constant_of, integers, verify_index_list
 from .kinds import (
     ANY_MEMREF,
     INDICES,
@@ -23,6 +24,7 @@ from .kinds import (
     layout_of,
     memref_type,
     ranked,
+    verify_dynamic_sizes,
 )
 from .layouts import plus, reshaped, strided, times
 
@@ -152,8 +154,7 @@ def _verify_view(op: Operation) -> None:
         if type.layout is not None:
             raise Invalid(f"unsupported map for {what} memref type '{type}'", prefix=False)
     _verify_same_space(op, "base memref", "view")
-    if len(op.operand_range("sizes")) != result.shape.count(DYNAMIC):
-        raise Invalid(f"incorrect number of size operands for type '{result}'", prefix=False)
+    verify_dynamic_sizes(op, "sizes")
 
 
 def _dim_exists(op: Operation) -> bool:
@@ -170,11 +171,7 @@ def _metadata_names(op: Operation) -> list[str]:
 def _verify_metadata(op: Operation) -> None:
     source, found = memref_type(op.operands[0]), [each.type for each in op.results]
     inferred = [reshaped(source, (), None), *[INDEX] * (1 + 2 * len(source.shape))]
-    if inferred != found:
-        raise Invalid(
-            f"inferred type(s) {quoted(inferred)} are incompatible with "
-            f"return type(s) of operation {quoted(found)}"
-        )
+    check_inferred(inferred, found)
 
 
 def _verify_alignment(op: Operation) -> None:

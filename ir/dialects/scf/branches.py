@@ -107,6 +107,8 @@ def _verify_switch(op: Operation) -> None:
     for number, region in enumerate(regions):
         name = f"case region #{number - 1}" if number else "default region"
         last = cast("Operation", region.blocks[0].last_op)
+        if last.name != "scf.yield":
+            raise Invalid(f"expected region to end with scf.yield, but got {last.name}")
         if len(last.operands) != len(results):
             raise Invalid(
                 f"expected each region to return {len(results)} values, "

@@ -38,6 +38,14 @@ def body_of(op: Operation, number: int = 0) -> Block:
     return cast("Block", op.regions[number].entry)
 
 
+def terminator_of(op: Operation, number: int, name: str, problem: str) -> Operation:
+    """The last operation of a region that has some, which must be a `name`."""
+    last = cast("Operation", body_of(op, number).last_op)
+    if last.name != name:
+        raise Invalid(f"{problem} '{name}'", notes=[(last.location, "terminator here")])
+    return last
+
+
 def parse_assignments(parser: Parser, state: OpState, name: str) -> list[Argument]:
     """Read `(%argument = %operand, ...)` into the operands `name`, and return the arguments."""
     uses = state.operands[name] = []
@@ -61,32 +69,17 @@ def give_types(arguments: Sequence[Argument], types: Sequence[Type]) -> None:
         argument.type = type
 
 
-def verify_carried(
-    inits: Sequence[Value],
-    arguments: Sequence[Value],
-    yielded: Sequence[Value],
-    results: Sequence[Value] | None,
+def _verify_carried(
+    first: str, these: Sequence[Value], second: str, those: Sequence[Value]
 ) -> None:
-    """Check that the values a loop carries keep their number and types all the way round."""
-    pairs = [("init", inits, "region iter_arg", arguments)]
-    if yielded:
-        pairs.append(("region iter_arg", arguments, "yielded value", yielded))
-    if results is not None:
-        pairs.append(("region iter_arg", arguments, "loop result", results))
-    for first, these, second, those in pairs:
-        if len(these) != len(those):
-            if those is results:
-                first, these, second, those = second, those, first, these
+    if len(these) != len(those):
+        raise Invalid(f"different number of {first}s and {second}s: {len(these)} != {len(those)}")
+    for index, value in enumerate(these):
+        if value.type is not those[index].type:
             raise Invalid(
-                f"different number of {first}s and {second}s: {len(these)} != {len(those)}"
+                f"{index}-th {first} and {index}-th {second} have different type: "
+                f"'{value.type}' != '{those[index].type}'"
             )
-    for first, these, second, those in pairs:
-        for index, value in enumerate(these):
-            if value.type is not those[index].type:
-                raise Invalid(
-                    f"{index}-th {first} and {index}-th {second} have different type: "
-                    f"'{value.type}' != '{those[index].type}'"
-                )
 
 
 def _parse_for(parser: Parser, state: OpState) -> None:
@@ -142,8 +135,12 @@ def _verify_for_body(op: Operation) -> None:
     arguments, last = body.arguments, cast("Operation", body.last_op)
     inits, carried, yielded = operands[3:], arguments[1:], last.operands
     if inits or carried or yielded:
-        verify_carried(inits, carried, yielded, op.results)
-        verify_edge(last, yielded, 0, carried)
+        _verify_carried("init", inits, "region iter_arg", carried)
+        if yielded:
+            _verify_carried("region iter_arg", carried, "yielded value", yielded)
+        else:
+            verify_edge(last, yielded, 0, carried)
+        _verify_carried("region iter_arg", carried, "loop result", op.results)
     if not arguments or arguments[0].type is not operands[0].type:
         raise Invalid("expected induction variable to be same type as bounds and step")
 
@@ -177,13 +174,8 @@ def _print_while(printer: Printer, op: Operation) -> None:
 
 
 def _verify_while(op: Operation) -> None:
-    for number, (region, wanted) in enumerate([("before", "condition"), ("after", "yield")]):
-        last = cast("Operation", body_of(op, number).last_op)
-        if last.name != f"scf.{wanted}":
-            raise Invalid(
-                f"expects the '{region}' region to terminate with 'scf.{wanted}'",
-                notes=[(last.location, "terminator here")],
-            )
+    terminator_of(op, 0, "scf.condition", "expects the 'before' region to terminate with")
+    terminator_of(op, 1, "scf.yield", "expects the 'after' region to terminate with")
 
 
 def _verify_while_regions(op: Operation) -> None:

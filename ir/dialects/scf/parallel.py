@@ -29,7 +29,7 @@ from ..shared import (
     spell_arrow_types,
     verify_index_list,
 )
-from .loops import body_of, give_types, parse_assignments, spell_assignments, verify_carried
+from .loops import body_of, give_types, parse_assignments, spell_assignments, terminator_of
 
 if TYPE_CHECKING:
     from ...attributes.base import Attribute
@@ -91,7 +91,7 @@ def _verify_parallel(op: Operation) -> None:
         raise Invalid("expects the same number of lower bounds, upper bounds and steps")
     if any(each.type is not INDEX for each in body.arguments):
         raise Invalid("expects arguments for the induction variable to be of index type")
-    reduce = cast("Operation", body.last_op)
+    reduce = terminator_of(op, 0, "scf.reduce", "expects body to terminate with")
     inits = op.operand_group("initVals")
     for what, count in (("reductions", len(reduce.regions)), ("initial values", len(inits))):
         if len(results) != count:
@@ -200,7 +200,12 @@ def _verify_forall(op: Operation) -> None:
         ("lower bound", "upper bound", "step"), _FORALL_BOUNDS.values(), strict=True
     ):
         verify_index_list(op, what, rank, *names)
-    verify_carried(outputs, arguments[rank:], (), op.results)
+    for value, result in zip(outputs, op.results, strict=True):
+        if value.type is not result.type:
+            raise Invalid(
+                f"expected type of operand #{len(op.operands) - len(outputs) + result.index} "
+                f"('{value.type}') to match type of corresponding result ('{result.type}')"
+            )
 
 
 def _verify_in_parallel(op: Operation) -> None:
