@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import prod
 from typing import Final, cast
 
@@ -235,6 +235,12 @@ class StridedLayoutAttr(Attribute):
     def get(offset: int, strides: Iterable[int]) -> StridedLayoutAttr:
         return cast(StridedLayoutAttr, unique((StridedLayoutAttr, offset, tuple(strides))))
 
+    def sliced(self, offsets: Sequence[int], steps: Sequence[int]) -> StridedLayoutAttr:
+        """The layout of a subview that starts at `offsets` and takes these steps."""
+        from ..dialects.memref.layouts import sliced
+
+        return sliced(self, offsets, steps)
+
     def _spell(self, speller: Speller) -> str:
         offset = f", offset: {spell_size(self.offset)}" if self.offset else ""
         return f"strided<[{', '.join([spell_size(each) for each in self.strides])}]{offset}>"
@@ -279,6 +285,13 @@ class MemRefType(ShapedType):
         if isinstance(memory_space, TypedAttr) and _is_zero_integer(memory_space):
             memory_space = None
         return cast(MemRefType, unique((MemRefType, sizes, element_type, layout, memory_space)))
+
+    @property
+    def strided_layout(self) -> StridedLayoutAttr | None:
+        """The layout as an offset and strides, if the type has a rank and it can be put so."""
+        from ..dialects.memref.layouts import strided
+
+        return strided(self) if self.has_rank else None
 
     def _spell(self, speller: Speller) -> str:
         text = self._spell_shape(speller)

@@ -433,14 +433,17 @@ class Operation:
 
     def erase(self) -> None:
         """Remove this operation and all inside it. Refused while its results are used."""
+        self._check_erase()
+        self._unlink()
+        self._destroy(ERASED)
+
+    def _check_erase(self) -> None:
         self._check_move("erase")
         for result in self._results:
             if result._use_count:
                 for user in result.users:
                     if not self.is_ancestor_of(user):
                         self._refuse(f"cannot be erased: {user._describe()} uses its result")
-        self._unlink()
-        self._destroy(ERASED)
 
     def _destroy(self, state: int) -> None:
         """End this operation's life, and break its cycles so that no collector need find them."""

@@ -62,3 +62,12 @@ def reshaped(
     type: MemRefType, shape: Sequence[int], layout: StridedLayoutAttr | None
 ) -> MemRefType:
     return MemRefType.get(shape, type.element_type, layout, type.memory_space)
+
+
+def sliced(
+    layout: StridedLayoutAttr, offsets: Sequence[int], steps: Sequence[int]
+) -> StridedLayoutAttr:
+    start = layout.offset
+    for term in map(times, offsets, layout.strides):
+        start = plus(start, term)
+    return StridedLayoutAttr.get(start, map(times, steps, layout.strides))
