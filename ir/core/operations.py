@@ -9,7 +9,7 @@ from ..attribute_view import AttributeView
 from ..attributes.base import Attribute, require
 from ..attributes.builtin import StringAttr, to_attribute
 from ..attributes.dense import DenseArrayAttr
-from ..attributes.locations import Location, located
+from ..attributes.locations import Location, UnknownLocation, located
 from ..declare.definition import SEGMENTS, split_groups
 from ..diagnostics import describe_location
 from ..errors import IRError, StaleHandleError
@@ -137,6 +137,11 @@ class Operation:
         if guard is None or guard.is_visible():
             return located(self._location, self._place)
         return located(guard.location, guard.place)
+
+    @property
+    def has_location(self) -> bool:
+        """Whether the location is other than unknown. This is cheaper than asking for it."""
+        return self._place != 0 or not isinstance(self.location, UnknownLocation)
 
     def set_location(self, location: Location) -> None:
         require(location, Location, "a location")

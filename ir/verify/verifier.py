@@ -132,6 +132,23 @@ class Verifier:
         uses = self._uses
         return Summary(uses.users(), list(uses.refs), uses.is_complete)
 
+    def _verify_isolated(self, ops: list[Operation]) -> bool:
+        """Verify all of them. As in MLIR, the symbol uses of later ones are checked first."""
+        uses, valid = self._uses, True
+        groups: list[Users] = []
+        own = uses.users() if self._uniform else uses.stand_ins
+        for op in ops:
+            if self._uniform:
+                uses.stand_ins = {}
+            valid = self._verify_nested(op) and valid
+            if self._uniform:
+                groups.append(uses.users())
+        for group in reversed(groups):
+            for user, where in group.items():
+                own.setdefault(user, where)
+        uses.stand_ins = own
+        return valid
+
     def _verify_nested(self, op: Operation) -> bool:
         if op not in self._trusted:
             return self._verify_scope(op)
@@ -257,8 +274,7 @@ class Verifier:
                 is_ordered = has_ssa_dominance(region)
                 for block in region._block_list():
                     self._verify_block(block, region, is_ordered, isolated)
-            failures = [each for each in isolated if not self._verify_nested(each)]
-            if failures:
+            if not self._verify_isolated(isolated):
                 raise _Reported
             if op is self._scope and self._escaped and bits & IS_ISOLATED:
                 note = (op.location, "required by region isolation constraints")

@@ -1,0 +1,5 @@
+"""The `nestpass-opt` command."""
+
+from .command import main
+
+__all__ = ["main"]

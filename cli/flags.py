@@ -1,0 +1,120 @@
+"""The flags of `nestpass-opt`."""
+
+from __future__ import annotations
+
+from .arguments import Flag
+
+SPLIT_MARKER = "// -----"
+
+GENERAL = [
+    Flag("help", bool, "Show this help.", short="h"),
+    Flag("version", bool, "Show the version, and whether it is compiled or interpreted."),
+    Flag("list-passes", bool, "List the passes and their options."),
+    Flag("show-dialects", bool, "List the dialects."),
+    Flag("verbose", bool, "Log where each adaptor runs, and why.", short="v"),
+    Flag("output", str, "The output file. It is replaced only on success.", "-", "o"),
+    Flag("load-pass-plugin", list, "A Python file or module that registers passes or dialects."),
+    Flag("load-dialect-plugin", list, "The same as --load-pass-plugin."),
+    Flag(
+        "pass-pipeline", str, "The pipeline, such as 'builtin.module(func.func(cse))'.", short="p"
+    ),
+    Flag("dump-pass-pipeline", bool, "Show the pipeline before it runs."),
+    Flag("verify-each", bool, "Verify the IR after each pass (default: true).", True),
+    Flag("allow-unregistered-dialect", bool, "Accept any dialect in generic form.", False),
+    Flag("no-implicit-module", bool, "Do not wrap the input in a module."),
+    Flag(
+        "split-input-file",
+        str,
+        f"Treat each part of the input alone. Parts end at '{SPLIT_MARKER}', or at this marker.",
+        implied=SPLIT_MARKER,
+    ),
+    Flag("output-split-marker", str, "The line between the parts of the output.", SPLIT_MARKER),
+]
+
+PARALLEL = [
+    Flag("jobs", int, "The number of workers (default: one for each core).", short="j"),
+    Flag(
+        "executor",
+        str,
+        "Where nested pipelines run (default: auto).",
+        "auto",
+        choices=("auto", "serial", "thread", "process"),
+    ),
+    Flag("mlir-disable-threading", bool, "Parse first, then run serially: for debuggers."),
+    Flag("fail-fast", bool, "Report only the first failure, and cancel what follows it.", False),
+    Flag("task-timeout", float, "End a nested pipeline that takes longer on one operation."),
+    Flag("shuffle", int, "Randomize the order, batching and timing of tasks with this seed."),
+]
+
+DIAGNOSTICS = [
+    Flag(
+        "verify-diagnostics",
+        str,
+        "Check diagnostics against the `expected-*` comments of the input.",
+        choices=("all", "only-expected"),
+        implied="all",
+    ),
+    Flag(
+        "mlir-print-op-on-diagnostic", bool, "Show the operation in a note (default: true).", True
+    ),
+    Flag("mlir-disable-diagnostic-notes", bool, "Leave out all notes."),
+    Flag(
+        "mlir-diagnostic-verbosity-level",
+        str,
+        "The least severe diagnostics to show (default: remarks).",
+        "remarks",
+        choices=("errors", "warnings", "remarks"),
+    ),
+]
+
+# By the field of `PrintOptions` that each one sets.
+PRINTING = {
+    "generic": Flag("mlir-print-op-generic", bool, "Print operations in generic form."),
+    "debug_info": Flag("mlir-print-debuginfo", bool, "Print locations."),
+    "pretty_debug_info": Flag("mlir-pretty-debuginfo", bool, "Print locations for people."),
+    "local_scope": Flag("mlir-print-local-scope", bool, "Print attributes without aliases."),
+    "skip_regions": Flag("mlir-print-skip-regions", bool, "Leave out regions."),
+    "unique_ids": Flag("mlir-print-unique-ssa-ids", bool, "Never reuse a value's name."),
+    "value_users": Flag("mlir-print-value-users", bool, "List each value's users in a comment."),
+    "name_locations": Flag("mlir-use-nameloc-as-prefix", bool, "Name values by their locations."),
+    "assume_verified": Flag("mlir-print-assume-verified", bool, "Do not verify before printing."),
+    "hex_above": Flag(
+        "mlir-print-elementsattrs-with-hex-if-larger",
+        int,
+        "Print dense attributes with more elements as hex (default: 100; -1 never does).",
+    ),
+    "elide_above": Flag(
+        "mlir-elide-elementsattrs-if-larger", int, "Leave out dense attributes with more elements."
+    ),
+    "elide_resources_above": Flag(
+        "mlir-elide-resource-strings-if-larger", int, "Leave out resources with more characters."
+    ),
+}
+
+# Flags of `mlir-opt` that we know by name and do not have.
+UNSUPPORTED = (
+    "emit-bytecode",
+    "emit-bytecode-version",
+    "elide-resource-data-from-bytecode",
+    "irdl-file",
+    "mlir-enable-debugger-hook",
+    "mlir-print-stacktrace-on-diagnostic",
+    "mlir-very-unsafe-disable-verifier-on-parsing",
+    "remark-format",
+    "remark-policy",
+    "remarks-filter",
+    "remarks-filter-analyse",
+    "remarks-filter-failed",
+    "remarks-filter-missed",
+    "remarks-filter-passed",
+    "remarks-output-file",
+    "verify-roundtrip",
+)
+
+GROUPS = {
+    "General": GENERAL,
+    "Parallel execution": PARALLEL,
+    "Diagnostics": DIAGNOSTICS,
+    "Printing": list(PRINTING.values()),
+}
+ALL = [flag for group in GROUPS.values() for flag in group]

@@ -1,0 +1,51 @@
+"""The exceptions that the engine raises, and how it reports those that passes raise."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from ..ir import Diagnostic, Operation
+from ..ir.errors import DiagnosticError
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_OUR_FOLDERS = tuple(
+    os.path.join(root, folder, "")
+    for root in (_PACKAGE, "nestpass", os.path.join("build", "stage", "nestpass"))
+    for folder in ("ir", "instrument", "engine")
+)
+
+
+class PassFailure(DiagnosticError):
+    """A pass failed. `diagnostics` holds the errors, which the handlers have had too."""
+
+
+class PipelineError(ValueError):
+    """A pipeline, an option or a plugin is wrong."""
+
+
+class NeedsCoordinator(BaseException):
+    """A pass asked a worker for something that could not be sent to it."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """`; did you mean 'x'?`, if something is near."""
+    from difflib import get_close_matches
+
+    near = get_close_matches(name, list(known), 1)
+    return f"; did you mean '{near[0]}'?" if near else ""
+
+
+def exception_diagnostic(error: BaseException, culprit: str, op: Operation) -> Diagnostic:
+    """An error that names who raised what on which operation, with the author's frames only."""
+    import traceback
+
+    trace = traceback.TracebackException.from_exception(error)
+    link: traceback.TracebackException | None = trace
+    while link is not None:
+        link.stack[:] = [each for each in link.stack if not each.filename.startswith(_OUR_FOLDERS)]
+        link = link.__cause__ or link.__context__
+    symbol = "" if op.symbol_name is None else f" @{op.symbol_name}"
+    message = f"{culprit} raised {type(error).__name__} on '{op.name}'{symbol}: {error}"
+    note = Diagnostic("note", "".join(trace.format()).rstrip("\n"), op.location)
+    return Diagnostic("error", message, op.location, [note] if trace.stack else [])

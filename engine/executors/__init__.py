@@ -1,0 +1,1 @@
+"""Where tasks run: on threads or in processes, behind one small interface."""

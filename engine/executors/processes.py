@@ -1,0 +1,274 @@
+"""The process executor.
+
+It owns its workers, each on a pipe of its own, where `ProcessPoolExecutor` would not do: that
+pool leaves threads running, after which no other can be forked; it breaks as a whole when one
+worker dies; and it cannot say which task that worker held, or stop one that is stuck.
+"""
+
+from __future__ import annotations
+
+import io
+import mmap
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from multiprocessing.connection import Connection, wait
+from types import FunctionType, ModuleType
+from typing import Any
+from weakref import WeakSet
+
+from ...ir import Diagnostic, Operation
+from ..plan import Step
+from ..registry import loaded_plugins, user_registrations
+from ..runner import Runner
+from ..task import Job, Outcome, Task
+from .base import CannotCross
+from .schedule import Schedule
+from .transport import Link, body_to_send, pack_analyses, pack_scene
+from .worker import SLOT, serve
+
+_CONNECTIONS: WeakSet[Connection] = WeakSet()
+_STARTING = threading.Lock()
+_TIMEOUT_POLL = 0.05
+
+
+def _can_fork() -> bool:
+    """Only a process without threads forks safely, and Linux alone shows us the native ones."""
+    if multiprocessing.get_start_method(allow_none=True) == "spawn" or sys.platform != "linux":
+        return False
+    return threading.active_count() == 1 and len(os.listdir("/proc/self/task")) == 1
+
+
+class _Process:
+    """The coordinator's end of one worker."""
+
+    def __init__(self, name: str, link: Link) -> None:
+        self.name = name
+        self.is_forked = _can_fork()
+        self.batch: list[Task] = []
+        self.is_set_up = False
+        self.sources = set(link.sources) if self.is_forked else set()
+        context: Any = multiprocessing.get_context("fork" if self.is_forked else "spawn")
+        self.slot = mmap.mmap(-1, SLOT.size) if self.is_forked else context.RawArray("B", SLOT.size)
+        SLOT.pack_into(self.slot, 0, -1, 0.0, b"")
+        self.connection, theirs = context.Pipe()
+        _CONNECTIONS.add(self.connection)
+        inherited: tuple[Any, ...] = (dict(link.sources), [], list(_CONNECTIONS))
+        arguments = inherited if self.is_forked else ({}, loaded_plugins(), [])
+        self.process = context.Process(
+            target=serve, args=(theirs, self.slot, name, *arguments), name=name, daemon=True
+        )
+        with _STARTING:
+            main = sys.modules["__main__"]
+            if not self.is_forked:  # or the worker would run the user's script again
+                sys.modules["__main__"] = ModuleType("__main__")
+            try:
+                self.process.start()
+            finally:
+                sys.modules["__main__"] = main
+        theirs.close()
+
+    def holding(self) -> tuple[int, float, str]:
+        index, since, name = SLOT.unpack_from(self.slot)
+        return index, since, name.decode(errors="replace")
+
+    def stop(self) -> int:
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+        code: int = self.process.exitcode
+        self.process.close()
+        return code
+
+
+class _NotingPickler(pickle.Pickler):
+    """Notes the classes and functions of `__main__`, which a notebook may define again."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self.identities: list[tuple[object, int]] = []
+
+    def reducer_override(self, each: Any) -> Any:
+        if isinstance(each, (type, FunctionType)) and each.__module__ == "__main__":
+            self.identities.append((each, id(each)))
+        return NotImplemented
+
+
+class ProcessExecutor:
+    """Workers stay alive between runs. A task that outlasts `timeout` seconds is killed."""
+
+    def __init__(self, timeout: float | None) -> None:
+        self._timeout = timeout
+        self._workers: list[_Process] = []
+        self._registered: list[Any] = []
+        self._owner = os.getpid()
+
+    def run(
+        self, runner: Runner, step: Step | None, parent: Operation, job: Job, schedule: Schedule
+    ) -> None:
+        if multiprocessing.current_process().daemon:
+            raise CannotCross("this is a daemon process, which may not start others")
+        registered = user_registrations()
+        if registered != self._registered or not all(x.process.is_alive() for x in self._workers):
+            self.close()
+        self._registered = registered
+        session = _Session(runner, step, parent, job, schedule)
+        was_warm = bool(self._workers)
+        try:
+            try:
+                self._serve(session)
+            except _WorkerRefused:
+                if not was_warm:
+                    raise
+                self.close()  # the workers may just be older than the pipeline's code
+                schedule.give_back(session.unfinished())
+                self._serve(session)
+        except BaseException:
+            self.close()
+            raise
+
+    def _serve(self, session: _Session) -> None:
+        schedule = session.schedule
+        for worker in self._workers:
+            worker.is_set_up = False
+        while True:
+            self._hand_out(session)
+            busy = {worker.connection: worker for worker in self._workers if worker.batch}
+            if not busy:
+                return
+            answers = []
+            for connection in wait(list(busy), None if self._timeout is None else _TIMEOUT_POLL):
+                worker = busy[connection]
+                try:
+                    answers.append(worker.connection.recv_bytes())
+                    worker.batch = []
+                except (EOFError, OSError):
+                    self._bury(worker, session, "")
+            if not schedule.fail_fast:
+                self._hand_out(session)  # before decoding, so that no worker waits for that
+            for answer in answers:
+                session.receive(answer)
+            for worker in [each for each in self._workers if each.batch]:
+                index, since, _ = worker.holding()
+                if self._timeout is not None and index >= 0:
+                    if time.monotonic() - since > self._timeout:
+                        self._bury(worker, session, f"timed out after {self._timeout:g} seconds")
+                        continue
+                if not any(schedule.is_wanted(task) for task in worker.batch):
+                    self._workers.remove(worker)
+                    worker.stop()
+
+    def _hand_out(self, session: _Session) -> None:
+        idle = [worker for worker in self._workers if not worker.batch]
+        while idle or len(self._workers) < session.schedule.jobs:
+            batch = session.schedule.take()
+            if not batch:
+                return
+            orders = session.orders(batch)
+            if not idle:
+                taken = {worker.name for worker in self._workers}
+                names = (f"process-{number + 1}" for number in range(len(taken) + 1))
+                idle.append(_Process(next(x for x in names if x not in taken), session.link))
+                self._workers.append(idle[0])
+            session.send(idle.pop(0), batch, orders)
+
+    def _bury(self, worker: _Process, session: _Session, fate: str) -> None:
+        """Blame the task that a worker held, and put the rest of its batch back."""
+        if not fate:
+            worker.process.join(1)
+        index, _, name = worker.holding()
+        self._workers.remove(worker)
+        code = worker.stop()
+        if not fate:
+            how = f"exited with status {code}" if code >= 0 else f"died of {_signal_name(-code)}"
+            fate = f"ended its worker, which {how},"
+        victim = next((task for task in worker.batch if task.index == index), None)
+        culprit = f"pass '{name}'" if name and victim else "the engine"
+        victim = victim or min(worker.batch, key=lambda task: task.index)
+        op, outcome = victim.op, Outcome(victim.index)
+        symbol = "" if op.symbol_name is None else f" @{op.symbol_name}"
+        outcome.ok, outcome.is_fatal = False, True
+        outcome.failure = f"{culprit} {fate} on '{op.name}'{symbol}"
+        outcome.events = [Diagnostic("error", outcome.failure, op.location)]
+        session.schedule.finish(outcome)
+        session.schedule.give_back([task for task in worker.batch if task is not victim])
+
+    def close(self) -> None:
+        while self._workers and os.getpid() == self._owner:
+            self._workers.pop().stop()
+
+
+def _signal_name(number: int) -> str:
+    return next((each.name for each in signal.Signals if each == number), f"signal {number}")
+
+
+class _WorkerRefused(CannotCross):
+    pass
+
+
+class _Session:
+    """The messages of one adaptor run."""
+
+    def __init__(
+        self, runner: Runner, step: Step | None, parent: Operation, job: Job, schedule: Schedule
+    ) -> None:
+        self.schedule = schedule
+        self.link = link = Link()
+        self._plans = [] if step is None else step.plans
+        self._sent: dict[int, Task] = {}
+        try:
+            buffer = io.BytesIO()
+            pickler = _NotingPickler(buffer)
+            if step is not None:
+                pickler.dump(step.blueprint)
+            blueprint = buffer.getvalue()
+            context = runner.context._settings()
+            settings = (context, runner.verify_each, runner.fail_fast, pickler.identities)
+            scene = pack_scene(parent, link)
+            analyses = pack_analyses(job.analyses, link)
+            serial = -1 if step is None else step.serial
+            rest = (parent, serial, blueprint, analyses, job.output, job.kind, job.twins)
+            self._setup = (pickle.dumps(settings), scene, link.dumps(rest))
+        except Exception as error:
+            raise CannotCross(f"it cannot be sent to a process ({error})") from None
+
+    def orders(self, batch: list[Task]) -> bytes:
+        self._sent.update((task.index, task) for task in batch)
+        numbers, plans = self.link.numbers, self._plans
+        return self.link.dumps(
+            [
+                (
+                    task.index,
+                    numbers[task.op],
+                    -1 if task.plan is None else plans.index(task.plan),
+                    body_to_send(task.op),
+                    task.prints,
+                )
+                for task in batch
+            ]
+        )
+
+    def send(self, worker: _Process, batch: list[Task], orders: bytes) -> None:
+        sources = self.link.sources
+        missing = {key: source for key, source in sources.items() if key not in worker.sources}
+        setup = None if worker.is_set_up else (*self._setup, list(sources))
+        worker.batch, worker.is_set_up, worker.sources = batch, True, set(sources)
+        try:
+            worker.connection.send((setup, missing, orders, self.schedule.delay()))
+        except OSError:
+            pass  # it has died, which the wait for its answer will show
+
+    def receive(self, answer: bytes) -> None:
+        outcomes = self.link.loads(answer)
+        if isinstance(outcomes, str):
+            raise _WorkerRefused(outcomes)
+        for outcome in outcomes:
+            self.schedule.finish(outcome)
+
+    def unfinished(self) -> list[Task]:
+        finished = {outcome.index for outcome in self.schedule.outcomes}
+        return [task for index, task in self._sent.items() if index not in finished]

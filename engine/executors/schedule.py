@@ -1,0 +1,79 @@
+"""The order and batches in which workers take tasks."""
+
+from __future__ import annotations
+
+from _thread import allocate_lock
+from typing import TYPE_CHECKING, Final
+
+from ..adaptor import ends_run
+from ..task import Outcome, Task
+
+if TYPE_CHECKING:
+    from random import Random
+
+# In characters of text. Smaller batches cost more in messages than they gain in balance.
+_SMALLEST_BATCH: Final = 20_000
+_LARGEST_BATCH: Final = 600_000
+_BATCHES_PER_WORKER: Final = 3
+_LONGEST_DELAY: Final = 0.002
+
+
+class Schedule:
+    """Hands out tasks, largest first, in batches that shrink towards the end."""
+
+    def __init__(self, tasks: list[Task], jobs: int, fail_fast: bool, random: Random | None):
+        self.jobs = jobs
+        self.fail_fast = fail_fast
+        self.outcomes: list[Outcome] = []
+        self._random = random
+        self._lock = allocate_lock()
+        self._waiting = sorted(tasks, key=lambda task: (task.size, -task.index))
+        if random is not None:
+            random.shuffle(self._waiting)
+        self._left = sum([task.size for task in tasks])
+        self._smallest = min(_SMALLEST_BATCH, self._left // (jobs * 16))
+        self._cutoff = max([task.index for task in tasks], default=0)
+
+    def take(self) -> list[Task]:
+        """The next batch; empty when there is none."""
+        with self._lock:
+            share = self._left // (self.jobs * _BATCHES_PER_WORKER)
+            room = min(max(share, self._smallest), _LARGEST_BATCH)
+            if self._random is not None:
+                room = self._random.randrange(2 * room + 1)
+            batch: list[Task] = []
+            while self._waiting and (not batch or self._waiting[-1].size <= room):
+                task = self._waiting.pop()
+                self._left -= task.size
+                room -= task.size
+                batch.append(task)
+            return batch
+
+    def delay(self) -> float:
+        """How long a worker waits before its batch: no time, unless shuffling."""
+        return 0.0 if self._random is None else self._random.random() * _LONGEST_DELAY
+
+    def is_wanted(self, task: Task) -> bool:
+        return task.index <= self._cutoff
+
+    def finish(self, outcome: Outcome) -> None:
+        with self._lock:
+            self.outcomes.append(outcome)
+            if ends_run(outcome, self.fail_fast) and outcome.index <= self._cutoff:
+                self._cutoff = -1 if outcome.bad_input is not None else outcome.index
+                self._requeue([])
+
+    def give_back(self, tasks: list[Task]) -> None:
+        with self._lock:
+            self._requeue(tasks)
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cutoff = -1
+            self._requeue([])
+
+    def _requeue(self, tasks: list[Task]) -> None:
+        """Only an earlier failure can still matter, so what is left goes in IR order."""
+        wanted = [task for task in self._waiting + tasks if self.is_wanted(task)]
+        self._waiting = sorted(wanted, key=lambda task: -task.index)
+        self._left = sum([task.size for task in wanted])

@@ -1,0 +1,264 @@
+"""The top-level pass manager: a pipeline, and the settings and workers that run it."""
+
+from __future__ import annotations
+
+import weakref
+from _thread import allocate_lock
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NoReturn, Self, TextIO
+
+from ..instrument import Action, Instrumentation
+from ..instrument.actions import Handler
+from ..instrument.output import CAPTURE
+from ..ir import Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
+from ..ir.isolation import freeze, thaw
+from ..ir.limits import HEADROOM
+from ..ir.text.reading import check_aliases, input_error
+from ..ir.text.source import Source
+from ..ir.text.writing import write
+from ..ir.traits import IS_SYMBOL_TABLE
+from .adaptor import declare_all, run_adaptor
+from .analyses.manager import AnalysisManager
+from .anchor import Anchor
+from .errors import PassFailure, PipelineError
+from .executors.pool import EXECUTORS, Pool, available_cores
+from .outflow import Outflow
+from .pipeline import ANY, OpPassManager
+from .plan import Plan, fingerprint, initialize, keep_blueprints, passes_in
+from .runner import Runner
+from .task import Task
+
+
+class PassManager(OpPassManager):
+    """A pipeline that can run. It keeps its workers between runs, until it is closed or dropped.
+
+    Args:
+        jobs: the number of workers; by default, one for each core.
+        executor: `serial`, `thread`, `process`, or `auto` to choose for each adaptor.
+        verify_each: verify the anchor after each pass.
+        fail_fast: on a failure, cancel the anchors that come later in IR order.
+        task_timeout: seconds after which a nested pipeline on one anchor is killed.
+        shuffle: a seed that randomizes the order, batching and timing of tasks.
+        verbose: log through loguru where each adaptor runs, and why.
+    """
+
+    def __init__(
+        self,
+        anchor: str = "builtin.module",
+        *,
+        jobs: int | None = None,
+        executor: str = "auto",
+        verify_each: bool = True,
+        fail_fast: bool = False,
+        task_timeout: float | None = None,
+        shuffle: int | None = None,
+        verbose: bool = False,
+        implicit_nesting: bool = False,
+    ) -> None:
+        super().__init__(anchor, implicit_nesting=implicit_nesting)
+        if executor not in EXECUTORS:
+            raise ValueError(f"the executor is one of {', '.join(EXECUTORS)}, not {executor!r}")
+        if jobs is not None and jobs < 1:
+            raise ValueError(f"the number of jobs is at least 1, not {jobs}")
+        if task_timeout is not None and not task_timeout > 0:
+            raise ValueError(f"the task timeout is a positive number, not {task_timeout}")
+        if task_timeout is not None and executor in ("serial", "thread"):
+            raise ValueError(f"a task timeout needs processes: a {executor} task cannot be stopped")
+        self._verify_each = verify_each
+        self._fail_fast = fail_fast
+        self._pool = Pool(executor, jobs or available_cores(), task_timeout, shuffle, verbose)
+        self._hooks: list[Instrumentation] = []
+        self._handlers: list[tuple[type[Action], Handler]] = []
+        self._plan: Plan | None = None
+        self._fingerprint: tuple[Any, ...] = ()
+        self._identity: dict[Any, Any] = {}
+        self._running = allocate_lock()
+        weakref.finalize(self, self._pool.close)
+
+    @classmethod
+    def parse(cls, text: str, **settings: Any) -> Self:
+        """Read a whole pipeline. The settings are those of the constructor."""
+        return cls._parse(text, **settings)
+
+    def add_instrumentation(self, instrumentation: Instrumentation) -> None:
+        if not isinstance(instrumentation, Instrumentation):
+            raise TypeError(f"expected an instance of Instrumentation, not {instrumentation!r}")
+        self._hooks.append(instrumentation)
+
+    def remove_instrumentation(self, instrumentation: Instrumentation) -> None:
+        self._hooks.remove(instrumentation)
+
+    def add_action_handler(self, handler: Handler, kind: type[Action] = Action) -> None:
+        """Offer actions of a kind to `handler(action, transform)`, before older handlers.
+
+        It runs the action by calling `transform()`, skips it by not doing so, or declines by
+        returning `NotImplemented`. With a handler, passes run in this process, in IR order.
+        """
+        self._handlers.append((kind, handler))
+
+    def remove_action_handler(self, handler: Handler) -> None:
+        self._handlers = [each for each in self._handlers if each[1] is not handler]
+
+    def run(self, op: Operation) -> None:
+        """Run the pipeline on `op`, in place.
+
+        Raises `PassFailure` if a pass fails, and `ParseError` if a lazily parsed body is bad.
+        """
+        self._run(op, None)
+
+    def compile(self, op: Operation, file: TextIO, options: PrintOptions | None = None) -> None:
+        """Run the pipeline and write the result. Workers print too, which uses up `op`'s bodies.
+
+        Nothing is written on a failure. This is the fast way from text to text.
+        """
+        file.writelines(self._run(op, options or PrintOptions()))
+
+    def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
+        with self._exclusive(op), HEADROOM, ExitStack() as stack:
+            task = Task(op, 0, None)
+            source = _open_odd_bodies(op, task)
+            outflow = stack.enter_context(Outflow(op, source is not None))
+            if source is not None:
+                stack.enter_context(CAPTURE)
+            runner = Runner(op.context, self._verify_each, self._fail_fast)
+            runner.pool, runner.identity = self._pool, self._identity
+            runner.handlers = self._handlers.copy()
+            runner.set_hooks(self._hooks.copy())
+            anchor = Anchor(op, task.guard, AnalysisManager(op, None, runner.hooks))
+            try:
+                pieces = self._run_anchored(runner, anchor, source, outflow, output)
+            except ParseError as error:
+                raise input_error(op.context, source, error) if source else error from None
+            if pieces is None:
+                _fail(op, outflow.errors, runner.first_failure)
+            return pieces
+
+    @contextmanager
+    def _exclusive(self, op: Operation) -> Iterator[None]:
+        op._check_live()
+        if op._guard is not None:
+            op._refuse("has passes running on it; inside a pass, use `state.run_pipeline`")
+        if not self._running.acquire(blocking=False):
+            raise IRError("this pass manager is running already; use one for each thread")
+        try:
+            for each in passes_in(self):
+                for dialect in each.dependent_dialects:
+                    op.context.register_dialect(dialect)
+            op.context._runs.append(self)
+            try:
+                yield
+            finally:
+                op.context._runs.remove(self)
+        finally:
+            self._running.release()
+
+    def _run_anchored(
+        self,
+        runner: Runner,
+        anchor: Anchor,
+        source: Source | None,
+        outflow: Outflow,
+        output: PrintOptions | None,
+    ) -> list[str] | None:
+        """Return the output's pieces, or `None` on a failure."""
+        op, parent = anchor.op, anchor.op._parent()
+
+        def on_checked() -> None:
+            if source is not None:
+                check_aliases(op.context, source)
+            outflow.release()
+
+        runner.on_checked, anchor.has_unchecked = on_checked, source is not None
+        freeze(parent)
+        op._guard = anchor.guard
+        anchor.guard.enter()
+        try:
+            plan = self._prepare(op)
+            if plan is None:
+                run_adaptor(runner, None, anchor, None)
+                return None
+            early = None if any(x._reads_finished_bodies for x in runner.hooks) else output
+            ok = runner.run_pipeline(plan, anchor, "top", early)
+            self._fingerprint = fingerprint(self, op.context)  # passes may count in their options
+            if ok and output is not None:
+                return _print(runner, anchor, output)
+        finally:
+            op._guard = None
+            thaw(parent)
+        if parent is not None and not declare_all(parent, [(op, x) for x in anchor.declared]):
+            return None
+        return [] if ok else None
+
+    def _prepare(self, op: Operation) -> Plan | None:
+        """Finalize and initialize the pipeline, unless that still holds. `None` is a failure."""
+        context = op.context
+        if self.anchor not in (ANY, op.name):
+            problem = f"can't run '{self.anchor}' pass manager on '{op.name}' op"
+            context.emit(Diagnostic("error", problem, op.location))
+            return None
+        if self._plan is None or self._fingerprint != fingerprint(self, context):
+            self._plan = None
+            self._identity.clear()
+            try:
+                plan = Plan(self, context)
+                for step in plan.steps if self._pool.kind != "serial" else ():
+                    keep_blueprints(step)
+                initialize(self, op)
+            except PipelineError as error:
+                context.emit(Diagnostic("error", str(error), UnknownLocation.get()))
+                return None
+            except PassFailure:
+                return None
+            plan.manager = OpPassManager(self.anchor)  # no cycle, so that a drop ends the workers
+            plan.manager._entries = self._entries
+            self._plan = plan
+        return self._plan
+
+    def close(self) -> None:
+        """End the workers. A later run starts new ones."""
+        self._pool.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As part of a pass or another pipeline, this is only its entries."""
+        return OpPassManager, (self.anchor,), {"_entries": self._entries}
+
+
+def _open_odd_bodies(op: Operation, task: Task) -> Source | None:
+    """Read the lazy bodies that no adaptor would reach; return the source left to check."""
+    source = op._source if op._source is not None and op._source.unchecked_aliases else None
+    for holder in task.unchecked:
+        above = holder._parent()
+        while above is not None and above is not op and above._signature.bits & IS_SYMBOL_TABLE:
+            above = above._parent()
+        body: Any = holder._flat
+        if above is op and op._signature.bits & IS_SYMBOL_TABLE and source in (None, body.source):
+            source = body.source
+        else:
+            holder._load()
+    return source
+
+
+def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str]:
+    op = anchor.op
+    if anchor.summary is not None or options.generic or options.assume_verified:
+        is_valid = True
+    else:
+        is_valid = runner.verify(anchor, {}, False)
+    if is_valid:
+        run_adaptor(runner, None, anchor, options)
+    runner.begin("print", op)
+    pieces = write(op, options._replace(assume_verified=is_valid))
+    runner.end("print", op)
+    return pieces
+
+
+def _fail(op: Operation, errors: list[Diagnostic], summary: str) -> NoReturn:
+    details = "".join(op.context.format_diagnostic(each) for each in errors)
+    raise PassFailure(f"{summary}\n{details}".strip(), errors)

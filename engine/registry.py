@@ -1,0 +1,207 @@
+"""Passes and pipelines by name, and the plugins that register them."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from ..ir import Interface, Trait
+from .errors import PipelineError
+from .options import Option
+from .passes import FunctionPass, Pass, resolve_annotation
+
+if TYPE_CHECKING:
+    from .pipeline import OpPassManager
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_STOCK = __name__.rsplit(".", 2)[0] + ".passes"
+_ENTRY_POINTS = "nestpass.plugins"
+NAME = re.compile(r"[\w.$-]+")
+
+
+class Registration:
+    """A pass or pipeline that text can name. `add` puts it in a manager, given option values."""
+
+    def __init__(
+        self,
+        name: str,
+        source: Any,
+        options: dict[str, Option],
+        add: Callable[[OpPassManager, dict[str, Any]], object],
+    ) -> None:
+        self.name = name
+        self.source = source
+        self.options = options
+        self.add = add
+        self.summary = (source.__doc__ or "").strip().partition("\n")[0]
+
+
+_REGISTERED: dict[str, Registration] = {}
+_PLUGINS: list[str] = []
+
+
+def _register(registration: Registration) -> None:
+    name, source = registration.name, registration.source
+    if not NAME.fullmatch(name):
+        raise PipelineError(f"{name!r} cannot name a pass: use letters, digits and dashes")
+    taken = _REGISTERED.get(name)
+    # The same definition may run again, as in a notebook.
+    if taken is not None and taken.source.__module__ != source.__module__:
+        raise PipelineError(f"'{name}' is registered already, by {taken.source.__module__}")
+    if not source.__module__.startswith(_STOCK + ".") and _stock_module(name):
+        raise PipelineError(f"'{name}' is the name of a stock pass")
+    _REGISTERED[name] = registration
+
+
+@overload
+def register_pass(target: F, /) -> F: ...
+@overload
+def register_pass(
+    *, name: str = "", anchor: str | Trait | type[Interface] | None = None
+) -> Callable[[F], F]: ...
+def register_pass(target: Any = None, /, *, name: str = "", anchor: Any = None) -> Any:
+    """Let pipeline text name a `Pass` subclass, or a function `(op, state)`.
+
+    A function takes its own name, with dashes; `name` and `anchor` are for functions.
+    """
+    if target is None:
+        return lambda target: register_pass(target, name=name, anchor=anchor)  # type: ignore[call-overload]
+    if not isinstance(target, type):
+        name = FunctionPass(target, name).name
+        _register(
+            Registration(name, target, {}, lambda to, _: to.add(FunctionPass(target, name, anchor)))
+        )
+    elif issubclass(target, Pass) and not name and anchor is None:
+        _register(
+            Registration(target.name, target, target._options, lambda to, x: to.add(target(**x)))
+        )
+    else:
+        raise TypeError("register a subclass of `Pass`, which sets its own `name` and `anchor`")
+    return target
+
+
+def register_pipeline(name: str) -> Callable[[F], F]:
+    """Let pipeline text name a function that fills an `OpPassManager`.
+
+    Its annotated keyword-only parameters are the pipeline's options.
+    """
+
+    def register(build: F) -> F:
+        options = {}
+        for field, default in (build.__kwdefaults__ or {}).items():
+            annotation = build.__annotations__.get(field, type(default))
+            resolved = resolve_annotation(annotation, build.__module__, {})
+            options[field] = Option(field, resolved, default)
+
+        def add(manager: OpPassManager, values: dict[str, Any]) -> None:
+            build(manager, **{field: each.default for field, each in options.items()} | values)
+
+        _register(Registration(name, build, options, add))
+        return build
+
+    return register
+
+
+def _stock_module(name: str) -> str:
+    from importlib.util import find_spec
+
+    module = f"{_STOCK}.{name.replace('-', '_')}"
+    return module if re.fullmatch("[a-z][a-z0-9-]*", name) and find_spec(module) else ""
+
+
+def find(name: str) -> Registration | None:
+    """Look a name up, importing a stock pass or the installed plugins if it takes that."""
+    if name not in _REGISTERED:
+        module = _stock_module(name)
+        if module:
+            import_module(module)
+        else:
+            _load_installed_plugins()
+    return _REGISTERED.get(name)
+
+
+def everything() -> list[Registration]:
+    from pkgutil import iter_modules
+
+    for module in iter_modules(import_module(_STOCK).__path__):
+        import_module(f"{_STOCK}.{module.name}")
+    _load_installed_plugins()
+    return [_REGISTERED[name] for name in sorted(_REGISTERED)]
+
+
+def describe_passes() -> str:
+    """A table of every pass and pipeline that text can name, with their options."""
+    rows = []
+    for each in everything():
+        rows.append(f"  {'--' + each.name:<38} - {each.summary}")
+        for option in sorted(each.options.values(), key=lambda option: option.name):
+            default = option.write(option.default).partition("=")[2]
+            help = f"{option.help} (default: {default})".strip() if default else option.help
+            rows.append(f"    {option.name + '=' + option.type_text:<36} - {help}".rstrip(" -"))
+    return "Passes:\n" + "\n".join(rows)
+
+
+def _load_installed_plugins() -> None:
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group=_ENTRY_POINTS):
+        load_plugin(entry.module)
+
+
+def load_plugin(plugin: str | os.PathLike[str]) -> None:
+    """Import a Python file, or a module by name, for the passes and dialects that it registers."""
+    plugin = os.fspath(plugin)
+    is_file = plugin.endswith(".py") or os.sep in plugin or os.path.isfile(plugin)
+    plugin = os.path.abspath(plugin) if is_file else plugin
+    if plugin in _PLUGINS:
+        return
+    if is_file and not os.path.isfile(plugin):
+        raise PipelineError(f"cannot load plugin '{plugin}': no such file")
+    try:
+        _import_file(plugin) if is_file else import_module(plugin)
+    except Exception as error:
+        import traceback
+
+        frames = traceback.extract_tb(error.__traceback__)
+        where = "".join(f" ({x.filename}:{x.lineno})" for x in frames if x.filename == plugin)
+        problem = f"{type(error).__name__}: {error}{where}"
+        raise PipelineError(f"cannot load plugin '{plugin}': {problem}") from error
+    _PLUGINS.append(plugin)
+
+
+def _import_file(path: str) -> None:
+    from importlib.machinery import SourceFileLoader
+    from importlib.util import find_spec, module_from_spec, spec_from_file_location
+    from zlib import crc32
+
+    # The plugin may import its neighbours, and they may import it under its own name.
+    if os.path.dirname(path) not in sys.path:
+        sys.path.append(os.path.dirname(path))
+    name = os.path.splitext(os.path.basename(path))[0]
+    spec = find_spec(name) if name.isidentifier() and name != "__main__" else None
+    if spec is not None and spec.origin == path:
+        import_module(name)
+        return
+    name = f"nestpass_plugin_{crc32(os.fsencode(path)):08x}"
+    spec = spec_from_file_location(name, path, loader=SourceFileLoader(name, path))
+    assert spec is not None and spec.loader is not None
+    sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
+
+
+def loaded_plugins() -> list[str]:
+    return _PLUGINS.copy()
+
+
+def user_registrations() -> list[Registration]:
+    """What a worker that was started earlier might not know."""
+    return [x for x in _REGISTERED.values() if not x.source.__module__.startswith(_STOCK + ".")]
+
+
+def registration_of(function: object) -> Registration | None:
+    return next((each for each in _REGISTERED.values() if each.source is function), None)

@@ -1,0 +1,103 @@
+"""What a running pass can ask of the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+from ..instrument import Action
+from ..instrument.output import send
+from ..ir import IRError, Operation, traits
+from .anchor import Anchor
+from .errors import PassFailure
+from .pipeline import OpPassManager
+
+if TYPE_CHECKING:
+    from .runner import Runner
+
+T = TypeVar("T")
+
+
+class PassState:
+    """One run of one pass on one anchor."""
+
+    def __init__(self, runner: Runner, anchor: Anchor) -> None:
+        self._runner = runner
+        self._anchor = anchor
+        self._failed = False
+        self._preserves_all = False
+        self._preserved: set[type] = set()
+        self._statistics: dict[str, int] = {}
+
+    def fail(self, message: str = "") -> NoReturn:
+        """End the pass as a failure, with an error on the anchor if there is a message."""
+        self._failed = True
+        if message:
+            self._anchor.op.emit_error(message)
+        raise PassFailure(message)
+
+    def log(self, message: object) -> None:
+        """Write a line to standard error, in IR order."""
+        send("stderr", f"{message}\n")
+
+    def count(self, name: str, amount: int = 1) -> None:
+        """Add to one of the pass's statistics."""
+        self._statistics[name] = self._statistics.get(name, 0) + amount
+
+    def preserve(self, *analyses: type) -> None:
+        """Say that these analyses still hold."""
+        self._preserved.update(analyses)
+
+    def preserve_all(self) -> None:
+        """Say that nothing has changed. Every analysis stays, and the verifier does not run."""
+        self._preserves_all = True
+
+    def analysis(self, kind: type[T], op: Operation | None = None) -> T:
+        """The analysis of the anchor, or of `op` inside it. See `AnalysisManager`."""
+        return self._anchor.analyses.analysis(kind, op)
+
+    def cached_analysis(self, kind: type[T], op: Operation | None = None) -> T | None:
+        """The analysis of the anchor, of `op` inside it or of an ancestor, if it is cached."""
+        return self._anchor.analyses.cached_analysis(kind, op)
+
+    def cached_parent_analysis(self, kind: type[T]) -> T | None:
+        """The cached analysis of the nearest ancestor that has one."""
+        return self._anchor.analyses.cached_parent_analysis(kind)
+
+    def declare(self, op: Operation) -> None:
+        """Add a detached symbol beside the anchor, once its siblings have finished too.
+
+        Equal declarations of a name count as one. Different ones are an error.
+        """
+        parent = self._anchor.op.parent_op
+        if parent is None or not parent.has_trait(traits.SYMBOL_TABLE):
+            raise IRError(f"{self._anchor.op._describe()} is not in a symbol table to declare in")
+        if op.parent_block is not None or op.symbol_name is None or op.operands:
+            op._refuse("cannot be declared: that takes a detached symbol without operands")
+        self._anchor.declared.append(op.clone())
+
+    def run_pipeline(
+        self, pipeline: OpPassManager | str, op: Operation | Sequence[Operation] | None = None
+    ) -> None:
+        """Run a pipeline, or text like `cse,sccp`, on the anchor or on an operation inside it.
+
+        Several siblings run as under an adaptor: in parallel if this pass is not itself in a
+        worker, and handles into their bodies may go stale. Raises `PassFailure` if it fails.
+        """
+        from .dynamic import run_dynamic
+
+        ops = [self._anchor.op] if op is None else [op] if isinstance(op, Operation) else list(op)
+        if ops and not run_dynamic(self._runner, self._anchor, pipeline, ops):
+            raise PassFailure(f"the pipeline '{pipeline}' failed")
+
+    @property
+    def is_observed(self) -> bool:
+        """Whether anything handles or watches actions. If not, there is no need to make them."""
+        return self._runner.is_observed
+
+    def execute(self, action: Action, transform: Callable[[], object]) -> bool:
+        """Call `transform` unless a handler skips the action. Return whether it ran."""
+        if not self._runner.is_observed:
+            transform()
+            return True
+        return self._runner.dispatch(action, transform)

@@ -1,0 +1,117 @@
+"""Ordered output: what an anchor's passes say is logged, and replayed at the join in IR order."""
+
+from __future__ import annotations
+
+import os
+import sys
+from _thread import _local, allocate_lock
+from collections.abc import Callable, Iterable
+from itertools import count
+from typing import Any, TextIO
+from weakref import WeakValueDictionary
+
+from ..ir.context import DIVERTED
+
+Sink = Callable[[Any], None]
+"""Takes events: a `Diagnostic`, or `(target, payload)` for a stream's name or an outlet's id."""
+
+_THREAD = _local()
+_OUTLETS: WeakValueDictionary[str, Outlet] = WeakValueDictionary()
+_SERIALS = count()
+
+
+def divert(sink: Sink | None) -> Sink | None:
+    """Send this thread's events to `sink`, and return the sink that had them."""
+    previous: Sink | None = getattr(DIVERTED, "sink", None)
+    DIVERTED.sink = sink
+    return previous
+
+
+def send(target: str, payload: Any) -> None:
+    """Log a payload for a stream or outlet, or deliver it if this thread logs nothing."""
+    sink = getattr(DIVERTED, "sink", None)
+    if sink is not None:
+        sink((target, payload))
+    elif target in ("stdout", "stderr"):
+        getattr(sys, target).write(payload)
+    else:
+        _OUTLETS[target]._receive(payload)
+
+
+def worker_name() -> str:
+    """The name of the worker that this thread is, or `main`."""
+    return getattr(_THREAD, "name", "main")
+
+
+def name_worker(name: str) -> None:
+    _THREAD.name = name
+
+
+class Outlet:
+    """A function in the coordinator that workers can call, in order with all other output.
+
+    A copy of an outlet, in any process, sends to the original. Keep that alive.
+    """
+
+    def __init__(self, receive: Callable[[Any], None]) -> None:
+        self._id = f"{os.getpid()}:{next(_SERIALS)}"
+        self._receive = receive
+        _OUTLETS[self._id] = self
+
+    def send(self, payload: Any) -> None:
+        """Have the function called with `payload`, which must be picklable."""
+        send(self._id, payload)
+
+    def __getstate__(self) -> dict[str, str]:
+        return {"_id": self._id}
+
+
+class _Stream:
+    """Stands in for `sys.stdout` or `sys.stderr`, and logs what diverted threads write."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._real: TextIO = getattr(sys, name)
+
+    def write(self, text: str) -> int:
+        sink = getattr(DIVERTED, "sink", None)
+        if sink is None or not isinstance(text, str):
+            return self._real.write(text)
+        sink((self._name, text))
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.write(line)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
+
+
+class _Capture:
+    """Keeps the stand-in streams in place while any thread is inside a `with`."""
+
+    def __init__(self) -> None:
+        self._lock = allocate_lock()
+        self._holders = 0
+        # `print` borrows `sys.stdout`, so another thread may still be using a retired stand-in.
+        self._streams = [_Stream("stdout"), _Stream("stderr")]
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._holders += 1
+            for stream in self._streams:
+                current = getattr(sys, stream._name)
+                if self._holders == 1 and current is not stream:
+                    stream._real = current
+                    setattr(sys, stream._name, stream)
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            for stream in self._streams:
+                if not self._holders and getattr(sys, stream._name) is stream:
+                    setattr(sys, stream._name, stream._real)
+
+
+CAPTURE = _Capture()

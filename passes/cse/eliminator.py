@@ -1,0 +1,162 @@
+"""Common sub-expression elimination, with the results of MLIR's.
+
+Two operations are equivalent if they have one signature, the same operands (in any order, if they
+commute) and equivalent single-block regions. The later one is replaced if the earlier dominates
+it and neither has effects, or if both only read, in one block, with no write between them.
+Erasure waits for the end, so an operation that only dead ones use survives this run.
+"""
+
+from __future__ import annotations
+
+from ...ir import Block, Dominance, Effect, Operation, Region, Value, traits
+
+
+class Eliminator:
+    """One run over one operation."""
+
+    def __init__(self, dominance: Dominance) -> None:
+        self._dominance = dominance
+        self._known: dict[object, Operation] = {}
+        # The keys added since the scopes began, so that leaving one can take them out again.
+        self._added: list[object] = []
+        self._deep_keys: dict[Operation, object] = {}
+        self._doomed: list[Operation] = []
+        self.replaced = 0
+        self.dead = 0
+
+    def run(self, op: Operation) -> bool:
+        """Simplify the regions of `op`, and return whether anything changed."""
+        for region in op.regions:
+            self._region(region)
+        for each in self._doomed:
+            each.erase()
+        return self.replaced + self.dead > 0
+
+    def _leave(self, mark: int) -> None:
+        added = self._added
+        if not mark:
+            self._known.clear()
+            added.clear()
+        while len(added) > mark:
+            del self._known[added.pop()]
+
+    def _region(self, region: Region) -> None:
+        blocks, start = region.blocks, len(self._added)
+        if len(blocks) == 1:
+            self._block(blocks[0], self._dominance.has_ssa_dominance(region))
+        elif blocks:
+            tree = self._dominance.tree(region)
+            pending = [(blocks[0], start)]
+            while pending:
+                block, mark = pending.pop()
+                self._leave(mark)
+                self._block(block, True)
+                for child in reversed(tree.children(block)):
+                    pending.append((child, len(self._added)))
+        self._leave(start)
+
+    def _nested(self, op: Operation) -> None:
+        known, added = self._known, self._added
+        if op.has_trait(traits.ISOLATED) or not op.is_registered:
+            self._known, self._added = {}, []
+        for region in op.regions:
+            self._region(region)
+        self._known, self._added = known, added
+
+    def _block(self, block: Block, is_ordered: bool) -> None:
+        reads: dict[object, Operation] = {}  # since the last write
+        op = block.first_op
+        while op is not None:
+            has_regions = len(op.regions) > 0
+            if has_regions:
+                self._nested(op)
+            effects = op.effects
+            if op.is_trivially_dead:
+                self._doomed.append(op)
+                self.dead += 1
+            elif effects & Effect.WRITE:
+                reads.clear()
+            elif op.has_trait(traits.TERMINATOR):
+                pass
+            elif effects == Effect.NONE:
+                existing = self._twin_with_regions(op) if has_regions else self._twin(_key(op), op)
+                if existing is not op:
+                    self._replace(op, existing, is_ordered)
+            elif effects == Effect.READ and not has_regions:
+                existing = reads.setdefault(_key(op), op)
+                if existing is not op:
+                    self._replace(op, existing, is_ordered)
+            op = op.next_op
+
+    def _twin(self, key: object, op: Operation) -> Operation:
+        """The known operation with this key; `op` becomes it if there is none."""
+        existing = self._known.setdefault(key, op)
+        if existing is op:
+            self._added.append(key)
+        return existing
+
+    def _twin_with_regions(self, op: Operation) -> Operation:
+        if any(len(region.blocks) > 1 for region in op.regions):
+            return op
+        first = self._twin(_key(op), op)
+        if first is op or self._deep_key(first) == self._deep_key(op):
+            return first
+        return self._twin(self._deep_key(op), op)
+
+    def _deep_key(self, op: Operation) -> object:
+        if op not in self._deep_keys:
+            self._deep_keys[op] = (_key(op), _structure(op))
+        return self._deep_keys[op]
+
+    def _replace(self, op: Operation, existing: Operation, is_ordered: bool) -> None:
+        self.replaced += 1
+        if not existing.has_location:
+            existing.set_location(op.location)
+        if is_ordered:
+            op.replace_all_uses_with(existing.results)
+            self._doomed.append(op)
+            return
+        # In a graph region, users that are known already must keep the operands of their key.
+        for result in op.results:
+            for user in result.users:
+                if _key(user) not in self._known:
+                    twin = existing.results[result.index]
+                    user.set_operands([twin if each is result else each for each in user.operands])
+        if all(not result.use_count for result in op.results):
+            self._doomed.append(op)
+
+
+def _key(op: Operation) -> object:
+    operands = op.operands
+    if len(operands) == 2:
+        first, second = operands[0], operands[1]
+        if id(second) < id(first) and op.has_trait(traits.COMMUTATIVE):
+            return (op.signature, second, first)
+        return (op.signature, first, second)
+    if len(operands) > 2 and op.has_trait(traits.COMMUTATIVE):
+        operands = tuple(sorted(operands, key=id))
+    return (op.signature, operands)
+
+
+def _structure(root: Operation) -> tuple[object, ...]:
+    """All inside `root`, with its own values and blocks replaced by their positions."""
+    ops = list(root.walk())
+    numbers: dict[Value | Block, int] = {}
+    parts: list[object] = []
+    for op in ops:
+        for result in op.results:
+            numbers[result] = len(numbers)
+        for region in op.regions:
+            parts.append(len(region.blocks))
+            for block in region.blocks:
+                numbers[block] = len(numbers)
+                parts.append((len(block.operations), tuple([x.type for x in block.arguments])))
+                for argument in block.arguments:
+                    numbers[argument] = len(numbers)
+    for op in ops[1:]:
+        operands = [~numbers[each] if each in numbers else id(each) for each in op.operands]
+        if op.has_trait(traits.COMMUTATIVE):
+            operands.sort()
+        successors = tuple([numbers[each] for each in op.successors])
+        parts.append((op.signature, tuple(operands), successors, len(op.regions)))
+    return tuple(parts)
