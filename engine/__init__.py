@@ -1,5 +1,8 @@
 """Passes, pipelines, analyses, rewriting, and the executors that run them in parallel."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .analyses.manager import AnalysisManager
 from .errors import PassFailure, PipelineError
 from .manager import PassManager
@@ -9,18 +12,62 @@ from .pipeline import OpPassManager
 from .registry import describe_passes, load_plugin, register_pass, register_pipeline
 from .state import PassState
 
+if TYPE_CHECKING:
+    from .rewriting import (
+        ConstantPool,
+        Constants,
+        Folded,
+        Pattern,
+        PatternSet,
+        RewriteOutcome,
+        Rewriter,
+        Update,
+        apply_patterns_greedily,
+        apply_patterns_once,
+        constant_value,
+        fold,
+        pattern,
+        register_canonicalization,
+        register_fold,
+        register_materializer,
+    )
+
 __all__ = [
     "AnalysisManager",
+    "ConstantPool",
+    "Constants",
+    "Folded",
     "OpInfo",
     "OpPassManager",
     "Pass",
     "PassFailure",
     "PassManager",
     "PassState",
+    "Pattern",
+    "PatternSet",
     "PipelineError",
+    "RewriteOutcome",
+    "Rewriter",
+    "Update",
+    "apply_patterns_greedily",
+    "apply_patterns_once",
+    "constant_value",
     "describe_passes",
+    "fold",
     "load_plugin",
     "option",
+    "pattern",
+    "register_canonicalization",
+    "register_fold",
+    "register_materializer",
     "register_pass",
     "register_pipeline",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Rewriting is imported on first use, as many runs need none."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(".rewriting", __name__), name)

@@ -1,7 +1,7 @@
 """Rewriting: patterns, folds, and the drivers that apply them."""
 
 from .constants import ConstantPool, constant_value
-from .drivers import RegionSimplify, RewriteOutcome, apply_patterns_greedily, apply_patterns_once
+from .drivers import RewriteOutcome, apply_patterns_greedily, apply_patterns_once
 from .folding import fold
 from .patterns import Constants, Folded, Pattern, Update, pattern
 from .registry import PatternSet, register_canonicalization, register_fold, register_materializer
@@ -13,7 +13,6 @@ __all__ = [
     "Folded",
     "Pattern",
     "PatternSet",
-    "RegionSimplify",
     "RewriteOutcome",
     "Rewriter",
     "Update",

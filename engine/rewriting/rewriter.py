@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...ir.attributes.base import Type, TypedAttr
 from ...ir.attributes.locations import Location
@@ -107,28 +107,22 @@ class Rewriter:
         return made
 
     def replace_uses(
-        self, value: Value, other: Value, where: Callable[[Operation], bool] | None = None
+        self, value: Value, other: Value, users: Iterable[Operation] | None = None
     ) -> None:
-        """Make the users of `value`, or those that `where` accepts, use `other`."""
+        """Make the users of `value`, or only those among `users`, use `other`."""
         value._check_write("replace a value of")
         other._check_write("use a value of")
         if other is value:
             return
-        if where is None:
+        if users is None:
             self._redirect(value, other)
             return
-        for user in reversed(value.users):
-            if where(user):
-                self._substitute(user, value, other)
+        for user in users:
+            self._substitute(user, value, other)
 
     def erase(self, op: Operation) -> None:
         """Erase an operation whose results are unused."""
-        op._check_move("erase")
-        for result in op._results:
-            if result._use_count:
-                for user in result.users:
-                    if not op.is_ancestor_of(user):
-                        op._refuse(f"cannot be erased: {user._describe()} uses its result")
+        op._check_erase()
         self._erase(op)
 
     def update(

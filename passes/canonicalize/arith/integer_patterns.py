@@ -1,0 +1,132 @@
+"""Patterns of integer arithmetic. Benefits, and which locations fuse, are as in MLIR."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Final
+
+from ....engine import Rewriter, constant_value
+from ....ir import Attribute, DialectAttr, IntegerAttr, Operation, traits
+from ..matching import canonical, flags_of, fused, source
+from ..numbers import filled, integer_of, is_all_ones
+from ..predicates import SIGNED_LESS, bool_like
+
+_ADD: Final = "arith.addi"
+_SUB: Final = "arith.subi"
+_MUL: Final = "arith.muli"
+
+
+def _shared_flags(first: Operation, second: Operation) -> dict[str, Attribute]:
+    others = flags_of(second, "overflowFlags")
+    words = [word for word in flags_of(first, "overflowFlags") if word in others]
+    return {"overflowFlags": DialectAttr.get("arith", f"overflow<{', '.join(words) or 'none'}>")}
+
+
+def _reassociate(
+    outer_side: int,
+    inner_side: int,
+    name: str,
+    side: int,
+    combine: Callable[[int, int], int],
+    op: Operation,
+    rewriter: Rewriter,
+) -> None:
+    """Combine the constants of two nested operations. Each side is where a constant stands."""
+    inner = source(op.operands[1 - outer_side])
+    outer_value, inner_value = op.operands[outer_side], inner.operands[inner_side]
+    c0, c1 = constant_value(inner_value), constant_value(outer_value)
+    if not isinstance(c0, IntegerAttr) or not isinstance(c1, IntegerAttr):
+        return
+    location = fused(op, source(inner_value if outer_side else outer_value))
+    combined = IntegerAttr.get(combine(c0.value, c1.value), op.result.type)
+    operands = [inner.operands[1 - inner_side]]
+    operands.insert(side, rewriter.constant(combined, location=location))
+    rewriter.replace_with(op, name, operands, _shared_flags(op, inner), location=location)
+
+
+def _nested(
+    label: str, outer: str, outer_side: int, inner: str, inner_side: int, name: str, side: int,
+    combine: Callable[[int, int], int],
+) -> None:  # fmt: skip
+    operands = (inner, traits.CONSTANT) if outer_side else (traits.CONSTANT, inner)
+    rewrite = partial(_reassociate, outer_side, inner_side, name, side, combine)
+    canonical(label, outer, operands=operands, benefit=2)(rewrite)
+
+
+_nested("AddIAddConstant", _ADD, 1, _ADD, 1, _ADD, 1, lambda c0, c1: c0 + c1)
+_nested("AddISubConstantRHS", _ADD, 1, _SUB, 1, _ADD, 1, lambda c0, c1: c1 - c0)
+_nested("AddISubConstantLHS", _ADD, 1, _SUB, 0, _SUB, 0, lambda c0, c1: c0 + c1)
+_nested("MulIMulIConstant", _MUL, 1, _MUL, 1, _MUL, 1, lambda c0, c1: c0 * c1)
+_nested("SubIRHSAddConstant", _SUB, 1, _ADD, 1, _ADD, 1, lambda c0, c1: c0 - c1)
+_nested("SubILHSAddConstant", _SUB, 0, _ADD, 1, _SUB, 0, lambda c0, c1: c1 - c0)
+_nested("SubIRHSSubConstantRHS", _SUB, 1, _SUB, 1, _SUB, 1, lambda c0, c1: c0 + c1)
+_nested("SubIRHSSubConstantLHS", _SUB, 1, _SUB, 0, _SUB, 0, lambda c0, c1: c0 - c1)
+_nested("SubILHSSubConstantRHS", _SUB, 0, _SUB, 1, _SUB, 0, lambda c0, c1: c0 + c1)
+_nested("SubILHSSubConstantLHS", _SUB, 0, _SUB, 0, _ADD, 1, lambda c0, c1: c1 - c0)
+
+
+def _add_negation(side: int, op: Operation, rewriter: Rewriter) -> None:
+    """`x + y * -1` is `x - y`."""
+    negative, factor = source(op.operands[side]).operands
+    if is_all_ones(constant_value(factor)):
+        operands = [op.operands[1 - side], negative]
+        rewriter.replace_with(op, _SUB, operands, location=fused(op, source(factor)))
+
+
+canonical("AddIMulNegativeOneRhs", _ADD, operands=[None, _MUL], benefit=2)(
+    partial(_add_negation, 1)
+)
+canonical("AddIMulNegativeOneLhs", _ADD, operands=[_MUL], benefit=2)(partial(_add_negation, 0))
+
+
+@canonical("SubISubILHSRHSLHS", _SUB, operands=[_SUB], benefit=2)
+def _subtract_minuend(op: Operation, rewriter: Rewriter) -> None:
+    """`(x - y) - x` is `0 - y`."""
+    inner = source(op.operands[0])
+    zero = filled(0, op.result.type) if inner.operands[0] is op.operands[1] else None
+    if zero is not None:
+        location = fused(op, inner)
+        operands = [rewriter.constant(zero, location=location), inner.operands[1]]
+        rewriter.replace_with(op, _SUB, operands, _shared_flags(op, inner), location=location)
+
+
+def _narrow_result(name: str, op: Operation, rewriter: Rewriter) -> None:
+    """An extended operation whose second result is unused is the plain one."""
+    low, high = op.results
+    if not high.use_count:
+        rewriter.replace_uses(low, rewriter.create(name, op.operands, [low.type]).result)
+        rewriter.erase(op)
+
+
+canonical("AddUIExtendedToAddI", "arith.addui_extended")(partial(_narrow_result, _ADD))
+canonical("MulSIExtendedToMulI", "arith.mulsi_extended")(partial(_narrow_result, _MUL))
+canonical("MulUIExtendedToMulI", "arith.mului_extended")(partial(_narrow_result, _MUL))
+
+
+@canonical("MulSIExtendedRHSOne", "arith.mulsi_extended", operands=[None, traits.CONSTANT])
+def _multiply_by_one(op: Operation, rewriter: Rewriter) -> None:
+    """The high half of `x * 1` is the sign of `x`."""
+    value, factor = op.operands
+    zero = filled(0, value.type)
+    if zero is not None and integer_of(factor) == 1:
+        operands, predicate = [value, rewriter.constant(zero)], {"predicate": SIGNED_LESS}
+        sign = rewriter.create("arith.cmpi", operands, [bool_like(value.type)], predicate)
+        high = rewriter.create("arith.extsi", sign.results, [value.type])
+        rewriter.replace(op, [value, high.result])
+
+
+def _extend_last(op: Operation, rewriter: Rewriter) -> None:
+    """A bitwise operation on two like extensions is done before extending."""
+    left, right = source(op.operands[0]), source(op.operands[1])
+    first, second = left.operands[0], right.operands[0]
+    if first.type is second.type:
+        location = fused(op, left, right)
+        narrow = rewriter.create(op.name, [first, second], [first.type], location=location)
+        rewriter.replace_with(op, left.name, narrow.results, location=location)
+
+
+for _stem, _root in [("And", "arith.andi"), ("Or", "arith.ori"), ("XOrI", "arith.xori")]:
+    for _kind in ("UI", "SI"):
+        _both = [f"arith.ext{_kind.lower()}"] * 2
+        canonical(f"{_stem}OfExt{_kind}", _root, operands=_both, benefit=3)(_extend_last)

@@ -1,0 +1,125 @@
+"""Simplifying the values that flow through structured control flow: constant, repeated, unused."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from ....engine import Rewriter
+from ....ir import Operation, Value
+from ..matching import body_of, canonical, end_of, is_inside, types_of
+from .rebuilding import rebuild
+
+_ROOTS: Final = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
+
+
+class _Slot:
+    """A flowing value: the argument and result that receive it, and the operands that give it."""
+
+    def __init__(self, receivers: list[Value], givers: list[tuple[Operation, int]]) -> None:
+        self.receivers = receivers
+        self.givers = givers
+
+    def given(self) -> list[Value]:
+        return [op.operands[index] for op, index in self.givers]
+
+
+def _slots(op: Operation) -> list[_Slot]:
+    results = op.results
+    if op.name == "scf.for":
+        body = body_of(op)
+        end, arguments = end_of(body), body.arguments
+        return [
+            _Slot([arguments[i + 1], each], [(op, i + 3), (end, i)])
+            for i, each in enumerate(results)
+        ]
+    if op.name == "scf.while":
+        before, after = body_of(op), body_of(op, 1)
+        test, back = end_of(before), end_of(after)
+        slots = [_Slot([each], [(op, i), (back, i)]) for i, each in enumerate(before.arguments)]
+        return slots + [
+            _Slot([after.arguments[i], each], [(test, i + 1)]) for i, each in enumerate(results)
+        ]
+    if not results:
+        return []
+    ends = [end_of(block) for region in op.regions for block in region.blocks]
+    ends = [end for end in ends if end.name == "scf.yield"]
+    return [_Slot([each], [(end, i) for end in ends]) for i, each in enumerate(results)]
+
+
+def _only_origin(start: _Slot, slots: list[_Slot]) -> Value | None:
+    """The one value from which all that a slot can hold is passed on."""
+    origin: Value | None = None
+    reached = [start]
+    for slot in reached:
+        for value in slot.given():
+            feeder = _receiving(value, slots)
+            if feeder is None:
+                if origin is not None and origin is not value:
+                    return None
+                origin = value
+            elif feeder not in reached:
+                reached.append(feeder)
+    return origin
+
+
+def _receiving(value: Value, slots: list[_Slot]) -> _Slot | None:
+    if value.defining_op is None:
+        for slot in slots:
+            if slot.receivers[0] is value:
+                return slot
+    return None
+
+
+def _forward_invariants(op: Operation, rewriter: Rewriter) -> None:
+    slots = _slots(op)
+    for slot in slots:
+        origin = _only_origin(slot, slots)
+        if origin is not None and not is_inside(origin, op):
+            for receiver in slot.receivers:
+                rewriter.replace_uses(receiver, origin)
+
+
+def _share_duplicates(op: Operation, rewriter: Rewriter) -> None:
+    if len(op.results) < 2 and op.name != "scf.while":
+        return
+    first: dict[object, _Slot] = {}
+    for slot in _slots(op):
+        if slot.givers:
+            earlier = first.setdefault((slot.givers[0][0], *slot.given()), slot)
+            for index, receiver in enumerate(slot.receivers):
+                rewriter.replace_uses(receiver, earlier.receivers[index])
+
+
+def _is_unused(values: list[Value]) -> bool:
+    for value in values:
+        if value.use_count:
+            return False
+    return True
+
+
+def _remove_unused(op: Operation, rewriter: Rewriter) -> None:
+    if len(op.results) == 1 and op.result.use_count and op.name != "scf.while":
+        return
+    unused = [slot for slot in _slots(op) if slot.givers and _is_unused(slot.receivers)]
+    doomed: dict[Operation, set[int]] = {}
+    for slot in unused:
+        for giver, index in slot.givers:
+            doomed.setdefault(giver, set()).add(index)
+    for giver, indices in doomed.items():
+        rewriter.update(giver, [each for i, each in enumerate(giver.operands) if i not in indices])
+    gone = {receiver for slot in unused for receiver in slot.receivers}
+    for slot in unused:
+        argument, block = slot.receivers[0], slot.receivers[0].block
+        if argument.defining_op is None and block is not None:
+            block.erase_argument(argument.index)
+    results = [each for each in op.results if each not in gone]
+    if len(results) < len(op.results):
+        twin = rebuild(op, types_of(results), rewriter, op.attributes)
+        for index, result in enumerate(results):
+            rewriter.replace_uses(result, twin.results[index])
+        rewriter.erase(op)
+
+
+canonical("MakeRegionBranchOpSuccessorInputsDead", *_ROOTS)(_forward_invariants)
+canonical("RemoveDuplicateSuccessorInputUses", *_ROOTS)(_share_duplicates)
+canonical("RemoveDeadRegionBranchOpSuccessorInputs", *_ROOTS)(_remove_unused)
