@@ -73,12 +73,10 @@ def line_on_disk(file: str, line: int) -> str | None:
 
 def render(diagnostic: Diagnostic, source_line: Callable[[str, int], str | None]) -> str:
     """Write a diagnostic as `mlir-opt` does, with source lines and carets where there are any."""
-    shown = diagnostic.location.file_location()
     rows = [_row(diagnostic.severity, diagnostic.message, diagnostic.location, source_line)]
-    call = _call_site(diagnostic.location) if shown is not None else None
+    call = _call_site(diagnostic.location)
     while call is not None and len(rows) <= _CALLERS_SHOWN:
-        if call.caller.file_location() is not None:
-            rows.append(_row("note", "called from", call.caller, source_line))
+        rows.append(_row("note", "called from", call.caller, source_line))
         call = _call_site(call.caller)
     previous = diagnostic.location
     for note in diagnostic.notes:

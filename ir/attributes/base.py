@@ -7,8 +7,8 @@ from typing import Any, Final, cast
 
 from ..limits import MAX_NESTING
 
-# Aliases that double at each step must stay small in the output too. So an attribute prints
-# through an alias if its text is this long, and this many times its longest chain of parts.
+# Aliases that double at each step must stay small in the output too. So an attribute is split, and
+# its parts print through aliases, if its text is this long and this many times its longest chain.
 _HEAVY: Final = 1_000_000
 _REPETITIVE: Final = 64
 
@@ -59,6 +59,7 @@ class Attribute:
         # Rough lengths of its text: in full, and along its longest chain of nested parts.
         self._weight = 0
         self._chain = 0
+        self._is_split = False
         self._has_symbol_refs = False
         self._alias = ""
         self._alias_depth = 0
@@ -113,9 +114,11 @@ def unique(key: tuple[Any, ...]) -> Any:
     made._chain += own
     if made._depth > MAX_NESTING:
         raise ValueError(f"attributes and types may nest at most {MAX_NESTING} deep")
+    if made._weight > max(_HEAVY, _REPETITIVE * made._chain):
+        made._is_split = True
+        made._weight = made._chain = own
+        made._alias_depth = max(made._alias_depth, 2)
     made._alias = made._alias_name()
-    if not made._alias and made._weight > max(_HEAVY, _REPETITIVE * made._chain):
-        made._alias = "!type" if isinstance(made, Type) else "#attr"
     if made._alias:
         made._weight = made._chain = 0
         made._alias_depth = max(made._alias_depth, 1)

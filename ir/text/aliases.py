@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from ..attributes.base import Attribute, Speller, quote_if_needed
+from ..attributes.base import Attribute, Speller, Type, quote_if_needed
 from ..limits import HEADROOM
 
 # A marker's first character says what it stands for.
@@ -35,18 +35,43 @@ class MarkingSpeller(Speller):
         self.definitions: Definitions = {}
         self._new: Definitions = {}
         self._spelled: dict[Attribute, str] = {}
+        self._parts: dict[Attribute, str] = {}
+        self._is_splitting = False
 
     def spell(self, attribute: Attribute) -> str:
+        if self._is_splitting:
+            return self._spell_part(attribute)
         text = self._spelled.get(attribute)
         if text is None:
-            text = attribute._spell(self)
+            text = self.spell_in_place(attribute)
             if attribute._alias:
-                key = text if len(text) < 64 and "\0" not in text else _digest(text)
-                definition = (attribute._alias, attribute._alias_depth, text)
-                self.definitions[key] = self._new[key] = definition
-                text = f"\0{ALIAS}{key}\0"
+                text = self._define(attribute._alias, attribute._alias_depth, text)
             self._spelled[attribute] = text
         return text
+
+    def spell_in_place(self, attribute: Attribute) -> str:
+        """Spell an attribute itself, even if it has an alias."""
+        self._is_splitting = attribute._is_split
+        text = attribute._spell(self)
+        self._is_splitting = False
+        return text
+
+    def _spell_part(self, part: Attribute) -> str:
+        """Spell what a split attribute holds, always through an alias."""
+        text = self._parts.get(part)
+        if text is None:
+            self._is_splitting = False
+            text = self.spell(part)
+            if not part._alias:
+                stem = "!type" if isinstance(part, Type) else "#attr"
+                text = self._define(stem, max(part._alias_depth, 1), text)
+            self._parts[part], self._is_splitting = text, True
+        return text
+
+    def _define(self, stem: str, depth: int, text: str) -> str:
+        key = text if len(text) < 64 and "\0" not in text else _digest(text)
+        self.definitions[key] = self._new[key] = (stem, depth, text)
+        return f"\0{ALIAS}{key}\0"
 
     def take_new(self) -> Definitions:
         """The definitions made since the last call. A worker sends each only once."""
@@ -54,7 +79,7 @@ class MarkingSpeller(Speller):
         return new
 
     def spell_bare(self, attribute: Attribute) -> str:
-        if attribute._alias or attribute._depth > 1:
+        if attribute._alias or attribute._depth > 1 or self._is_splitting:
             return self.spell(attribute)
         return attribute._spell_bare(self)
 
@@ -191,7 +216,7 @@ def spell_alone(attribute: Attribute) -> str:
     """The text of one attribute. Only parts too large to write out stay aliases."""
     speller = MarkingSpeller(100, -1)
     with HEADROOM:
-        text = attribute._spell(speller)
+        text = speller.spell_in_place(attribute)
         join = Join(speller.definitions)
         join.name_aliases(alias_keys(text), [], True)
         return join.fill(text)

@@ -53,8 +53,9 @@ from .literals import Literal, TensorLiteral, sparse_elements
 from .scanner import Scanner, balanced_end, integer_value, is_digit, is_letter
 from .source import Source, as_text
 
-# Text in brackets is remembered with what it parsed to, if it is at most this long.
+# Text in brackets is remembered with what it parsed to, if it is at most this long and deep.
 _MEMO_SIZE: Final = 2000
+_MEMO_DEPTH: Final = 50
 
 # An alias that is met this deep inside other aliases is parsed before them, to spare the stack.
 _ALIAS_NESTING: Final = 100
@@ -85,7 +86,7 @@ class AttributeParser(Scanner):
         self._memo = memo
         self._resolved_aliases: list[str] = []
         self._defining = -1  # where the value of the alias being parsed starts
-        self._alias_nesting = 0  # the depth at which the aliases being parsed met one another
+        self._alias_nesting = 0  # the depths at which the skipped aliases being parsed were met
 
     def type(self) -> Type:
         return self.optional_type() or self._missing("expected non-function type")
@@ -153,7 +154,7 @@ class AttributeParser(Scanner):
 
     def _memo_key(self, start: int, opening: int) -> str:
         """The text from `start` through the brackets that open here; empty if it is too long."""
-        if self._peek() != opening:
+        if self._peek() != opening or self._depth > _MEMO_DEPTH:
             return ""
         end = balanced_end(self._text, self._position, min(start + _MEMO_SIZE, self._end))
         return "" if end < 0 else self._text[start:end]
@@ -367,9 +368,10 @@ class AttributeParser(Scanner):
         entries: dict[str, Attribute] = {}
         while not self.at("}") and (not entries or self.accept(",")):
             position = self.position()
-            name = self.string() if self._peek() == 34 else self._word()
-            if not name:
-                self.fail("expected attribute name", position)
+            if self._peek() == 34:
+                name = self.string() or self.fail("expected valid attribute name", position)
+            else:
+                name = self._word() or self._missing("expected attribute name")
             if name in entries:
                 self.fail(f"duplicate key '{name}' in dictionary attribute", position)
             entries[name] = self.attribute() if self.accept("=") else UNIT
@@ -463,12 +465,12 @@ class AttributeParser(Scanner):
         found = source.alias_values.get(name)
         if found is not None:
             return found
-        if self._defining >= 0:
+        if self._alias_nesting:
             return self._alias_elsewhere(name, self._alias_nesting + self._depth)
         pending = [name]
         while pending:
             try:
-                found = self._alias_elsewhere(pending[-1], 0)
+                found = self._alias_elsewhere(pending[-1], 1)
                 pending.pop()
             except _Postponed as chain:
                 pending[-1:] = chain.names[::-1]

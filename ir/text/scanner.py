@@ -21,6 +21,7 @@ END: Final = -1
 _BARE_NAME: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NUMBER: Final = re.compile(r"0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
 _STRING: Final = re.compile(r'"(?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+')
+_TOKEN_START: Final = re.compile(r'[\w!"#%(-.:-@[\]^{|}]', re.ASCII)
 _ESCAPE: Final = re.compile(r'\\(["\\nt]|..)')
 _ESCAPED: Final = {'"': '"', "\\": "\\", "n": "\n", "t": "\t"}
 
@@ -163,6 +164,8 @@ class Scanner:
         """Fail just after the previous token, where the missing one belongs."""
         text = self._text
         here = end = self.position()
+        if here < self._end and not _TOKEN_START.match(text, here):
+            self.fail("unexpected character")
         while end > 0:
             start = text.rfind("\n", 0, end) + 1
             line = text[start:end]

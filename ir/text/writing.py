@@ -102,7 +102,8 @@ def _metadata(op: Operation, join: Join, options: PrintOptions) -> str:
                 groups.append(f"    {provider}: {{\n" + ",\n".join(rows) + "\n    }")
         if groups:
             blocks.append(f"  {section}: {{\n" + ",\n".join(groups) + "\n  }")
-    return "\n{-#\n" + ",\n".join(blocks) + "\n#-}\n" if blocks else ""
+    has_any = any(any(providers.values()) for providers in sections.values())
+    return "\n{-#\n" + ",\n".join(blocks) + "\n#-}\n" if has_any else ""
 
 
 def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
