@@ -94,6 +94,6 @@ def drop_redundant_arguments(region: Region) -> bool:
                 argument.replace_all_uses_with(incoming.pop())
                 doomed.add(index)
         if doomed:
-            erase_arguments(block, edges, doomed)
+            erase_arguments({block: doomed})
             changed = True
     return changed

@@ -65,12 +65,14 @@ def all_forward(edges: list[Edge]) -> bool:
     return all(edge.branch is not None for edge in edges)
 
 
-def erase_arguments(block: Block, edges: list[Edge], doomed: set[int]) -> None:
-    """Remove arguments, and what each edge passes to them."""
-    for edge in edges:
-        edge.set_values([each for i, each in enumerate(edge.values()) if i not in doomed])
-    for index in doomed:
-        block._arguments[index]._block = None
-    block._arguments = tuple([each for each in block._arguments if each._block is not None])
-    for index, argument in enumerate(block._arguments):
-        argument._index = index
+def erase_arguments(doomed: dict[Block, set[int]]) -> None:
+    """Remove arguments and what is passed to them, which may be other such arguments."""
+    for block, indices in doomed.items():
+        for edge in edges_into(block):
+            edge.set_values([each for i, each in enumerate(edge.values()) if i not in indices])
+    for block, indices in doomed.items():
+        for index in indices:
+            block._arguments[index]._block = None
+        block._arguments = tuple([each for each in block._arguments if each._block is not None])
+        for index, argument in enumerate(block._arguments):
+            argument._index = index

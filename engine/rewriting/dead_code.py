@@ -14,7 +14,7 @@ from ...ir.traits import (
     IS_UNREGISTERED,
     Effect,
 )
-from .branches import Edge, all_forward, edges_into, erase_arguments
+from .branches import all_forward, edges_into, erase_arguments
 
 _LASTING: Final = Effect.UNKNOWN & ~(Effect.READ | Effect.ALLOCATE)
 _NEVER_DEAD: Final = IS_TERMINATOR | IS_SYMBOL
@@ -95,13 +95,13 @@ def erase_dead_code(ops: list[Operation], regions: list[Region], effects: Effect
     if not regions and not _may_hold_dead_code(ops, effects):
         return False
     liveness = _Liveness(ops, regions, effects)
-    changed = False
-    for block, edges in liveness.inflow.items():
-        doomed = {each._index for each in block._arguments if each not in liveness.arguments}
-        if doomed:
-            block._check_write("erase a block argument in")
-            erase_arguments(block, edges, doomed)
-            changed = True
+    doomed: dict[Block, set[int]] = {}
+    for block in liveness.passed:
+        for argument in block._arguments:
+            if argument not in liveness.arguments:
+                doomed.setdefault(block, set()).add(argument._index)
+    erase_arguments(doomed)
+    changed = bool(doomed)
     for op in ops:
         if op not in liveness.ops and not op._state:
             op._check_move("erase")
@@ -129,17 +129,15 @@ class _Liveness:
     def __init__(self, ops: list[Operation], regions: list[Region], effects: Effects) -> None:
         self.ops: set[Operation] = set()
         self.arguments: set[Value] = set()
-        self.inflow: dict[Block, list[Edge]] = {}
-        """The edges into each block whose arguments can be removed."""
+        self.passed: dict[Block, list[tuple[Value, ...]]] = {}
+        """What each edge passes, for the blocks whose arguments can be removed."""
         self._pending: list[Value] = []
-        self._passed: dict[Block, list[tuple[Value, ...]]] = {}
         for region in regions:
             for block in region._block_list()[1:]:
                 if block._arguments:
                     edges = edges_into(block)
                     if all_forward(edges):
-                        self.inflow[block] = edges
-                        self._passed[block] = [edge.values() for edge in edges]
+                        self.passed[block] = [edge.values() for edge in edges]
         for op in ops:
             if op._successors:
                 self._keep_branch(op)
@@ -159,7 +157,7 @@ class _Liveness:
         passed: set[int] = set()
         branch = op.interface(BranchLike)
         for number, successor in enumerate(op._successors):
-            if branch is not None and successor in self.inflow:
+            if branch is not None and successor in self.passed:
                 passed.update(branch.forwarded(op, number))
         self._pending.extend([each for i, each in enumerate(op._operands) if i not in passed])
 
@@ -170,6 +168,6 @@ class _Liveness:
         elif isinstance(value, BlockArgument) and value not in self.arguments:
             self.arguments.add(value)
             block = value._block
-            if block is not None and block in self._passed:
-                for values in self._passed[block]:
+            if block is not None and block in self.passed:
+                for values in self.passed[block]:
                     self._pending.append(values[value._index])

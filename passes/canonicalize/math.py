@@ -59,7 +59,7 @@ _EXACT: Final[dict[str, Callable[[FloatType, list[int]], int]]] = {
     "math.roundeven": partial(_to_integral, _nearest_even),
     "math.trunc": partial(_to_integral, lambda p, q: abs(p) // q),
 }
-_ANY_WIDTH: Final = ("math.absf", "math.copysign", "math.ceil", "math.floor")
+_ANY_WIDTH: Final = ("math.absf", "math.copysign", "math.ceil", "math.floor", "math.roundeven")
 
 _LIBRARY: Final[dict[str, Callable[..., float]]] = {
     f"math.{name}": getattr(math, name.replace("powf", "pow"))

@@ -85,7 +85,7 @@ def _compare_integers(op: Operation, constants: Constants) -> Folded:
         return left
     if constants[1] is None:
         return Update([right, left], {"predicate": IntegerAttr.get(SWAPPED[predicate])})
-    if constants[0] is None or constants[0] is POISON:
+    if constants[0] is None or POISON in constants:
         return None
     return elementwise(constants, op.result.type, partial(_holds, predicate, width_of(left)))
 

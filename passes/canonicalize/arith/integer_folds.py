@@ -9,6 +9,7 @@ from ....engine import Constants, Folded, register_fold
 from ....ir import Attribute, Operation, Value
 from ..matching import defined_by, flags_of, negated, source
 from ..numbers import (
+    POISON,
     elementwise,
     filled,
     integer_in,
@@ -129,7 +130,9 @@ def _remainder(op: Operation, constants: Constants) -> Folded:
 
 
 def _shift(op: Operation, constants: Constants) -> Folded:
-    return op.operands[0] if is_zero(constants[1]) else _computed(op, constants)
+    if is_zero(constants[1]):
+        return op.operands[0]
+    return None if POISON in constants else _computed(op, constants)
 
 
 def _and(op: Operation, constants: Constants) -> Folded:

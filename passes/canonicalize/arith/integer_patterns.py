@@ -7,9 +7,9 @@ from functools import partial
 from typing import Final
 
 from ....engine import Rewriter, constant_value
-from ....ir import Attribute, DialectAttr, IntegerAttr, Operation, traits
+from ....ir import Attribute, DialectAttr, IntegerAttr, Operation, element_type_of, traits
 from ..matching import canonical, flags_of, fused, source
-from ..numbers import filled, integer_of, is_all_ones
+from ..numbers import INDEX, filled, integer_of, is_all_ones
 from ..predicates import SIGNED_LESS, bool_like
 
 _ADD: Final = "arith.addi"
@@ -109,7 +109,8 @@ def _multiply_by_one(op: Operation, rewriter: Rewriter) -> None:
     """The high half of `x * 1` is the sign of `x`."""
     value, factor = op.operands
     zero = filled(0, value.type)
-    if zero is not None and integer_of(factor) == 1:
+    # Nothing extends to `index`.
+    if zero is not None and integer_of(factor) == 1 and element_type_of(value.type) is not INDEX:
         operands, predicate = [value, rewriter.constant(zero)], {"predicate": SIGNED_LESS}
         sign = rewriter.create("arith.cmpi", operands, [bool_like(value.type)], predicate)
         high = rewriter.create("arith.extsi", sign.results, [value.type])
