@@ -82,10 +82,12 @@ def defaulted(constraint: Constraint, default: Attribute) -> Constraint:
 
 
 def instance_of(summary: str, kind: type | tuple[type, ...]) -> Constraint:
+    """Any type or attribute of this Python class."""
     return Constraint(summary, lambda each: isinstance(each, kind))
 
 
 def exactly(summary: str, type: Type) -> Constraint:
+    """One type, which custom syntax may leave out."""
     return Constraint(summary, lambda each: each is type, implied=type)
 
 
@@ -105,6 +107,8 @@ def is_signless(type: Type) -> bool:
 def integer_attr(
     summary: str, type: Type, accepts: Callable[[int], bool] = lambda value: True
 ) -> Constraint:
+    """An integer attribute of one type, with a value that `accepts` takes."""
+
     def test(each: Attribute) -> bool:
         return isinstance(each, IntegerAttr) and each.type is type and accepts(each.value)
 
@@ -181,3 +185,33 @@ FLAT_SYMBOL_ATTR = Constraint(
     "flat symbol reference attribute",
     lambda each: isinstance(each, SymbolRefAttr) and len(each.path) == 1,
 )
+
+__all__ = [
+    "ANY",
+    "ANY_REGION",
+    "BOOL",
+    "BOOL_ATTR",
+    "BOOL_LIKE",
+    "FLAT_SYMBOL_ATTR",
+    "FLOAT_LIKE",
+    "I32_ATTR",
+    "I64_ATTR",
+    "INDEX_TYPE",
+    "INTEGER_LIKE",
+    "ONE_BLOCK",
+    "STRING_ATTR",
+    "SUCCESSOR",
+    "SYMBOL_NAME_ATTR",
+    "TYPED_ATTR",
+    "UNIT_ATTR",
+    "Constraint",
+    "defaulted",
+    "dense_array_attr",
+    "enum_attr",
+    "exactly",
+    "instance_of",
+    "integer_attr",
+    "like",
+    "optional",
+    "variadic",
+]

@@ -23,11 +23,12 @@ SEGMENTS = "operandSegmentSizes"
 
 
 class SameType:
-    """A rule: these operands, results and attributes have one type."""
+    """A rule: these operands, results and attributes have one type. `message` words the error."""
 
-    def __init__(self, *names: str) -> None:
+    def __init__(self, *names: str, message: str = "") -> None:
         self.names = names
-        self.summary = f"all of {{{', '.join(names)}}} have same type"
+        listed = ", ".join(names)
+        self.message = message or f"failed to verify that all of {{{listed}}} have same type"
 
 
 class DerivedType:
@@ -43,10 +44,11 @@ class DerivedType:
         derive: Callable[[Any], Type | Sequence[Type] | None],
         summary: str,
     ) -> None:
+        self.names = (target, source)
         self.target = target
         self.source = source
         self.derive = derive
-        self.summary = summary
+        self.message = f"failed to verify that {summary}"
 
 
 class Directive:
@@ -149,6 +151,9 @@ class OpDefinition:
         self.verify_symbols = verify_symbols
         if (parse is None) != (print is None) or (syntax is not None and parse is not None):
             raise ValueError(f"'{name}' needs either `syntax`, or both `parse` and `print`")
+        for part in [part for rule in types for part in rule.names]:
+            if not self.declares(part) and part not in self.attributes:
+                raise ValueError(f"a type rule of '{name}' names '{part}', which is not declared")
 
     def hooks(
         self,

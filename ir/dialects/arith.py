@@ -43,7 +43,7 @@ from ..errors import Invalid
 from ..interfaces import Interface
 from ..traits import Effect, Trait
 from ..verify.declared import shapes_agree
-from .shared import incompatible_cast, safe_division
+from .shared import incompatible_cast, safe_division, verify_same_shape
 
 if TYPE_CHECKING:
     from ..text.op_state import OpState
@@ -95,8 +95,7 @@ def _constant_name(op: Operation) -> list[str]:
 
 def _verify_constant(op: Operation) -> None:
     value, type = op.get_attribute("value"), op.result.type
-    element = element_type_of(type)
-    if isinstance(element, IntegerType) and element.signedness and element is type:
+    if isinstance(type, IntegerType) and type.signedness:
         raise Invalid("integer return type must be signless")
     if not isinstance(value, (IntegerAttr, FloatAttr, ElementsAttr)):
         raise Invalid("value must be an integer, float, or elements attribute")
@@ -191,7 +190,10 @@ for _names, _type, _cases, _attributes, _syntax in [
         results={"result": BOOL_LIKE},
         attributes={"predicate": enum_attr(_cases.split()), **_attributes},
         traits=_PURE,
-        types=[SameType("lhs", "rhs"), DerivedType("result", "lhs", bool_like, SAME_SHAPE)],
+        types=[
+            DerivedType("result", "lhs", bool_like, SAME_SHAPE),
+            SameType("lhs", "rhs", message="requires all operands to have the same type"),
+        ],
         syntax=f"$predicate `,` $lhs `,` $rhs {_syntax} attr-dict `:` type($lhs)",
     )
 
@@ -233,8 +235,10 @@ DIALECT.op(
 )
 
 
-def _tensor_dims(type: Type) -> tuple[int, ...]:
-    return type.shape if isinstance(type, TensorType) else ()
+def _tensor_dims(type: Type) -> tuple[int, ...] | None:
+    if not isinstance(type, TensorType):
+        return ()
+    return type.shape if type.has_rank else None
 
 
 def _cast(compatible: Callable[[Type, Type], bool]) -> Callable[[Operation], None]:
@@ -242,9 +246,10 @@ def _cast(compatible: Callable[[Type, Type], bool]) -> Callable[[Operation], Non
         source, target = op.operands[0].type, op.result.type
         if _tensor_dims(source) != _tensor_dims(target):
             raise Invalid("failed to verify that input and output have the same tensor dimensions")
-        agree = shapes_agree((source, target))
-        if not agree and len(op.operands) == 1:
-            raise Invalid("requires the same shape for all operands and results")
+        if len(op.operands) == 1:
+            verify_same_shape(op)
+        encodings = {getattr(each, "encoding", None) for each in (source, target)}
+        agree = len(encodings) == 1 and shapes_agree((source, target))
         if not agree or not compatible(element_type_of(source), element_type_of(target)):
             raise incompatible_cast(op)
 

@@ -5,10 +5,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 from .. import traits
-from ..attributes.base import Type
+from ..attributes.base import Type, TypedAttr
 from ..attributes.builtin import IntegerAttr
 from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
-from ..attributes.types import I32, INDEX, IntegerType, VectorType, bit_width, element_type_of
+from ..attributes.types import (
+    I32,
+    INDEX,
+    IntegerType,
+    ShapedType,
+    VectorType,
+    bit_width,
+    element_type_of,
+)
 from ..declare.constraints import (
     ANY,
     BOOL,
@@ -59,10 +67,17 @@ def _forwarded_by_switch(op: Operation, number: int) -> range:
     return range(start, start + sizes[number - 1])
 
 
+def _case_count(op: Operation) -> int:
+    values = op.get_attribute("case_values")
+    return 0 if values is None else cast(ShapedType, cast(TypedAttr, values).type).element_count
+
+
 def _case_values(op: Operation) -> list[int]:
     values = op.get_attribute("case_values")
-    elements = values.elements if isinstance(values, DenseElementsAttr) else []
-    return [cast(IntegerAttr, each).value for each in elements]
+    if not isinstance(values, DenseElementsAttr):
+        return []
+    numbers = [cast(IntegerAttr, each).value for each in values.elements]
+    return numbers * _case_count(op) if values.is_splat else numbers
 
 
 def _parse_case(parser: Parser, state: OpState, block: str, operands: str) -> int:
@@ -117,7 +132,7 @@ def _verify_switch(op: Operation) -> None:
     count = len(op.operand_range("caseOperands"))
     if sum(sizes) != count:
         raise Invalid(
-            f"operand count ({count}) does not match with the total size ({sum(sizes)}) "
+            f"caseOperands count ({count}) does not match with the total size ({sum(sizes)}) "
             "specified in attribute 'case_operand_segments'"
         )
     if len(sizes) < cases:
@@ -128,9 +143,9 @@ def _verify_switch(op: Operation) -> None:
             f"'flag' type ('{flag}') should match case value type "
             f"('{element_type_of(values.type)}')"
         )
-    if len(_case_values(op)) != cases:
+    if _case_count(op) != cases:
         raise Invalid(
-            f"number of case values ({len(_case_values(op))}) should match number of "
+            f"number of case values ({_case_count(op)}) should match number of "
             f"case destinations ({cases})"
         )
 
@@ -184,7 +199,8 @@ DIALECT.op(
     successors={"defaultDestination": SUCCESSOR, "caseDestinations": variadic(SUCCESSOR)},
     traits=[*_JUMP, BranchLike(_forwarded_by_switch)],
     syntax="$flag `:` type($flag) `,` `[` `\\n` "
-    "custom<Cases>($case_values, $case_operand_segments) `]` attr-dict",
+    "custom<Cases>($defaultDestination, $defaultOperands, $case_values, $caseDestinations, "
+    "$caseOperands, $case_operand_segments) `]` attr-dict",
     directives={"Cases": Directive(_parse_cases, _print_cases)},
     verify_types=_verify_switch,
 )

@@ -159,7 +159,10 @@ def _verify_function(op: Operation) -> None:
 
 def _verify_return(op: Operation) -> None:
     function = cast(Operation, op.parent_op)
-    results = _type_of(function).results
+    type = function.get_attribute("function_type")
+    if not isinstance(type, FunctionType):
+        raise Invalid("is in a function that has no function type")
+    results = type.results
     if len(op.operands) != len(results):
         raise Invalid(
             f"has {len(op.operands)} operands, but enclosing function "

@@ -7,6 +7,7 @@ from ..declare.constraints import BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE
 from ..declare.definition import DerivedType, SameType
 from ..declare.dialect import Dialect
 from .arith import FAST_MATH, FAST_MATH_SYNTAX, SAME_SHAPE, bool_like
+from .shared import verify_same_shape
 
 DIALECT = Dialect("math")
 
@@ -51,6 +52,7 @@ DIALECT.op(
     traits=_PURE,
     types=[SameType("lhs", "result")],
     syntax=f"$lhs `,` $rhs {FAST_MATH_SYNTAX} attr-dict `:` type($lhs) `,` type($rhs)",
+    verify_types=verify_same_shape,
 )
 DIALECT.op(
     "sincos",

@@ -12,7 +12,7 @@ from ..declare.definition import Directive
 from ..errors import Invalid
 from ..interfaces import ConditionallySpeculatable
 from ..traits import CONSTANT, RETURN_LIKE
-from ..verify.declared import quoted
+from ..verify.declared import quoted, shapes_agree
 
 if TYPE_CHECKING:
     from ..attributes.base import Attribute, Type
@@ -56,6 +56,11 @@ def safe_division(*, signed: bool) -> ConditionallySpeculatable:
         return is_safe(divisor)
 
     return ConditionallySpeculatable(is_speculatable)
+
+
+def verify_same_shape(op: Operation) -> None:
+    if not shapes_agree([each.type for each in op.operands + op.results]):
+        raise Invalid("requires the same shape for all operands and results")
 
 
 def incompatible_cast(op: Operation) -> Invalid:

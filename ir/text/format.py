@@ -48,6 +48,29 @@ class Format:
         self._elements: list[Element] = []
         while self._tokens:
             self._elements.append(self._element())
+        self._check_complete()
+
+    def _check_complete(self) -> None:
+        """Refuse a format whose text would leave out a part of the operation."""
+        definition, pending = self._definition, list(self._elements)
+        placed: set[str] = set()
+        while pending:
+            element = pending.pop()
+            pending.extend(element.children)
+            if element.kind in ("operand", "region", "successor", "custom"):
+                placed.update(element.names)
+            elif element.kind == "attr-dict":
+                placed.add(element.kind)
+        if "operands" in placed and "operands" not in definition.operands:
+            placed.update(definition.operands)
+        for name in (
+            "attr-dict",
+            *definition.operands,
+            *definition.regions,
+            *definition.successors,
+        ):
+            if name not in placed:
+                self._refuse(f"'{name}' is missing")
 
     def _refuse(self, problem: str) -> NoReturn:
         raise SyntaxError(f"in the syntax of '{self._definition.name}': {problem}")
@@ -122,6 +145,8 @@ class Format:
             element = self._element()
             if self._tokens[-1:] == ["^"]:
                 self._take()
+                if not element.names:
+                    self._refuse("the anchor of a group must be a `$name` or its type")
                 group.anchor = element
                 if (
                     group.children

@@ -41,7 +41,7 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
     _check_types("result", definition.results, results, None, types)
     _check_rules(definition, types)
     if definition.bits & HAS_SAME_TYPE:
-        _check_same_type(operands + results)
+        _check_same_type(results + operands)
     if definition.verify_types is not None:
         definition.verify_types(op)
     if definition.bits & IS_ELEMENTWISE:
@@ -146,13 +146,13 @@ def _check_rules(definition: OpDefinition, types: dict[str, list[Type]]) -> None
         if isinstance(rule, SameType):
             holds = len({each for name in rule.names for each in types.get(name, [])}) < 2
         elif types.get(rule.source):
-            derived, actual = rule.derive(types[rule.source][0]), types[rule.target]
+            derived, actual = rule.derive(types[rule.source][0]), types.get(rule.target, [])
             wanted = [derived] * len(actual) if isinstance(derived, Type) else derived
             holds = wanted is not None and list(wanted) == actual
         else:
             continue
         if not holds:
-            raise Invalid(f"failed to verify that {rule.summary}")
+            raise Invalid(rule.message)
 
 
 def shapes_agree(types: Sequence[Type]) -> bool:
@@ -183,7 +183,8 @@ def check_inferred(inferred: list[Type], results: list[Type]) -> None:
 def _check_same_type(types: list[Type]) -> None:
     if len({element_type_of(each) for each in types}) > 1 or not shapes_agree(types):
         raise Invalid("requires the same type for all operands and results")
-    if len({each.encoding for each in types if isinstance(each, TensorType) and each.has_rank}) > 1:
+    encodings = [each.encoding for each in types if isinstance(each, TensorType)]
+    if len(set(encodings)) > 1 and encodings[0] is not None:
         raise Invalid("requires the same encoding for all operands and results")
 
 

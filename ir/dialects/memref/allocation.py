@@ -25,6 +25,7 @@ from ...errors import Invalid
 from ...traits import Effect
 from ..shared import parse_arrow_types, verify_exits
 from .kinds import ALIGNMENT, ANY_MEMREF, INDICES, MEMREF, memref_type, ranked, verify_dynamic_sizes
+from .layouts import is_plain
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -61,7 +62,7 @@ def _verify_alloca_scope(op: Operation) -> None:
 def _verify_realloc(op: Operation) -> None:
     source, result = memref_type(op.operands[0]), memref_type(op.result)
     for what, type in (("source", source), ("result", result)):
-        if type.layout is not None:
+        if not is_plain(type):
             raise Invalid(f"unsupported layout for {what} memref type '{type}'", prefix=False)
     both = f"for source memref type '{source}' and result memref type '{result}'"
     if source.memory_space is not result.memory_space:

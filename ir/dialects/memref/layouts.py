@@ -20,6 +20,11 @@ def may_equal(a: int, b: int) -> bool:
     return a == b or DYNAMIC in (a, b)
 
 
+def is_plain(type: MemRefType) -> bool:
+    """Whether the layout is the identity map, which one strided layout also is."""
+    return type.layout is None or type.layout is StridedLayoutAttr.get(0, [1])
+
+
 def strided(type: MemRefType) -> StridedLayoutAttr | None:
     """The layout of a ranked type as an offset and strides, if it can be put so."""
     layout = type.layout

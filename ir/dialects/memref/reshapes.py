@@ -15,7 +15,7 @@ from ...errors import Invalid
 from ...verify.declared import shapes_agree
 from ..shared import INDEX_LIST, incompatible_cast, integers
 from .kinds import ANY_MEMREF, INDICES, STRIDED, layout_of, memref_type, ranked
-from .layouts import may_equal, reshaped, strided, times
+from .layouts import is_plain, may_equal, reshaped, strided, times
 
 if TYPE_CHECKING:
     from ...attributes.base import Attribute
@@ -60,7 +60,7 @@ def _verify_reshape(op: Operation) -> None:
     if source.element_type is not result.element_type:
         raise Invalid("element types of source and destination memref types should be the same")
     for what, type in (("source", source), ("result", result)):
-        if type.layout is not None:
+        if not is_plain(type):
             raise Invalid(f"{what} memref type should have identity affine map")
     length = memref_type(op.operands[1]).shape[0]
     if result.has_rank and length == DYNAMIC:
@@ -167,7 +167,7 @@ def _verify_collapse(op: Operation) -> None:
     if len(source.shape) < len(result.shape):
         raise _wrong_direction(source, result, "a collapse")
     groups = _verify_groups(op, result.shape, source.shape)
-    layout = None if source.layout is None else _collapsed_layout(source, groups)
+    layout = None if is_plain(source) else _collapsed_layout(source, groups)
     expected = reshaped(source, result.shape, layout)
     if expected is not result:
         raise Invalid(f"expected collapsed type to be '{expected}' but found '{result}'")
@@ -178,7 +178,7 @@ def _verify_expand(op: Operation) -> None:
     if len(source.shape) > len(result.shape):
         raise _wrong_direction(source, result, "an expansion")
     groups = _verify_groups(op, source.shape, result.shape)
-    layout = None if source.layout is None else _expanded_layout(source, result.shape, groups)
+    layout = None if is_plain(source) else _expanded_layout(source, result.shape, groups)
     expected = reshaped(source, result.shape, layout)
     if expected is not result:
         raise Invalid(f"expected expanded type to be '{expected}' but found '{result}'")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from ... import traits
 from ...attributes.builtin import IntegerAttr
-from ...attributes.types import DYNAMIC, I32, I64, INDEX, IntegerType, MemRefType, StridedLayoutAttr
+from ...attributes.types import DYNAMIC, I32, I64, INDEX, IntegerType, MemRefType
 from ...declare.constraints import INDEX_TYPE, Constraint, dense_array_attr, integer_attr, variadic
 from ...declare.definition import Directive
 from ...errors import Invalid
@@ -26,7 +26,7 @@ from .kinds import (
     ranked,
     verify_dynamic_sizes,
 )
-from .layouts import plus, reshaped, strided, times
+from .layouts import is_plain, reshaped, strided
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -40,6 +40,14 @@ _LISTS = ("offsets", "sizes", "strides")
 def _verify_lists(op: Operation, ranks: Sequence[int]) -> list[Sequence[int]]:
     """Check the offsets, sizes and strides of a slice, and return them."""
     lists = [integers(op, f"static_{name}") for name in _LISTS]
+    for name, values in zip(_LISTS, lists, strict=True):
+        given, needed = len(op.operand_range(name)), values.count(DYNAMIC)
+        if given != needed:
+            raise Invalid(
+                f"expected the number of '{name}' to match the number of dynamic entries in "
+                f"'static_{name}' ({given} vs {needed})",
+                prefix=False,
+            )
     for first in (1,) if len(lists[0]) == ranks[0] == 1 else (0, 1):
         if len(lists[first]) != len(lists[first + 1]):
             raise Invalid(
@@ -101,10 +109,7 @@ def _verify_subview(op: Operation) -> None:
     layout = strided(source)
     if layout is None:
         raise Invalid(f"base type '{source}' is not strided", prefix=False)
-    start = layout.offset
-    for term in map(times, offsets, layout.strides):
-        start = plus(start, term)
-    layout = StridedLayoutAttr.get(start, map(times, steps, layout.strides))
+    layout = layout.sliced(offsets, steps)
     mismatch = _subview_mismatch(reshaped(source, sizes, layout), result)
     if mismatch:
         raise Invalid(f"expected result {mismatch}, but got '{result}'", prefix=False)
@@ -151,7 +156,7 @@ def _verify_reinterpret(op: Operation) -> None:
 def _verify_view(op: Operation) -> None:
     result = memref_type(op.result)
     for what, type in (("base", memref_type(op.operands[0])), ("result", result)):
-        if type.layout is not None:
+        if not is_plain(type):
             raise Invalid(f"unsupported map for {what} memref type '{type}'", prefix=False)
     _verify_same_space(op, "base memref", "view")
     verify_dynamic_sizes(op, "sizes")
