@@ -25,6 +25,16 @@ def _attribute_classes(base: type[Attribute]) -> dict[str, type[Attribute]]:
     return found
 
 
+def _in_order(ops: list[Operation], positions: dict[Operation, int]) -> bool:
+    last = -1
+    for op in ops:
+        position = positions.get(op, last)
+        if position < last:
+            return False
+        last = position
+    return True
+
+
 class Packer:
     """Packs operations. Those in `opened`, if it is given, are the only ones to keep a body."""
 
@@ -130,16 +140,17 @@ class Packer:
         """Record the users and predecessors that are not in IR order, for passes can see that."""
         positions = {op: number for number, op in enumerate(self.ops)}
         for value, number in self._values.items():
-            if value._use_count > 1:
-                self._add_order(number, [positions.get(op, -1) for op in value._distinct_users()])
+            if value._use_count > 1 and not _in_order(value._users, positions):
+                self._add_order(number, value._distinct_users(), positions)
         for block, number in self._blocks.items():
-            if len(block._branches) > 1:
-                self._add_order(~number, [positions.get(op, -1) for op in block._branches])
+            if len(block._branches) > 1 and not _in_order(list(block._branches), positions):
+                self._add_order(~number, list(block._branches), positions)
 
-    def _add_order(self, holder: int, order: list[int]) -> None:
-        if order != sorted(order):
-            order = [each for each in order if each >= 0]
-            self._numbers.extend([holder, len(order), *order])
+    def _add_order(
+        self, holder: int, ops: list[Operation], positions: dict[Operation, int]
+    ) -> None:
+        order = [positions[op] for op in ops if op in positions]
+        self._numbers.extend([holder, len(order), *order])
 
 
 class Unpacker:

@@ -30,7 +30,7 @@ _INDENTATION: Final = 1 << 40
 class Template:
     """The text after the name of every region-less operation of one signature and operand types."""
 
-    def __init__(self, op: Operation, text: str, visits: list[str]) -> None:
+    def __init__(self, op: Operation, text: str, visits: list[str], pinned: list[str]) -> None:
         parts = _HOLE.split(text)
         self.types = [value._type for value in op._operands]
         self.successors = len(op._successors)
@@ -38,6 +38,7 @@ class Template:
         self.holes = [int(parts[i]) for i in range(1, len(parts), 2)]
         self.pieces = [parts[i] for i in range(2, len(parts), 2)]
         self.visits = visits
+        self.pinned = pinned
 
     def fits(self, op: Operation) -> bool:
         operands, types = op._operands, self.types
@@ -255,9 +256,9 @@ class Printer:
                 else:
                     out.append(self.successor(op._successors[~hole]))
                 out.append(pieces[index])
-            if template.visits:
+            if template.pinned:
                 self._visits.extend(template.visits)
-                self._pinned.extend(template.visits)
+                self._pinned.extend(template.pinned)
         if location:
             out.append(location)
 
@@ -285,7 +286,7 @@ class Printer:
             for index, block in enumerate(stand_in._successors):
                 printer._labels[block] = _hole(~index)
             printer._name_and_rest(stand_in)
-            found = Template(op, "".join(printer._out), printer._visits)
+            found = Template(op, "".join(printer._out), printer._visits, printer._pinned)
             self._memo.templates[key] = found
             for value in values:
                 value._op = None
@@ -326,12 +327,9 @@ class Printer:
         if signature.kind.definition is not None:
             self._dictionary(signature.entries)
         elif "\0" in properties:
-            definitions = speller.definitions
-            keys = [
-                key for key in alias_keys(properties) if definitions[key][0] not in _BUILTIN_ALIASES
-            ]
-            self._visits.extend(keys)
-            self._pinned.extend(keys)
+            keys, definitions = alias_keys(properties), speller.definitions
+            self._visits.extend([x for x in keys if definitions[x][0] not in _BUILTIN_ALIASES])
+            self._pinned.extend(keys)  # one that is named for another use must still come first
         if signature.attributes is not EMPTY:
             out.append(" " + self._visit(signature.attributes._spell(speller)))
         out.append(" : " + type)

@@ -48,7 +48,7 @@ class Generator(random.Random):
 
     def float_literal(self, type):
         if self.random() < 0.3:
-            # MLIR alters an f80 without its leading one, and a negative value of an unsigned format.
+            # MLIR alters an f80 without its leading one, and a negative unsigned value.
             return f"0x{self.getrandbits(FLOATS[type]) | (type == 'f80') << 63:X}"
         value = self.one(
             lambda: self.uniform(0, 10),
@@ -191,7 +191,9 @@ class Generator(random.Random):
         used = self.choices(values, k=self.randint(0, 2)) if values else []
         text = f'"t.op"({", ".join(name for name, _ in used)})'
         if self.random() < 0.15:
-            text += f" <{self.dictionary(1)}>"
+            # With a location here, mlir-opt may use an alias before it defines it.
+            properties = self.dictionary(1)
+            text += "" if re.search(r"loc\(|#a|!t\d", properties) else f" <{properties}>"
         if depth and self.random() < 0.25:
             text += f" ({self.some(lambda: self._region(values, depth - 1), 2, 1)})"
         if self.random() < 0.3:

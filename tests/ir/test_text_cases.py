@@ -70,6 +70,12 @@ def test_one_id_with_two_values_prints_as_two_ids():
     assert "[distinct[0]<1 : i64>, distinct[1]<2 : i64>]" in text
 
 
+def test_a_location_among_properties_is_defined_before_its_use():
+    module = parse('"t.op"() <{a = loc("here")}> : () -> () loc("here")')
+    text = module.to_text(PrintOptions(debug_info=True))
+    assert str(parse(text)) == str(module)
+
+
 def test_an_invalid_f80_keeps_its_bits():
     assert "0x7EB93BB42D9D66531DAF : f80" in str(parse(holding("0x7EB93BB42D9D66531DAF : f80")))
 
