@@ -90,10 +90,15 @@ def erase_unreachable_blocks(regions: list[Region]) -> bool:
     return changed
 
 
-def erase_dead_code(ops: list[Operation], regions: list[Region], effects: Effects) -> bool:
-    """Erase what no lasting effect depends on, cycles included. `regions` are those that branch."""
+def erase_dead_code(
+    ops: list[Operation], regions: list[Region], effects: Effects
+) -> tuple[int, int]:
+    """Erase what no lasting effect depends on, cycles included. `regions` are those that branch.
+
+    Returns how many operations went, and how many blocks lost arguments.
+    """
     if not regions and not _may_hold_dead_code(ops, effects):
-        return False
+        return 0, 0
     liveness = _Liveness(ops, regions, effects)
     doomed: dict[Block, set[int]] = {}
     for block in liveness.passed:
@@ -101,14 +106,14 @@ def erase_dead_code(ops: list[Operation], regions: list[Region], effects: Effect
             if argument not in liveness.arguments:
                 doomed.setdefault(block, set()).add(argument._index)
     erase_arguments(doomed)
-    changed = bool(doomed)
+    erased = 0
     for op in ops:
         if op not in liveness.ops and not op._state:
             op._check_move("erase")
             op._unlink()
             op._destroy(ERASED)
-            changed = True
-    return changed
+            erased += 1
+    return erased, len(doomed)
 
 
 def _may_hold_dead_code(ops: list[Operation], effects: Effects) -> bool:

@@ -291,8 +291,13 @@ class _Greedy:
         changed = erase_unreachable_blocks(self._branching)
         if changed:
             self._survey()
-        if erase_dead_code(self._ops, self._branching, self._effects):
+        erased, trimmed = erase_dead_code(self._ops, self._branching, self._effects)
+        outcome = self._driver.outcome
+        outcome.erased += erased
+        if erased:
             changed = True
+        elif trimmed:
+            outcome.changed = True  # as in MLIR, this alone starts no further iteration
         if self._simplify == "aggressive":
             for region in self._branching:
                 while merge_blocks(region):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Final
@@ -61,47 +61,37 @@ _EXACT: Final[dict[str, Callable[[FloatType, list[int]], int]]] = {
 }
 _ANY_WIDTH: Final = ("math.absf", "math.copysign", "math.ceil", "math.floor", "math.roundeven")
 
-_LIBRARY: Final[dict[str, Callable[..., float]]] = {
-    f"math.{name}": getattr(math, name.replace("powf", "pow"))
+_LIBRARY: Final = [
+    f"math.{name}"
     for name in """acos acosh asin asinh atan atan2 atanh cos cosh erf erfc exp exp2 expm1
     log log10 log1p log2 powf sin sinh sqrt tan tanh""".split()
-}
+]
 _NOT_NEGATIVE: Final = ("math.log", "math.log10", "math.log2", "math.sqrt")
 
 
-def _is_odd(number: float) -> bool:
-    return number % 2 == 1
+def _call_c(name: str, is_single: bool, arguments: list[float]) -> float:
+    """Ask the C library, as MLIR and a running program do. Python's `math` has no `f32` forms."""
+    import ctypes
 
-
-def _at_limit(name: str, x: list[float]) -> float:
-    """What C gives where Python raises: an infinity at a pole or on overflow, or else NaN."""
-    if name == "math.powf":
-        if x[0] < 0 and not x[1].is_integer():
-            return math.nan
-        return math.copysign(math.inf, x[0] if _is_odd(x[1]) else 1)
-    if name.startswith("math.log"):
-        return -math.inf
-    if name == "math.sinh" or (name == "math.atanh" and abs(x[0]) == 1):
-        return math.copysign(math.inf, x[0])
-    return math.inf if name == "math.cosh" or name.startswith("math.exp") else math.nan
+    library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+    number = ctypes.c_float if is_single else ctypes.c_double
+    prototype = ctypes.CFUNCTYPE(number, *[number] * len(arguments))
+    symbol = name.removeprefix("math.").replace("powf", "pow")
+    return float(prototype((symbol + "f" * is_single, library))(*arguments))
 
 
 def _approximate(name: str, type: FloatType, numbers: list[int]) -> int | None:
     format = type.format
-    x = [format.to_float(bits) for bits in numbers]
+    arguments = [format.to_float(bits) for bits in numbers]
     if name in _NOT_NEGATIVE and format.is_negative(numbers[0]):
         return None
-    if name == "math.log1p" and x[0] < -1:
+    if name == "math.log1p" and arguments[0] < -1:
         return None
-    if name == "math.atan2" and not any(x):
+    if name == "math.atan2" and not any(arguments):
         return format.nan()
-    try:
-        result = _LIBRARY[name](*x)
-    except (ValueError, OverflowError):
-        result = _at_limit(name, x)
-    if math.isnan(result):
-        return float_math.first_nan(type, numbers[0], numbers[-1]) or format.nan()
-    return format.from_float(result)
+    result = format.from_float(_call_c(name, type.width == 32, arguments))
+    payload = float_math.first_nan(type, numbers[0], numbers[-1])
+    return payload if payload is not None and format.is_nan(result) else result
 
 
 @register_fold(*_EXACT, *_LIBRARY)

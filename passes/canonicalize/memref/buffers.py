@@ -6,19 +6,11 @@ from typing import cast
 
 from ....engine import Constants, Folded, Rewriter, register_fold
 from ....ir import DYNAMIC, Effect, IntegerAttr, MemRefType, Operation, Value, traits
-from ..matching import body_of, canonical, kept, replace_with_block
+from ..matching import body_of, canonical, defined_by, kept, replace_with_block, source
+from ..mixed import Mixed, mixed, numbers_in, resolved, values_in
 from ..numbers import INDEX
 from .casts import skip_casts
-from .shapes import (
-    Mixed,
-    memref_type,
-    mixed,
-    numbers_in,
-    replace_with_cast,
-    resolved,
-    slice_of,
-    values_in,
-)
+from .shapes import memref_type, replace_with_cast, slice_of
 from .views import kept_dimensions
 
 
@@ -71,6 +63,13 @@ def _use_constant_sizes(op: Operation, rewriter: Rewriter) -> None:
 
 canonical("SimplifyAllocConst", "memref.alloc", "memref.alloca")(_use_constant_sizes)
 canonical("ViewOpShapeFolder", "memref.view")(_use_constant_sizes)
+
+
+@canonical("ViewOpMemrefCastFolder", "memref.view", operands=["memref.cast"])
+def _view_allocation(op: Operation, rewriter: Rewriter) -> None:
+    original = source(op.operands[0]).operands[0]
+    if defined_by(original, "memref.alloc") is not None:
+        rewriter.replace_with(op, op.name, [original, *op.operands[1:]])
 
 
 @canonical("SimplifyDeadAlloc", "memref.alloc", "memref.alloca", "memref.realloc")

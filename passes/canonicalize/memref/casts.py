@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....engine import Constants, Folded, Update, register_fold
-from ....ir import DYNAMIC, MemRefType, Operation, Value
+from ....ir import DYNAMIC, AffineMapAttr, MemRefType, Operation, Value
 from ..matching import defined_by
 from .shapes import memref_type
 
@@ -80,6 +80,13 @@ def _reshape(op: Operation, constants: Constants) -> Folded:
     return (
         inner.operands[0] if type.shape.count(DYNAMIC) < 2 or (is_undone and not expands) else None
     )
+
+
+@register_fold("memref.transpose")
+def _transpose(op: Operation, constants: Constants) -> Folded:
+    permutation, value = op.get_attribute("permutation"), op.operands[0]
+    is_idle = isinstance(permutation, AffineMapAttr) and permutation.is_identity
+    return value if is_idle and value.type is op.result.type else None
 
 
 @register_fold("memref.assume_alignment")

@@ -7,8 +7,9 @@ from typing import Final, cast
 from ....engine import Constants, Folded, Rewriter, Update, register_fold
 from ....ir import DYNAMIC, DenseArrayAttr, MemRefType, Operation, StridedLayoutAttr, Value
 from ..matching import canonical, defined_by
+from ..mixed import Mixed, numbers_in, resolved, values_in
 from .casts import more_static
-from .shapes import Mixed, memref_type, numbers_in, replace_with_cast, resolved, slice_of, values_in
+from .shapes import memref_type, replace_with_cast, slice_of
 
 _SUBVIEW: Final = "memref.subview"
 _REINTERPRET: Final = "memref.reinterpret_cast"

@@ -27,7 +27,9 @@ from .rebuilding import rebuild, replace_terminator
 _WHILE: Final = "scf.while"
 
 
-def trip_count(lower: Value, upper: Value, step: Value, is_signed: bool = True) -> int | None:
+def trip_count(
+    lower: int | Value, upper: int | Value, step: int | Value, is_signed: bool = True
+) -> int | None:
     """How often a loop runs, if that is known."""
     if lower is upper:
         return 0
@@ -40,14 +42,16 @@ def trip_count(lower: Value, upper: Value, step: Value, is_signed: bool = True) 
     return None if distance is None or stride is None else -(-distance // stride)
 
 
-def _number(value: Value, is_signed: bool) -> int | None:
+def _number(value: int | Value, is_signed: bool) -> int | None:
+    if isinstance(value, int):
+        return value
     number = integer_of(value)
     return number if number is None or is_signed else unsigned(number, width_of(value))
 
 
-def _distance(lower: Value, upper: Value, is_signed: bool) -> int | None:
+def _distance(lower: int | Value, upper: int | Value, is_signed: bool) -> int | None:
     start, end = _number(lower, is_signed), _number(upper, is_signed)
-    if start is not None or end is not None:
+    if start is not None or end is not None or isinstance(upper, int):
         return None if start is None or end is None else end - start
     addition = defined_by(upper, "arith.addi")
     if addition is None or addition.operands[0] is not lower:
@@ -102,7 +106,7 @@ def _comparison_holds(op: Operation, rewriter: Rewriter) -> None:
                     if user.name == test.name and list(user.operands) == repeated:
                         truth = known.get(predicate_of(user))
                         if truth is not None:
-                            rewriter.replace(user, rewriter.constant(truth, before=op))
+                            rewriter.replace(user, rewriter.constant(truth, location=user.location))
 
 
 @canonical("WhileOpAlignBeforeArgs", _WHILE)

@@ -1,15 +1,19 @@
-"""Patterns of `scf.parallel`."""
+"""Patterns of `scf.parallel` and `scf.forall`."""
 
 from __future__ import annotations
 
 from typing import Final, cast
 
 from ....engine import Rewriter
-from ....ir import Operation, Value
-from ..matching import body_of, canonical, end_of, is_inside, types_of
+from ....ir import DYNAMIC, ArrayAttr, DenseArrayAttr, IntegerAttr, IntegerType, Operation, Value
+from ..matching import array_of, body_of, canonical, end_of, is_inside, types_of
+from ..mixed import Mixed, mixed, numbers_in, resolved, values_in
+from ..numbers import INDEX
 from .loops import trip_count
 
 _PARALLEL: Final = "scf.parallel"
+_FORALL: Final = "scf.forall"
+_BOUNDS: Final = ("LowerBound", "UpperBound", "Step")
 
 
 def _dimensions(op: Operation) -> list[tuple[Value, Value, Value]]:
@@ -70,4 +74,70 @@ def _merge_nested(op: Operation, rewriter: Rewriter) -> None:
     for argument in body.arguments:
         rewriter.replace_uses(argument, merged.arguments[argument.index])
     rewriter.inline_block(body_of(inner), merged, merged.arguments[len(body.arguments) :])
+    end_of(merged).set_location(op.location)
     rewriter.erase(op)
+
+
+def _bounds(op: Operation) -> list[Mixed]:
+    return [mixed(array_of(op, f"static{x}"), op.operand_group(f"dynamic{x}")) for x in _BOUNDS]
+
+
+def _set_bounds(op: Operation, bounds: list[Mixed], rewriter: Rewriter) -> None:
+    groups = [*[values_in(each) for each in bounds], list(op.operand_group("outputs"))]
+    sizes = DenseArrayAttr.get([len(each) for each in groups], IntegerType.get(32))
+    attributes = {"operandSegmentSizes": sizes}
+    for name, entries in zip(_BOUNDS, bounds, strict=True):
+        attributes[f"static{name}"] = DenseArrayAttr.get(numbers_in(entries))
+    rewriter.update(op, [value for group in groups for value in group], attributes)
+
+
+@canonical("ForallOpControlOperandsFolder", _FORALL)
+def _use_constant_bounds(op: Operation, rewriter: Rewriter) -> None:
+    bounds = [resolved(each, DYNAMIC + 1) for each in _bounds(op)]
+    if bounds != _bounds(op):
+        _set_bounds(op, bounds, rewriter)
+
+
+def _fix_counter(op: Operation, dimension: int, rewriter: Rewriter) -> None:
+    counter, start = body_of(op).arguments[dimension], _bounds(op)[0][dimension]
+    if counter.use_count:
+        if isinstance(start, int):
+            start = rewriter.constant(IntegerAttr.get(start, INDEX))
+        rewriter.replace_uses(counter, start)
+
+
+def _counts(op: Operation) -> list[int | None]:
+    lower, upper, step = _bounds(op)
+    return [trip_count(*each) for each in zip(lower, upper, step, strict=True)]
+
+
+@canonical("ForallOpSingleOrZeroIterationDimsFolder", _FORALL)
+def _drop_trivial_threads(op: Operation, rewriter: Rewriter) -> None:
+    mapping, counts, body = op.get_attribute("mapping"), _counts(op), body_of(op)
+    if isinstance(mapping, ArrayAttr) and mapping.elements:
+        return
+    if 0 in counts:
+        rewriter.replace(op, op.operand_group("outputs"))
+        return
+    single = [dimension for dimension, count in enumerate(counts) if count == 1]
+    # Without the loop, outputs would have to be written by operations of the `tensor` dialect.
+    if len(single) == len(counts) and op.results:
+        return
+    for dimension in single:
+        _fix_counter(op, dimension, rewriter)
+    for dimension in reversed(single):
+        body.erase_argument(dimension)
+    if len(single) == len(counts):
+        rewriter.erase(end_of(body))
+        rewriter.inline_block(body, op)
+        rewriter.erase(op)
+    elif single:
+        bounds = [[x for i, x in enumerate(each) if i not in single] for each in _bounds(op)]
+        _set_bounds(op, bounds, rewriter)
+
+
+@canonical("ForallOpReplaceConstantInductionVar", _FORALL)
+def _fix_single_counters(op: Operation, rewriter: Rewriter) -> None:
+    for dimension, count in enumerate(_counts(op)):
+        if count == 1:
+            _fix_counter(op, dimension, rewriter)
