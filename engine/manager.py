@@ -178,7 +178,9 @@ class PassManager(OpPassManager):
             if plan is None:
                 run_adaptor(runner, None, anchor, None)
                 return None
-            early = None if any(x._reads_finished_bodies for x in runner.hooks) else output
+            # Unverified IR may turn out invalid, and then all of it must print in generic form.
+            waits = not runner.verify_each or any(x._reads_finished_bodies for x in runner.hooks)
+            early = None if waits else output
             ok = runner.run_pipeline(plan, anchor, "top", early)
             self._fingerprint = fingerprint(self, op.context)  # passes may count in their options
             if ok and output is not None:
@@ -247,14 +249,11 @@ def _open_odd_bodies(op: Operation, task: Task) -> Source | None:
 
 def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str]:
     op = anchor.op
-    if anchor.summary is not None or options.generic or options.assume_verified:
-        is_valid = True
-    else:
-        is_valid = runner.verify(anchor, {}, False)
+    is_valid = anchor.summary is not None or runner.verify(anchor, {}, False)
     if is_valid:
         run_adaptor(runner, None, anchor, options)
     runner.begin("print", op)
-    pieces = write(op, options._replace(assume_verified=is_valid))
+    pieces = write(op, options._replace(assume_verified=is_valid or options.assume_verified))
     runner.end("print", op)
     return pieces
 

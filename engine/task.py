@@ -146,7 +146,9 @@ def _run(
             run_adaptor(runner, None, anchor, job.output)
         outcome.declared = [pack_op(symbol)[0] for symbol in anchor.declared]
         if whole and outcome.ok and task.prints and job.output is not None:
-            _print(runner, anchor, job.output)
+            outcome.ok = anchor.summary is not None or runner.verify(anchor, {}, True)
+            if outcome.ok:
+                _print(runner, anchor, job.output)
         outcome.summary = anchor.summary
     except ParseError as error:
         outcome.ok, outcome.bad_input = False, error
@@ -185,8 +187,6 @@ def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
 
 def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> None:
     op = anchor.op
-    if anchor.summary is None and not runner.verify(anchor, {}, False):
-        return
     memo = runner.print_memo
     if memo is None:
         memo = runner.print_memo = PrintMemo(options, options.generic)

@@ -103,6 +103,9 @@ class Signature:
             holder[name] = value
         return self.kind.signature(DictAttr.get(properties), DictAttr.get(attributes), self.types)
 
+    def in_context(self, context: Context) -> Signature:
+        return context._kind(self.name).signature(self.properties, self.attributes, self.types)
+
     def with_types(self, types: tuple[Type, ...]) -> Signature:
         return self.kind.signature(self.properties, self.attributes, types)
 

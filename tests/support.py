@@ -37,3 +37,36 @@ def llvm_tool(name):
 
 def mlir_opt(*arguments, text=""):
     return run([llvm_tool("mlir-opt"), "--mlir-disable-threading", *arguments], text)
+
+
+def functions(count, start=0):
+    """Functions @f0, @f1, ... of different sizes, each with repeats for `cse` to find."""
+    rows = []
+    for number in range(start, start + count):
+        repeats = [f"  %r{i} = arith.addi %a, %a : i32\n" for i in range(2 + number * 7 % 5)]
+        rows.append(
+            f"func.func @f{number}(%a: i32) -> i32 {{\n{''.join(repeats)}"
+            "  %m = arith.muli %r0, %r1 : i32\n  return %m : i32\n}\n"
+        )
+    return "".join(rows)
+
+
+def children(op):
+    return op.regions[0].blocks[0].operations
+
+
+def collect_diagnostics(op):
+    """A list that fills with the diagnostics of the operation's context."""
+    seen = []
+    op.context.add_diagnostic_handler(seen.append)
+    return seen
+
+
+def run_pipeline(pipeline, op, executor, jobs=2, **settings):
+    """Run `builtin.module(pipeline)` on `op`, and return `op`."""
+    from nestpass.engine import PassManager
+
+    text = f"builtin.module({pipeline})"
+    with PassManager.parse(text, executor=executor, jobs=jobs, **settings) as manager:
+        manager.run(op)
+    return op

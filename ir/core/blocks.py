@@ -151,7 +151,11 @@ class Block:
             op._refuse("cannot go inside itself")
         parent = self._parent()
         if parent is not None and parent.context is not op.context:
-            op._refuse("belongs to another context")
+            if op._block is not None:
+                op._refuse("belongs to another context")
+            # What a pass built in `initialize` may serve modules of several contexts.
+            for each in op.walk():
+                each._signature = each._signature.in_context(parent.context)
         op._unlink()
         if before is None:
             self._append(op)

@@ -1,0 +1,104 @@
+"""Installs the top-level folders under `nestpass`, and compiles the hot modules where it can.
+
+`NESTPASS_COMPILE=0` skips the compiler, and an editable install is always interpreted.
+`python setup.py stage` only lays the sources out as one package, for mypy.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from setuptools import Distribution, Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+FOLDERS = ["ir", "instrument", "engine", "passes", "cli"]
+STAGE = Path("build", "stage")
+
+# Left out: what users subclass, what needs its annotations or docstrings at run time, and what
+# runs too seldom to repay the time that compiling takes.
+COMPILED = """
+    ir/attributes/*.py ir/core/*.py ir/flat/*.py ir/text/*.py ir/verify/*.py
+    ir/builder.py ir/cloning.py ir/context.py ir/dominance.py ir/isolation.py
+    ir/limits.py ir/signature.py ir/symbols.py ir/traits.py
+    engine/adaptor.py engine/anchor.py engine/runner.py engine/state.py engine/task.py
+    engine/analyses/manager.py engine/executors/schedule.py
+    passes/cse/eliminator.py
+""".split()
+INTERPRETED = ["__init__.py", "options.py"]
+
+
+def stage() -> Path:
+    """Copy the sources under one `nestpass` folder, as mypy and mypyc need them."""
+    package = STAGE / "nestpass"
+    shutil.rmtree(package, ignore_errors=True)
+    ignored = shutil.ignore_patterns("__pycache__", "*.so")
+    shutil.copytree("package", package, ignore=ignored)
+    for folder in FOLDERS:
+        shutil.copytree(folder, package / folder, ignore=ignored)
+    return package
+
+
+class Compile(build_ext):
+    """Runs mypyc only when a wheel is really built, and only if C can be compiled here."""
+
+    def run(self) -> None:
+        if self.editable_mode or os.environ.get("NESTPASS_COMPILE") == "0":
+            return
+        if not self._can_compile():
+            self.warn("no working C compiler: nestpass will run interpreted")
+            return
+        from mypyc.build import mypycify
+
+        package = stage()
+        found = {path for pattern in COMPILED for path in package.glob(pattern)}
+        paths = sorted(str(path) for path in found if path.name not in INTERPRETED)
+        os.environ["MYPYPATH"] = str(STAGE)
+        options = ["--explicit-package-bases", "--ignore-missing-imports", "--no-warn-return-any"]
+        extensions = mypycify(
+            [*options, "--no-warn-unused-ignores", *paths],
+            opt_level="2",
+            debug_level="0",
+            group_name="nestpass.native",
+        )
+        self._build(extensions, self.build_lib)
+
+    def _build(self, extensions: list[Extension], target: str) -> None:
+        command = build_ext(Distribution({"ext_modules": extensions}))
+        command.build_lib, command.build_temp = target, self.build_temp
+        command.ensure_finalized()
+        command.run()
+
+    def _can_compile(self) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "probe.c")
+            source.write_text(
+                "#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) {return 0;}\n"
+            )
+            try:
+                self._build([Extension("probe", [str(source)])], folder)
+            except (CCompilerError, ExecError, PlatformError, OSError):
+                return False
+        return True
+
+
+class MaybeCompiled(Distribution):
+    def has_ext_modules(self) -> bool:
+        return True
+
+
+if sys.argv[1:] == ["stage"]:
+    stage()
+else:
+    inits = [path for folder in FOLDERS for path in Path(folder).rglob("__init__.py")]
+    setup(
+        packages=["nestpass", *(".".join(("nestpass", *path.parent.parts)) for path in inits)],
+        package_dir={"nestpass": "package"} | {f"nestpass.{name}": name for name in FOLDERS},
+        package_data={"nestpass": ["py.typed"]},
+        distclass=MaybeCompiled,
+        cmdclass={"build_ext": Compile},
+    )

@@ -1,0 +1,94 @@
+import probes
+import pytest
+from support import children, collect_diagnostics, functions, parse, run_pipeline
+
+from nestpass.engine import PassFailure, PassManager
+from nestpass.ir import FunctionType
+
+
+@pytest.mark.parametrize("how", probes.TRESPASSES)
+def test_reaching_outside_the_anchor_is_refused(executor, how):
+    module = parse(functions(2))
+    before, seen = str(module), collect_diagnostics(module)
+    with pytest.raises(PassFailure):
+        run_pipeline(f"func.func(trespass{{how={how}}})", module, executor)
+    assert len(seen) == 2
+    assert seen[0].message.startswith("pass 'trespass' raised IsolationError on 'func.func' @f0")
+    assert "which is outside the anchor" in seen[0].message
+    assert str(module) == before
+
+
+@pytest.mark.parametrize("executor", ["serial", "thread"])
+def test_a_handle_kept_from_before_the_run_does_not_open_a_sibling(executor):
+    module = parse(functions(2))
+    victim, seen = children(children(module)[0])[0], collect_diagnostics(module)
+
+    def meddle(op, state):
+        if op.symbol_name == "f1":
+            op.regions[0].blocks[0].last_op.set_operand(0, victim.result)
+
+    with PassManager(executor=executor, jobs=2) as manager, pytest.raises(PassFailure):
+        manager.nest("func.func").add(meddle)
+        manager.run(module)
+    assert "cannot use a value of 'arith.addi' at input.mlir:2:9" in seen[0].message
+
+
+def test_siblings_show_their_headers_as_they_were(executor, capsys):
+    run_pipeline("func.func(gossip)", parse(functions(3)), executor)
+    assert capsys.readouterr().out == "f0 sees f0\nf1 sees f1\nf2 sees f2\n"
+
+
+def remark_on_others(op, state):
+    op.parent_op.emit_remark("parent")
+    probes.sibling(op).emit_remark("sibling")
+
+
+def test_a_diagnostic_on_an_ancestor_or_sibling_shows_only_its_header(executor):
+    module = parse(functions(2), lazy=True)
+    seen = collect_diagnostics(module)
+    with PassManager(executor=executor, jobs=2) as manager:
+        manager.nest("func.func").add(remark_on_others)
+        manager.run(module)
+    notes = [each.notes[0].message for each in seen]
+    assert len(notes) == 4 and '"f1"' in notes[1] and not any("arith" in each for each in notes)
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_declarations_join_once_and_in_order(executor, lazy):
+    pipeline = "func.func(call-runtime{callee=z},call-runtime{callee=a}),cse,func.func(call-runtime{callee=z})"
+    module = run_pipeline(pipeline, parse(functions(3), lazy=lazy), executor)
+    assert [op.symbol_name for op in children(module)] == ["f0", "f1", "f2", "z", "a"]
+    module.verify()
+
+
+@pytest.mark.parametrize("existing", ["", "func.func private @trace()"])
+def test_declarations_that_differ_are_an_error(executor, existing):
+    module = parse(functions(3) + existing)
+    seen = collect_diagnostics(module)
+    with pytest.raises(PassFailure):
+        run_pipeline("func.func(call-runtime{disagree})", module, executor)
+    assert [each.message for each in seen] == ["conflicting declarations of symbol 'trace'"]
+    assert seen[0].location is children(module)[1].location
+
+
+def drop_arguments(op, state):
+    if op.is_declaration:
+        op.attributes["function_type"] = FunctionType.get([], [])
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_rules_that_span_symbols_are_verified_after_the_join(executor, lazy):
+    module = parse(
+        """func.func private @g(i32)
+        func.func @f(%a: i32) {
+          call @g(%a) : (i32) -> ()
+          return
+        }""",
+        lazy=lazy,
+    )
+    seen = collect_diagnostics(module)
+    with PassManager(executor=executor, jobs=2) as manager, pytest.raises(PassFailure):
+        manager.nest("func.func").add(drop_arguments)
+        manager.run(module)
+    expected = "input.mlir:3:11: error: 'func.call' op incorrect number of operands for callee"
+    assert [str(each) for each in seen] == [expected]
