@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from ..attribute_view import AttributeView
 from ..attributes.base import Attribute, require
-from ..attributes.builtin import StringAttr, to_attribute
+from ..attributes.builtin import StringAttr, SymbolRefAttr, to_attribute
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location, UnknownLocation, located
 from ..declare.definition import SEGMENTS, split_groups
@@ -237,6 +237,11 @@ class Operation:
     def symbol_name(self) -> str | None:
         name = self.get_attribute("sym_name")
         return name.value if isinstance(name, StringAttr) else None
+
+    @property
+    def symbol_refs(self) -> tuple[SymbolRefAttr, ...]:
+        """The symbols that its own attributes refer to, once each. See also `symbol_uses`."""
+        return self._header().symbol_refs
 
     @property
     def operands(self) -> tuple[Value, ...]:
