@@ -11,6 +11,7 @@ from ..ir import Context, Diagnostic, Operation, ParseError, PrintOptions
 from . import flags
 from .arguments import Arguments, UsageError
 from .files import Output
+from .instrumentation import Instruments, Recipe, recipe_for
 
 _SEVERITIES = ("error", "warning", "remark")
 
@@ -23,20 +24,21 @@ class Compilation:
         self._output = output
         given = {field: arguments[flag.name] for field, flag in flags.PRINTING.items()}
         self._options = PrintOptions(**{k: v for k, v in given.items() if v is not None})
-        self._managers: dict[str, PassManager] = {}
-        self._manager("builtin.module")  # a bad pipeline is refused before any input is read
+        self._managers: dict[tuple[str, Recipe], PassManager] = {}
+        # A bad pipeline is refused before any input is read.
+        self._manager("builtin.module", recipe_for(arguments, None))
+        self._instruments = Instruments(arguments, self._options)
 
     def close(self) -> None:
         for manager in self._managers.values():
             manager.close()
+        self._instruments.close()
 
-    def _manager(self, root: str) -> PassManager:
+    def _manager(self, root: str, recipe: Recipe) -> PassManager:
         """The pipeline for a root operation. Only flags for passes depend on which that is."""
-        arguments = self._arguments
-        text = arguments["pass-pipeline"]
-        key = root if text is None else text
+        key = (root if recipe.pipeline is None else "", recipe)
         if key not in self._managers:
-            self._managers[key] = _build_manager(arguments, root, text)
+            self._managers[key] = _build_manager(self._arguments, root, recipe)
         return self._managers[key]
 
     def run(self, text: str, filename: str) -> bool:
@@ -81,13 +83,14 @@ class Compilation:
     def _compile(self, context: Context, text: str, filename: str, line: int) -> bool:
         arguments = self._arguments
         try:
-            op = context.parse(
-                text,
-                filename,
-                lazy=not arguments["mlir-disable-threading"],
-                implicit_module=not arguments["no-implicit-module"],
-                first_line=line,
-            )
+            with self._instruments.parsing():
+                op = context.parse(
+                    text,
+                    filename,
+                    lazy=not arguments["mlir-disable-threading"],
+                    implicit_module=not arguments["no-implicit-module"],
+                    first_line=line,
+                )
             self._run_passes(op)
         except ParseError as error:
             for diagnostic in error.diagnostics:
@@ -99,18 +102,20 @@ class Compilation:
         return True
 
     def _run_passes(self, op: Operation) -> None:
-        manager = self._manager(op.name)
+        recipe = recipe_for(self._arguments, op)
+        manager = self._manager(op.name, recipe)
         if self._arguments["dump-pass-pipeline"]:
             print(manager.dump(), file=sys.stderr)
-        manager.compile(op, self._output, self._options)
+        with self._instruments.watching(manager, recipe.verify_each):
+            manager.compile(op, self._output, self._options)
 
 
-def _build_manager(arguments: Arguments, root: str, text: str | None) -> PassManager:
-    is_serial = arguments["mlir-disable-threading"]
+def _build_manager(arguments: Arguments, root: str, recipe: Recipe) -> PassManager:
+    text, verify_each, is_serial = recipe
     settings: dict[str, Any] = {
         "jobs": arguments["jobs"],
         "executor": "serial" if is_serial else arguments["executor"],
-        "verify_each": arguments["verify-each"],
+        "verify_each": verify_each,
         "fail_fast": arguments["fail-fast"],
         "task_timeout": arguments["task-timeout"],
         "shuffle": arguments["shuffle"],
@@ -124,9 +129,12 @@ def _build_manager(arguments: Arguments, root: str, text: str | None) -> PassMan
         _add_flag(manager, name, options)
     if text is None:
         return manager
-    if arguments.passes:
+    if arguments.passes and arguments["pass-pipeline"] is not None:
         raise UsageError("'-pass-pipeline' option can't be used with individual pass options")
-    return PassManager.parse(text, **settings)
+    whole = PassManager.parse(text, **settings)
+    for entry in manager:  # flags for passes add to a reproducer's pipeline
+        whole.add(entry)
+    return whole
 
 
 def _add_flag(manager: PassManager, name: str, options: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import instrumentation
 from .arguments import Flag
 
 SPLIT_MARKER = "// -----"
@@ -116,5 +117,6 @@ GROUPS = {
     "Parallel execution": PARALLEL,
     "Diagnostics": DIAGNOSTICS,
     "Printing": list(PRINTING.values()),
+    **instrumentation.GROUPS,
 }
 ALL = [flag for group in GROUPS.values() for flag in group]

@@ -81,7 +81,7 @@ class Runner:
         finally:
             if run is not None:
                 run.failed = not ok
-                ok = self._call_hooks("after_pipeline", run, anchor.op) and ok
+                ok = self._call_hooks("after_pipeline", run, anchor.op) and ok and not run.failed
         return ok
 
     def _check_input(self, anchor: Anchor) -> None:

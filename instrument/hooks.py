@@ -21,6 +21,7 @@ class PipelineRun:
         self.kind = kind
         """`top` for the pass manager's own, `nested` under an adaptor, or `dynamic`."""
         self.failed = False
+        """Set it in `after_pipeline` to fail a pipeline that would have succeeded."""
 
 
 class PassRun:

@@ -1,0 +1,245 @@
+"""The flags for dumps, reports, actions and reproducers, and what they add to a pass manager."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from typing import NamedTuple, TextIO, TypeVar
+
+from .. import instrument
+from ..engine import OpPassManager, PassFailure, PassManager, PipelineError
+from ..instrument import Instrumentation
+from ..ir import Operation, PrintOptions
+from .arguments import Arguments, Flag, UsageError
+
+T = TypeVar("T")
+
+DUMPS = [
+    Flag("mlir-print-ir-before", list, "Dump the IR before these passes."),
+    Flag("mlir-print-ir-after", list, "Dump the IR after these passes."),
+    Flag("mlir-print-ir-before-all", bool, "Dump the IR before each pass."),
+    Flag("mlir-print-ir-after-all", bool, "Dump the IR after each pass."),
+    Flag("mlir-print-ir-after-change", bool, "Of the dumps after passes, keep those of a change."),
+    Flag("mlir-print-ir-after-failure", bool, "Dump after a pass only if it fails."),
+    Flag("mlir-print-ir-module-scope", bool, "Dump the whole module. Passes then run serially."),
+    Flag("mlir-print-ir-tree-dir", str, "Write each dump to a file under this directory."),
+    Flag("forbid-after", list, "PASS:NAME fails that pass if it leaves that dialect or operation."),
+]
+
+REPORTS = [
+    Flag("mlir-timing", bool, "Report where the time went."),
+    Flag("mlir-timing-display", str, "The shape of that report.", "tree", choices=("tree", "list")),
+    Flag("mlir-output-format", str, "The format of that report.", "text", choices=("text", "json")),
+    Flag("mlir-pass-statistics", bool, "Report what passes have counted."),
+    Flag(
+        "mlir-pass-statistics-display",
+        str,
+        "The shape of that report.",
+        "pipeline",
+        choices=("pipeline", "list"),
+    ),
+]
+
+ACTIONS = [
+    Flag("mlir-debug-counter", list, "TAG-skip=N,TAG-count=N runs only some actions, serially."),
+    Flag("mlir-print-debug-counter", bool, "Report how many actions each counter saw."),
+    Flag("log-actions-to", str, "Log actions to this file, or with '-' to standard error."),
+    Flag("log-mlir-actions-filter", list, "Log only the actions at FILE[:LINE[:COLUMN]]."),
+    Flag("profile-actions-to", str, "Write a trace for Perfetto to this file, or '-'."),
+]
+
+REPRODUCERS = [
+    Flag("mlir-pass-pipeline-crash-reproducer", str, "On a failure, write a reproducer here."),
+    Flag("mlir-pass-pipeline-local-reproducer", bool, "Keep only the failing pass and its anchor."),
+    Flag("mlir-generate-reproducer", str, "Write a reproducer here, whether or not a pass fails."),
+    Flag("run-reproducer", bool, "Run the pipeline that the input, a reproducer, holds."),
+]
+
+GROUPS = {"IR dumps": DUMPS, "Reports": REPORTS, "Actions": ACTIONS, "Reproducers": REPRODUCERS}
+
+
+class Recipe(NamedTuple):
+    """What a pass manager is built from, where a reproducer may have a say."""
+
+    pipeline: str | None
+    verify_each: bool
+    is_serial: bool
+
+
+def recipe_for(arguments: Arguments, op: Operation | None) -> Recipe:
+    """The flags' settings, and with `--run-reproducer` those of the file that `op` came from."""
+    pipeline, verify_each = arguments["pass-pipeline"], arguments["verify-each"]
+    is_serial = bool(arguments["mlir-disable-threading"])
+    if op is None or not arguments["run-reproducer"]:
+        return Recipe(pipeline, verify_each, is_serial)
+    stored = _checked("run-reproducer", instrument.take_reproducer_settings, op)
+    wants_workers = arguments["executor"] != "auto" or arguments["task-timeout"] is not None
+    return Recipe(
+        stored.pipeline if pipeline is None else pipeline,
+        verify_each if stored.verify_each is None else stored.verify_each,
+        is_serial or (bool(stored.disable_threading) and not wants_workers),
+    )
+
+
+class Instruments:
+    """What the flags ask for. Reports and counters start afresh with each part of the input."""
+
+    def __init__(self, arguments: Arguments, options: PrintOptions) -> None:
+        self._arguments = arguments
+        self._options = options
+        self._files: dict[str, TextIO] = {}
+        self._timing: instrument.Timing | None = None
+        self._counters = ",".join(self._list("mlir-debug-counter"))
+        if self._counters:
+            _checked("mlir-debug-counter", instrument.DebugCounter, self._counters)
+        self._lasting = [*self._printer(), *self._checkers(), *self._logger()]
+        self._profiler: instrument.ActionProfiler | None = None
+        if arguments["profile-actions-to"]:
+            self._open(arguments["profile-actions-to"])
+
+    def _list(self, flag: str) -> list[str]:
+        return [word for value in self._arguments[flag] for word in value.split(",") if word]
+
+    def _open(self, path: str) -> TextIO | None:
+        """A file that is written line by line, so that it survives a run that never ends."""
+        if path != "-" and path not in self._files:
+            with _writing(path):
+                self._files[path] = open(path, "w", 1, "utf-8", "surrogateescape")
+        return self._files.get(path)
+
+    def _printer(self) -> Iterator[Instrumentation]:
+        arguments = self._arguments
+        before, after = (
+            [_pass_name(flag, name) for name in self._list(flag)]
+            for flag in ("mlir-print-ir-before", "mlir-print-ir-after")
+        )
+        is_before, is_after, on_failure = (
+            arguments[f"mlir-print-ir-{x}"] for x in ("before-all", "after-all", "after-failure")
+        )
+        if before or after or is_before or is_after or on_failure:
+            yield instrument.IRPrinter(
+                before=is_before or before,
+                after=is_after or after,
+                only_on_change=bool(arguments["mlir-print-ir-after-change"]),
+                only_on_failure=bool(on_failure),
+                module_scope=bool(arguments["mlir-print-ir-module-scope"]),
+                tree_dir=arguments["mlir-print-ir-tree-dir"] or None,
+                options=self._options,
+            )
+
+    def _checkers(self) -> Iterator[Instrumentation]:
+        for rule in self._list("forbid-after"):
+            name, _, forbidden = rule.partition(":")
+            if not forbidden:
+                raise UsageError(f"--forbid-after takes PASS:DIALECT or PASS:OP, not '{rule}'")
+            yield instrument.InvariantChecker(_pass_name("forbid-after", name), forbidden)
+
+    def _logger(self) -> Iterator[Instrumentation]:
+        path, flag = self._arguments["log-actions-to"], "log-mlir-actions-filter"
+        if path:
+            yield _checked(flag, instrument.ActionLogger, self._open(path), self._list(flag))
+
+    def _reproducers(self, verify_each: bool) -> Iterator[Instrumentation]:
+        arguments = self._arguments
+        is_local = bool(arguments["mlir-pass-pipeline-local-reproducer"])
+        paths = ("mlir-generate-reproducer", "mlir-pass-pipeline-crash-reproducer")
+        for flag, always in zip(paths, (True, False), strict=True):
+            if arguments[flag]:
+                yield instrument.Reproducer(
+                    arguments[flag],
+                    local=is_local and not always,
+                    always=always,
+                    verify_each=verify_each,
+                    disable_threading=bool(arguments["mlir-disable-threading"]),
+                    options=self._options,
+                )
+
+    def parsing(self) -> AbstractContextManager[None]:
+        """Begin a part of the input, and time its parse."""
+        self._timing = instrument.Timing() if self._arguments["mlir-timing"] else None
+        return nullcontext() if self._timing is None else self._timing.measure("Parser")
+
+    @contextmanager
+    def watching(self, manager: PassManager, verify_each: bool) -> Iterator[None]:
+        """Instrument one run. The reports follow it, unless its input proves bad."""
+        arguments = self._arguments
+        statistics = instrument.Statistics() if arguments["mlir-pass-statistics"] else None
+        profiler = instrument.ActionProfiler() if arguments["profile-actions-to"] else None
+        counter = instrument.DebugCounter(self._counters) if self._counters else None
+        hooks = [
+            *self._lasting,
+            *self._reproducers(verify_each),
+            statistics,
+            profiler,
+            self._timing,
+        ]
+        with ExitStack() as stack:
+            for hook in filter(None, hooks):
+                manager.add_instrumentation(hook)
+                stack.callback(manager.remove_instrumentation, hook)
+            if counter is not None:
+                manager.add_action_handler(counter)
+                stack.callback(manager.remove_action_handler, counter)
+            try:
+                yield
+            except PassFailure:
+                self._report(statistics, profiler, counter)
+                raise
+            self._report(statistics, profiler, counter)
+
+    def _report(
+        self,
+        statistics: instrument.Statistics | None,
+        profiler: instrument.ActionProfiler | None,
+        counter: instrument.DebugCounter | None,
+    ) -> None:
+        arguments, write = self._arguments, sys.stderr.write
+        if statistics is not None:
+            write(statistics.report(arguments["mlir-pass-statistics-display"]))
+        if self._timing is not None:
+            shape = (arguments["mlir-timing-display"], arguments["mlir-output-format"])
+            write(self._timing.report(*shape))
+        if arguments["mlir-print-debug-counter"]:
+            write((counter or instrument.DebugCounter()).report())
+        if profiler is not None:
+            self._profiler = self._profiler or instrument.ActionProfiler()
+            self._profiler.merge(profiler)
+
+    def close(self) -> None:
+        """Write the one trace of all the parts, and close the files."""
+        path = self._arguments["profile-actions-to"]
+        try:
+            if self._profiler is not None:
+                with _writing(path):
+                    (self._open(path) or sys.stderr).write(self._profiler.report())
+        finally:
+            for file in self._files.values():
+                with suppress(OSError):  # only a line that has failed, and was reported, is left
+                    file.close()
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write '{path}': {error.strerror}") from None
+
+
+def _checked(flag: str, make: Callable[..., T], *values: object) -> T:
+    try:
+        return make(*values)
+    except ValueError as error:
+        raise UsageError(f"--{flag}: {error}") from None
+
+
+def _pass_name(flag: str, name: str) -> str:
+    try:
+        is_pass = [getattr(each, "name", "") for each in OpPassManager().add(name)] == [name]
+        hint = ""
+    except PipelineError as error:
+        is_pass, hint = False, "".join(str(error).partition("\n")[0].partition(";")[1:])
+    if not is_pass:
+        raise UsageError(f"--{flag}: '{name}' is not the name of a pass{hint}")
+    return name

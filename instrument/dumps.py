@@ -1,0 +1,140 @@
+"""Printing the IR before and after passes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection
+from copy import copy
+from typing import Self, TextIO
+from zlib import crc32
+
+from ..ir import Operation, PrintOptions
+from .copies import describe_anchor, lineage, whole_copy
+from .destination import Destination
+from .hooks import Instrumentation, PassRun, PipelineRun
+
+_EVERYTHING = PrintOptions(generic=True, debug_info=True)
+_NOT_PLAIN = re.compile(r"[^\w.$-]")
+_LONGEST_NAME = 100  # bytes; file systems allow 255 for an operation's name and its symbol
+
+
+class IRPrinter(Instrumentation):
+    """Dumps anchors around passes, in IR order.
+
+    Args:
+        before: `True` for every pass, or the names of some.
+        after: the same, for dumps after a pass, whether it failed or not.
+        only_on_change: leave out the dump after a pass that succeeded and changed nothing.
+        only_on_failure: dump after every pass that fails, and after no other.
+        module_scope: dump the outermost operation. Passes then run serially.
+        file: where to write; by default standard error.
+        tree_dir: write each dump to its own file under this directory instead.
+        options: how to print.
+    """
+
+    def __init__(
+        self,
+        *,
+        before: bool | Collection[str] = False,
+        after: bool | Collection[str] = False,
+        only_on_change: bool = False,
+        only_on_failure: bool = False,
+        module_scope: bool = False,
+        file: TextIO | None = None,
+        tree_dir: str | os.PathLike[str] | None = None,
+        options: PrintOptions | None = None,
+    ) -> None:
+        self._before = _selection(before)
+        self._after = False if only_on_failure else _selection(after)
+        self._after_failure = only_on_failure or self._after
+        self._only_on_change = only_on_change
+        self._module_scope = self._reads_finished_bodies = module_scope
+        self._options = options or PrintOptions()
+        self._has_tree = tree_dir is not None
+        if tree_dir is None:
+            self._destination = Destination.stream(file)
+        else:
+            self._destination = Destination(_Tree(os.fspath(tree_dir)).write, os.fspath(tree_dir))
+        self._earlier: dict[PassRun, str] = {}
+
+    def split(self) -> Self | None:
+        if self._module_scope:
+            return None
+        twin = copy(self)
+        twin._earlier = {}
+        return twin
+
+    def before_pass(self, run: PassRun) -> None:
+        if self._only_on_change and _selects(self._after, run):
+            self._earlier[run] = run.op.to_text(_EVERYTHING)
+        if _selects(self._before, run):
+            self._dump(run, f"Before {run.display_name}")
+
+    def after_pass(self, run: PassRun) -> None:
+        earlier = self._earlier.pop(run, None)
+        if _selects(self._after, run):
+            if earlier is None or earlier != run.op.to_text(_EVERYTHING):
+                self._dump(run, f"After {run.display_name}")
+
+    def after_pass_failed(self, run: PassRun) -> None:
+        self._earlier.pop(run, None)
+        if _selects(self._after_failure, run):
+            self._dump(run, f"After {run.display_name} Failed")
+
+    def after_pipeline(self, run: PipelineRun) -> None:
+        self._destination.settle(run)
+
+    def _dump(self, run: PassRun, moment: str) -> None:
+        op, title = run.op, f"IR Dump {moment} ({run.name})"
+        if self._module_scope:
+            title += f" ({describe_anchor(op)})"
+            op = whole_copy(lineage(op)[0])
+        text = f"// -----// {title} //----- //\n{op.to_text(self._options)}\n\n"
+        if self._has_tree:
+            folders = tuple(_folder(each) for each in lineage(run.op))
+            self._destination.send((folders, _plain(run.name), text))
+        else:
+            self._destination.send(text)
+
+
+def _selection(passes: bool | Collection[str]) -> bool | frozenset[str]:
+    if isinstance(passes, bool):
+        return passes
+    return frozenset([passes] if isinstance(passes, str) else passes)
+
+
+def _selects(selection: bool | frozenset[str], run: PassRun) -> bool:
+    is_named = selection if isinstance(selection, bool) else run.name in selection
+    return is_named and not run.is_adaptor
+
+
+def _folder(op: Operation) -> str:
+    symbol = "no-symbol-name" if op.symbol_name is None else op.symbol_name
+    return f"{_plain(op.name.replace('.', '_'))}_{_plain(symbol)}"
+
+
+def _plain(name: str) -> str:
+    """A name as part of one file's name, whatever it holds."""
+    data = _NOT_PLAIN.sub("_", name).encode()
+    if len(data) > _LONGEST_NAME:
+        data = data[: _LONGEST_NAME - 9] + b"-%08x" % crc32(data)
+    return data.decode(errors="ignore")
+
+
+class _Tree:
+    """A folder for each anchor. A file's name holds the dump numbers of it and its ancestors."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._numbers: dict[tuple[str, ...], int] = {}
+
+    def write(self, dump: tuple[tuple[str, ...], str, str]) -> None:
+        folders, name, text = dump
+        self._numbers[folders] = self._numbers.get(folders, -1) + 1
+        numbers = [self._numbers.setdefault(folders[: i + 1], 0) for i in range(len(folders))]
+        folder = os.path.join(self._root, *folders)
+        os.makedirs(folder, exist_ok=True)
+        path = os.path.join(folder, f"{'_'.join(map(str, numbers))}_{name}.mlir")
+        with open(path, "w", encoding="utf-8", errors="surrogateescape") as file:
+            file.write(text)

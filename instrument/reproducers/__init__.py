@@ -1,0 +1,1 @@
+"""Files that replay a run: IR, and the pipeline to run on it."""

@@ -1,0 +1,58 @@
+"""MLIR's reproducer format: IR, then an `mlir_reproducer` entry in its external resources."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...ir import Operation, PrintOptions
+from ...ir.attributes.base import quote
+from ...ir.text.scanner import Scanner
+from ...ir.text.source import Source
+
+_SECTION, _PROVIDER = "external_resources", "mlir_reproducer"
+
+
+class ReproducerSettings(NamedTuple):
+    """What a reproducer says of its run. `None` is for what it leaves out."""
+
+    pipeline: str | None = None
+    disable_threading: bool | None = None
+    verify_each: bool | None = None
+
+
+def take_reproducer_settings(op: Operation) -> ReproducerSettings:
+    """Remove the settings from the file that `op` was parsed from, and return them.
+
+    Raises `ValueError` for an unknown key or a value of the wrong kind.
+    """
+    metadata = {} if op._source is None else op._source.metadata
+    entries = metadata.get(_SECTION, {}).pop(_PROVIDER, {})
+    flags: dict[str, bool] = {}
+    pipeline = None
+    for key, value in entries.items():
+        if key not in ReproducerSettings._fields:
+            raise ValueError(f"unknown '{_PROVIDER}' resource key '{key}'")
+        if key == "pipeline":
+            if not value.startswith('"'):
+                raise ValueError(f"expected string value for key '{key}'")
+            pipeline = Scanner(op.context, Source(value, "", 1, True)).string()
+        elif value in ("true", "false"):
+            flags[key] = value == "true"
+        else:
+            raise ValueError(f"expected 'true' or 'false' value for key '{key}'")
+    return ReproducerSettings(pipeline, **flags)
+
+
+def reproducer_text(
+    copy: Operation, source: Source | None, settings: ReproducerSettings, options: PrintOptions
+) -> str:
+    """The file for a detached copy of IR. It keeps the other resources of `source`."""
+    entries = {
+        key: quote(value) if isinstance(value, str) else str(value).lower()
+        for key, value in settings._asdict().items()
+    }
+    metadata = {} if source is None else source.metadata
+    copy._source = Source("", "", 1, True)
+    copy._source.metadata = metadata | {_SECTION: metadata.get(_SECTION, {}) | {_PROVIDER: entries}}
+    # Other options leave things out, or print what cannot be read back.
+    return copy.to_text(PrintOptions(generic=options.generic, debug_info=options.debug_info))
