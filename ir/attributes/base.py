@@ -137,7 +137,10 @@ def _measure(parent: Attribute, items: tuple[Any, ...]) -> int:
             parent._chain = max(parent._chain, item._chain)
             parent._has_symbol_refs = parent._has_symbol_refs or item._has_symbol_refs
             if item._alias_depth:
-                parent._alias_depth = max(parent._alias_depth, item._alias_depth + 1)
+                # MLIR wraps a type that stands as an attribute, which makes one level more.
+                is_wrapped = isinstance(item, Type) and not isinstance(parent, (Type, TypedAttr))
+                depth = item._alias_depth + (2 if is_wrapped else 1)
+                parent._alias_depth = max(parent._alias_depth, depth)
         elif isinstance(item, tuple):
             own += _measure(parent, item)
         elif isinstance(item, (str, bytes)):

@@ -101,7 +101,9 @@ class DenseElementsAttr(ElementsAttr):
     def from_bytes(data: bytes, type: ShapedType) -> DenseElementsAttr:
         """Make one from little-endian elements, each in whole bytes."""
         size = element_size(type.element_type)
-        if len(data) not in (size, size * type.element_count):
+        if not type.has_static_shape:
+            raise ValueError("elements literal type must have static shape")
+        if len(data) != size and len(data) != size * type.element_count:
             raise ValueError(f"elements hex data size is invalid for provided type: '{type}'")
         if data[size:] == data[:-size]:
             data = data[:size]

@@ -132,6 +132,8 @@ class Value:
                     moved.append(op)
             if len(moved) > count:
                 op._operands = tuple([other if each is self else each for each in operands])
+                if len(moved) == self._use_count:
+                    break
         for op in reversed(moved):
             other._add_user(op)
         self._users = []

@@ -227,9 +227,10 @@ class Parser(AttributeParser):
                 f"operation defines {len(results)} results but was provided {expected} to bind"
             )
             self.fail(problem, start)
+        first = 0
         for use, count in groups:
-            self._names.define_group(use.name, use.position, results[:count])
-            results = results[count:]
+            self._names.define_group(use.name, use.position, results[first : first + count])
+            first += count
         return op, name_start
 
     def _result_group(self) -> tuple[Use, int]:

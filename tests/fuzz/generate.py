@@ -191,9 +191,10 @@ class Generator(random.Random):
         used = self.choices(values, k=self.randint(0, 2)) if values else []
         text = f'"t.op"({", ".join(name for name, _ in used)})'
         if self.random() < 0.15:
-            # With a location here, mlir-opt may use an alias before it defines it.
+            # mlir-opt may use an alias here before it defines it.
             properties = self.dictionary(1)
-            text += "" if re.search(r"loc\(|#a|!t\d", properties) else f" <{properties}>"
+            has_alias = re.search(r"loc\(|#a|!t\d|affine|distinct|tuple", properties)
+            text += "" if has_alias else f" <{properties}>"
         if depth and self.random() < 0.25:
             text += f" ({self.some(lambda: self._region(values, depth - 1), 2, 1)})"
         if self.random() < 0.3:

@@ -650,3 +650,5 @@ loc("a")
 $
 // -----
 é
+// -----
+"t.a"() {a = loc(fused<tensor<1xi1, affine_map<() -> ()>>>["a"]), b = loc("b"("c"("d")))} : () -> ()
