@@ -102,17 +102,19 @@ class _Driver:
         observer = self.observer
         for pattern in rules.patterns:
             if observer is None:
-                applied = self._apply(pattern, op)
+                applied = pattern._admits(op) and self._apply(pattern, op)
             else:
-                applied = observer.pattern(op, pattern.name, partial(self._apply, pattern, op))
+                applied = observer.pattern(op, pattern.name, partial(self._try, pattern, op))
             if applied:
                 self.outcome.applied += 1
                 return True
         return False
 
+    def _try(self, pattern: Pattern, op: Operation) -> bool:
+        """Every attempt is an action, as in MLIR, so that a debug counter counts alike."""
+        return pattern._admits(op) and self._apply(pattern, op)
+
     def _apply(self, pattern: Pattern, op: Operation) -> bool:
-        if not pattern._admits(op):
-            return False
         rewriter = self.rewriter
         edits = rewriter._edits
         rewriter._matched = op

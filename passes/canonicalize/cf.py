@@ -17,7 +17,7 @@ from ...ir import (
     VectorType,
     traits,
 )
-from .matching import assume, canonical, end_of, is_bare, kept, select, users_in
+from .matching import assume, canonical, end_of, is_bare, kept, select
 from .numbers import TRUE, integer_of
 
 _Target: TypeAlias = tuple[Block, tuple[Value, ...]]
@@ -26,6 +26,7 @@ _Target: TypeAlias = tuple[Block, tuple[Value, ...]]
 _BRANCH: Final = "cf.br"
 _CONDITIONAL: Final = "cf.cond_br"
 _SWITCH: Final = "cf.switch"
+_MUCH_LONGER: Final = 64
 
 
 def _target(op: Operation, number: int) -> _Target:
@@ -55,21 +56,45 @@ def _ends_in_cycle(block: Block) -> bool:
     return False
 
 
+def _only_branches(block: Block) -> bool:
+    end = end_of(block)
+    if not is_bare(block) or end.name != _BRANCH:
+        return False
+    return all(each.use_count == end.operands.count(each) for each in block.arguments)
+
+
 def _passed_through(target: _Target) -> _Target | None:
     """Where a target leads, if its block does nothing but branch on."""
     block, values = target
-    end = end_of(block)
-    if not is_bare(block) or end.name != _BRANCH:
+    if not _only_branches(block) or _ends_in_cycle(block):
         return None
-    if any(each.use_count != end.operands.count(each) for each in block.arguments):
-        return None
-    if _ends_in_cycle(block):
-        return None
-    passed = [
-        values[each.index] if each.defining_op is None and each.block is block else each
-        for each in end.operands
-    ]
-    return end.successors[0], tuple(passed)
+    while _only_branches(block):
+        passed = [values[x.index] if x.block is block else x for x in end_of(block).operands]
+        block, values = block.successors[0], tuple(passed)
+    return block, values
+
+
+def _is_much_longer(block: Block, other: Block) -> bool:
+    op, rival, lead = block.first_op, other.first_op, 0
+    while op is not None and lead < _MUCH_LONGER:
+        op = op.next_op
+        if rival is None:
+            lead += 1
+        else:
+            rival = rival.next_op
+    return op is not None
+
+
+def _prepend(block: Block, successor: Block, values: tuple[Value, ...], rewriter: Rewriter) -> None:
+    """Merge two blocks by moving the first, so that merging a chain from its end stays linear."""
+    for argument in reversed(successor.arguments):
+        rewriter.replace_uses(argument, values[argument.index])
+        successor.erase_argument(argument.index)
+    for predecessor in block.predecessors:
+        end_of(predecessor).set_successor(predecessor.successors.index(block), successor)
+    successor.move_before(block)
+    arguments = [successor.add_argument(each.type, each.location) for each in block.arguments]
+    rewriter.inline_block(block, cast(Operation, successor.first_op), arguments)
 
 
 @canonical("RemoveTrueAssert", "cf.assert", operands=[traits.CONSTANT])
@@ -87,7 +112,10 @@ def _simplify_branch(op: Operation, rewriter: Rewriter) -> None:
         # In an unreachable loop, a block can receive what it defines.
         if not any(each.block is successor for each in values):
             rewriter.erase(op)
-            rewriter.inline_block(successor, block, values)
+            if _is_much_longer(successor, block):
+                _prepend(block, successor, values, rewriter)
+            else:
+                rewriter.inline_block(successor, block, values)
         return
     target = _passed_through((successor, values))
     if target is not None:
@@ -146,8 +174,8 @@ def _repeat_side(op: Operation, rewriter: Rewriter) -> None:
 def _propagate_condition(op: Operation, rewriter: Rewriter) -> None:
     condition = op.operands[0]
     for number, block in enumerate(op.successors):
-        if _only_way_in(block) is not None:
-            assume(condition, not number, users_in(condition, block, nested=False), rewriter)
+        if condition.use_count > 1 and _only_way_in(block) is not None:
+            assume(condition, not number, block, False, rewriter)
 
 
 @canonical("DropUnreachableCondBranch", _CONDITIONAL)

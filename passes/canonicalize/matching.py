@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias, cast
+from typing import Final, TypeAlias, cast
 
 from ...engine import Pattern, Rewriter, constant_value, pattern, register_canonicalization
 from ...ir import (
@@ -22,6 +22,10 @@ from ...ir import (
 from .numbers import FALSE, TRUE, is_all_ones
 
 Rewrite: TypeAlias = Callable[[Operation, Rewriter], object]
+
+# Without these bounds, a long run of rewrites would take quadratic time.
+_MOST_LOCATIONS: Final = 32
+_MOST_SEARCHED: Final = 200
 
 
 def canonical(
@@ -95,7 +99,10 @@ def kept(op: Operation, *names: str) -> dict[str, Attribute]:
 
 
 def fused(*ops: Operation) -> Location:
-    return FusedLocation.get([op.location for op in ops])
+    location = FusedLocation.get([op.location for op in ops])
+    if isinstance(location, FusedLocation) and len(location.locations) > _MOST_LOCATIONS:
+        return FusedLocation.get(location.locations[:_MOST_LOCATIONS], location.metadata)
+    return location
 
 
 def negated(value: Value) -> Value | None:
@@ -118,26 +125,8 @@ def select(
     return rewriter.create("arith.select", operands, [first.type], before=before).result
 
 
-def users_in(value: Value, block: Block, *, nested: bool = True) -> list[Operation]:
-    """The users of `value` in `block`, latest first.
-
-    This searches the block or the users, whichever is shorter: one condition can guard
-    thousands of small blocks, and one large block is asked after each rewrite in it.
-    """
-    found: list[Operation] = []
-    budget = value.use_count
-    pending = [block.last_op]
-    while pending and budget:
-        op = pending.pop()
-        if op is not None:
-            budget -= 1
-            if value in op.operands:
-                found.append(op)
-            pending.append(op.previous_op)
-            for region in op.regions if nested else ():
-                pending.extend([inner.last_op for inner in region.blocks])
-    if not pending:
-        return found
+def users_in(value: Value, block: Block, nested: bool = True) -> list[Operation]:
+    """The users of `value` in `block`, latest first."""
     return [user for user in reversed(value.users) if _lies_in(user, block, nested)]
 
 
@@ -147,8 +136,28 @@ def _lies_in(op: Operation | None, block: Block, nested: bool) -> bool:
     return op is not None
 
 
-def assume(condition: Value, holds: bool, users: list[Operation], rewriter: Rewriter) -> None:
-    """Give `users` the value that `condition` is known to have where they are."""
+def _users_near_end(value: Value, block: Block, nested: bool) -> list[Operation]:
+    found: list[Operation] = []
+    pending = [end_of(block)]
+    for _ in range(_MOST_SEARCHED):
+        if not pending:
+            break
+        op = pending.pop()
+        if value in op.operands:
+            found.append(op)
+        previous = op.previous_op
+        if previous is not None:
+            pending.append(previous)
+        for region in op.regions if nested else ():
+            pending.extend([each.last_op for each in region.blocks if each.last_op is not None])
+    return found
+
+
+def assume(condition: Value, holds: bool, block: Block, nested: bool, rewriter: Rewriter) -> None:
+    """Give the users in `block` the value that `condition` is known to have there."""
+    # One condition can guard thousands of blocks, and each is asked after every rewrite in it.
+    search = users_in if condition.use_count <= _MOST_SEARCHED else _users_near_end
+    users = search(condition, block, nested)
     if users:
         rewriter.replace_uses(condition, rewriter.constant(TRUE if holds else FALSE), users)
 

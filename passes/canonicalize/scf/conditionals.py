@@ -121,7 +121,7 @@ def _propagate_condition(op: Operation, rewriter: Rewriter) -> None:
         for side in (1, 0):
             block = op.regions[side].entry
             if block is not None:
-                assume(condition, not side, users_in(condition, block), rewriter)
+                assume(condition, not side, block, True, rewriter)
 
 
 @canonical("ConvertTrivialIfToSelect", _IF)

@@ -46,13 +46,13 @@ def _slots(op: Operation) -> list[_Slot]:
     return [_Slot([each], [(end, i) for end in ends]) for i, each in enumerate(results)]
 
 
-def _only_origin(start: _Slot, slots: list[_Slot]) -> Value | None:
+def _only_origin(start: _Slot, feeders: dict[Value, _Slot]) -> Value | None:
     """The one value from which all that a slot can hold is passed on."""
     origin: Value | None = None
     reached = [start]
     for slot in reached:
         for value in slot.given():
-            feeder = _receiving(value, slots)
+            feeder = feeders.get(value)
             if feeder is None:
                 if origin is not None and origin is not value:
                     return None
@@ -62,18 +62,11 @@ def _only_origin(start: _Slot, slots: list[_Slot]) -> Value | None:
     return origin
 
 
-def _receiving(value: Value, slots: list[_Slot]) -> _Slot | None:
-    if value.defining_op is None:
-        for slot in slots:
-            if slot.receivers[0] is value:
-                return slot
-    return None
-
-
 def _forward_invariants(op: Operation, rewriter: Rewriter) -> None:
     slots = _slots(op)
+    feeders = {slot.receivers[0]: slot for slot in slots}
     for slot in slots:
-        origin = _only_origin(slot, slots)
+        origin = _only_origin(slot, feeders)
         if origin is not None and not is_inside(origin, op):
             for receiver in slot.receivers:
                 rewriter.replace_uses(receiver, origin)
