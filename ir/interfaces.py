@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from .errors import Invalid
+from .traits import PURE, RECURSIVELY_SPECULATABLE
 
 if TYPE_CHECKING:
     from .attributes.builtin import SymbolRefAttr
@@ -75,3 +76,18 @@ class ConditionallySpeculatable(Interface):
 
     def __init__(self, is_speculatable: Callable[[Operation], bool]) -> None:
         self.is_speculatable = is_speculatable
+
+
+def is_speculatable(op: Operation) -> bool:
+    """Whether `op` always ends without undefined behaviour. Its effects are another question."""
+    condition = op.interface(ConditionallySpeculatable)
+    if condition is not None:
+        return condition.is_speculatable(op)
+    if op.has_trait(RECURSIVELY_SPECULATABLE):
+        return holds_only_speculatable(op)
+    return op.has_trait(PURE)
+
+
+def holds_only_speculatable(op: Operation) -> bool:
+    blocks = [block for region in op.regions for block in region.blocks]
+    return all(is_speculatable(inner) for block in blocks for inner in block.operations)

@@ -227,7 +227,7 @@ DIALECT.op(
     "select",
     operands={"condition": BOOL_LIKE, "true_value": ANY, "false_value": ANY},
     results={"result": ANY},
-    traits=[traits.PURE],
+    traits=_PURE,
     types=[SameType("true_value", "false_value", "result")],
     parse=_parse_select,
     print=_print_select,

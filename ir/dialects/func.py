@@ -80,7 +80,16 @@ def _parse_function(parser: Parser, state: OpState) -> None:
     for name, side in (("arg_attrs", inputs), ("res_attrs", results)):
         if any(attributes is not EMPTY for _, attributes in side):
             state.attributes[name] = ArrayAttr.get([attributes for _, attributes in side])
-    parser.attr_dict(state, keyword=True)
+    if parser.accept("attributes"):
+        start, extra = parser.position(), parser.dictionary().entries
+        for name in _IN_HEADER[:3]:
+            if name in extra:
+                parser.fail(
+                    f"'{name}' is an inferred attribute and should not be specified in the "
+                    "explicit attribute dictionary",
+                    start,
+                )
+        state.attributes = extra | state.attributes
     start = parser.position()
     if parser.at("{") and not parser.region(state, "body", arguments):
         parser.fail("expected non-empty function body", start)

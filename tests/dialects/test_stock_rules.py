@@ -84,6 +84,7 @@ def test_terminator_of_a_broken_function_is_reported():
         ("0 : index", "%0 = memref.dim %m, %k : memref<?xf32>", True),
         ("1 : index", "%0 = memref.dim %m, %k : memref<?xf32>", False),
         ("1 : index", "scf.for %i = %n to %n step %k {}", True),
+        ("1 : index", "scf.for %i = %n to %n step %k { %0 = arith.divui %n, %i : index }", False),
         ("2 : index", "scf.for %i = %n to %n step %k {}", False),
     ],
 )

@@ -12,6 +12,7 @@ from ...attributes.builtin import ArrayAttr, IntegerAttr
 from ...attributes.types import DYNAMIC, I64, INDEX, MemRefType, StridedLayoutAttr
 from ...declare.constraints import I64_ATTR, Constraint, dense_array_attr, is_signless
 from ...errors import Invalid
+from ...traits import Effect
 from ...verify.declared import shapes_agree
 from ..shared import INDEX_LIST, incompatible_cast, integers
 from .kinds import ANY_MEMREF, INDICES, STRIDED, layout_of, memref_type, ranked
@@ -229,6 +230,7 @@ def declare(memref: Dialect) -> None:
         operands={"source": ANY_MEMREF, "shape": sizes},
         results={"result": ANY_MEMREF},
         traits=[traits.PURE],
+        effects=Effect.READ,
         syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
         result_names=["reshape"],
         verify_types=_verify_reshape,

@@ -19,7 +19,7 @@ from ...declare.constraints import (
 )
 from ...declare.definition import SameType
 from ...errors import Invalid
-from ...interfaces import ConditionallySpeculatable, LoopLike
+from ...interfaces import ConditionallySpeculatable, LoopLike, holds_only_speculatable
 from ..shared import constant_of, verify_edge
 
 if TYPE_CHECKING:
@@ -134,7 +134,8 @@ def _verify_for_body(op: Operation) -> None:
     body, operands = body_of(op), op.operands
     arguments, last = body.arguments, cast("Operation", body.last_op)
     inits, carried, yielded = operands[3:], arguments[1:], last.operands
-    if inits or carried or yielded:
+    types = [each.type for each in op.results]
+    if any([each.type for each in values] != types for values in (inits, carried, yielded)):
         _verify_carried("init", inits, "region iter_arg", carried)
         if yielded:
             _verify_carried("region iter_arg", carried, "yielded value", yielded)
@@ -143,6 +144,11 @@ def _verify_for_body(op: Operation) -> None:
         _verify_carried("region iter_arg", carried, "loop result", op.results)
     if not arguments or arguments[0].type is not operands[0].type:
         raise Invalid("expected induction variable to be same type as bounds and step")
+
+
+def _is_safe_loop(op: Operation) -> bool:
+    # Any other step might pass the upper bound by overflowing, and never end.
+    return constant_of(op.operands[2]) == 1 and holds_only_speculatable(op)
 
 
 def _parse_while(parser: Parser, state: OpState) -> None:
@@ -202,11 +208,9 @@ def declare(scf: Dialect) -> None:
         regions={"region": ONE_BLOCK},
         traits=[
             traits.RECURSIVE_EFFECTS,
-            traits.RECURSIVELY_SPECULATABLE,
             traits.ALLOCATION_SCOPE,
             LoopLike(),
-            # Any other step might pass the upper bound by overflowing, and never end.
-            ConditionallySpeculatable(lambda op: constant_of(op.operands[2]) == 1),
+            ConditionallySpeculatable(_is_safe_loop),
         ],
         types=[SameType("lowerBound", "upperBound", "step")],
         terminator="scf.yield",

@@ -18,6 +18,11 @@ func.func @f() {}
 
 // -----
 
+// expected-error @below {{'sym_visibility' is an inferred attribute and should not be specified in the explicit attribute dictionary}}
+func.func @f() attributes {sym_visibility = "private"}
+
+// -----
+
 // expected-error @below {{expected SSA identifier}}
 func.func @f(%p: i32, i32)
 

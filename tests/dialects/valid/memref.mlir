@@ -89,4 +89,10 @@ module {
     %expand_shape = memref.expand_shape %arg0 [[0, 1]] output_shape [2, 2] : memref<4xf32, strided<[1]>> into memref<2x2xf32>
     return
   }
+  func.func @shape_is_read(%arg0: memref<4xf32>, %arg1: memref<1xindex>, %arg2: index) -> (memref<?xf32>, memref<?xf32>) {
+    %reshape = memref.reshape %arg0(%arg1) : (memref<4xf32>, memref<1xindex>) -> memref<?xf32>
+    memref.store %arg2, %arg1[%arg2] : memref<1xindex>
+    %reshape_0 = memref.reshape %arg0(%arg1) : (memref<4xf32>, memref<1xindex>) -> memref<?xf32>
+    return %reshape, %reshape_0 : memref<?xf32>, memref<?xf32>
+  }
 }
