@@ -13,6 +13,8 @@ from .registry import describe_passes, load_plugin, register_pass, register_pipe
 from .state import PassState
 
 if TYPE_CHECKING:
+    from .analyses.call_graph import CallGraph
+    from .analyses.liveness import Liveness
     from .rewriting import (
         ConstantPool,
         Constants,
@@ -34,9 +36,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AnalysisManager",
+    "CallGraph",
     "ConstantPool",
     "Constants",
     "Folded",
+    "Liveness",
     "OpInfo",
     "OpPassManager",
     "Pass",
@@ -67,7 +71,8 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Rewriting is imported on first use, as many runs need none."""
+        """Rewriting and the analyses are imported on first use, as many runs need none."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(".rewriting", __name__), name)
+        homes = {"CallGraph": ".analyses.call_graph", "Liveness": ".analyses.liveness"}
+        return getattr(import_module(homes.get(name, ".rewriting"), __name__), name)

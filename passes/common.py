@@ -1,0 +1,43 @@
+"""What several stock passes ask of operations and symbols."""
+
+from __future__ import annotations
+
+from ..ir import Block, Operation, StringAttr, traits
+
+
+def children(op: Operation) -> list[Operation]:
+    """The operations directly inside `op`, in order."""
+    found: list[Operation] = []
+    for region in op.regions:
+        for block in region.blocks:
+            found.extend(block.operations)
+    return found
+
+
+def terminator_of(block: Block) -> Operation:
+    """The last operation of a block that must have one."""
+    last = block.last_op
+    assert last is not None
+    return last
+
+
+def is_symbol(op: Operation) -> bool:
+    return op.has_trait(traits.SYMBOL) and op.symbol_name is not None
+
+
+def visibility(symbol: Operation) -> str:
+    given = symbol.get_attribute("sym_visibility")
+    return given.value if isinstance(given, StringAttr) else "public"
+
+
+def is_internal(symbol: Operation, root: Operation) -> bool:
+    """Whether nothing outside `root` can refer to a symbol inside it."""
+    kind = visibility(symbol)
+    if kind != "nested":
+        return kind == "private"
+    table = symbol.parent_op
+    while table is not None and is_symbol(table) and visibility(table) != "private":
+        if table is root:
+            return root.parent_op is None
+        table = table.parent_op
+    return True

@@ -1,0 +1,31 @@
+"""The `convert-scf-to-cf` pass."""
+
+from ...engine import Pass, PassFailure, PassState, option, register_pass
+from ...ir import Operation
+from .lowering import lower, structured_ops
+
+__all__ = ["SCFToControlFlow"]
+
+
+@register_pass
+class SCFToControlFlow(Pass):
+    """Lower structured control flow to blocks and branches."""
+
+    name = "convert-scf-to-cf"
+    display_name = "SCFToControlFlowPass"
+
+    allow_pattern_rollback: bool = option(True, help="Accepted as in MLIR; it changes nothing")
+
+    def run(self, op: Operation, state: PassState) -> None:
+        ops = structured_ops(op)
+        for each in reversed(ops):
+            if each.name == "scf.forall" and each.results:
+                problem = (
+                    "failed to legalize operation 'scf.forall' that was explicitly marked illegal"
+                )
+                each.emit_error(problem)
+                raise PassFailure(problem)
+        lower(ops)
+        state.count("num-lowered", len(ops))
+        if not ops:
+            state.preserve_all()

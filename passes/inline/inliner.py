@@ -1,0 +1,240 @@
+"""Choosing the calls to inline, and the order to do it in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from ...engine import CallGraph
+from ...ir import (
+    Block,
+    CallLike,
+    FunctionLike,
+    Operation,
+    SymbolRefAttr,
+    SymbolTable,
+    Value,
+    symbol_uses,
+    traits,
+)
+from ..common import children, is_internal, is_symbol
+from .splicing import copy_body, is_straight, splice_branching, splice_straight
+from .uses import Change, Counts, Ledger
+
+NO_THRESHOLD: Final = 2**32 - 1
+
+
+class Group:
+    """Functions that call one another, with what each round has changed in them."""
+
+    def __init__(self, functions: list[Operation]) -> None:
+        self.functions = functions
+        self.rounds: list[list[Change]] = []
+
+
+class _Site:
+    """A direct call. `origin` is the call whose inlining brought it here, if one did."""
+
+    def __init__(
+        self, op: Operation, caller: Operation, callee: Operation, origin: _Site | None
+    ) -> None:
+        self.op = op
+        self.caller = caller
+        self.callee = callee
+        self.origin = origin
+
+    def is_repeat(self) -> bool:
+        origin = self.origin
+        while origin is not None and origin.callee is not self.callee:
+            origin = origin.origin
+        return origin is not None
+
+
+class _Body:
+    """What decides whether a function is inlined, and what that brings along."""
+
+    def __init__(self, function: Operation, uses: Counts) -> None:
+        ops = list(function.walk())[1:]
+        self.size = len(ops)
+        self.uses = uses
+        self.is_movable = all(x.is_registered and not x.name.startswith("builtin.") for x in ops)
+
+
+class Inliner:
+    """One run over one symbol table."""
+
+    def __init__(self, root: Operation, graph: CallGraph, threshold: int) -> None:
+        self._threshold = threshold
+        self._groups = [Group(list(x)) for x in graph.bottom_up() if not x[0].is_declaration]
+        self._callees = {function: set(graph.callees(function)) for function in graph.functions}
+        self._tables: dict[Operation, SymbolTable] = {}  # of each function with a body
+        self._bodies: dict[Operation, _Body] = {}
+        self._sizes: dict[Operation, int] = {}  # of callers, while a threshold needs them
+        self.inlined = 0
+        others = self._index(root)
+        self._ledger = Ledger({x for x in self._tables if is_symbol(x) and is_internal(x, root)})
+        for op, table in others + list(self._tables.items()):
+            self._ledger.set_uses(op, _count_uses(op, table))
+
+    def _index(self, root: Operation) -> list[tuple[Operation, SymbolTable]]:
+        """Find each function's table, and return the other operations with theirs."""
+        others: list[tuple[Operation, SymbolTable]] = []
+        pending = [root]
+        while pending:
+            table = SymbolTable(pending.pop())
+            for op in children(table.op):
+                if op in self._callees and not op.is_declaration:
+                    self._tables[op] = table
+                    continue
+                others.append((op, table))
+                if op.has_trait(traits.SYMBOL_TABLE):
+                    pending.append(op)
+        return others
+
+    def waves(self) -> list[list[Group]]:
+        """The groups, in lists whose members call only into earlier lists."""
+        waves: list[list[Group]] = []
+        after: dict[Operation, int] = {}
+        for group in self._groups:
+            callees = [x for function in group.functions for x in self._callees[function]]
+            level = max([after.get(callee, 0) for callee in callees], default=0)
+            if level == len(waves):
+                waves.append([])
+            waves[level].append(group)
+            for function in group.functions:
+                after[function] = level + 1
+        return waves
+
+    def inline_calls(self, group: Group) -> bool:
+        """Do one round in a group that has just been simplified. Return whether it inlined any."""
+        changes: list[Change] = []
+        group.rounds.append(changes)
+        sites: list[_Site] = []
+        for function in group.functions:
+            self._bodies.pop(function, None)
+            self._sizes.pop(function, None)
+            uses = _count_uses(function, self._tables[function])
+            changes.append(Change(function, None, uses))
+            if uses and not self._ledger.is_unused(function):
+                sites += self._sites(function.regions[0].blocks, function, None)
+        before, position = self.inlined, 0
+        while position < len(sites):
+            site = sites[position]
+            position += 1
+            if self._may_inline(site) and self._is_worthwhile(site):
+                changes.append(Change(site.caller, site.callee, self._body(site.callee).uses))
+                sites += self._inline(site)
+        return self.inlined > before
+
+    def erase_dead(self) -> int:
+        """Erase the functions that have lost their last use, and return how many there were."""
+        for group in self._groups:
+            for changes in group.rounds:
+                self._ledger.replay(changes)
+        for function in self._ledger.dead:
+            function.erase()
+        return len(self._ledger.dead)
+
+    def _sites(
+        self, blocks: Sequence[Block], caller: Operation, origin: _Site | None
+    ) -> list[_Site]:
+        sites: list[_Site] = []
+        pending = list(blocks)
+        while pending:
+            for op in pending.pop().operations:
+                call = op.interface(CallLike) if op.symbol_refs else None
+                if call is not None:
+                    symbol = call.callee(op)
+                    if isinstance(symbol, SymbolRefAttr) and len(symbol.path) == 1:
+                        callee = self._tables[caller].lookup(symbol)
+                        if callee is not None and callee in self._tables:
+                            sites.append(_Site(op, caller, callee, origin))
+                elif op.regions and op.is_registered and not op.has_trait(traits.ISOLATED):
+                    for region in op.regions:
+                        pending.extend(region.blocks)
+        return sites
+
+    def _body(self, function: Operation) -> _Body:
+        if function not in self._bodies:
+            table = self._tables[function]
+            self._bodies[function] = _Body(function, _count_in(children(function), table))
+        return self._bodies[function]
+
+    def _may_inline(self, site: _Site) -> bool:
+        op, callee = site.op, site.callee
+        if (
+            op.has_trait(traits.TERMINATOR)
+            or op.name.partition(".")[0] != callee.name.partition(".")[0]
+        ):
+            return False
+        if (
+            op.get_attribute("no_inline") is not None
+            or callee.get_attribute("no_inline") is not None
+        ):
+            return False
+        onward = self._callees[callee]
+        if callee is site.caller or callee in onward or site.caller in onward or site.is_repeat():
+            return False
+        body = callee.regions[0]
+        if [x.type for x in _arguments(op)] != [x.type for x in body.blocks[0].arguments]:
+            return False
+        parent = op.parent_op
+        if parent is None or (parent.has_trait(traits.SINGLE_BLOCK) and not is_straight(body)):
+            return False
+        return self._body(callee).is_movable
+
+    def _is_worthwhile(self, site: _Site) -> bool:
+        if self._threshold == NO_THRESHOLD:
+            return True
+        if site.caller not in self._sizes:
+            self._sizes[site.caller] = self._body(site.caller).size
+        percent = self._body(site.callee).size * 100 // self._sizes[site.caller]
+        return self._threshold > 0 and percent <= self._threshold
+
+    def _inline(self, site: _Site) -> list[_Site]:
+        """Inline one call, and return the calls that came with the body."""
+        body, known = site.callee.regions[0], self._body(site.callee)
+        copies = copy_body(body, site.op, _arguments(site.op))
+        sites = self._sites(copies, site.caller, site) if known.uses else []
+        if is_straight(body):
+            splice_straight(copies[0], site.op)
+        else:
+            splice_branching(copies, site.op)
+        if site.caller in self._sizes:
+            self._sizes[site.caller] += known.size - (2 if is_straight(body) else 1)
+        self._bodies.pop(site.caller, None)
+        self.inlined += 1
+        return sites
+
+
+def _arguments(op: Operation) -> Sequence[Value]:
+    call = op.interface(CallLike)
+    assert call is not None
+    return call.arguments(op)
+
+
+def _defined_function(symbol: SymbolRefAttr, table: SymbolTable) -> Operation | None:
+    found = table.lookup(symbol)
+    is_function = found is not None and found.interface(FunctionLike) is not None
+    return found if is_function and found is not None and not found.is_declaration else None
+
+
+def _count_uses(op: Operation, table: SymbolTable) -> Counts:
+    """How often `op` and all inside it use each function. A body that uses none stays flat."""
+    uses = symbol_uses(op)
+    if uses is not None and all(_defined_function(use, table) is None for use in uses):
+        return {}
+    return _count_in([op], table)
+
+
+def _count_in(pending: list[Operation], table: SymbolTable) -> Counts:
+    counts: Counts = {}
+    while pending:
+        op = pending.pop()
+        for symbol in op.symbol_refs:
+            function = _defined_function(symbol, table)
+            if function is not None:
+                counts[function] = counts.get(function, 0) + 1
+        if not op.has_trait(traits.SYMBOL_TABLE) and op.regions:
+            pending.extend(children(op))
+    return counts

@@ -1,0 +1,89 @@
+"""Putting a copy of a function's body in place of a call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...ir import Block, Builder, CallSiteLocation, Location, Operation, Region, Value, traits
+from ..common import terminator_of
+
+
+def is_straight(body: Region) -> bool:
+    """Whether a body is one block that returns, and so fits wherever a call does."""
+    blocks = body.blocks
+    return len(blocks) == 1 and terminator_of(blocks[0]).has_trait(traits.RETURN_LIKE)
+
+
+def copy_body(body: Region, call: Operation, arguments: Sequence[Value]) -> list[Block]:
+    """Copy a body to just before the block of a call, which its locations then mention."""
+    block, region = call.parent_block, call.parent_region
+    assert region is not None
+    mapping: dict[Any, Any] = dict(zip(body.blocks[0].arguments, arguments, strict=True))
+    copies = body.clone_into(region, mapping, before=block)
+    if call.has_location:
+        _relocate(copies, call.location)
+    return copies
+
+
+def _relocate(blocks: list[Block], caller: Location) -> None:
+    known: dict[Location, Location] = {}
+    pending = blocks.copy()
+    while pending:
+        block = pending.pop()
+        for argument in block.arguments:
+            argument.set_location(_called_from(argument.location, caller, known))
+        for op in block.operations:
+            op.set_location(_called_from(op.location, caller, known))
+            for region in op.regions:
+                pending.extend(region.blocks)
+
+
+def _called_from(location: Location, caller: Location, known: dict[Location, Location]) -> Location:
+    """Add `caller` at the outer end of the chain of calls in `location`."""
+    chain: list[CallSiteLocation] = []
+    while location not in known and isinstance(location, CallSiteLocation):
+        chain.append(location)
+        location = location.caller
+    if location not in known:
+        known[location] = CallSiteLocation.get(location, caller)
+    result = known[location]
+    for site in reversed(chain):
+        result = known[site] = CallSiteLocation.get(site.callee, result)
+    return result
+
+
+def splice_straight(copy: Block, call: Operation) -> None:
+    for op in copy.operations[:-1]:
+        op.move_before(call)
+    call.replace_all_uses_with(terminator_of(copy).operands)
+    call.erase()
+    copy.erase()
+
+
+def splice_branching(copies: list[Block], call: Operation) -> None:
+    """The first copy takes over all up to the call, and the call's block keeps what follows.
+
+    Calls are met from first to last, so moving what follows instead would take quadratic time.
+    """
+    head, tail = copies[0], call.parent_block
+    assert tail is not None
+    for source in dict.fromkeys(tail.predecessors):
+        branch = terminator_of(source)
+        for index, target in enumerate(branch.successors):
+            if target is tail:
+                branch.set_successor(index, head)
+    for argument in tail.arguments:
+        argument.replace_all_uses_with(head.add_argument(argument.type, argument.location))
+    while tail.arguments:
+        tail.erase_argument(-1)
+    start = head.operations[0]
+    while (op := tail.first_op) is not None and op is not call:
+        op.move_before(start)
+    call.replace_all_uses_with([tail.add_argument(x.type, call.location) for x in call.results])
+    call.erase()
+    for block in copies:
+        last = terminator_of(block)
+        if last.has_trait(traits.RETURN_LIKE):
+            Builder.before(last).create("cf.br", last.operands, successors=[tail])
+            last.erase()

@@ -1,0 +1,25 @@
+"""The `sccp` pass."""
+
+from ...engine import Pass, PassState, register_pass
+from ...ir import Dominance, Operation, PostDominance
+from .replacing import Replacer
+from .solver import Solver
+
+__all__ = ["SCCP"]
+
+
+@register_pass
+class SCCP(Pass):
+    """Sparse conditional constant propagation, through branches, regions and calls."""
+
+    name = "sccp"
+
+    def run(self, op: Operation, state: PassState) -> None:
+        replacer = Replacer(op, Solver(op).solve())
+        replacer.run()
+        state.count("num-replaced", replacer.replaced)
+        state.count("num-erased", replacer.erased)
+        if replacer.replaced:
+            state.preserve(Dominance, PostDominance)  # branches stay, even those never taken
+        else:
+            state.preserve_all()

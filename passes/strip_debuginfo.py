@@ -1,0 +1,32 @@
+"""The `strip-debuginfo` pass."""
+
+from __future__ import annotations
+
+from ..engine import Pass, PassState, register_pass
+from ..ir import Dominance, Operation, PostDominance, SymbolTable, UnknownLocation
+
+
+@register_pass
+class StripDebugInfo(Pass):
+    """Make the location of every operation and block argument unknown."""
+
+    name = "strip-debuginfo"
+
+    def run(self, op: Operation, state: PassState) -> None:
+        unknown = UnknownLocation.get()
+        stripped = 0
+        for inner in op.walk():
+            if inner.has_location:
+                inner.set_location(unknown)
+                stripped += 1
+            for region in inner.regions:
+                for block in region.blocks:
+                    for argument in block.arguments:
+                        if argument.location is not unknown:
+                            argument.set_location(unknown)
+                            stripped += 1
+        state.count("num-stripped", stripped)
+        if stripped:
+            state.preserve(Dominance, PostDominance, SymbolTable)  # none depends on locations
+        else:
+            state.preserve_all()
