@@ -90,7 +90,7 @@ def _lower(op: Operation) -> None:
         results = _lower_switch(op, head, tail)
     else:
         results = _receive_results(op, tail)
-        _jump(head, _inline(op.regions[0], tail, None), (), op.location)
+        _jump(head, _inline(op.regions[0], tail, op.location), (), op.location)
     op.replace_all_uses_with(results)
     op.erase()
 

@@ -33,7 +33,9 @@ def serialize(op: Operation) -> list[Operation]:
         loop = builder.create("scf.for", [lower, upper, step, *carried], types, regions=1)
         if loops:
             last.set_operands(loop.results)
-        block = loop.regions[0].add_block([lower.type, *types])
+        block = loop.regions[0].add_block([lower.type])
+        for value in carried:
+            block.add_argument(value.type, value.location)
         last = Builder.at_end(block).create("scf.yield")
         builder, carried = Builder.before(last), block.arguments[1:]
         indices.append(block.arguments[0])
