@@ -21,6 +21,8 @@ _STOCK: Final = ("arith", "builtin", "cf", "func", "math", "memref", "scf", "ub"
 _FOLDS: Final[dict[str, tuple[Fold, ...]]] = {}
 _CANONICAL: Final[dict[str, tuple[Pattern, ...]]] = {}
 _MATERIALIZERS: Final[dict[str, Materializer]] = {}
+
+# The operation names whose stock rules are in. Threads may race to add one, to the same effect.
 _LOADED: Final[dict[str, None]] = {}
 
 

@@ -80,15 +80,20 @@ def _call_c(name: str, is_single: bool, arguments: list[float]) -> float:
     return float(prototype((symbol + "f" * is_single, library))(*arguments))
 
 
-def _approximate(name: str, type: FloatType, numbers: list[int]) -> int | None:
+def _compute(name: str, type: FloatType, numbers: list[int]) -> int | None:
     format = type.format
+    if name == "math.atan2" and all(float_math.is_zero(type, bits) for bits in numbers):
+        return format.nan()
+    # MLIR folds the others with the C library, which has just these two types.
+    if name not in _ANY_WIDTH and type.name not in ("f32", "f64"):
+        return None
+    if name in _EXACT:
+        return _EXACT[name](type, numbers)
     arguments = [format.to_float(bits) for bits in numbers]
     if name in _NOT_NEGATIVE and format.is_negative(numbers[0]):
         return None
     if name == "math.log1p" and arguments[0] < -1:
         return None
-    if name == "math.atan2" and not any(arguments):
-        return format.nan()
     result = format.from_float(_call_c(name, type.width == 32, arguments))
     payload = float_math.first_nan(type, numbers[0], numbers[-1])
     return payload if payload is not None and format.is_nan(result) else result
@@ -96,12 +101,8 @@ def _approximate(name: str, type: FloatType, numbers: list[int]) -> int | None:
 
 @register_fold(*_EXACT, *_LIBRARY)
 def _float(op: Operation, constants: Constants) -> Folded:
-    name, type = op.name, float_type_of(op.result)
-    # MLIR folds the others with the C library, which has just these two types.
-    if name not in _ANY_WIDTH and type.name not in ("f32", "f64"):
-        return elementwise(constants, op.result.type, lambda numbers: None)
-    compute = _EXACT[name] if name in _EXACT else partial(_approximate, name)
-    return elementwise(constants, op.result.type, partial(compute, type))
+    compute = partial(_compute, op.name, float_type_of(op.result))
+    return elementwise(constants, op.result.type, compute)
 
 
 def _is_normal(type: FloatType, bits: int) -> bool:
