@@ -32,4 +32,7 @@ def test_attributes(kind):
 def test_modules(options):
     for seed in seeds(1):
         generator = Generator(f"{seed} {options}")
-        assert_same([generator.module() for _ in range(12)], **options)
+        modules = [generator.module() for _ in range(12)]
+        if "pretty_debug_info" in options:  # where mlir-opt spells out a long tuple in a location
+            modules = [each.replace("i1, " * 16, "") for each in modules]
+        assert_same(modules, **options)
