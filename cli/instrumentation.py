@@ -44,9 +44,9 @@ REPORTS = [
 ACTIONS = [
     Flag("mlir-debug-counter", list, "TAG-skip=N,TAG-count=N runs only some actions, serially."),
     Flag("mlir-print-debug-counter", bool, "Report how many actions each counter saw."),
-    Flag("log-actions-to", str, "Log actions to this file, or with '-' to standard error."),
+    Flag("log-actions-to", str, "Log actions to this file, or with '-' to standard output."),
     Flag("log-mlir-actions-filter", list, "Log only the actions at FILE[:LINE[:COLUMN]]."),
-    Flag("profile-actions-to", str, "Write a trace for Perfetto to this file, or '-'."),
+    Flag("profile-actions-to", str, "Write a trace for Perfetto to this file, or to '-'."),
 ]
 
 REPRODUCERS = [
@@ -101,12 +101,12 @@ class Instruments:
     def _list(self, flag: str) -> list[str]:
         return [word for value in self._arguments[flag] for word in value.split(",") if word]
 
-    def _open(self, path: str) -> TextIO | None:
+    def _open(self, path: str) -> TextIO:
         """A file that is written line by line, so that it survives a run that never ends."""
         if path != "-" and path not in self._files:
             with _writing(path):
                 self._files[path] = open(path, "w", 1, "utf-8", "surrogateescape")
-        return self._files.get(path)
+        return self._files.get(path, sys.stdout)
 
     def _printer(self) -> Iterator[Instrumentation]:
         arguments = self._arguments
@@ -212,7 +212,7 @@ class Instruments:
         try:
             if self._profiler is not None:
                 with _writing(path):
-                    (self._open(path) or sys.stderr).write(self._profiler.report())
+                    self._open(path).write(self._profiler.report())
         finally:
             for file in self._files.values():
                 with suppress(OSError):  # only a line that has failed, and was reported, is left

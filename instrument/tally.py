@@ -13,7 +13,7 @@ from .hooks import PassRun
 Key = tuple[Any, ...]
 """`(PASS, name, position)`, `(ADAPTOR, anchors, position)`, or another kind and its name."""
 
-Node = tuple[dict[Any, Any], dict[Key, Any]]
+Node = tuple[dict[Any, Any], dict[Key, "Node"]]
 """Amounts by name, and the nodes below."""
 
 PASS, ADAPTOR, PIPELINE, ANALYSIS, PHASE, STAGE = range(6)
@@ -29,7 +29,7 @@ def key_of(run: PassRun) -> Key:
 
 
 def child(node: Node, key: Key) -> Node:
-    found: Node | None = node[1].get(key)
+    found = node[1].get(key)
     if found is None:
         found = node[1][key] = ({}, {})
     return found
@@ -43,7 +43,7 @@ def add_amounts(totals: dict[Any, Any], amounts: Any) -> None:
 def add_below(node: Node, other: Node) -> None:
     """Add the nodes below `other` to those below `node`, which may take them over."""
     for key, theirs in other[1].items():
-        ours: Node = node[1].setdefault(key, theirs)
+        ours = node[1].setdefault(key, theirs)
         if ours is not theirs:
             add_amounts(ours[0], theirs[0])
             if theirs[1]:

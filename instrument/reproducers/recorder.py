@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from copy import copy
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -43,7 +44,7 @@ class Reproducer(Instrumentation):
     """Writes a file that `--run-reproducer` replays: the input and pipeline of a run that fails.
 
     Args:
-        path: the file to write.
+        path: the file to write, or `-` for standard output.
         local: hold only the first failing pass, and its anchor as it was just before.
         always: write the input and pipeline of every run, as soon as the input has verified.
         verify_each: recorded in the file; give what the pass manager has.
@@ -149,6 +150,9 @@ class Reproducer(Instrumentation):
             pipeline = "".join(f"{each.name}(" for each in chain) + failure.text + ")" * len(chain)
         settings = self._settings._replace(pipeline=pipeline)
         text = reproducer_text(root, op._source, settings, self._options)
+        if self._path == "-":
+            sys.stdout.write(text)
+            return
         with open(self._path, "w", encoding="utf-8", errors="surrogateescape") as file:
             file.write(text)
 
