@@ -119,6 +119,7 @@ def _build_manager(arguments: Arguments, root: str, recipe: Recipe) -> PassManag
         "fail_fast": arguments["fail-fast"],
         "task_timeout": arguments["task-timeout"],
         "shuffle": arguments["shuffle"],
+        "check": arguments["check"],
         "verbose": bool(arguments["verbose"]),
     }
     try:

@@ -44,6 +44,7 @@ PARALLEL = [
     Flag("mlir-disable-threading", bool, "Parse first, then run serially: for debuggers."),
     Flag("fail-fast", bool, "Report only the first failure, and cancel what follows it.", False),
     Flag("task-timeout", float, "End a nested pipeline that takes longer on one operation."),
+    Flag("check", bool, "Find passes that depend on the schedule, or preserve falsely.", False),
     Flag("shuffle", int, "Randomize the order, batching and timing of tasks with this seed."),
 ]
 

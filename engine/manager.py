@@ -40,6 +40,8 @@ class PassManager(OpPassManager):
         fail_fast: on a failure, cancel the anchors that come later in IR order.
         task_timeout: seconds after which a nested pipeline on one anchor is killed.
         shuffle: a seed that randomizes the order, batching and timing of tasks.
+        check: run passes twice, serially, to find those that depend on the order of anchors or
+            claim to preserve what they change.
         verbose: log through loguru where each adaptor runs, and why.
     """
 
@@ -53,6 +55,7 @@ class PassManager(OpPassManager):
         fail_fast: bool = False,
         task_timeout: float | None = None,
         shuffle: int | None = None,
+        check: bool = False,
         verbose: bool = False,
         implicit_nesting: bool = False,
     ) -> None:
@@ -67,6 +70,7 @@ class PassManager(OpPassManager):
             raise ValueError(f"a task timeout needs processes: a {executor} task cannot be stopped")
         self._verify_each = verify_each
         self._fail_fast = fail_fast
+        self._checks = check
         self._pool = Pool(executor, jobs or available_cores(), task_timeout, shuffle, verbose)
         self._hooks: list[Instrumentation] = []
         self._handlers: list[tuple[type[Action], Handler]] = []
@@ -123,7 +127,7 @@ class PassManager(OpPassManager):
                 stack.enter_context(CAPTURE)
             runner = Runner(op.context, self._verify_each, self._fail_fast)
             runner.pool, runner.identity = self._pool, self._identity
-            runner.handlers = self._handlers.copy()
+            runner.handlers, runner.checks = self._handlers.copy(), self._checks
             runner.set_hooks(self._hooks.copy())
             anchor = Anchor(op, task.guard, AnalysisManager(op, None, runner.hooks))
             try:
@@ -204,7 +208,7 @@ class PassManager(OpPassManager):
             self._identity.clear()
             try:
                 plan = Plan(self, context)
-                for step in plan.steps if self._pool.kind != "serial" else ():
+                for step in plan.steps if self._pool.kind != "serial" or self._checks else ():
                     keep_blueprints(step)
                 initialize(self, op)
             except PipelineError as error:

@@ -28,6 +28,8 @@ class Runner:
         self.context = context
         self.verify_each = verify_each
         self.fail_fast = fail_fast
+        self.checks = False
+        self.has_false_claim = False
         self.verifier = Verifier(context)
         self.pool: Pool | None = None
         self.hooks: list[Instrumentation] = []
@@ -143,7 +145,14 @@ class Runner:
         if self.announce is not None:
             self.announce(step.name)
         try:
-            instance.run(state._anchor.op, state)
+            if self.checks:
+                from .checking import check_claims, digest
+
+                before = digest(state._anchor.op)
+                instance.run(state._anchor.op, state)
+                state._failed = state._failed or not check_claims(step.name, state, before)
+            else:
+                instance.run(state._anchor.op, state)
         except PassFailure:
             state._failed = True
         except (KeyboardInterrupt, NeedsCoordinator):

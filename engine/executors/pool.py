@@ -71,6 +71,13 @@ class Pool:
         outcomes: list[Outcome] = []
         if not tasks:
             return outcomes
+        if runner.checks and step is not None:
+            from ..checking import run_checked
+
+            def run_here(task: Task) -> Outcome:
+                return self._run_one(runner, job, task, not self._stays_here(task, 0))
+
+            return run_checked(runner, step, parent, job, tasks, run_here)
         twins = [each.split() for each in runner.hooks]
         obstacle = _obstacle(runner, step, twins)
         if obstacle or (self.kind == "serial" and self._shuffle is None):

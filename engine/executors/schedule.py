@@ -34,6 +34,10 @@ class Schedule:
         self._smallest = min(_SMALLEST_BATCH, self._left // (jobs * 16))
         self._cutoff = max([task.index for task in tasks], default=0)
 
+    def go_backwards(self) -> None:
+        """Hand tasks out from the last in IR order to the first."""
+        self._waiting.sort(key=lambda task: task.index)
+
     def take(self) -> list[Task]:
         """The next batch; empty when there is none."""
         with self._lock:

@@ -55,7 +55,8 @@ def test_a_diagnostic_on_an_ancestor_or_sibling_shows_only_its_header(executor):
 
 @pytest.mark.parametrize("lazy", [False, True])
 def test_declarations_join_once_and_in_order(executor, lazy):
-    pipeline = "func.func(call-runtime{callee=z},call-runtime{callee=a}),cse,func.func(call-runtime{callee=z})"
+    first = "func.func(call-runtime{callee=z},call-runtime{callee=a})"
+    pipeline = first + ",cse,func.func(call-runtime{callee=z})"
     module = run_pipeline(pipeline, parse(functions(3), lazy=lazy), executor)
     assert [op.symbol_name for op in children(module)] == ["f0", "f1", "f2", "z", "a"]
     module.verify()

@@ -1,0 +1,166 @@
+import gc
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import probes  # noqa: F401
+import pytest
+from support import (
+    NESTPASS_OPT,
+    PLUGINS,
+    children,
+    collect_diagnostics,
+    functions,
+    parse,
+    run,
+    run_pipeline,
+)
+
+from nestpass.engine import PassFailure, PassManager
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+@pytest.mark.parametrize(
+    "how, fate",
+    [
+        ("exit", "exited with status 3"),
+        ("SIGABRT", "died of SIGABRT"),
+        ("SIGKILL", "died of SIGKILL"),
+    ],
+)
+def test_a_dead_worker_blames_its_own_body_and_the_manager_lives_on(how, fate, capsys):
+    pipeline = f"builtin.module(func.func(say,misbehave{{how={how} on=f37,f90}},cse))"
+    module = parse(functions(100), lazy=True)
+    seen = collect_diagnostics(module)
+    with PassManager.parse(pipeline, executor="process", jobs=2) as manager:
+        with pytest.raises(PassFailure) as caught:
+            manager.run(module)
+        (error,) = caught.value.diagnostics
+        assert (
+            error.message == f"pass 'misbehave' ended its worker, which {fate}, on 'func.func' @f37"
+        )
+        assert seen[-1] is error
+        assert capsys.readouterr().out.split()[1::2] == [f"f{number}" for number in range(37)]
+        assert "@f99" in str(module)
+        healthy = parse(functions(4), lazy=True)
+        manager.run(healthy)
+    assert [len(children(each)) for each in children(healthy)] == [3] * 4
+
+
+@pytest.mark.parametrize("executor", ["auto", "process"])
+def test_a_stuck_pass_times_out(executor):
+    with pytest.raises(
+        PassFailure, match=r"'misbehave' timed out after 1 seconds on 'func.func' @f1"
+    ):
+        run_pipeline(
+            "func.func(misbehave{how=hang on=f1})", parse(functions(3)), executor, task_timeout=1
+        )
+    assert multiprocessing.active_children() == []
+
+
+def test_a_timeout_needs_processes():
+    with pytest.raises(ValueError, match="needs processes"):
+        PassManager(executor="thread", task_timeout=1)
+
+
+def test_a_dropped_manager_leaves_nothing():
+    manager = PassManager.parse("builtin.module(func.func(cse))", executor="process", jobs=2)
+    manager.run(parse(functions(4)))
+    assert len(multiprocessing.active_children()) == 2
+    del manager
+    assert multiprocessing.active_children() == []
+
+
+@linux_only
+def test_resources_and_settings_stay_flat_over_1000_runs(executor):
+    def census():
+        held = threading.active_count(), len(os.listdir("/proc/self/fd"))
+        settings = gc.get_threshold(), gc.isenabled(), sys.getrecursionlimit(), sys.stdout
+        return held, len(multiprocessing.active_children()), settings
+
+    text = "func.func @a() { return } func.func @b() { return }"
+    run_pipeline("func.func(cse)", parse(text), executor)
+    before = census()
+    with PassManager.parse("builtin.module(func.func(cse))", executor=executor, jobs=2) as manager:
+        manager.run(parse(text))
+        warm = census()
+        for _ in range(1000):
+            manager.run(parse(text, lazy=True))
+        assert census() == warm
+    assert census() == before
+
+
+def session_members(session):
+    members = []
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open(f"/proc/{pid}/stat") as file:
+                fields = file.read().rpartition(")")[2].split()
+        except OSError:
+            continue
+        if int(fields[3]) == session and fields[0] != "Z":
+            members.append(pid)
+    return members
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@linux_only
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_ends_everything_quietly(executor, ending, tmp_path):
+    source, calls, output = tmp_path / "in.mlir", tmp_path / "calls", tmp_path / "out.mlir"
+    source.write_text(functions(2))
+    output.write_text("earlier")
+    pipeline = f"builtin.module(func.func(ledger{{path={calls}}},misbehave{{how=hang on=f0,f1}}))"
+    command = [*NESTPASS_OPT, source, "-p", pipeline, "-o", output, f"--executor={executor}", "-j2"]
+    with subprocess.Popen(
+        [*command, f"--load-pass-plugin={PLUGINS / 'probes.py'}"],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        wait_until(lambda: calls.exists() and "run" in calls.read_text())
+        process.send_signal(ending)
+        wait_until(lambda: not session_members(process.pid))
+        assert (process.wait(), process.stderr.read()) == (-ending, b"")
+    assert output.read_text() == "earlier"
+
+
+SCRIPT = """
+import os, sys, threading, time
+from nestpass.engine import Pass, PassManager
+from nestpass.ir import Context
+print("script starts")
+if sys.argv[1] == "threaded":
+    threading.Thread(target=time.sleep, args=(600,), daemon=True).start()
+manager = PassManager(executor="process", jobs=2, verbose=True)
+for word in ("old", "new"):
+    exec(f'''
+class Where(Pass):
+    def run(self, op, state):
+        print("{word}", "here" if os.getpid() == {os.getpid()} else "away")
+''')
+    manager.clear()
+    manager.nest("func.func").add(Where())
+    manager.run(Context().parse("func.func private @f()"))
+"""
+
+
+@linux_only
+@pytest.mark.parametrize("mode", ["alone", "threaded"])
+def test_passes_of_an_unguarded_script_run_as_last_defined(mode, tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    result = run([sys.executable, script, mode])
+    place = "away" if mode == "alone" else "here"
+    assert result.stdout == f"script starts\nold {place}\nnew {place}\n"
+    assert ("runs in this process" in result.stderr) == (mode == "threaded")

@@ -1,0 +1,218 @@
+"""Random modules, pipelines and failures on random executors, each compared with a serial run.
+
+For a long run: `python tests/stress/stress.py --cases 10000`.
+"""
+
+import argparse
+import contextlib
+import hashlib
+import io
+import multiprocessing
+import os
+import random
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent.parent / "plugins"))
+
+import probes  # noqa: F401
+
+from nestpass.engine import Pass, PassFailure, PassManager, register_pass
+from nestpass.ir import Context, ParseError, PrintOptions
+
+
+@register_pass
+class Scratch(Pass):
+    """Use `self` within one run, which is safe only while no two workers share it."""
+
+    def run(self, op, state):
+        self.name_seen = op.symbol_name
+        threading.Event().wait(0.0005)
+        op.attributes["probe.scratch"] = self.name_seen
+
+
+def random_body(rng, names):
+    values, rows = ["%a"], []
+    for number in range(rng.choice([1, 3, 8, 25])):
+        x, y = rng.choice(values), rng.choice(values)
+        shift = f"affine_map<(d) -> (d + {rng.randrange(4)})>"
+        text = rng.choice(
+            [
+                f"arith.constant {rng.randrange(3)} : i32",
+                f"arith.{rng.choice(['addi', 'muli', 'xori'])} {x}, {y} : i32",
+                f"arith.addi {x}, {y} : i32 loc(#shared)",
+                f"func.call @{rng.choice(names)}({x}) : (i32) -> i32",
+                f'"acme.op"({x}) {{m = {shift}, d = distinct[{number % 3}]<>}} : (i32) -> i32',
+                f"scf.if %c -> i32 {{ scf.yield {x} : i32 }} else {{ scf.yield {y} : i32 }}",
+            ]
+        )
+        rows.append(f"  %v{number} = {text}\n")
+        values.append(f"%v{number}")
+    head = '  %c = "acme.flag"() : () -> i1\n'
+    return f"{head}{''.join(rows)}  return {values[-1]} : i32\n"
+
+
+def random_table(rng, depth=0):
+    names = [f"f{number}" for number in range(rng.randint(1, 9))]
+    rows = []
+    for number, name in enumerate(names):
+        visibility = rng.choice(["", "", "private "])
+        rows.append(
+            f"func.func {visibility}@{name}(%a: i32) -> i32 {{\n{random_body(rng, names)}}}\n"
+        )
+        if depth < 2 and rng.random() < 0.15:
+            rows.append(f"module @m{number} {{\n{random_table(rng, depth + 1)}}}\n")
+    return "".join(rows)
+
+
+def random_module(rng):
+    """A module, which one time in ten does not parse or verify."""
+    text = random_table(rng)
+    if rng.random() < 0.1:
+        old, new = rng.choice(
+            [("@f0(%v", "@gone(%v"), ("addi", "addf"), ("%a,", "%b,"), ("-> i1", "")]
+        )
+        text = text.replace(old, new, rng.randint(1, 3))
+    return text + '#shared = loc("model.py":3:1)\n'
+
+
+def random_pipeline(rng, depth=0):
+    failure = (
+        f"misbehave{{how={rng.choice(['fail', 'raise', 'invalid'])} on=f{rng.randrange(12)},f7}}"
+    )
+    in_function = [
+        "cse",
+        "canonicalize",
+        "sccp",
+        "say",
+        "scratch",
+        "gossip",
+        "call-runtime",
+        failure,
+    ]
+    entries = []
+    for _ in range(rng.randint(1, 3)):
+        roll = rng.random()
+        if roll < 0.6:
+            entries.append(f"func.func({','.join(rng.choices(in_function, k=rng.randint(1, 3)))})")
+        elif roll < 0.8 and depth < 2:
+            entries.append(random_pipeline(rng, depth + 1))
+        else:
+            entries.append(rng.choice(["cse", "symbol-dce", "inline", "any(tag-function)"]))
+    return f"builtin.module({','.join(entries)})"
+
+
+class Case:
+    """Everything about one run but where it runs."""
+
+    def __init__(self, seed):
+        rng = random.Random(seed)
+        self.seed = seed
+        self.text, self.pipeline = random_module(rng), random_pipeline(rng)
+        self.options = PrintOptions(generic=rng.random() < 0.3, debug_info=rng.random() < 0.5)
+        self.fail_fast, self.compiles = rng.random() < 0.2, rng.random() < 0.5
+        self.lazy = rng.random() < 0.8
+        self.jobs, self.shuffle = rng.choice([1, 2, 2, 3, 4, 7, 16]), rng.choice([None, seed])
+
+    def result(self, executor, lazy, **settings):
+        """The IR or the failure, and all diagnostics. Printed text goes to the streams."""
+        context, out = Context(allow_unregistered_dialects=True), io.StringIO()
+        context.add_diagnostic_handler(lambda each: out.write(context.format_diagnostic(each)))
+        settings["fail_fast"] = self.fail_fast
+        with PassManager.parse(self.pipeline, executor=executor, **settings) as manager:
+            try:
+                module = context.parse(self.text, "stress.mlir", lazy=lazy)
+                if self.compiles:
+                    manager.compile(module, out, self.options)
+                else:
+                    manager.run(module)
+                    out.write(module.to_text(self.options))
+            except (ParseError, PassFailure) as error:
+                out.write(f"{type(error).__name__}: {error}")
+        return out.getvalue()
+
+    def observe(self, executor, lazy, **settings):
+        with (
+            contextlib.redirect_stdout(io.StringIO()) as out,
+            contextlib.redirect_stderr(io.StringIO()) as err,
+        ):
+            return self.result(executor, lazy, **settings), out.getvalue(), err.getvalue()
+
+    def serial(self):
+        return self.observe("serial", False)
+
+    def parallel(self, executor):
+        return self.observe(executor, self.lazy, jobs=self.jobs, shuffle=self.shuffle)
+
+
+@contextlib.contextmanager
+def tiny_switch_interval():
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(before)
+
+
+@contextlib.contextmanager
+def spawning():
+    """While another thread lives, workers are spawned instead of forked."""
+    done = threading.Event()
+    thread = threading.Thread(target=done.wait)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def differences(seeds, executors=("serial", "thread", "process")):
+    """The seeds whose run differs from the serial one, and a digest of all results."""
+    found, digest = [], hashlib.sha256()
+    for seed in seeds:
+        case, executor = Case(seed), executors[seed % len(executors)]
+        expected = case.serial()
+        digest.update(repr(expected).encode())
+        with tiny_switch_interval() if executor == "thread" else contextlib.nullcontext():
+            if case.parallel(executor) != expected:
+                found.append(seed)
+    return found, digest.hexdigest()
+
+
+def in_new_process(seeds, hash_seed):
+    command = [sys.executable, __file__, "--only", str(seeds.start), str(seeds.stop)]
+    environment = os.environ | {"PYTHONHASHSEED": str(hash_seed)}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=1000)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--only", type=int, nargs=2, help="run seeds in this range, here")
+    arguments = parser.parse_args()
+    if arguments.only:
+        found, digest = differences(
+            range(*arguments.only), ("thread", "process", "thread", "auto", "serial")
+        )
+        print(digest, *found)
+        return 1 if found or multiprocessing.active_children() else 0
+    end, failures = arguments.first + arguments.cases, 0
+    for start in range(arguments.first, end, 250):
+        result = in_new_process(range(start, min(start + 250, end)), start)
+        failures += result.returncode != 0
+        print(
+            f"from {start}:",
+            *result.stdout.split()[1:] or ["no difference"],
+            result.stderr,
+            flush=True,
+        )
+    return min(failures, 1)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

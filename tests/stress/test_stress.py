@@ -1,0 +1,60 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import stress
+
+from nestpass.engine.executors import pool, threads
+
+
+@pytest.mark.parametrize("first", range(0, 120, 30))
+def test_random_runs_equal_the_serial_run(first):
+    assert stress.differences(range(first, first + 30))[0] == []
+
+
+def test_spawned_workers_give_the_same():
+    cases = [case for case in map(stress.Case, range(20)) if case.jobs == 2][:3]
+    with stress.spawning():
+        assert [case.parallel("process") for case in cases] == [case.serial() for case in cases]
+
+
+def test_hash_seeds_change_nothing():
+    results = [stress.in_new_process(range(200, 212), hash_seed) for hash_seed in (1, 2)]
+    assert [each.returncode for each in results] == [0, 0]
+    assert results[0].stdout == results[1].stdout
+
+
+def test_several_managers_can_run_at_once():
+    cases = [stress.Case(seed) for seed in range(300, 324)]
+
+    def result(case):
+        executor = "process" if case.seed % 12 == 0 else ("serial", "thread")[case.seed % 2]
+        return case.result(executor, case.lazy, jobs=2)
+
+    with stress.tiny_switch_interval(), ThreadPoolExecutor(4) as users:
+        results = list(users.map(result, cases))
+    assert results == [case.serial()[0] for case in cases]
+
+
+def break_ordering(monkeypatch):
+    fan_out = pool.Pool._fan_out
+    monkeypatch.setattr(pool.Pool, "_fan_out", lambda *arguments: fan_out(*arguments)[::-1])
+
+
+def break_cloning(monkeypatch):
+    monkeypatch.setattr(threads, "deepcopy", lambda blueprint: blueprint)
+
+
+def break_the_failure_flag(monkeypatch):
+    def forgetful(*arguments):
+        outcome = run_task(*arguments)
+        outcome.ok = outcome.ok or outcome.bad_input is None
+        return outcome
+
+    run_task = threads.run_task
+    monkeypatch.setattr(threads, "run_task", forgetful)
+
+
+@pytest.mark.parametrize("sabotage", [break_ordering, break_cloning, break_the_failure_flag])
+def test_the_comparison_catches_a_broken_engine(sabotage, monkeypatch):
+    sabotage(monkeypatch)
+    assert any(stress.differences([seed], ["thread"])[0] for seed in range(200))
