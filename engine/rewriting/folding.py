@@ -60,6 +60,8 @@ def stand_ins(
     if len(entries) != len(results):
         raise IRError(f"a fold of {op._describe()} gave {len(entries)} of {len(results)} results")
     for index, entry in enumerate(entries):
+        if not isinstance(entry, (Value, Attribute)):
+            raise TypeError(f"a fold of {op._describe()} gave {entry!r}, not a Value or Attribute")
         if isinstance(entry, Value) and entry._type is not results[index]._type:
             raise IRError(
                 f"a fold of {op._describe()} gave a value of type {entry._type} "

@@ -87,7 +87,8 @@ def pattern(
         benefit: patterns with more are tried first.
         name: what logs and filters call it, if not the function's name.
     """
-    for root in roots:
+    given: tuple[object, ...] = roots  # without its parentheses, `@pattern` passes the function
+    for root in given:
         if not isinstance(root, str) or "." not in root:
             raise ValueError(f"a pattern's root is a name like 'arith.addi', not {root!r}")
 

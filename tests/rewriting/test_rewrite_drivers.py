@@ -180,6 +180,7 @@ def make_constant(builder, value, type):
 
 register_canonicalization(renaming("folding.old", "folding.twice"))
 register_fold("folding.wrong")(lambda op, constants: op.operands[0])
+register_fold("folding.raw")(lambda op, constants: 42)
 
 
 def test_a_plugin_adds_folds_and_canonicalizations():
@@ -197,6 +198,8 @@ def test_a_fold_of_the_wrong_type_is_refused():
     op = function('%0 = "folding.wrong"(%x) : (i32) -> i8')
     with pytest.raises(IRError, match="gave a value of type i32 for a result of type i8"):
         apply_patterns_greedily(op, [])
+    with pytest.raises(TypeError, match=r"got int|not a Value or Attribute"):
+        apply_patterns_greedily(function('%0 = "folding.raw"() : () -> i32'), [])
 
 
 @pytest.mark.parametrize(
