@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ir import Block, Operation, StringAttr, traits
+from ..ir import Block, FunctionLike, Operation, StringAttr, traits
 
 
 def children(op: Operation) -> list[Operation]:
@@ -19,6 +19,10 @@ def terminator_of(block: Block) -> Operation:
     last = block.last_op
     assert last is not None
     return last
+
+
+def is_defined_function(op: Operation) -> bool:
+    return op.interface(FunctionLike) is not None and not op.is_declaration
 
 
 def is_symbol(op: Operation) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..engine import Pass, PassState, register_pass
+from ..engine import CallGraph, Liveness, Pass, PassState, register_pass
 from ..ir import Dominance, Operation, PostDominance, SymbolTable, UnknownLocation
 
 
@@ -27,6 +27,7 @@ class StripDebugInfo(Pass):
                             stripped += 1
         state.count("num-stripped", stripped)
         if stripped:
-            state.preserve(Dominance, PostDominance, SymbolTable)  # none depends on locations
+            # None of these depends on locations.
+            state.preserve(CallGraph, Dominance, Liveness, PostDominance, SymbolTable)
         else:
             state.preserve_all()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..engine import Pass, PassState, option, register_pass
+from ..engine import CallGraph, Liveness, Pass, PassState, option, register_pass
 from ..ir import Dominance, Operation, PostDominance, SymbolTable
 from .common import children, is_symbol, visibility
 
@@ -27,6 +27,7 @@ class SymbolPrivatize(Pass):
             symbol.set_attribute("sym_visibility", "private")
         state.count("num-privatized", len(exposed))
         if exposed:
-            state.preserve(Dominance, PostDominance, SymbolTable)  # none depends on visibility
+            # None of these depends on visibility.
+            state.preserve(CallGraph, Dominance, Liveness, PostDominance, SymbolTable)
         else:
             state.preserve_all()

@@ -9,7 +9,6 @@ from ...engine import CallGraph
 from ...ir import (
     Block,
     CallLike,
-    FunctionLike,
     Operation,
     SymbolRefAttr,
     SymbolTable,
@@ -17,7 +16,7 @@ from ...ir import (
     symbol_uses,
     traits,
 )
-from ..common import children, is_internal, is_symbol
+from ..common import children, is_defined_function, is_internal, is_symbol
 from .splicing import copy_body, is_straight, splice_branching, splice_straight
 from .uses import Change, Counts, Ledger
 
@@ -57,7 +56,7 @@ class _Body:
         ops = list(function.walk())[1:]
         self.size = len(ops)
         self.uses = uses
-        self.is_movable = all(x.is_registered and not x.name.startswith("builtin.") for x in ops)
+        self.is_movable = all(op.is_registered for op in ops)
 
 
 class Inliner:
@@ -83,7 +82,7 @@ class Inliner:
         while pending:
             table = SymbolTable(pending.pop())
             for op in children(table.op):
-                if op in self._callees and not op.is_declaration:
+                if is_defined_function(op):
                     self._tables[op] = table
                     continue
                 others.append((op, table))
@@ -162,15 +161,7 @@ class Inliner:
 
     def _may_inline(self, site: _Site) -> bool:
         op, callee = site.op, site.callee
-        if (
-            op.has_trait(traits.TERMINATOR)
-            or op.name.partition(".")[0] != callee.name.partition(".")[0]
-        ):
-            return False
-        if (
-            op.get_attribute("no_inline") is not None
-            or callee.get_attribute("no_inline") is not None
-        ):
+        if op.has_trait(traits.TERMINATOR) or _is_pinned(op) or _is_pinned(callee):
             return False
         onward = self._callees[callee]
         if callee is site.caller or callee in onward or site.caller in onward or site.is_repeat():
@@ -207,6 +198,10 @@ class Inliner:
         return sites
 
 
+def _is_pinned(op: Operation) -> bool:
+    return op.get_attribute("no_inline") is not None
+
+
 def _arguments(op: Operation) -> Sequence[Value]:
     call = op.interface(CallLike)
     assert call is not None
@@ -215,8 +210,7 @@ def _arguments(op: Operation) -> Sequence[Value]:
 
 def _defined_function(symbol: SymbolRefAttr, table: SymbolTable) -> Operation | None:
     found = table.lookup(symbol)
-    is_function = found is not None and found.interface(FunctionLike) is not None
-    return found if is_function and found is not None and not found.is_declaration else None
+    return found if found is not None and is_defined_function(found) else None
 
 
 def _count_uses(op: Operation, table: SymbolTable) -> Counts:

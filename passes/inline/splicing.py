@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final
 
 from ...ir import Block, Builder, CallSiteLocation, Location, Operation, Region, Value, traits
 from ..common import terminator_of
+
+# Locations may nest only so deep, so a longer call stack keeps just its inner frames.
+_MOST_FRAMES: Final = 256
 
 
 def is_straight(body: Region) -> bool:
@@ -27,30 +30,35 @@ def copy_body(body: Region, call: Operation, arguments: Sequence[Value]) -> list
 
 
 def _relocate(blocks: list[Block], caller: Location) -> None:
-    known: dict[Location, Location] = {}
     pending = blocks.copy()
+    room = _MOST_FRAMES - len(_frames(caller))
     while pending:
         block = pending.pop()
         for argument in block.arguments:
-            argument.set_location(_called_from(argument.location, caller, known))
+            argument.set_location(_called_from(argument.location, caller, room))
         for op in block.operations:
-            op.set_location(_called_from(op.location, caller, known))
+            op.set_location(_called_from(op.location, caller, room))
             for region in op.regions:
                 pending.extend(region.blocks)
 
 
-def _called_from(location: Location, caller: Location, known: dict[Location, Location]) -> Location:
-    """Add `caller` at the outer end of the chain of calls in `location`."""
-    chain: list[CallSiteLocation] = []
-    while location not in known and isinstance(location, CallSiteLocation):
-        chain.append(location)
+def _frames(location: Location) -> list[Location]:
+    """The call stack that a location stands for, innermost first."""
+    frames: list[Location] = []
+    while isinstance(location, CallSiteLocation):
+        frames.append(location.callee)
         location = location.caller
-    if location not in known:
-        known[location] = CallSiteLocation.get(location, caller)
-    result = known[location]
-    for site in reversed(chain):
-        result = known[site] = CallSiteLocation.get(site.callee, result)
-    return result
+    frames.append(location)
+    return frames
+
+
+def _called_from(location: Location, caller: Location, room: int) -> Location:
+    frames = _frames(location)
+    if len(frames) > room:
+        return location
+    for frame in reversed(frames):
+        caller = CallSiteLocation.get(frame, caller)
+    return caller
 
 
 def splice_straight(copy: Block, call: Operation) -> None:

@@ -11,7 +11,7 @@ def hoist_invariants(root: Operation) -> int:
     loops = [
         op
         for op in root.walk()
-        if op.regions and op is not root and op.interface(LoopLike) is not None
+        if op.regions and op.interface(LoopLike) is not None and not op.has_trait(traits.ISOLATED)
     ]
     moves = 0
     for loop in reversed(loops):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...ir import CallLike, FunctionLike, Operation, SymbolRefAttr, SymbolTable, symbol_uses, traits
-from ..common import children, is_internal, is_symbol
+from ...ir import CallLike, Operation, SymbolTable, symbol_uses, traits
+from ..common import children, is_defined_function, is_internal, is_symbol
 
 
 class Calls:
@@ -44,11 +44,7 @@ class Calls:
         for ref in op.symbol_refs:
             symbol = table.lookup(ref)
             if symbol is not None and is_defined_function(symbol):
-                if isinstance(callee, SymbolRefAttr) and ref is callee:
+                if ref is callee:
                     self.targets[op] = symbol
                 else:
                     self._escaped.add(symbol)
-
-
-def is_defined_function(op: Operation) -> bool:
-    return op.interface(FunctionLike) is not None and not op.is_declaration

@@ -14,6 +14,7 @@ from ...ir import (
     Operation,
     Region,
     Value,
+    traits,
 )
 
 # The operations whose regions `region_edges` understands. Others may run theirs in any way.
@@ -79,4 +80,6 @@ def exit_edges(terminator: Operation, parent: Operation, first: Attribute | None
         return [Edge(regions[0], values)]
     if parent.name == "scf.for":
         return [Edge(regions[0], values), Edge(None, values)]
-    return [Edge(None, values)]
+    if terminator.has_trait(traits.RETURN_LIKE):
+        return [Edge(None, values)]
+    return [] if terminator.name == "ub.unreachable" else [Edge(None, ())]

@@ -177,7 +177,7 @@ class Solver:
         if parent is None:
             return
         if parent.name in STRUCTURED:
-            if is_ready and op.name != "ub.unreachable":
+            if is_ready:
                 self._follow(parent, exit_edges(op, parent, first))
         elif parent in self._first_calls:
             values = op.operands if op.has_trait(traits.RETURN_LIKE) else ()

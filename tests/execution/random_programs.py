@@ -444,7 +444,7 @@ class Writer:
     def fork(self):
         """A branch to several blocks that join again. Some edges go straight to the join."""
         end, types = self.name("^b"), self.types()
-        count = self.pick([2, 2, 2, 1, 3, 4])
+        count = self.pick([2, 2, 2, 3, 4])  # mlir-runner crashes on a switch without cases
         arms = [
             (self.name("^b"), self.types()) if self.chance(0.75) else (end, types)
             for _ in range(count)

@@ -17,6 +17,7 @@ from random_programs import generate
 from support import llvm_tool, parse, run
 
 from nestpass.engine import PassManager
+from nestpass.ir import PrintOptions
 
 LOCAL_PASSES = [
     "canonicalize",
@@ -34,6 +35,7 @@ PASSES = [
 ]
 LOWERING = [
     "--mlir-disable-threading",
+    "--mlir-print-op-generic",
     "--convert-scf-to-cf",
     "--arith-expand",
     "--convert-to-llvm",
@@ -59,7 +61,8 @@ def transform(text, pipeline):
     module = parse(text)
     with PassManager.parse(f"builtin.module({pipeline})", executor="serial") as manager:
         manager.run(module)
-    return str(module)
+    # Generic, as mlir-opt cannot read its own `cf.switch` with `%0#1` among the default operands.
+    return module.to_text(PrintOptions(generic=True))
 
 
 def random_pipeline(seed):
