@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from ..attribute_view import AttributeView
 from ..attributes.base import Attribute, require
-from ..attributes.builtin import StringAttr, SymbolRefAttr, to_attribute
+from ..attributes.builtin import DictAttr, StringAttr, SymbolRefAttr, to_attribute
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location, UnknownLocation, located
 from ..declare.definition import SEGMENTS, split_groups
@@ -210,6 +210,16 @@ class Operation:
         """The properties and other attributes, as a mutable mapping."""
         self._check_fresh()
         return AttributeView(self)
+
+    @property
+    def properties(self) -> DictAttr:
+        """The part of `attributes` that generic form writes as `<{...}>`."""
+        return self._header().properties
+
+    @property
+    def discardable_attributes(self) -> DictAttr:
+        """The part of `attributes` that generic form writes as `{...}`."""
+        return self._header().attributes
 
     def get_attribute(self, name: str) -> Attribute | None:
         return self._header().entries.get(name)
