@@ -1,0 +1,65 @@
+"""The README's two charts."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from matplotlib import rcParams
+from matplotlib.figure import Figure
+
+_BARS = {
+    "canonicalize": "kernels\ncanonicalize, cse",
+    "cse": "kernels\ncse",
+    "symbol-dce": "kernels\nwith symbol-dce",
+    "stb": "stb-O0\ncse",
+    "stb-debug": "stb-O1-debug\ncse, locations",
+}
+_OURS, _PEER = "#1f6fb2", "#a6a6a6"
+
+
+def draw(results: dict[str, Any], folder: Path) -> None:
+    rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "nestpass", "font.size": 9})
+    for name, figure in (("time", _times(results["rows"])), ("workers", _workers(results))):
+        figure.savefig(folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
+
+
+def _times(rows: dict[str, Any]) -> Figure:
+    figure = Figure((8, 3), layout="constrained")
+    left, right = figure.subplots(1, 2, width_ratios=[5, 1.2])
+    keys = [key for key in _BARS if key in rows]
+    for axes, shown, peer in (
+        (left, keys, "mlir-opt"),
+        (right, {"xdsl"} & rows.keys(), "xdsl-opt"),
+    ):
+        for offset, field, label, color in (
+            (-0.2, "ours", "nestpass", _OURS),
+            (0.2, "other", peer, _PEER),
+        ):
+            places = [number + offset for number in range(len(shown))]
+            bars = axes.bar(
+                places, [rows[key][field] for key in shown], 0.4, label=label, color=color
+            )
+            axes.bar_label(bars, fmt="%.2f")
+        labels = [_BARS.get(key, "100 kernels\ncanonicalize, cse") for key in shown]
+        axes.set_xticks(range(len(shown)), labels)
+        axes.margins(y=0.3)
+        axes.legend(frameon=False)
+        axes.spines[["top", "right"]].set_visible(False)
+    left.set_ylabel("seconds on two cores (less is better)")
+    return figure
+
+
+def _workers(results: dict[str, Any]) -> Figure:
+    figure = Figure((8, 3), layout="constrained")
+    axes = figure.subplots()
+    seconds = {int(count): time for count, time in results["projection"].items()}
+    speed_ups = [seconds[1] / each for each in seconds.values()]
+    axes.plot(list(seconds), speed_ups, "o--", color=_OURS, label="projection from measured tasks")
+    axes.plot([1, 2], [1, results["measured_speed_up"]], "s-", color="black", label="measured")
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(list(seconds), [str(count) for count in seconds])
+    axes.set(xlabel="workers (kernels: canonicalize, cse)", ylabel="speed-up over one worker")
+    axes.legend(frameon=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
