@@ -163,12 +163,16 @@ def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
     op, verifier, flat = task.op, runner.verifier, task.op._flat
     if flat is None and not task.unchecked:
         return
+    unread = [(holder, holder._flat) for holder in task.unchecked]
     runner.begin("parse", op)
     try:
-        for holder in task.unchecked:
-            body = holder._flat
-            assert isinstance(body, TextBody)
-            outcome.aliases.extend(read_body(holder, body, verifier))
+        for holder, body in unread:
+            if not isinstance(body, TextBody):
+                continue  # a message has printed it since the task was made, which checked it
+            if holder._flat is body:
+                outcome.aliases.extend(read_body(holder, body, verifier))
+            else:  # a hook has just read it, but the coordinator still needs its summary
+                verifier.verify(holder)
             outcome.checked[body.start] = verifier.summary()
         if flat is None:  # a symbol table, whose rules span the bodies just read
             if not verifier.verify(op):

@@ -85,6 +85,19 @@ def test_instrumentations_nest_like_a_stack(executor):
     assert entries == opening + [name + x for x in ("Dominance)", "cse)", "top)") for name in "ba"]
 
 
+class Peek(SplitDiary):
+    def before_phase(self, phase, op):
+        if phase == "parse":
+            self.note(str(len(list(op.walk()))))
+
+
+def test_a_hook_may_read_a_body_that_is_about_to_be_parsed(executor):
+    peek = Peek()
+    ok, _, remarks = watch(functions(2), "func.func(say)", executor, peek)
+    assert ok and [each.message for each in remarks] == ["at f0", "at f1"]
+    assert [entry for entry in peek.entries if entry.isdigit()] == ["5", "7"]
+
+
 class Gate(SplitDiary):
     def __init__(self, fails_in):
         super().__init__()
