@@ -24,12 +24,17 @@ STAGE = Path("build", "stage")
 COMPILED = """
     ir/attributes/*.py ir/core/*.py ir/flat/*.py ir/text/*.py ir/verify/*.py
     ir/builder.py ir/cloning.py ir/context.py ir/dominance.py ir/isolation.py
-    ir/limits.py ir/signature.py ir/symbols.py ir/traits.py
+    ir/limits.py ir/signature.py ir/symbols.py ir/traits.py ir/declare/definition.py
+    ir/dialects/func.py ir/dialects/scf/loops.py
     engine/adaptor.py engine/anchor.py engine/runner.py engine/state.py engine/task.py
     engine/analyses/manager.py engine/executors/schedule.py
-    passes/cse/eliminator.py
+    engine/rewriting/*.py passes/cse/eliminator.py
+    passes/canonicalize/numbers.py passes/canonicalize/matching.py
+    passes/canonicalize/predicates.py passes/canonicalize/arith/integer_*.py
+    passes/canonicalize/arith/comparisons.py passes/canonicalize/scf/slots.py
+    passes/canonicalize/scf/loops.py passes/canonicalize/memref/casts.py
 """.split()
-INTERPRETED = ["__init__.py", "options.py"]
+INTERPRETED = ["__init__.py", "options.py", "actions.py", "annotations.py", "metadata.py"]
 
 
 def stage() -> Path:

@@ -37,7 +37,7 @@ class _Stopwatch(Instrumentation):
 
 
 def project(at: Workspace) -> dict[int, float]:
-    """Seconds by workers: start-up and all the coordinator's work, then the scheduler's makespan."""
+    """Seconds by workers: start-up and the coordinator's work, then the scheduler's makespan."""
     text, stopwatch = at.kernels().read_text(), _Stopwatch()
     with PassManager.parse(f"builtin.module({BOTH})", executor="serial") as manager:
         manager.add_instrumentation(stopwatch)

@@ -40,11 +40,9 @@ class OpPassManager(OptionValue):
     def _parse(cls, text: str, **settings: Any) -> Self:
         try:
             anchor, start, end = _unwrap(text, 0, len(text))
-            manager = cls(anchor, **settings)
-            _Reader(text, start, end).fill(manager)
         except TextError as error:
             raise _located(error, text) from None
-        return manager
+        return cls(anchor, **settings).add(text[start:end])
 
     @classmethod
     def _from_option(cls, text: str, start: int, end: int) -> OpPassManager:
@@ -159,7 +157,8 @@ def _located(error: TextError, text: str) -> PipelineError:
     cut = max(column - 100, 0)
     shown = text[start:].partition("\n")[0][cut : column + 100].replace("\t", " ")
     caret = " " * (column - cut) + "^"
-    return PipelineError(f"in the pipeline at {line}:{column + 1}: {error}\n{shown}\n{caret}")
+    where = f"MLIR Textual PassPipeline Parser:{line}:{column + 1}"
+    return PipelineError(f"{where}: error: {error}\n{shown}\n{caret}")
 
 
 class _Reader:

@@ -33,6 +33,7 @@ _STOCK: Final = (
     "ub",
 )
 
+_LOADED: Final[dict[str, Dialect]] = {}
 _FOR_NEW_CONTEXTS: Final[dict[str, Dialect]] = {}
 
 DIVERTED: Final = _local()
@@ -136,10 +137,11 @@ class Context:
         return line_on_disk(file, line) if source is None else source.line(line)
 
     def _dialect(self, name: str) -> Dialect | None:
-        found = self._added.get(name)
+        found = self._added.get(name) or _LOADED.get(name)
         if found is None and name in _STOCK:
             package = __name__.rpartition(".")[0]
-            return cast(Dialect, import_module(f"{package}.dialects.{name}").DIALECT)
+            found = cast(Dialect, import_module(f"{package}.dialects.{name}").DIALECT)
+            _LOADED[name] = found
         return found
 
     def _kind(self, name: str) -> OpKind:

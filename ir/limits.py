@@ -17,7 +17,7 @@ MAX_LITERAL_BYTES: Final = 1 << 28
 """How much data one list of numbers in the text may stand for."""
 
 _FRAMES_PER_LEVEL: Final = 24
-_YOUNG_OBJECTS: Final = 2_000_000
+_YOUNG_OBJECTS: Final = 5_000_000
 
 
 class Headroom:

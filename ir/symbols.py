@@ -106,6 +106,8 @@ def symbol_uses(op: Operation) -> list[SymbolRefAttr] | None:
 
 
 def may_be_symbol_table(op: Operation) -> bool:
+    if op._signature.kind.definition is not None:
+        return False
     return len(op._regions) == 1 and op.context._dialect(op._signature.kind.dialect) is None
 
 

@@ -164,7 +164,6 @@ def _collect(items: tuple[Any, ...], found: list[Attribute]) -> None:
 
 
 _NEEDS_ESCAPE: Final = re.compile(r"[^ !#-\[\]-~]")
-_BARE_NAME: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -180,4 +179,16 @@ def quote(text: str) -> str:
 
 def quote_if_needed(name: str) -> str:
     """Write a key or symbol name, in quotes unless it is a bare identifier."""
-    return name if _BARE_NAME.fullmatch(name) else quote(name)
+    is_bare = name != "" and ord(name[0]) > 57 and word_end(name, 0, len(name)) == len(name)
+    return name if is_bare else quote(name)
+
+
+def word_end(text: str, start: int, end: int) -> int:
+    """Where the letters, digits and `_$.` of a bare identifier end."""
+    while start < end:
+        char = ord(text[start])
+        if not (97 <= char <= 122 or 48 <= char <= 57 or 65 <= char <= 90):
+            if char != 95 and char != 46 and char != 36:
+                break
+        start += 1
+    return start

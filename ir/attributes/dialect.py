@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import Final, cast
 
-from .base import Attribute, Speller, Type, TypedAttr, unique
+from .base import Attribute, Speller, Type, TypedAttr, unique, word_end
 from .types import NONE
 
-_MNEMONIC: Final = re.compile(r"[A-Za-z][A-Za-z0-9._]*")
 # LLVM's metadata forms large shared graphs, so it prints through aliases, named as in MLIR.
 _LLVM_METADATA: Final = ("di_", "tbaa_", "loop_", "alias_scope", "access_group")
 
 
 def _mnemonic(parts: tuple[str | Attribute, ...]) -> str:
-    match = _MNEMONIC.match(parts[0]) if parts and isinstance(parts[0], str) else None
-    return match[0] if match else ""
+    text = parts[0] if parts else ""
+    if not isinstance(text, str) or not text[:1].isalpha():
+        return ""
+    return text[: word_end(text, 0, len(text))].partition("$")[0]
 
 
 def _spell(sigil: str, dialect: str, parts: tuple[str | Attribute, ...], speller: Speller) -> str:

@@ -57,7 +57,7 @@ class Value:
     def _drop_use(self) -> None:
         self._use_count -= 1
         if not self._use_count:
-            self._users = []
+            self._users.clear()
 
     @property
     def type(self) -> Type:
@@ -136,7 +136,7 @@ class Value:
                     break
         for op in reversed(moved):
             other._add_user(op)
-        self._users = []
+        self._users.clear()
         self._use_count = 0
 
     def __repr__(self) -> str:

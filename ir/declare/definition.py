@@ -194,11 +194,12 @@ def split_groups(
     Without `segments`, the groups of variable length share what the others leave.
     """
     if segments is None:
-        variable = sum(map(is_variable, declared.values()))
-        size = max(count - len(declared) + variable, 0) // max(variable, 1)
-        segments = [size if is_variable(each) else 1 for each in declared.values()]
+        variable = [is_variable(each) for each in declared.values()]
+        shares = variable.count(True)
+        size = max(count - len(declared) + shares, 0) // max(shares, 1)
+        segments = [size if each else 1 for each in variable]
     groups, start = {}, 0
-    for name, size in zip(declared, segments, strict=True):
-        groups[name] = range(start, start + size)
-        start += size
+    for index, name in enumerate(declared):
+        groups[name] = range(start, start + segments[index])
+        start += segments[index]
     return groups

@@ -7,6 +7,7 @@ marker carries a key made from the attribute's content, so all workers agree on 
 
 from __future__ import annotations
 
+from _blake2 import blake2b  # as in `hashlib`, which takes long to import
 from typing import Final
 
 from ..attributes.base import Attribute, Speller, Type, quote_if_needed
@@ -96,15 +97,31 @@ class MarkingSpeller(Speller):
 
 
 def _digest(text: str) -> str:
-    from hashlib import blake2b
+    return blake2b(text.encode("utf-8", "surrogateescape"), digest_size=12).hexdigest()
 
-    return blake2b(text.encode("utf-8", "surrogateescape"), digest_size=16).hexdigest()
+
+def _is_alias(marker: str) -> bool:
+    kind = ord(marker[0])
+    return kind == 35 or kind == 64  # ALIAS, BARE_ALIAS
 
 
 def alias_keys(text: str) -> list[str]:
     """The keys of the aliases in `text`, in order."""
     parts = text.split("\0")
-    return [parts[i][1:] for i in range(1, len(parts), 2) if parts[i][0] in "#@"]
+    return [parts[i][1:] for i in range(1, len(parts), 2) if _is_alias(parts[i])]
+
+
+class Alias:
+    """One definition during the join."""
+
+    def __init__(self, definition: tuple[str, int, str]) -> None:
+        self.stem, self.depth, self.text = definition
+        self.parts = self.text.split("\0")
+        self.children: list[Alias] = []  # one for each alias marker in the text
+        self.is_reached = self.is_pinned = False
+        self.name = ""
+        self.inlined = ""
+        self.size = 0
 
 
 class Join:
@@ -112,92 +129,109 @@ class Join:
 
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions
-        self._children: dict[str, list[str]] = {}
-        self._names: dict[str, str] = {}
-        self._inlined: dict[str, str] = {}
+        self._aliases: dict[str, Alias] = {}
         self._distinct: dict[str, int] = {}
         self._resource_names: set[str] = set()
         self.resources: dict[tuple[str, str], str] = {}
 
-    def _reach(self, keys: list[str]) -> dict[str, None]:
-        """`keys` and all nested in them, parents first."""
-        seen: dict[str, None] = {}
-        pending = keys[::-1]
-        while pending:
-            key = pending.pop()
-            if key not in seen:
-                seen[key] = None
-                pending.extend(self._children_of(key)[::-1])
-        return seen
+    def _alias(self, key: str) -> Alias:
+        alias = self._aliases.get(key)
+        if alias is None:
+            alias = self._aliases[key] = Alias(self._definitions[key])
+        return alias
 
-    def _children_of(self, key: str) -> list[str]:
-        children = self._children.get(key)
-        if children is None:
-            text = self._definitions[key][2]
-            children = self._children[key] = alias_keys(text) if "\0" in text else []
-        return children
+    def _reach(self, keys: list[str]) -> list[Alias]:
+        """The aliases of `keys` and all nested in them, parents first."""
+        reached: list[Alias] = []
+        pending = [self._alias(key) for key in reversed(keys)]
+        while pending:
+            alias = pending.pop()
+            if not alias.is_reached:
+                alias.is_reached = True
+                reached.append(alias)
+                parts = alias.parts
+                for index in range(1, len(parts), 2):
+                    if _is_alias(parts[index]):
+                        alias.children.append(self._alias(parts[index][1:]))
+                for child in reversed(alias.children):
+                    pending.append(child)
+        return reached
 
     def name_aliases(
         self, visits: list[str], pinned: list[str], local: bool
-    ) -> tuple[list[str], list[str]]:
+    ) -> tuple[list[Alias], list[Alias]]:
         """Name the aliases in `visits`; return those to define before the IR, and after it.
 
         Only locations that no `pinned` attribute holds can be defined after.
         """
-        groups: dict[tuple[int, bool, str], list[str]] = {}
-        for key in self._reach(visits):
-            stem, depth, _ = self._definitions[key]
-            groups.setdefault((depth, stem[0] == "#", stem), []).append(key)
-        early = self._reach(pinned)
+        levels: dict[int, dict[str, list[Alias]]] = {}
+        for alias in self._reach(visits):
+            levels.setdefault(alias.depth, {}).setdefault(alias.stem, []).append(alias)
+        pending = [self._alias(key) for key in pinned]
+        while pending:
+            alias = pending.pop()
+            if not alias.is_pinned:
+                alias.is_pinned = True
+                pending.extend(alias.children)
         counts: dict[str, int] = {}
-        sizes: dict[str, int] = {}
-        before: list[str] = []
-        after: list[str] = []
-        for group in sorted(groups):
-            stem = group[2]
-            for key in groups[group]:
-                if local and not self._is_too_long(key, sizes):
-                    continue
+        before: list[Alias] = []
+        after: list[Alias] = []
+        for depth in sorted(levels):
+            for stem in sorted(levels[depth]):  # types first, as `!` sorts before `#`
                 count = counts.get(stem, 0)
-                counts[stem] = count + 1
-                self._names[key] = stem + str(count) if count else stem
-                (before if local or key in early else after).append(key)
+                for alias in levels[depth][stem]:
+                    if not local or _is_too_long(alias):
+                        alias.name = stem + str(count) if count else stem
+                        count += 1
+                        (before if local or alias.is_pinned else after).append(alias)
+                counts[stem] = count
         return before, after
 
-    def _is_too_long(self, key: str, sizes: dict[str, int]) -> bool:
-        stem, _, text = self._definitions[key]
-        nested = sum([sizes.get(child, 0) for child in self._children_of(key)])
-        too_long = nested > _LONGEST_INLINE or stem == "#attr" or stem == "!type"
-        sizes[key] = 0 if too_long else len(text) + nested
-        return too_long
-
-    def define(self, keys: list[str]) -> str:
-        rows = [f"{self._names[key]} = {self.fill(self._definitions[key][2])}\n" for key in keys]
-        return "".join(rows)
+    def define(self, aliases: list[Alias]) -> str:
+        out: list[str] = []
+        for alias in aliases:
+            out.append(alias.name)
+            out.append(" = ")
+            parts, child = alias.parts, 0
+            for index in range(0, len(parts) - 1, 2):
+                out.append(parts[index])
+                marker = parts[index + 1]
+                if _is_alias(marker):
+                    out.append(self._mention(alias.children[child], marker))
+                    child += 1
+                else:
+                    out.append(self._number(marker, 0, 0))
+            out.append(parts[-1])
+            out.append("\n")
+        return "".join(out)
 
     def fill(self, text: str, first_value: int = 0, first_argument: int = 0) -> str:
         if "\0" not in text:
             return text
         parts = text.split("\0")
         for index in range(1, len(parts), 2):
-            kind, key = parts[index][0], parts[index][1:]
-            if kind == ALIAS or kind == BARE_ALIAS:
-                parts[index] = self._names.get(key) or self._inline(key, kind == BARE_ALIAS)
-            elif kind == VALUE:
-                parts[index] = str(first_value + int(key))
-            elif kind == ARGUMENT:
-                parts[index] = str(first_argument + int(key))
-            elif kind == DISTINCT:
-                parts[index] = str(self._distinct.setdefault(key, len(self._distinct)))
+            marker = parts[index]
+            if _is_alias(marker):
+                parts[index] = self._mention(self._alias(marker[1:]), marker)
             else:
-                parts[index] = self._resource(key)
+                parts[index] = self._number(marker, first_value, first_argument)
         return "".join(parts)
 
-    def _inline(self, key: str, bare: bool) -> str:
-        text = self._inlined.get(key)
-        if text is None:
-            text = self._inlined[key] = self.fill(self._definitions[key][2])
-        return text[4:-1] if bare else text
+    def _mention(self, alias: Alias, marker: str) -> str:
+        if alias.name:
+            return alias.name
+        alias.inlined = alias.inlined or self.fill(alias.text)
+        return alias.inlined[4:-1] if marker[0] == BARE_ALIAS else alias.inlined
+
+    def _number(self, marker: str, first_value: int, first_argument: int) -> str:
+        kind, key = marker[0], marker[1:]
+        if kind == VALUE:
+            return str(first_value + int(key))
+        if kind == ARGUMENT:
+            return str(first_argument + int(key))
+        if kind == DISTINCT:
+            return str(self._distinct.setdefault(key, len(self._distinct)))
+        return self._resource(key)
 
     def _resource(self, key: str) -> str:
         origin, _, encoded = key.partition(":")
@@ -210,6 +244,13 @@ class Join:
             self._resource_names.add(name)
             self.resources[origin, stem] = quote_if_needed(name)
         return self.resources[origin, stem]
+
+
+def _is_too_long(alias: Alias) -> bool:
+    nested = sum([child.size for child in alias.children])
+    too_long = nested > _LONGEST_INLINE or alias.stem == "#attr" or alias.stem == "!type"
+    alias.size = 0 if too_long else len(alias.text) + nested
+    return too_long
 
 
 def spell_alone(attribute: Attribute) -> str:

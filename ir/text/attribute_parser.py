@@ -6,7 +6,7 @@ import re
 from typing import Final, cast
 
 from ..attributes.affine import AffineMapAttr
-from ..attributes.base import Attribute, Type, unique
+from ..attributes.base import Attribute, Type, unique, word_end
 from ..attributes.builtin import (
     EMPTY,
     UNIT,
@@ -50,7 +50,7 @@ from ..attributes.types import (
 from ..context import Context
 from .affine_parser import AffineParser
 from .literals import Literal, TensorLiteral, sparse_elements
-from .scanner import Scanner, balanced_end, integer_value, is_digit, is_letter
+from .scanner import Scanner, balanced_end, integer_value, is_digit, is_letter, name_end, string_end
 from .source import Source, as_text
 
 # Text in brackets is remembered with what it parsed to, if it is at most this long and deep.
@@ -63,10 +63,7 @@ _ALIAS_NESTING: Final = 100
 _INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
 _DIMENSION: Final = re.compile(r"(?:([0-9]++|\?)|\[\s*+([0-9]++)\s*+\])\s*+x", re.ASCII)
 _NAMESPACE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
-_MENTION: Final = re.compile(
-    r'"(?:[^"\\]|\\.)*+"|[#!][\w$-]++(?![.<])|\bdistinct\s*\[\s*\d+\s*\]\s*<|\bdense_resource<'
-)
-_MNEMONIC: Final = re.compile(r"[\w.]*")
+_NUMBERED: Final = re.compile(r"distinct\s*\[\s*\d+\s*\]\s*<|dense_resource<")
 _BRACKETED_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
 
 
@@ -424,8 +421,7 @@ class AttributeParser(Scanner):
                     "If this is intended, please use -allow-unregistered-dialect"
                 )
         else:
-            match = _MNEMONIC.match(self._text, first, last)
-            mnemonic = "" if match is None else match[0]
+            mnemonic = self._text[first : word_end(self._text, first, last)]
             normalize = dialect._normalizers.get(sigil + mnemonic)
             if normalize is None and not dialect.is_open:
                 raise ValueError(f"unknown {kind} `{mnemonic}` in dialect `{namespace}`")
@@ -439,20 +435,26 @@ class AttributeParser(Scanner):
         """Split a dialect's text around the aliases, `distinct` ids and resources in it."""
         text = self._text
         parts: list[str | Attribute] = []
-        match = _MENTION.search(text, start, end)
-        while match is not None:
-            at, resume = match.start(), match.end()
+        at = start
+        while at < end:
+            char, resume = ord(text[at]), at + 1
             found: Attribute | None = None
-            if is_letter(ord(text[at])):
-                self._position = at
-                found, resume = self.attribute(), self._position
-            elif ord(text[at]) != 34:
-                found = self._alias(match[0], at)
+            if char == 34:  # "
+                resume = max(string_end(text, at, end), resume)
+            elif char == 35 or char == 33:  # # !
+                resume = name_end(text, resume, end)
+                if resume == end or ord(text[resume]) != 60:  # <
+                    found = self._alias(text[at:resume], at)
+            elif is_letter(char):
+                resume = word_end(text, at, end)
+                if char == 100 and _NUMBERED.match(text, at, end):  # d
+                    self._position = at
+                    found, resume = self.attribute(), self._position
             if found is not None:
                 parts.append(as_text(text[start:at]))
                 parts.append(found)
                 start = resume
-            match = _MENTION.search(text, resume, end)
+            at = resume
         parts.append(as_text(text[start:end]))
         return parts
 

@@ -89,7 +89,14 @@ class LineReader:
 
     def _sigil(self, start: int) -> int:
         if self._percent < start:
-            self._percent = self._find("%", start)
+            # Most names start a line or follow ", ", and a look costs less than a search.
+            text, is_near = self._text, start + 2 < self._newline
+            if is_near and ord(text[start]) == 37:
+                self._percent = start
+            elif is_near and ord(text[start + 2]) == 37 and ord(text[start + 1]) == 32:
+                self._percent = start + 2
+            else:
+                self._percent = self._find("%", start)
         if self._caret < start:
             self._caret = self._find("^", start)
         return self._percent if self._percent < self._caret else self._caret

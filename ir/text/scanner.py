@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Final, NoReturn, TypeVar
 
+from ..attributes.base import word_end
 from ..attributes.builtin import read_integer
 from ..attributes.locations import Location, located
 from ..context import Context
@@ -18,7 +19,6 @@ T = TypeVar("T")
 
 END: Final = -1
 
-_BARE_NAME: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NUMBER: Final = re.compile(r"0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
 _STRING: Final = re.compile(r'"(?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+')
 _TOKEN_START: Final = re.compile(r'[\w!"#%(-.:-@[\]^{|}]', re.ASCII)
@@ -214,8 +214,7 @@ class Scanner:
     def _peek_word(self) -> str:
         if not is_letter(self._peek()):
             return ""
-        match = _BARE_NAME.match(self._text, self._position, self._end)
-        return "" if match is None else match[0]
+        return self._text[self._position : word_end(self._text, self._position, self._end)]
 
     def _word(self) -> str:
         word = self._peek_word()
@@ -245,8 +244,14 @@ class Scanner:
 
     def _number(self) -> str:
         """Take an unsigned integer or float literal; return `""` if none comes next."""
-        self._peek()
-        match = _NUMBER.match(self._text, self._position, self._end)
+        text, start = self._text, self.position()
+        end = start
+        while end < self._end and is_digit(ord(text[end])):
+            end += 1
+        if end == self._end or (ord(text[end]) != 46 and ord(text[end]) != 120):  # . x
+            self._position = end
+            return text[start:end]
+        match = _NUMBER.match(text, start, self._end)
         if match is None:
             return ""
         self._position = match.end()

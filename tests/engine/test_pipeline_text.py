@@ -103,7 +103,8 @@ def test_errors_point_into_the_text(text, at, message):
     with pytest.raises(PipelineError, match=message) as caught:
         PassManager.parse(text)
     _, shown, caret = str(caught.value).splitlines()
-    assert shown == text and text[len(caret) - 1 :].startswith(at)
+    assert shown == text.removeprefix("any(").removesuffix(")")
+    assert text[text.index(shown) + len(caret) - 1 :].startswith(at)
 
 
 texts = st.text(" \t\n\"'{}()[],=aé\\", max_size=8)
@@ -152,7 +153,7 @@ def test_any_text_parses_or_is_refused_with_a_place(text):
     try:
         manager = OpPassManager.parse(f"any(knobs{text})")
     except PipelineError as error:
-        assert str(error).startswith("in the pipeline at 1:")
+        assert str(error).startswith("MLIR Textual PassPipeline Parser:1:")
     else:
         assert str(OpPassManager.parse(str(manager))) == str(manager)
 
