@@ -7,14 +7,22 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import NoReturn
 
-from ..engine import PipelineError, describe_passes, load_plugin
+from ..engine import (
+    ClusterError,
+    FileError,
+    PipelineError,
+    Translation,
+    describe_passes,
+    load_plugin,
+)
 from ..ir import Context, Operation
 from . import flags
 from .arguments import Arguments, UsageError, describe_flags
 from .compilation import Compilation
-from .files import Output, read_input
+from .progress import Progress
 
 
 def main(words: Sequence[str] | None = None) -> NoReturn:
@@ -22,10 +30,14 @@ def main(words: Sequence[str] | None = None) -> NoReturn:
     # Compiled loops and busy threads would not notice KeyboardInterrupt. Workers follow us out.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(5_000_000)  # as during a run, so that none is followed by a collection
     try:
         ok = _run(Arguments(flags.ALL, sys.argv[1:] if words is None else words))
         sys.stdout.flush()
-    except (UsageError, PipelineError) as error:
+    except PipelineError as error:
+        print(f"<unknown>:0: error: {error}", file=sys.stderr)
+        ok = False
+    except (UsageError, FileError, ClusterError) as error:
         print(f"nestpass-opt: error: {error}", file=sys.stderr)
         ok = False
     except BrokenPipeError:
@@ -42,21 +54,27 @@ def _run(arguments: Arguments) -> bool:
     if answer:
         print(answer)
         return True
-    if len(arguments.inputs) > 1:
-        raise UsageError(f"expected one input file, not {len(arguments.inputs)}")
-    if arguments["verbose"]:
-        from loguru import logger
+    if len(arguments.inputs) > 1 and not arguments["output-dir"]:
+        raise UsageError(
+            f"expected one input file, not {len(arguments.inputs)}; for several, give --output-dir"
+        )
+    with ExitStack() as stack:
+        progress = stack.enter_context(Progress()) if os.isatty(2) else None
+        if arguments["verbose"]:
+            from loguru import logger
 
-        logger.remove()
-        logger.add(sys.stderr, format="nestpass-opt: {message}")
-    path, output = (arguments.inputs or ["-"])[0], Output()
-    compilation = Compilation(arguments, output)
-    try:
-        ok = compilation.run(read_input(path), "<stdin>" if path == "-" else path)
-    finally:
-        compilation.close()
-    if ok or arguments["output"] == "-":
-        output.save(arguments["output"])
+            logger.remove()
+            logger.add(sys.stderr, format="nestpass-opt: {message}")
+        compilation = Compilation(arguments, progress)
+        stack.callback(compilation.close)
+        if arguments["output-dir"]:
+            from .batch import run_batch
+
+            return run_batch(arguments, compilation)
+        file = Translation((arguments.inputs or ["-"])[0], arguments["output"])
+        ok = compilation.run(file.load(), file)
+    if ok or file.output == "-":
+        file.save()
     return ok
 
 
@@ -64,7 +82,11 @@ def _answer(arguments: Arguments) -> str:
     """The answer to a flag that asks about the command itself."""
     if arguments["help"]:
         groups = [f"{title}:\n{describe_flags(each)}" for title, each in flags.GROUPS.items()]
-        usage = "Usage: nestpass-opt [flags] [input.mlir]\n\nFlags take one dash or two."
+        usage = (
+            "Usage: nestpass-opt [flags] [input.mlir]\n"
+            "       nestpass-opt [flags] --output-dir DIR INPUT...\n\n"
+            "Flags take one dash or two."
+        )
         return "\n\n".join([usage, *groups, describe_passes()])
     if arguments["version"]:
         from importlib.metadata import version

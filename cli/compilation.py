@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..engine import PassFailure, PassManager, PipelineError
+from ..engine import PassFailure, PassManager, PipelineError, Translation
 from ..ir import Context, Diagnostic, Operation, ParseError, PrintOptions
 from . import flags
 from .arguments import Arguments, UsageError
-from .files import Output
 from .instrumentation import Instruments, Recipe, recipe_for
 
 _SEVERITIES = ("error", "warning", "remark")
@@ -19,14 +19,22 @@ _SEVERITIES = ("error", "warning", "remark")
 class Compilation:
     """Runs what the arguments ask for on each part of an input. Workers serve all the parts."""
 
-    def __init__(self, arguments: Arguments, output: Output) -> None:
+    _file: Translation
+
+    def __init__(
+        self,
+        arguments: Arguments,
+        progress: Callable[[float], None] | None = None,
+        manager: PassManager | None = None,
+    ) -> None:
+        """A `manager` is one that was built from the same arguments, for modules."""
         self._arguments = arguments
-        self._output = output
+        self._progress = progress
         given = {field: arguments[flag.name] for field, flag in flags.PRINTING.items()}
         self._options = PrintOptions(**{k: v for k, v in given.items() if v is not None})
         self._managers: dict[tuple[str, Recipe], PassManager] = {}
         # A bad pipeline is refused before any input is read.
-        self._manager("builtin.module", recipe_for(arguments, None))
+        self.manager = self._manager("builtin.module", recipe_for(arguments, None), manager)
         self._instruments = Instruments(arguments, self._options)
 
     def close(self) -> None:
@@ -34,20 +42,23 @@ class Compilation:
             manager.close()
         self._instruments.close()
 
-    def _manager(self, root: str, recipe: Recipe) -> PassManager:
+    def _manager(self, root: str, recipe: Recipe, built: PassManager | None = None) -> PassManager:
         """The pipeline for a root operation. Only flags for passes depend on which that is."""
         key = (root if recipe.pipeline is None else "", recipe)
         if key not in self._managers:
-            self._managers[key] = _build_manager(self._arguments, root, recipe)
+            if built is None:
+                built = _build_manager(self._arguments, root, recipe, self._progress)
+            self._managers[key] = built
         return self._managers[key]
 
-    def run(self, text: str, filename: str) -> bool:
+    def run(self, text: str, file: Translation) -> bool:
         """Compile each part, and return whether all succeeded."""
+        self._file, filename = file, "<stdin>" if file.input == "-" else file.input
         marker = self._arguments["split-input-file"]
         ok, line = True, 1
         for number, part in enumerate(text.split(marker) if marker else [text]):
             if number:
-                self._output.write(self._arguments["output-split-marker"] + "\n")
+                self._file.write(self._arguments["output-split-marker"] + "\n")
             ok = self._run_part(part, filename, line) and ok
             line += part.count("\n") if marker else 0
         return ok
@@ -55,7 +66,7 @@ class Compilation:
     def _run_part(self, text: str, filename: str, line: int) -> bool:
         arguments = self._arguments
         mode = arguments["verify-diagnostics"]
-        context = Context(
+        context = self._file.context = Context(
             allow_unregistered_dialects=arguments["allow-unregistered-dialect"],
             print_op_on_diagnostic=arguments["mlir-print-op-on-diagnostic"] and not mode,
         )
@@ -98,7 +109,7 @@ class Compilation:
             return False
         except PassFailure:
             return False
-        self._output.write("\n")
+        self._file.write("\n")
         return True
 
     def _run_passes(self, op: Operation) -> None:
@@ -107,14 +118,18 @@ class Compilation:
         if self._arguments["dump-pass-pipeline"]:
             print(manager.dump(), file=sys.stderr)
         with self._instruments.watching(manager, recipe.verify_each):
-            manager.compile(op, self._output, self._options)
+            manager.compile(op, self._file, self._options)
 
 
-def _build_manager(arguments: Arguments, root: str, recipe: Recipe) -> PassManager:
+def _build_manager(
+    arguments: Arguments, root: str, recipe: Recipe, progress: Callable[[float], None] | None
+) -> PassManager:
     text, verify_each, is_serial = recipe
     settings: dict[str, Any] = {
         "jobs": arguments["jobs"],
         "executor": "serial" if is_serial else arguments["executor"],
+        "scheduler": None if is_serial else arguments["scheduler"],
+        "progress": progress,
         "verify_each": verify_each,
         "fail_fast": arguments["fail-fast"],
         "task_timeout": arguments["task-timeout"],

@@ -14,6 +14,7 @@ GENERAL = [
     Flag("show-dialects", bool, "List the dialects."),
     Flag("verbose", bool, "Log where each adaptor runs, and why.", short="v"),
     Flag("output", str, "The output file. It is replaced only on success.", "-", "o"),
+    Flag("output-dir", str, "Compile many files, and directories of them, into this directory."),
     Flag("load-pass-plugin", list, "A Python file or module that registers passes or dialects."),
     Flag("load-dialect-plugin", list, "The same as --load-pass-plugin."),
     Flag(
@@ -39,8 +40,9 @@ PARALLEL = [
         str,
         "Where nested pipelines run (default: auto).",
         "auto",
-        choices=("auto", "serial", "thread", "process"),
+        choices=("auto", "serial", "thread", "process", "dask"),
     ),
+    Flag("scheduler", str, "The address of a Dask scheduler (default: a local cluster)."),
     Flag("mlir-disable-threading", bool, "Parse first, then run serially: for debuggers."),
     Flag("fail-fast", bool, "Report only the first failure, and cancel what follows it.", False),
     Flag("task-timeout", float, "End a nested pipeline that takes longer on one operation."),

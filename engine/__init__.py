@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from .analyses.manager import AnalysisManager
 from .errors import PassFailure, PipelineError
+from .executors.base import ClusterError
+from .files import FileError, Translation
 from .manager import PassManager
 from .options import option
 from .passes import OpInfo, Pass
@@ -37,8 +39,10 @@ if TYPE_CHECKING:
 __all__ = [
     "AnalysisManager",
     "CallGraph",
+    "ClusterError",
     "ConstantPool",
     "Constants",
+    "FileError",
     "Folded",
     "Liveness",
     "OpInfo",
@@ -52,6 +56,7 @@ __all__ = [
     "PipelineError",
     "RewriteOutcome",
     "Rewriter",
+    "Translation",
     "Update",
     "apply_patterns_greedily",
     "apply_patterns_once",

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
+import os
 import weakref
 from _thread import allocate_lock
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, NoReturn, Self, TextIO
 
 from ..instrument import Action, Instrumentation
 from ..instrument.actions import Handler
-from ..instrument.output import CAPTURE
-from ..ir import Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
+from ..instrument.output import CAPTURE, divert
+from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
 from ..ir.isolation import freeze, thaw
 from ..ir.limits import HEADROOM
 from ..ir.text.reading import check_aliases, input_error
 from ..ir.text.source import Source
 from ..ir.text.writing import write
 from ..ir.traits import IS_SYMBOL_TABLE
-from .adaptor import declare_all, run_adaptor
+from .adaptor import declare_all, replay, run_adaptor
 from .analyses.manager import AnalysisManager
 from .anchor import Anchor
 from .errors import PassFailure, PipelineError
-from .executors.pool import EXECUTORS, Pool, available_cores
+from .executors.pool import EXECUTORS, Pool
+from .files import Translation
 from .outflow import Outflow
 from .pipeline import ANY, OpPassManager
 from .plan import Plan, fingerprint, initialize, keep_blueprints, passes_in
@@ -35,7 +38,8 @@ class PassManager(OpPassManager):
 
     Args:
         jobs: the number of workers; by default, one for each core.
-        executor: `serial`, `thread`, `process`, or `auto` to choose for each adaptor.
+        executor: `serial`, `thread`, `process`, `dask`, or `auto` to choose for each adaptor.
+        scheduler: for `dask`, an address or a `distributed.Client`; by default a local cluster.
         verify_each: verify the anchor after each pass.
         fail_fast: on a failure, cancel the anchors that come later in IR order.
         task_timeout: seconds after which a nested pipeline on one anchor is killed.
@@ -43,6 +47,7 @@ class PassManager(OpPassManager):
         check: run passes twice, serially, to find those that depend on the order of anchors or
             claim to preserve what they change.
         verbose: log through loguru where each adaptor runs, and why.
+        progress: called as tasks finish, with the share of the adaptor or batch that is done.
     """
 
     def __init__(
@@ -51,12 +56,14 @@ class PassManager(OpPassManager):
         *,
         jobs: int | None = None,
         executor: str = "auto",
+        scheduler: Any = None,
         verify_each: bool = True,
         fail_fast: bool = False,
         task_timeout: float | None = None,
         shuffle: int | None = None,
         check: bool = False,
         verbose: bool = False,
+        progress: Callable[[float], object] | None = None,
         implicit_nesting: bool = False,
     ) -> None:
         super().__init__(anchor, implicit_nesting=implicit_nesting)
@@ -71,7 +78,16 @@ class PassManager(OpPassManager):
         self._verify_each = verify_each
         self._fail_fast = fail_fast
         self._checks = check
-        self._pool = Pool(executor, jobs or available_cores(), task_timeout, shuffle, verbose)
+        self._pool = Pool(executor, jobs, task_timeout, shuffle, verbose, scheduler, progress)
+        # For the clones that compile whole files in workers.
+        self._file_settings: dict[str, Any] = {
+            "verify_each": verify_each,
+            "fail_fast": fail_fast,
+            "check": check,
+        }
+        # What `initialize` said, and whether the next run says it again, as a new file's does.
+        self._initial_events: list[Any] = []
+        self._repeats_initialization = False
         self._hooks: list[Instrumentation] = []
         self._handlers: list[tuple[type[Action], Handler]] = []
         self._plan: Plan | None = None
@@ -118,6 +134,33 @@ class PassManager(OpPassManager):
         """
         file.writelines(self._run(op, options or PrintOptions()))
 
+    def compile_files(
+        self,
+        inputs: Iterable[str | os.PathLike[str]],
+        output_dir: str | os.PathLike[str],
+        options: PrintOptions | None = None,
+        *,
+        context: Context | None = None,
+        driver: Callable[[PassManager, str, Translation], bool] | None = None,
+    ) -> list[Translation]:
+        """Compile files, and the `.mlir` files under directories, to the same relative paths.
+
+        A failure does not stop the other files: look at each result's `ok`. Raises `FileError`,
+        before any work, if outputs would clash.
+
+        Args:
+            context: each file gets a context like it, and its handlers get the diagnostics.
+            driver: takes the place of parsing and `compile`. A copy of it in each worker is
+                called with a clone of this manager, a file's text, and the file to write to.
+        """
+        from .batch import Batch, compile_text, find_files
+
+        if isinstance(inputs, (str, os.PathLike)):
+            inputs = [inputs]
+        files = find_files([os.fspath(each) for each in inputs], os.fspath(output_dir))
+        Batch(self, driver or partial(compile_text, options), context or Context()).run(files)
+        return files
+
     def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
         with self._exclusive(op), HEADROOM, ExitStack() as stack:
             task = Task(op, 0, None)
@@ -128,6 +171,7 @@ class PassManager(OpPassManager):
             runner = Runner(op.context, self._verify_each, self._fail_fast)
             runner.pool, runner.identity = self._pool, self._identity
             runner.handlers, runner.checks = self._handlers.copy(), self._checks
+            runner.announce = self._pool.announce
             runner.set_hooks(self._hooks.copy())
             anchor = Anchor(op, task.guard, AnalysisManager(op, None, runner.hooks))
             try:
@@ -203,6 +247,7 @@ class PassManager(OpPassManager):
             problem = f"can't run '{self.anchor}' pass manager on '{op.name}' op"
             context.emit(Diagnostic("error", problem, op.location))
             return None
+        repeats, self._repeats_initialization = self._repeats_initialization, False
         if self._plan is None or self._fingerprint != fingerprint(self, context):
             self._plan = None
             self._identity.clear()
@@ -210,7 +255,7 @@ class PassManager(OpPassManager):
                 plan = Plan(self, context)
                 for step in plan.steps if self._pool.kind != "serial" or self._checks else ():
                     keep_blueprints(step)
-                initialize(self, op)
+                self._initialize(op)
             except PipelineError as error:
                 context.emit(Diagnostic("error", str(error), UnknownLocation.get()))
                 return None
@@ -219,7 +264,19 @@ class PassManager(OpPassManager):
             plan.manager = OpPassManager(self.anchor)  # no cycle, so that a drop ends the workers
             plan.manager._entries = self._entries
             self._plan = plan
+        elif repeats:
+            replay(self._initial_events, op)
         return self._plan
+
+    def _initialize(self, op: Operation) -> None:
+        self._initial_events = []
+        sink = divert(self._initial_events.append)
+        try:
+            with CAPTURE:
+                initialize(self, op)
+        finally:
+            divert(sink)
+            replay(self._initial_events, op)
 
     def close(self) -> None:
         """End the workers. A later run starts new ones."""

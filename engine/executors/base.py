@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ...instrument.output import divert
 from ...ir import Operation
 from ..pipeline import OpPassManager
 from ..plan import Plan, Step, initialize
 from ..runner import Runner
-from ..task import Job
+from ..task import Job, Task
 from .schedule import Schedule
+
+if TYPE_CHECKING:
+    from .whole_files import Blueprint, FileTask
 
 _KEPT_ADAPTORS = 64
 
@@ -20,12 +23,23 @@ class CannotCross(Exception):
     """Something cannot reach a worker. Nothing has changed, so the tasks can run here instead."""
 
 
+class ClusterError(RuntimeError):
+    """A Dask cluster cannot be reached or used."""
+
+
 class Executor(Protocol):
     """Runs a schedule's tasks, and gives it their outcomes."""
 
     def run(
-        self, runner: Runner, step: Step | None, parent: Operation, job: Job, schedule: Schedule
+        self,
+        runner: Runner,
+        step: Step | None,
+        parent: Operation,
+        job: Job,
+        schedule: Schedule[Task],
     ) -> None: ...
+
+    def run_files(self, blueprint: Blueprint, schedule: Schedule[FileTask]) -> None: ...
 
     def close(self) -> None: ...
 

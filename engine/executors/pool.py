@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from ...instrument import Instrumentation
 from ...instrument.output import CAPTURE
@@ -15,13 +16,14 @@ from ..adaptor import ends_run
 from ..plan import Step
 from ..runner import Runner
 from ..task import Job, Outcome, Task, run_task
-from .base import CannotCross, Executor
-from .schedule import Schedule
+from .base import CannotCross, ClusterError, Executor
+from .progress import Meter
+from .schedule import Schedule, T
 
 if TYPE_CHECKING:
     from random import Random
 
-EXECUTORS = ("auto", "serial", "thread", "process")
+EXECUTORS = ("auto", "serial", "thread", "process", "dask")
 
 # For `auto`, in seconds: to start workers, and for each character of text, to parse and print
 # it, or to send it to a process and back as objects.
@@ -39,17 +41,34 @@ class Pool:
     """A pass manager's executors, started on demand and kept between runs."""
 
     def __init__(
-        self, executor: str, jobs: int, timeout: float | None, shuffle: int | None, verbose: bool
+        self,
+        executor: str,
+        jobs: int | None,
+        timeout: float | None,
+        shuffle: int | None,
+        verbose: bool,
+        scheduler: Any = None,
+        progress: Callable[[float], object] | None = None,
     ) -> None:
-        self.jobs = jobs
-        self._timeout = timeout
+        if scheduler is not None and executor not in ("auto", "dask"):
+            raise ValueError(f"a scheduler is for the dask executor, not for the {executor} one")
+        if scheduler is not None or executor == "dask":
+            executor = "dask"
+            _check_dask(scheduler, timeout)
+        self.jobs = jobs or available_cores()
+        self.timeout = timeout
+        self.meter = Meter(progress)
+        # In a worker that compiles whole files: told the name of each pass before it runs.
+        self.announce: Callable[[str], None] | None = None
+        self._most_jobs = jobs
+        self._scheduler = scheduler
         self._shuffle = shuffle
         self._verbose = verbose
         self._is_auto = executor == "auto" and timeout is None
         has_gil = getattr(sys, "_is_gil_enabled", lambda: True)()
         preferred = "process" if has_gil or timeout is not None else "thread"
         self.kind = preferred if executor == "auto" else executor
-        if self._is_auto and jobs == 1:
+        if self._is_auto and self.jobs == 1:
             self.kind = "serial"
         self._executor: Executor | None = None
 
@@ -67,6 +86,12 @@ class Pool:
         self, runner: Runner, step: Step | None, parent: Operation, job: Job, tasks: list[Task]
     ) -> list[Outcome]:
         """Run the tasks, or those before the one that ends the run; return outcomes in order."""
+        with self.meter.stage(tasks):
+            return self._run(runner, step, parent, job, tasks)
+
+    def _run(
+        self, runner: Runner, step: Step | None, parent: Operation, job: Job, tasks: list[Task]
+    ) -> list[Outcome]:
         name = "reading and printing" if step is None else f"'{step}'"
         outcomes: list[Outcome] = []
         if not tasks:
@@ -113,15 +138,9 @@ class Pool:
         largest = max(task.size for task in tasks)
         start = time.perf_counter()
         for task in tasks:
-            if for_now:
-                elapsed = time.perf_counter() - start
-                rate = _TEXT_COST * (left - live) / left
-                if elapsed > _SAMPLE_TIME:
-                    rate = max(rate, elapsed / (total - left))
-                saved = rate * (left - max(min(largest, left), left / self.jobs))
-                sending = _SENDING_COST * live if self.kind == "process" else 0.0
-                if saved > _START_COST[self.kind] + sending:
-                    break
+            elapsed = time.perf_counter() - start
+            if for_now and self.wants_workers(elapsed, total, left, largest, live):
+                break
             whole = not self._stays_here(task, total)
             outcomes.append(self._run_one(runner, job, task, whole))
             left, live = left - task.size, live - task.live_size
@@ -129,12 +148,26 @@ class Pool:
                 break
         return outcomes
 
+    def wants_workers(self, elapsed: float, total: int, left: int, largest: int, live: int) -> bool:
+        """Whether `auto` should stop working here, with `left` of `total` characters to go."""
+        if not self._is_auto or self._shuffle is not None or self.kind == "serial":
+            return True
+        rate = _TEXT_COST * (left - live) / left
+        if elapsed > _SAMPLE_TIME and left < total:
+            rate = max(rate, elapsed / (total - left))
+        saved = rate * (left - max(min(largest, left), left / self.jobs))
+        sending = _SENDING_COST * live if self.kind == "process" else 0.0
+        return saved > _START_COST[self.kind] + sending
+
     def _run_one(self, runner: Runner, job: Job, task: Task, whole: bool) -> Outcome:
         runner.pool = None if whole else self
+        self.meter.start(task.index)
         try:
-            return run_task(runner, job, task, task.plan, whole)
+            outcome = run_task(runner, job, task, task.plan, whole)
         finally:
             runner.pool = self
+        self.meter.finish(task.index)
+        return outcome
 
     def _fan_out(
         self,
@@ -150,10 +183,11 @@ class Pool:
         here = [task for task in tasks if task in nested or not self._is_worth_sending(task)]
         kept = set(here)
         shared = [task for task in tasks if task not in kept]
-        schedule = self._schedule(shared, runner.fail_fast)
-        if shared and self.kind != "serial":
+        executor = self.start() if shared and self.kind != "serial" else None
+        schedule = self.schedule(shared, runner.fail_fast)
+        if executor is not None:
             try:
-                self._start().run(runner, step, parent, job, schedule)
+                executor.run(runner, step, parent, job, schedule)
                 reason = "auto: enough work to share; " if self._is_auto else ""
                 self.log(
                     f"{reason}{name}: {len(shared)} tasks, {schedule.jobs} {self.kind} workers"
@@ -175,31 +209,53 @@ class Pool:
         """Packing objects for a process costs as much as printing them here."""
         if not task.op._signature.bits & IS_ISOLATED:
             return False
-        return task.plan is not None or self.kind != "process" or task.live_size * 2 < task.size
+        is_near = self.kind in ("serial", "thread")
+        return task.plan is not None or is_near or task.live_size * 2 < task.size
 
-    def _schedule(self, tasks: list[Task], fail_fast: bool) -> Schedule:
+    def schedule(self, tasks: list[T], fail_fast: bool) -> Schedule[T]:
         random: Random | None = None
         if self._shuffle is not None:
             import random as module
 
             random = module.Random(self._shuffle)
-        return Schedule(tasks, max(min(self.jobs, len(tasks)), 1), fail_fast, random)
+        schedule = Schedule(tasks, max(min(self.jobs, len(tasks)), 1), fail_fast, random)
+        schedule.on_finish = self.meter.finish
+        return schedule
 
-    def _start(self) -> Executor:
-        if self._executor is None and self.kind == "thread":
+    def start(self) -> Executor:
+        """The executor. On a cluster, `jobs` follows the number of threads that it has now."""
+        if self.kind == "dask":
+            from .cluster import ClusterExecutor
+
+            if not isinstance(self._executor, ClusterExecutor):
+                self._executor = ClusterExecutor(self._scheduler, self.jobs)
+            if self._scheduler is not None:
+                self.jobs = min(self._executor.threads(), self._most_jobs or sys.maxsize)
+        elif self._executor is None and self.kind == "thread":
             from .threads import ThreadExecutor
 
             self._executor = ThreadExecutor(self.jobs)
         elif self._executor is None:
             from .processes import ProcessExecutor
 
-            self._executor = ProcessExecutor(self._timeout)
+            self._executor = ProcessExecutor(self.timeout)
         return self._executor
 
     def close(self) -> None:
         executor, self._executor = self._executor, None
         if executor is not None:
             executor.close()
+
+
+def _check_dask(scheduler: Any, timeout: float | None) -> None:
+    from importlib.util import find_spec
+
+    if timeout is not None:
+        raise ValueError("a task timeout needs processes: a dask task cannot be stopped")
+    if not (scheduler is None or isinstance(scheduler, str) or hasattr(scheduler, "submit")):
+        raise TypeError(f"the scheduler is an address or a distributed.Client, not {scheduler!r}")
+    if find_spec("distributed") is None:
+        raise ClusterError("the dask executor needs the extra: pip install 'nestpass[cluster]'")
 
 
 def _obstacle(runner: Runner, step: Step | None, twins: list[Instrumentation | None]) -> str:

@@ -7,29 +7,25 @@ worker dies; and it cannot say which task that worker held, or stop one that is 
 
 from __future__ import annotations
 
-import io
 import mmap
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
 import time
 from multiprocessing.connection import Connection, wait
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 from weakref import WeakSet
 
-from ...ir import Diagnostic, Operation
-from ..plan import Step
 from ..registry import loaded_plugins, user_registrations
-from ..runner import Runner
-from ..task import Job, Outcome, Task
 from .base import CannotCross
-from .schedule import Schedule
-from .transport import Link, body_to_send, pack_analyses, pack_scene
-from .worker import SLOT, serve
+from .progress import Work
+from .remote import RemoteExecutor
+from .serving import SLOT, serve
+from .sessions import Session, WorkerRefused
+from .transport import Link
 
 _CONNECTIONS: WeakSet[Connection] = WeakSet()
 _STARTING = threading.Lock()
@@ -49,7 +45,7 @@ class _Process:
     def __init__(self, name: str, link: Link) -> None:
         self.name = name
         self.is_forked = _can_fork()
-        self.batch: list[Task] = []
+        self.batch: list[Work] = []
         self.is_set_up = False
         self.sources = set(link.sources) if self.is_forked else set()
         context: Any = multiprocessing.get_context("fork" if self.is_forked else "spawn")
@@ -72,6 +68,15 @@ class _Process:
                 sys.modules["__main__"] = main
         theirs.close()
 
+    def send(self, session: Session, batch: list[Work], orders: bytes) -> None:
+        sources = session.sources(self.sources)
+        setup = b"" if self.is_set_up else session.setup
+        self.batch, self.is_set_up, self.sources = batch, True, set(sources)
+        try:
+            self.connection.send((sources, setup, orders, session.schedule.delay()))
+        except OSError:
+            pass  # it has died, which the wait for its answer will show
+
     def holding(self) -> tuple[int, float, str]:
         index, since, name = SLOT.unpack_from(self.slot)
         return index, since, name.decode(errors="replace")
@@ -85,20 +90,7 @@ class _Process:
         return code
 
 
-class _NotingPickler(pickle.Pickler):
-    """Notes the classes and functions of `__main__`, which a notebook may define again."""
-
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self.identities: list[tuple[object, int]] = []
-
-    def reducer_override(self, each: Any) -> Any:
-        if isinstance(each, (type, FunctionType)) and each.__module__ == "__main__":
-            self.identities.append((each, id(each)))
-        return NotImplemented
-
-
-class ProcessExecutor:
+class ProcessExecutor(RemoteExecutor):
     """Workers stay alive between runs. A task that outlasts `timeout` seconds is killed."""
 
     def __init__(self, timeout: float | None) -> None:
@@ -107,31 +99,28 @@ class ProcessExecutor:
         self._registered: list[Any] = []
         self._owner = os.getpid()
 
-    def run(
-        self, runner: Runner, step: Step | None, parent: Operation, job: Job, schedule: Schedule
-    ) -> None:
+    def serve(self, session: Session) -> None:
         if multiprocessing.current_process().daemon:
             raise CannotCross("this is a daemon process, which may not start others")
         registered = user_registrations()
         if registered != self._registered or not all(x.process.is_alive() for x in self._workers):
             self.close()
         self._registered = registered
-        session = _Session(runner, step, parent, job, schedule)
         was_warm = bool(self._workers)
         try:
             try:
                 self._serve(session)
-            except _WorkerRefused:
+            except WorkerRefused:
                 if not was_warm:
                     raise
                 self.close()  # the workers may just be older than the pipeline's code
-                schedule.give_back(session.unfinished())
+                session.schedule.give_back(session.unfinished())
                 self._serve(session)
         except BaseException:
             self.close()
             raise
 
-    def _serve(self, session: _Session) -> None:
+    def _serve(self, session: Session) -> None:
         schedule = session.schedule
         for worker in self._workers:
             worker.is_set_up = False
@@ -162,7 +151,7 @@ class ProcessExecutor:
                     self._workers.remove(worker)
                     worker.stop()
 
-    def _hand_out(self, session: _Session) -> None:
+    def _hand_out(self, session: Session) -> None:
         idle = [worker for worker in self._workers if not worker.batch]
         while idle or len(self._workers) < session.schedule.jobs:
             batch = session.schedule.take()
@@ -174,9 +163,9 @@ class ProcessExecutor:
                 names = (f"process-{number + 1}" for number in range(len(taken) + 1))
                 idle.append(_Process(next(x for x in names if x not in taken), session.link))
                 self._workers.append(idle[0])
-            session.send(idle.pop(0), batch, orders)
+            idle.pop(0).send(session, batch, orders)
 
-    def _bury(self, worker: _Process, session: _Session, fate: str) -> None:
+    def _bury(self, worker: _Process, session: Session, fate: str) -> None:
         """Blame the task that a worker held, and put the rest of its batch back."""
         if not fate:
             worker.process.join(1)
@@ -187,14 +176,9 @@ class ProcessExecutor:
             how = f"exited with status {code}" if code >= 0 else f"died of {_signal_name(-code)}"
             fate = f"ended its worker, which {how},"
         victim = next((task for task in worker.batch if task.index == index), None)
-        culprit = f"pass '{name}'" if name and victim else "the engine"
-        victim = victim or min(worker.batch, key=lambda task: task.index)
-        op, outcome = victim.op, Outcome(victim.index)
-        symbol = "" if op.symbol_name is None else f" @{op.symbol_name}"
-        outcome.ok, outcome.is_fatal = False, True
-        outcome.failure = f"{culprit} {fate} on '{op.name}'{symbol}"
-        outcome.events = [Diagnostic("error", outcome.failure, op.location)]
-        session.schedule.finish(outcome)
+        if victim is None:
+            victim, name = min(worker.batch, key=lambda task: task.index), ""
+        session.blame(victim, name, fate)
         session.schedule.give_back([task for task in worker.batch if task is not victim])
 
     def close(self) -> None:
@@ -204,71 +188,3 @@ class ProcessExecutor:
 
 def _signal_name(number: int) -> str:
     return next((each.name for each in signal.Signals if each == number), f"signal {number}")
-
-
-class _WorkerRefused(CannotCross):
-    pass
-
-
-class _Session:
-    """The messages of one adaptor run."""
-
-    def __init__(
-        self, runner: Runner, step: Step | None, parent: Operation, job: Job, schedule: Schedule
-    ) -> None:
-        self.schedule = schedule
-        self.link = link = Link()
-        self._plans = [] if step is None else step.plans
-        self._sent: dict[int, Task] = {}
-        try:
-            buffer = io.BytesIO()
-            pickler = _NotingPickler(buffer)
-            if step is not None:
-                pickler.dump(step.blueprint)
-            blueprint = buffer.getvalue()
-            context = runner.context._settings()
-            settings = (context, runner.verify_each, runner.fail_fast, pickler.identities)
-            scene = pack_scene(parent, link)
-            analyses = pack_analyses(job.analyses, link)
-            serial = -1 if step is None else step.serial
-            rest = (parent, serial, blueprint, analyses, job.output, job.kind, job.twins)
-            self._setup = (pickle.dumps(settings), scene, link.dumps(rest))
-        except Exception as error:
-            raise CannotCross(f"it cannot be sent to a process ({error})") from None
-
-    def orders(self, batch: list[Task]) -> bytes:
-        self._sent.update((task.index, task) for task in batch)
-        numbers, plans = self.link.numbers, self._plans
-        return self.link.dumps(
-            [
-                (
-                    task.index,
-                    numbers[task.op],
-                    -1 if task.plan is None else plans.index(task.plan),
-                    body_to_send(task.op),
-                    task.prints,
-                )
-                for task in batch
-            ]
-        )
-
-    def send(self, worker: _Process, batch: list[Task], orders: bytes) -> None:
-        sources = self.link.sources
-        missing = {key: source for key, source in sources.items() if key not in worker.sources}
-        setup = None if worker.is_set_up else (*self._setup, list(sources))
-        worker.batch, worker.is_set_up, worker.sources = batch, True, set(sources)
-        try:
-            worker.connection.send((setup, missing, orders, self.schedule.delay()))
-        except OSError:
-            pass  # it has died, which the wait for its answer will show
-
-    def receive(self, answer: bytes) -> None:
-        outcomes = self.link.loads(answer)
-        if isinstance(outcomes, str):
-            raise _WorkerRefused(outcomes)
-        for outcome in outcomes:
-            self.schedule.finish(outcome)
-
-    def unfinished(self) -> list[Task]:
-        finished = {outcome.index for outcome in self.schedule.outcomes}
-        return [task for index, task in self._sent.items() if index not in finished]

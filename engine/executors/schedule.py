@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from _thread import allocate_lock
-from typing import TYPE_CHECKING, Final
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final, Generic, TypeVar
 
 from ..adaptor import ends_run
-from ..task import Outcome, Task
+from ..task import Outcome
 
 if TYPE_CHECKING:
     from random import Random
+
+    from .progress import Work
+
+T = TypeVar("T", bound="Work")
 
 # In characters of text. Smaller batches cost more in messages than they gain in balance.
 _SMALLEST_BATCH: Final = 20_000
@@ -18,13 +23,15 @@ _BATCHES_PER_WORKER: Final = 3
 _LONGEST_DELAY: Final = 0.002
 
 
-class Schedule:
+class Schedule(Generic[T]):
     """Hands out tasks, largest first, in batches that shrink towards the end."""
 
-    def __init__(self, tasks: list[Task], jobs: int, fail_fast: bool, random: Random | None):
+    def __init__(self, tasks: list[T], jobs: int, fail_fast: bool, random: Random | None):
         self.jobs = jobs
         self.fail_fast = fail_fast
         self.outcomes: list[Outcome] = []
+        # Told the index of each task that finishes, by one thread at a time.
+        self.on_finish: Callable[[int], None] | None = None
         self._random = random
         self._lock = allocate_lock()
         self._waiting = sorted(tasks, key=lambda task: (task.size, -task.index))
@@ -38,14 +45,14 @@ class Schedule:
         """Hand tasks out from the last in IR order to the first."""
         self._waiting.sort(key=lambda task: task.index)
 
-    def take(self) -> list[Task]:
+    def take(self) -> list[T]:
         """The next batch; empty when there is none."""
         with self._lock:
             share = self._left // (self.jobs * _BATCHES_PER_WORKER)
             room = min(max(share, self._smallest), _LARGEST_BATCH)
             if self._random is not None:
                 room = self._random.randrange(2 * room + 1)
-            batch: list[Task] = []
+            batch: list[T] = []
             while self._waiting and (not batch or self._waiting[-1].size <= room):
                 task = self._waiting.pop()
                 self._left -= task.size
@@ -57,17 +64,19 @@ class Schedule:
         """How long a worker waits before its batch: no time, unless shuffling."""
         return 0.0 if self._random is None else self._random.random() * _LONGEST_DELAY
 
-    def is_wanted(self, task: Task) -> bool:
+    def is_wanted(self, task: T) -> bool:
         return task.index <= self._cutoff
 
     def finish(self, outcome: Outcome) -> None:
         with self._lock:
             self.outcomes.append(outcome)
+            if self.on_finish is not None:
+                self.on_finish(outcome.index)
             if ends_run(outcome, self.fail_fast) and outcome.index <= self._cutoff:
                 self._cutoff = -1 if outcome.bad_input is not None else outcome.index
                 self._requeue([])
 
-    def give_back(self, tasks: list[Task]) -> None:
+    def give_back(self, tasks: list[T]) -> None:
         with self._lock:
             self._requeue(tasks)
 
@@ -76,7 +85,7 @@ class Schedule:
             self._cutoff = -1
             self._requeue([])
 
-    def _requeue(self, tasks: list[Task]) -> None:
+    def _requeue(self, tasks: list[T]) -> None:
         """Only an earlier failure can still matter, so what is left goes in IR order."""
         wanted = [task for task in self._waiting + tasks if self.is_wanted(task)]
         self._waiting = sorted(wanted, key=lambda task: -task.index)

@@ -1,114 +1,87 @@
-"""The life of a worker process."""
+"""How a worker in another process answers the messages of a session."""
 
 from __future__ import annotations
 
-import gc
-import os
 import pickle
-import signal
-import struct
 import sys
-import threading
 import time
+from collections.abc import Callable
 from functools import partial
-from multiprocessing import parent_process
-from multiprocessing.connection import Connection
 from typing import Any
 
-from ...instrument.output import CAPTURE, divert, name_worker
 from ...ir import Context, Operation
 from ...ir.context import context_from
 from ...ir.core import STALE
 from ...ir.flat.body import FlatBody, PackedBody
 from ...ir.flat.packing import pack, replace_body, unpack_op
 from ...ir.isolation import freeze
-from ...ir.limits import HEADROOM
 from ...ir.text.source import Source
 from ..adaptor import ends_run
 from ..errors import NeedsCoordinator
 from ..plan import Plan
-from ..registry import load_plugin
 from ..runner import Runner
 from ..task import Job, Outcome, Task, run_task
 from .base import CannotCross, Clones
 from .transport import Link, header_of, unpack_analyses
 
-SLOT = struct.Struct("qd200p")
-"""Shared with the coordinator: the task that a worker holds, since when, and in which pass."""
 
-_PARENT_POLL = 0.25
+class Role:
+    """One kind of work. A worker keeps it, and what it has made ready, between sessions."""
 
+    def __init__(self, link: Link, announce: Callable[[str], None]) -> None:
+        self.fail_fast = False
+        self._link = link
+        self._announce = announce
 
-def serve(
-    connection: Connection,
-    slot: Any,
-    name: str,
-    sources: dict[str, Source],
-    plugins: list[str],
-    inherited: list[Connection],
-) -> None:
-    """Answer the coordinator's messages until it hangs up."""
-    for each in inherited:
-        each.close()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator ends us
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
-    gc.freeze()  # or a collection would copy every page that we share with the coordinator
-    name_worker(name)
-    divert(lambda event: None)
-    with HEADROOM, CAPTURE:
-        for plugin in plugins:
-            load_plugin(plugin)
-        worker = _Worker(slot, sources)
-        try:
-            while True:
-                connection.send_bytes(worker.answer(connection.recv_bytes()))
-        except (EOFError, ConnectionError):
-            os._exit(0)
+    def set_up(self, *arguments: Any, **_: Any) -> None:
+        raise NotImplementedError
+
+    def run(self, *order: Any, **_: Any) -> Outcome:
+        raise NotImplementedError
 
 
-def _watch_parent(pid: int) -> None:
-    parent = parent_process()
-    while parent is not None and parent.is_alive() and os.getppid() == pid:
-        parent.join(_PARENT_POLL)
-    os._exit(1)
+class Worker:
+    """Runs batches of tasks. It tells `report` which it holds, since when, and in which pass."""
 
+    _role: Role
 
-class _Worker:
-    """Runs batches of tasks on a copy of the headers around them."""
-
-    _runner: Runner
-    _job: Job
-
-    def __init__(self, slot: Any, sources: dict[str, Source]) -> None:
-        self._slot = slot
+    def __init__(
+        self, sources: dict[str, Source], report: Callable[[int, float, str], None]
+    ) -> None:
+        self._report = report
         self._link = Link()
         self._link.sources = sources
-        self._clones = Clones()
-        self._context = Context()
-        self._plans: list[Plan] = []
+        self._roles: dict[type[Role], Role] = {}
         self._held = (-1, 0.0)
+        self.is_ready = False
 
-    def answer(self, message: bytes) -> bytes:
-        """Return a list of outcomes, or text that says what could not cross."""
+    def answer(self, sources: dict[str, bytes], setup: bytes, batch: bytes, delay: float) -> bytes:
+        """Return a list of outcomes, or text that says what could not cross.
+
+        The last `setup` holds if this one is empty.
+        """
         link = self._link
         try:
-            setup, sources, batch, delay = pickle.loads(message)
-            link.sources.update(sources)
-            if setup is not None:
-                self._set_up(*setup)
+            self.is_ready = False
+            known = link.sources
+            link.sources = {} if setup else known
+            for key, data in sources.items():
+                link.sources[key] = known.get(key) or pickle.loads(data)
+            if setup:
+                self._set_up(*pickle.loads(setup))
+            self.is_ready = True
             orders = link.loads(batch)
         except Exception as error:
-            why = str(error) if isinstance(error, CannotCross) else repr(error)
-            return pickle.dumps(f"a worker cannot load the pipeline: {why}")
+            return refusal(error)
         time.sleep(delay)
         outcomes: list[Outcome] = []
         cutoff = sys.maxsize
         try:
             for order in orders:
                 if order[0] < cutoff:
-                    outcomes.append(self._run(*order))
-                    cutoff = order[0] if ends_run(outcomes[-1], self._runner.fail_fast) else cutoff
+                    self._hold(order[0])
+                    outcomes.append(self._role.run(*order))
+                    cutoff = order[0] if ends_run(outcomes[-1], self._role.fail_fast) else cutoff
         except NeedsCoordinator as need:
             return pickle.dumps(str(need))
         self._hold(-1)
@@ -117,22 +90,55 @@ class _Worker:
         except Exception as error:
             return pickle.dumps(f"a worker cannot send back its results: {error!r}")
 
-    def _set_up(self, settings: bytes, scene: PackedBody, rest: bytes, keep: list[str]) -> None:
+    def _set_up(
+        self, identities: list[tuple[object, int]], role: type[Role], arguments: tuple[Any, ...]
+    ) -> None:
+        if any(id(each) != known for each, known in identities):
+            raise CannotCross("it was defined again after the worker started")
+        if role not in self._roles:
+            self._roles[role] = role(self._link, self._announce)
+        self._role = self._roles[role]
+        self._role.set_up(*arguments)
+
+    def _hold(self, index: int) -> None:
+        self._held = (index, time.monotonic())
+        self._announce("")
+
+    def _announce(self, name: str) -> None:
+        self._report(*self._held, name)
+
+
+def refusal(error: Exception) -> bytes:
+    """The answer of a worker that cannot get ready."""
+    why = str(error) if isinstance(error, CannotCross) else repr(error)
+    return pickle.dumps(f"a worker cannot load the pipeline: {why}")
+
+
+class BodyRole(Role):
+    """Runs an adaptor's tasks on a copy of the headers around them."""
+
+    _runner: Runner
+    _job: Job
+
+    def __init__(self, link: Link, announce: Callable[[str], None]) -> None:
+        super().__init__(link, announce)
+        self._clones = Clones()
+        self._context = Context()
+        self._plans: list[Plan] = []
+
+    def set_up(self, settings: tuple[Any, bool, bool], scene: PackedBody, rest: bytes) -> None:
         link = self._link
-        link.sources = {key: source for key, source in link.sources.items() if key in keep}
         if link.ops:
             link.ops[0]._destroy(STALE)
             link.set_scene([])
-        context_settings, verify_each, fail_fast, identities = pickle.loads(settings)
-        if any(id(each) != known for each, known in identities):
-            raise CannotCross("it was defined again after the worker started")
+        context_settings, verify_each, self.fail_fast = settings
         if context_settings != self._context._settings():
             self._context = context_from(context_settings)
         context = self._context
         context._runs[:] = [self]
         link.set_scene(unpack_op(context, scene))
         parent, serial, blueprint, analyses, output, kind, twins = link.loads(rest)
-        self._runner = Runner(context, verify_each, fail_fast)
+        self._runner = Runner(context, verify_each, self.fail_fast)
         self._runner.identity, self._runner.announce = self._clones.identity, self._announce
         copy = partial(pickle.loads, blueprint)
         self._plans = self._clones.plans(serial, copy, parent) if blueprint else []
@@ -140,17 +146,9 @@ class _Worker:
         self._job.twins = twins
         freeze(parent)
 
-    def _hold(self, index: int) -> None:
-        self._held = (index, time.monotonic())
-        self._announce("")
-
-    def _announce(self, name: str) -> None:
-        SLOT.pack_into(self._slot, 0, *self._held, name.encode())
-
-    def _run(
+    def run(
         self, index: int, number: int, plan: int, body: FlatBody | None, prints: bool
     ) -> Outcome:
-        self._hold(index)
         op = self._link.ops[number]
         signature, absent, header = op._signature, op._flat, header_of(op)
         op._flat = body

@@ -1,0 +1,62 @@
+"""The life of a worker process."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import struct
+import threading
+from multiprocessing import parent_process
+from multiprocessing.connection import Connection
+from typing import Any
+
+from ...instrument.output import CAPTURE, divert, name_worker
+from ...ir.limits import HEADROOM
+from ...ir.text.source import Source
+from ..registry import load_plugin
+from .worker import Worker
+
+SLOT = struct.Struct("qd200p")
+"""Shared with the coordinator: the task that a worker holds, since when, and in which pass."""
+
+_PARENT_POLL = 0.25
+
+
+def serve(
+    connection: Connection,
+    slot: Any,
+    name: str,
+    sources: dict[str, Source],
+    plugins: list[str],
+    inherited: list[Connection],
+) -> None:
+    """Answer the coordinator's messages until it hangs up."""
+    for each in inherited:
+        each.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator ends us
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
+    gc.freeze()  # or a collection would copy every page that we share with the coordinator
+    name_worker(name)
+    divert(lambda event: None)
+
+    def report(index: int, since: float, running: str) -> None:
+        SLOT.pack_into(slot, 0, index, since, running.encode())
+
+    with HEADROOM, CAPTURE:
+        for plugin in plugins:
+            load_plugin(plugin)
+        worker = Worker(sources, report)
+        try:
+            while True:
+                connection.send_bytes(worker.answer(*connection.recv()))
+        except (EOFError, ConnectionError):
+            os._exit(0)
+
+
+def _watch_parent(pid: int) -> None:
+    parent = parent_process()
+    while parent is not None and parent.is_alive() and os.getppid() == pid:
+        parent.join(_PARENT_POLL)
+    os._exit(1)

@@ -1,0 +1,199 @@
+"""How the user's own modules reach workers on other machines, as source text."""
+
+from __future__ import annotations
+
+import ast
+import os
+import site
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from importlib.abc import SourceLoader
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import resolve_name, spec_from_loader
+from typing import Any, NamedTuple
+
+from ...ir.context import _FOR_NEW_CONTEXTS
+from ...ir.declare.dialect import _DECLARED
+from ..registry import _REGISTERED, loaded_plugins, user_registrations
+from ..rewriting.registry import _CANONICAL, _FOLDS, _MATERIALIZERS
+
+_PACKAGE = __name__.partition(".")[0]
+_THIS_PROCESS = os.urandom(8)
+
+
+class Code(NamedTuple):
+    """The modules to import, and the path, package flag and source of each one not installed."""
+
+    origin: bytes
+    imports: tuple[str, ...]
+    modules: dict[str, tuple[str, bool, bytes]]
+
+
+def roots(needed: Iterable[str]) -> tuple[str, ...]:
+    """The user's modules that are `needed` or have registered something, in import order."""
+    rules = [*_MATERIALIZERS.values(), *(x for each in _FOLDS.values() for x in each)]
+    patterns = [x.function for each in _CANONICAL.values() for x in each]
+    sources: list[Any] = [*(x.source for x in user_registrations()), *rules, *patterns]
+    plugins = set(loaded_plugins())
+    names = {*needed, *plugins, *(getattr(each, "__module__", "") for each in sources)}
+    return tuple(
+        name
+        for name, module in sys.modules.copy().items()
+        if (name in names or (plugins and _spec(module).origin in plugins))
+        and name.partition(".")[0] not in (_PACKAGE, "__main__", "__mp_main__")
+    )
+
+
+def _spec(module: object) -> ModuleSpec:
+    return getattr(module, "__dict__", {}).get("__spec__") or ModuleSpec("", None)
+
+
+def gather(imports: tuple[str, ...]) -> Code:
+    """Collect these modules and all that they import, but for the installed ones."""
+    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    installed = tuple(os.path.join(folder, "") for folder in folders)
+    modules: dict[str, tuple[str, bool, bytes]] = {}
+    pending, seen = list(imports), {"", _PACKAGE, "__main__"}
+    while pending:
+        name = pending.pop()
+        if name in seen or name.partition(".")[0] == _PACKAGE:
+            continue
+        seen.add(name)
+        pending.append(name.rpartition(".")[0])
+        spec = _locate(name)
+        if spec is None:
+            continue
+        is_package = spec.submodule_search_locations is not None
+        path = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+        if path.startswith(installed):
+            continue
+        if path.endswith(".py"):
+            with suppress(OSError, SyntaxError), open(path, "rb") as file:
+                modules[name] = (path, is_package, file.read())
+                pending += _imported(modules[name][2], spec.parent or "")
+        elif is_package and spec.origin is None:
+            modules[name] = (os.path.join(path, "__init__.py"), True, b"")
+    return Code(_THIS_PROCESS, imports, dict(sorted(modules.items())))
+
+
+def _locate(name: str) -> ModuleSpec | None:
+    """Find a module without running it, as a pass may import it only when it runs."""
+    if name in sys.modules:
+        return _spec(sys.modules[name])
+    package = name.rpartition(".")[0]
+    if not package:
+        return PathFinder.find_spec(name)
+    parent = _locate(package)
+    if parent is None or not parent.submodule_search_locations:
+        return None
+    with suppress(KeyError):  # a namespace package inside one that is not imported
+        return PathFinder.find_spec(name, list(parent.submodule_search_locations))
+    return None
+
+
+def _imported(source: bytes, package: str) -> Iterator[str]:
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            with suppress(ImportError):
+                base = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (base, *(f"{base}.{each.name}" for each in node.names))
+
+
+class _Importer(SourceLoader):
+    """Serves a client's modules under the client's paths, so that tracebacks are the same."""
+
+    def __init__(self, code: Code) -> None:
+        self.code = code
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name not in self.code.modules:
+            return None
+        return spec_from_loader(name, self, is_package=self.code.modules[name][1])
+
+    def get_filename(self, name: str) -> str:
+        return self.code.modules[name][0]
+
+    def get_data(self, path: str) -> bytes:
+        for each, _, source in self.code.modules.values():
+            if each == path:
+                return source
+        raise FileNotFoundError(path)
+
+
+class _Host:
+    """A worker process holds one client's code at a time, as its registries are shared."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._users = 0
+        self._importer: _Importer | None = None
+        self.generation = 0
+
+    @contextmanager
+    def holding(self, code: Code) -> Iterator[None]:
+        def is_held() -> bool:
+            return self._importer is not None and self._importer.code[1:] == code[1:]
+
+        with self._changed:
+            self._changed.wait_for(lambda: not self._users or is_held())
+            if not is_held() and code.origin != _THIS_PROCESS:
+                self._unload()
+                self._load(code)
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._users -= 1
+                self._changed.notify_all()
+
+    def _load(self, code: Code) -> None:
+        self._importer = _Importer(code)
+        sys.meta_path.insert(0, self._importer)
+        try:
+            for name in code.imports:
+                import_module(name)
+        except BaseException:
+            self._unload()
+            raise
+
+    def _unload(self) -> None:
+        """Forget the modules that were sent, and all that they registered."""
+        import linecache
+
+        importer, self._importer = self._importer, None
+        if importer is None:
+            return
+        self.generation += 1
+        sys.meta_path.remove(importer)
+        linecache.clearcache()
+        gone = {name for name, x in sys.modules.copy().items() if _spec(x).loader is importer}
+        gone |= {name for name in importer.code.modules if name not in sys.modules}
+        for name in gone:
+            sys.modules.pop(name, None)
+
+        def stays(function: object) -> bool:
+            return getattr(function, "__module__", "") not in gone
+
+        _keep(_REGISTERED, [k for k, v in _REGISTERED.items() if stays(v.source)])
+        _keep(_MATERIALIZERS, [k for k, v in _MATERIALIZERS.items() if stays(v)])
+        _keep(_DECLARED, [k for k in _DECLARED if k[0] not in gone])
+        _keep(_FOR_NEW_CONTEXTS, [k for k, v in _FOR_NEW_CONTEXTS.items() if v._module not in gone])
+        _FOLDS.update({k: tuple(filter(stays, v)) for k, v in _FOLDS.items()})
+        _CANONICAL.update(
+            {k: tuple(x for x in v if stays(x.function)) for k, v in _CANONICAL.items()}
+        )
+
+
+def _keep(table: dict[Any, Any], keys: list[Any]) -> None:
+    for key in table.keys() - keys:
+        del table[key]
+
+
+HOST = _Host()
