@@ -135,6 +135,8 @@ def _build_manager(
         "task_timeout": arguments["task-timeout"],
         "shuffle": arguments["shuffle"],
         "check": arguments["check"],
+        "cache_dir": arguments["cache-dir"] or None,
+        "cache_size": arguments["cache-size"],
         "verbose": bool(arguments["verbose"]),
     }
     try:

@@ -50,6 +50,11 @@ PARALLEL = [
     Flag("shuffle", int, "Randomize the order, batching and timing of tasks with this seed."),
 ]
 
+CACHE = [
+    Flag("cache-dir", str, "Keep what nested pipelines make of each anchor in this directory."),
+    Flag("cache-size", float, "The most megabytes that the cache takes (default: 1000).", 1000),
+]
+
 DIAGNOSTICS = [
     Flag(
         "verify-diagnostics",
@@ -118,6 +123,7 @@ UNSUPPORTED = (
 GROUPS = {
     "General": GENERAL,
     "Parallel execution": PARALLEL,
+    "Cache": CACHE,
     "Diagnostics": DIAGNOSTICS,
     "Printing": list(PRINTING.values()),
     **instrumentation.GROUPS,

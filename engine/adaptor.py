@@ -93,7 +93,9 @@ def run_tasks(
     for task in tasks:
         task.op._guard = task.guard
     try:
-        if runner.pool is not None:
+        if runner.pool is not None and runner.cache is not None and step is not None:
+            outcomes = runner.cache.run(runner, step, parent, job, tasks)
+        elif runner.pool is not None:
             outcomes = runner.pool.run(runner, step, parent, job, tasks)
         else:
             outcomes = run_in_order(runner, job, tasks)

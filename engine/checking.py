@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from hashlib import blake2b
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from ..instrument import Instrumentation, PassRun
 from ..instrument.output import CAPTURE, Sink, divert
@@ -74,12 +74,16 @@ def run_checked(
     hooks, tracer = runner.hooks, _Tracer()
     outcomes: list[Outcome] = []
     runner.set_hooks([*hooks, tracer])
+    if job.twins is not None:
+        job.twins.insert(0, tracer)
     try:
         for task in tasks:
             tracer.rows = []
             with CAPTURE:
                 outcome = run_here(task)
             outcomes.append(outcome)
+            if job.twins is not None:
+                tracer.rows = cast(_Tracer, outcome.twins.pop(0)).rows
             pairs = zip(tracer.rows, backwards.get(task.index, []), strict=False)
             row = next((here for here, there in pairs if here != there), None)
             if row is not None and outcome.bad_input is None and not runner.has_false_claim:
@@ -88,7 +92,7 @@ def run_checked(
                     f"pass '{row[0]}' gives another result on {row[1]} when the anchors run in "
                     "another order: does it keep state on `self` or in a global?"
                 )
-                parent.context.emit(Diagnostic("error", outcome.failure, task.op.location))
+                outcome.events.append(Diagnostic("error", outcome.failure, task.op.location))
             if ends_run(outcome, runner.fail_fast):
                 break
     finally:

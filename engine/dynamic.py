@@ -48,8 +48,8 @@ def run_dynamic(
                 "nested under the current operation the pass is processing"
             )
             return False
-    parent = ops[0].parent_op
-    if any(op.parent_block is not ops[0].parent_block for op in ops) or len(set(ops)) < len(ops):
+    parent = ops[0]._parent()
+    if any(op._block is not ops[0]._block for op in ops) or len(set(ops)) < len(ops):
         raise IRError("a dynamic pipeline runs on one operation, or on different ones of one block")
     if isinstance(pipeline, str):
         pipeline = _from_text(runner, pipeline, ops)

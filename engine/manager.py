@@ -8,7 +8,7 @@ from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any, NoReturn, Self, TextIO
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TextIO
 
 from ..instrument import Action, Instrumentation
 from ..instrument.actions import Handler
@@ -32,6 +32,9 @@ from .plan import Plan, fingerprint, initialize, keep_blueprints, passes_in
 from .runner import Runner
 from .task import Task
 
+if TYPE_CHECKING:
+    from .cache.store import Store
+
 
 class PassManager(OpPassManager):
     """A pipeline that can run. It keeps its workers between runs, until it is closed or dropped.
@@ -46,6 +49,8 @@ class PassManager(OpPassManager):
         shuffle: a seed that randomizes the order, batching and timing of tasks.
         check: run passes twice, serially, to find those that depend on the order of anchors or
             claim to preserve what they change.
+        cache_dir: a directory in which to keep what nested pipelines make of each anchor.
+        cache_size: the most megabytes that the cache may take.
         verbose: log through loguru where each adaptor runs, and why.
         progress: called as tasks finish, with the share of the adaptor or batch that is done.
     """
@@ -62,6 +67,8 @@ class PassManager(OpPassManager):
         task_timeout: float | None = None,
         shuffle: int | None = None,
         check: bool = False,
+        cache_dir: str | os.PathLike[str] | None = None,
+        cache_size: float = 1000,
         verbose: bool = False,
         progress: Callable[[float], object] | None = None,
         implicit_nesting: bool = False,
@@ -75,6 +82,14 @@ class PassManager(OpPassManager):
             raise ValueError(f"the task timeout is a positive number, not {task_timeout}")
         if task_timeout is not None and executor in ("serial", "thread"):
             raise ValueError(f"a task timeout needs processes: a {executor} task cannot be stopped")
+        if not cache_size > 0:
+            raise ValueError(f"the cache size is a positive number, not {cache_size}")
+        self._store: Store | None = None
+        if cache_dir is not None:
+            from .cache import store
+
+            cache_dir = os.path.abspath(cache_dir)
+            self._store = store.Store(cache_dir, cache_size * 1e6)
         self._verify_each = verify_each
         self._fail_fast = fail_fast
         self._checks = check
@@ -84,6 +99,8 @@ class PassManager(OpPassManager):
             "verify_each": verify_each,
             "fail_fast": fail_fast,
             "check": check,
+            "cache_dir": cache_dir,
+            "cache_size": cache_size,
         }
         # What `initialize` said, and whether the next run says it again, as a new file's does.
         self._initial_events: list[Any] = []
@@ -173,6 +190,10 @@ class PassManager(OpPassManager):
             runner.handlers, runner.checks = self._handlers.copy(), self._checks
             runner.announce = self._pool.announce
             runner.set_hooks(self._hooks.copy())
+            if self._store is not None:
+                from .cache.lookup import Cache
+
+                runner.cache = Cache(self._store, self._pool)
             anchor = Anchor(op, task.guard, AnalysisManager(op, None, runner.hooks))
             try:
                 pieces = self._run_anchored(runner, anchor, source, outflow, output)

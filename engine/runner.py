@@ -18,6 +18,7 @@ from .plan import Plan, Step
 from .state import PassState
 
 if TYPE_CHECKING:
+    from .cache.lookup import Cache
     from .executors.pool import Pool
 
 
@@ -32,6 +33,7 @@ class Runner:
         self.has_false_claim = False
         self.verifier = Verifier(context)
         self.pool: Pool | None = None
+        self.cache: Cache | None = None
         self.hooks: list[Instrumentation] = []
         self.handlers: list[tuple[type[Action], Handler]] = []
         self.observers: list[Instrumentation] = []

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from ..instrument import Action
 from ..instrument.output import send
 from ..ir import IRError, Operation, traits
+from ..ir.isolation import current_reads
 from .anchor import Anchor
 from .errors import PassFailure
 from .pipeline import OpPassManager
@@ -16,6 +18,12 @@ if TYPE_CHECKING:
     from .runner import Runner
 
 T = TypeVar("T")
+
+
+def _note_ancestors() -> None:
+    reads = current_reads()
+    if reads is not None:
+        reads.asks_ancestors = True
 
 
 class PassState:
@@ -58,18 +66,41 @@ class PassState:
 
     def cached_analysis(self, kind: type[T], op: Operation | None = None) -> T | None:
         """The analysis of the anchor, of `op` inside it or of an ancestor, if it is cached."""
+        if op is not None and not self._anchor.op.is_ancestor_of(op):
+            _note_ancestors()
         return self._anchor.analyses.cached_analysis(kind, op)
 
     def cached_parent_analysis(self, kind: type[T]) -> T | None:
         """The cached analysis of the nearest ancestor that has one."""
+        _note_ancestors()
         return self._anchor.analyses.cached_parent_analysis(kind)
+
+    def depends_on_file(self, path: str | os.PathLike[str]) -> None:
+        """Tell the cache that this result depends on a file. Call it before reading the file."""
+        if current_reads() is not None:
+            from .cache.inputs import FILE, declare_input
+
+            declare_input(FILE, os.fspath(path))
+
+    def depends_on_variable(self, name: str) -> None:
+        """Tell the cache that this result depends on an environment variable."""
+        if current_reads() is not None:
+            from .cache.inputs import VARIABLE, declare_input
+
+            declare_input(VARIABLE, name)
+
+    def do_not_cache(self) -> None:
+        """Keep what the pipeline makes of this anchor out of the cache."""
+        reads = current_reads()
+        if reads is not None:
+            reads.refusal = "a pass called `do_not_cache`"
 
     def declare(self, op: Operation) -> None:
         """Add a detached symbol beside the anchor, once its siblings have finished too.
 
         Equal declarations of a name count as one. Different ones are an error.
         """
-        parent = self._anchor.op.parent_op
+        parent = self._anchor.op._parent()
         if parent is None or not parent.has_trait(traits.SYMBOL_TABLE):
             raise IRError(f"{self._anchor.op._describe()} is not in a symbol table to declare in")
         if op.parent_block is not None or op.symbol_name is None or op.operands:
@@ -86,6 +117,9 @@ class PassState:
         """
         from .dynamic import run_dynamic
 
+        reads = current_reads()
+        if reads is not None:
+            reads.runs_pipelines = True
         ops = [self._anchor.op] if op is None else [op] if isinstance(op, Operation) else list(op)
         if ops and not run_dynamic(self._runner, self._anchor, pipeline, ops):
             raise PassFailure(f"the pipeline '{pipeline}' failed")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..instrument import Instrumentation
 from ..instrument.output import divert
@@ -20,6 +20,9 @@ from .anchor import Anchor
 from .plan import Plan
 from .runner import Runner
 
+if TYPE_CHECKING:
+    from .cache.recording import Recorder
+
 
 class Task:
     """One child of the operation that an adaptor runs on. Without a plan it is only checked."""
@@ -33,6 +36,7 @@ class Task:
         self.live_size = 0
         self.unchecked: list[Operation] = []
         self.prints = False
+        self.is_opened_here = False  # whether its own adaptors must run in the coordinator
         # Worded before the parent is frozen, as it names values from there.
         is_isolated = op._signature.bits & IS_ISOLATED != 0
         self.refusal = None if plan is None or is_isolated else plan.refuse(op)
@@ -104,6 +108,7 @@ class Job:
         self.kind = kind
         # Set when tasks may run out of order: each then logs, and reports to twins of these.
         self.twins: list[Instrumentation] | None = None
+        self.must_log = False  # even tasks that run in order, as cache hits come between them
 
 
 def run_task(runner: Runner, job: Job, task: Task, plan: Plan | None, whole: bool) -> Outcome:
@@ -129,7 +134,10 @@ def _run(
     op, guard = task.op, task.guard
     anchor = Anchor(op, guard, AnalysisManager(op, job.analyses, runner.hooks))
     earlier, runner.first_failure = runner.first_failure, ""
+    recorder = _recorder(outcome) if whole and plan is not None else None
     guard.enter()
+    if recorder is not None:
+        recorder.begin(op)
     try:
         if whole:
             _open(runner, task, anchor, outcome)
@@ -148,14 +156,22 @@ def _run(
         if whole and outcome.ok and task.prints and job.output is not None:
             outcome.ok = anchor.summary is not None or runner.verify(anchor, {}, True)
             if outcome.ok:
-                _print(runner, anchor, job.output)
+                _print(runner, anchor, job.output, recorder)
         outcome.summary = anchor.summary
     except ParseError as error:
         outcome.ok, outcome.bad_input = False, error
     finally:
+        if recorder is not None:
+            recorder.end()
         guard.leave()
         anchor.analyses._clear()
         outcome.failure, runner.first_failure = runner.first_failure, earlier
+
+
+def _recorder(outcome: Outcome) -> Recorder | None:
+    """The cache's instrumentation, which comes last if the task is to be kept."""
+    last: Any = outcome.twins[-1] if outcome.twins else None
+    return last if getattr(last, "_is_recorder", False) else None
 
 
 def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
@@ -189,7 +205,9 @@ def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
         runner.end("parse", op)
 
 
-def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> None:
+def _print(
+    runner: Runner, anchor: Anchor, options: PrintOptions, recorder: Recorder | None
+) -> None:
     op = anchor.op
     memo = runner.print_memo
     if memo is None:
@@ -197,5 +215,7 @@ def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> None:
     runner.begin("print", op)
     body = print_apart(op, memo)
     body.summary = anchor.summary
+    if recorder is not None:
+        recorder.note_printed(anchor, body, memo.speller.definitions, runner.verifier)
     replace_body(op, body)
     runner.end("print", op)

@@ -35,6 +35,7 @@ class Timing(Instrumentation):
         self._anchors: dict[str, float] = {}
         self._workers: dict[str, float] = {}
         self._elsewhere = 0.0
+        self._cache: dict[str, int] = {}
         self._labelled: Operation | None = None
         self._label = self._charged = ""
         # The operation whose pipeline has ended, and which the engine may now be printing.
@@ -44,10 +45,10 @@ class Timing(Instrumentation):
         return type(self)()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._worker, self._root, self._anchors, self._workers, self._elsewhere
+        return self._worker, self._root, self._anchors, self._workers, self._elsewhere, self._cache
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._worker, self._root, self._anchors, self._workers, self._elsewhere = state
+        self._worker, self._root, self._anchors, self._workers, self._elsewhere, self._cache = state
 
     def merge(self, twin: Self) -> None:
         if twin._worker == self._worker:
@@ -58,7 +59,11 @@ class Timing(Instrumentation):
             self._workers[twin._worker] = self._workers.get(twin._worker, 0.0) + spent
             self._elsewhere += spent
         add_amounts(self._anchors, twin._anchors)
+        add_amounts(self._cache, twin._cache)
         add_below(self._timers[-1][0] if self._timers else self._root, twin._root)
+
+    def _count_cache(self, hits: int, misses: int) -> None:
+        add_amounts(self._cache, {"hits": hits, "misses": misses})
 
     @contextmanager
     def measure(self, name: str) -> Iterator[None]:
@@ -139,12 +144,12 @@ class Timing(Instrumentation):
             )
         stages = {key: node for key, node in self._root[1].items() if self._worker in node[0]}
         report = Report(({}, stages), self._worker, self._workers, self._anchors, display == "list")
-        return report.as_json() if format == "json" else report.as_text()
+        return report.as_json(self._cache) if format == "json" else report.as_text(self._cache)
 
 
 def _label(op: Operation) -> str:
     """`'func.func' @library::@name`. The outermost operation holds all, so it has none."""
-    parent, symbol = op.parent_op, op.symbol_name
+    parent, symbol = op._parent(), op.symbol_name
     if parent is None:
         return ""
     if symbol is None:

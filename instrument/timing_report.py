@@ -54,7 +54,7 @@ class Report:
         wall = amounts.get(self._coordinator, 0.0) + max(workers, default=0.0)
         return _Row(name, amounts[CPU], wall, depth)
 
-    def as_text(self) -> str:
+    def as_text(self, cache: dict[str, int]) -> str:
         total = self._total
         lines = [f"  Total Execution Time: {total.wall:.4f} seconds\n"]
         lines.append("  ----User Time----  ----Wall Time----  ----Name----")
@@ -66,10 +66,12 @@ class Report:
         for heading, entries in tables:
             lines += [f"\n  {heading}"] if entries else []
             lines += [f"{_cell(time, total.wall)}  {name}" for name, time in entries]
+        if cache:
+            lines.append(f"\n  Cache: {cache['hits']} hits, {cache['misses']} misses")
         return banner("Execution time report") + "\n".join(lines) + "\n"
 
-    def as_json(self) -> str:
-        """MLIR's array, where `{}` ends each list of passes. `Total` holds our two tables."""
+    def as_json(self, cache: dict[str, int]) -> str:
+        """MLIR's array, where `{}` ends each list of passes. `Total` holds our tables."""
         lines: list[str] = []
         depth = 0
         for row in [*self._rows, self._rest]:
@@ -79,6 +81,7 @@ class Report:
             lines.append("  " * row.depth + self._open_entry(row) + ending)
             depth = row.depth + (not is_leaf)
         ending = f', "workers": {self._table(self._workers, "busy")}'
+        ending += f', "cache": {json.dumps(cache)}' if cache else ""
         ending += f', "slowest": {self._table(self._slowest, "wall")}}}'
         return "\n".join(["[", *lines, self._open_entry(self._total) + ending, "]\n"])
 

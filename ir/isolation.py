@@ -6,7 +6,7 @@ Nothing inside a body is marked, so setting up costs nothing per operation.
 
 from __future__ import annotations
 
-from _thread import allocate_lock, get_ident
+from _thread import _local, allocate_lock, get_ident
 from typing import TYPE_CHECKING, Final
 
 from .attributes.locations import Location
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .core import Operation
 
 _LOCK: Final = allocate_lock()
+_THREAD: Final = _local()
 
 
 class Guard:
@@ -41,6 +42,43 @@ class Guard:
 
     def is_visible(self) -> bool:
         return self.is_shared or self.owner == get_ident()
+
+
+class Reads:
+    """What the passes on an anchor have depended on besides that anchor, for the cache."""
+
+    def __init__(self, anchor: Operation | None) -> None:
+        self.anchor = anchor
+        self.has_left = False  # for the headers around it
+        self.asks_ancestors = False  # for their analyses
+        self.runs_pipelines = False
+        self.inputs: dict[tuple[str, str], str] = {}
+        self.refusal = ""  # why the result must not be kept
+
+
+def current_reads() -> Reads | None:
+    reads: Reads | None = getattr(_THREAD, "reads", None)
+    return reads
+
+
+def watch_reads(reads: Reads | None) -> Reads | None:
+    """Have this thread note what it reads in `reads`, and return where it did so before."""
+    previous = current_reads()
+    _THREAD.reads = reads
+    return previous
+
+
+def note_leaving(op: Operation) -> None:
+    """Note a step from `op` to its parent or a sibling."""
+    reads = current_reads()
+    if reads is not None and reads.anchor is op:
+        reads.has_left = True
+
+
+def _note_entering(op: Operation) -> None:
+    reads = current_reads()
+    if reads is not None and reads.anchor is not None and not reads.anchor.is_ancestor_of(op):
+        reads.has_left = True
 
 
 def freeze(op: Operation | None) -> None:
@@ -83,6 +121,8 @@ def check_read(op: Operation) -> None:
     guard = op._guard
     if guard is not None:
         if guard.is_visible():
+            if guard.freezes:
+                _note_entering(op)
             return
     else:
         parent = op._parent()

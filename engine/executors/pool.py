@@ -126,7 +126,7 @@ class Pool:
             has_children = task.op._signature.bits & IS_SYMBOL_TABLE != 0
         else:
             has_children = task.plan.has_adaptors and task.op._signature.bits & IS_SYMBOL_TABLE != 0
-        return has_children and task.size * self.jobs * 2 > total
+        return has_children and (task.is_opened_here or task.size * self.jobs * 2 > total)
 
     def _run_here(
         self, runner: Runner, job: Job, tasks: list[Task], for_now: bool
@@ -194,7 +194,7 @@ class Pool:
                 )
             except CannotCross as obstacle:
                 self.log(f"{name} runs in this process, in order: {obstacle}")
-                job.twins = None
+                job.twins = job.twins if job.must_log else None
                 return self._run_here(runner, job, tasks, False)
         while batch := schedule.take():  # the serial executor, shuffled
             for task in batch:

@@ -13,7 +13,7 @@ from ..attributes.locations import Location, UnknownLocation, located
 from ..declare.definition import SEGMENTS, split_groups
 from ..diagnostics import describe_location
 from ..errors import IRError, StaleHandleError
-from ..isolation import Guard, check_read, check_write
+from ..isolation import Guard, check_read, check_write, note_leaving
 from ..signature import Signature
 from ..traits import HAS_RECURSIVE_EFFECTS, IS_TERMINATOR, IS_UNREGISTERED, Effect, Trait
 from .blocks import Block, Region
@@ -376,6 +376,8 @@ class Operation:
     @property
     def parent_block(self) -> Block | None:
         self._check_fresh()
+        if self._guard is not None:
+            note_leaving(self)
         return self._block
 
     @property
@@ -386,16 +388,22 @@ class Operation:
     @property
     def parent_op(self) -> Operation | None:
         self._check_fresh()
+        if self._guard is not None:
+            note_leaving(self)
         return self._parent()
 
     @property
     def next_op(self) -> Operation | None:
         self._check_live()
+        if self._guard is not None:
+            note_leaving(self)
         return self._next
 
     @property
     def previous_op(self) -> Operation | None:
         self._check_live()
+        if self._guard is not None:
+            note_leaving(self)
         return self._previous
 
     def is_before(self, other: Operation) -> bool:

@@ -166,9 +166,7 @@ class Unpacker:
         self._values: list[Value] = []
         self._blocks: list[Block] = []
         self.ops: list[Operation] = []
-        self._attributes: list[Attribute] = []
-        for name, parameters in attribute_rows:
-            self._attributes.append(unique((_CLASSES[name], *self._parameter(parameters))))
+        self._attributes = unpack_attributes(attribute_rows)
         self._signatures: list[Signature] = []
         for name, parts in signature_rows:
             found = [self._attributes[number] for number in parts]
@@ -176,11 +174,6 @@ class Unpacker:
             kind = context._kind(name)
             signature = kind.signature(cast(DictAttr, found[0]), cast(DictAttr, found[1]), types)
             self._signatures.append(signature)
-
-    def _parameter(self, item: object) -> Any:
-        if isinstance(item, list):
-            return self._attributes[item[0]]
-        return tuple([self._parameter(each) for each in item]) if isinstance(item, tuple) else item
 
     def _take(self) -> int:
         self._next += 1
@@ -259,7 +252,20 @@ class Unpacker:
         return self._blocks[number] if number >= 0 else Block()
 
 
-_CLASSES: Final = _attribute_classes(Attribute)
+ATTRIBUTE_CLASSES: Final = _attribute_classes(Attribute)
+
+
+def unpack_attributes(rows: list[Any]) -> list[Attribute]:
+    attributes: list[Attribute] = []
+    for name, parameters in rows:
+        attributes.append(unique((ATTRIBUTE_CLASSES[name], *_parameter(parameters, attributes))))
+    return attributes
+
+
+def _parameter(item: object, known: list[Attribute]) -> Any:
+    if isinstance(item, list):
+        return known[item[0]]
+    return tuple([_parameter(each, known) for each in item]) if isinstance(item, tuple) else item
 
 
 def _refill(old: Operation | None, new: Operation) -> Operation:

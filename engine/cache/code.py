@@ -1,0 +1,299 @@
+"""Digests of the code that a pipeline runs: ours, and that of plugins and what they import."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from functools import cache, lru_cache
+from hashlib import sha256
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from ...ir import Context
+from ..passes import FunctionPass, Pass
+from ..pipeline import OpPassManager
+from ..plan import passes_in
+from ..registry import loaded_plugins, user_registrations
+from ..rewriting import registry as rules
+from .portable import Uncacheable
+
+_OURS = __name__.partition(".")[0]
+_FOLDERS = ("ir", "instrument", "engine", "passes")
+_INSTALLED = ("site-packages", "dist-packages")
+_PLAIN = (bool, int, float, str, bytes, type(None))
+_DEEPEST = 8
+
+# By path: how a module was imported, and what its file held when we first saw that import.
+_FIRST_SEEN: dict[str, tuple[object, bytes]] = {}
+
+
+class Code(NamedTuple):
+    """A pipeline's digest, and whether its plugins ask locations for their lines or files."""
+
+    digest: bytes
+    reads_lines: bool
+    reads_files: bool
+
+
+def code_of(manager: OpPassManager, context: Context) -> Code:
+    """Raises `Uncacheable` if options and files do not say all that the passes will do."""
+    roots: list[Any] = []
+    description = _describe_pipeline(manager, roots)
+    roots += [fold for folds in list(rules._FOLDS.values()) for fold in folds]
+    roots += list(rules._MATERIALIZERS.values())
+    roots += [x.function for patterns in list(rules._CANONICAL.values()) for x in patterns]
+    dialects = [(each.name, each._module, each._serial) for each in context._settings()[2]]
+    # A plugin that the pipeline does not name may still have changed what it does.
+    plugins = loaded_plugins()
+    loaded = list(sys.modules.items()) if plugins else []
+    others = _Modules({name for name, x in loaded if name in plugins or _file_of(x) in plugins})
+    extra = (_our_digest(), description, [(x[0], x[2]) for x in dialects], sorted(others.digests))
+    return _code(roots, {module for _, module, _ in dialects}, extra)
+
+
+def registered_code() -> Code:
+    """Of all that the text of a dynamic pipeline can name."""
+    return _code([each.source for each in user_registrations()], set(), None)
+
+
+def _code(roots: list[Any], names: set[str], extra: object) -> Code:
+    owners = [each if hasattr(each, "__qualname__") else type(each) for each in roots]
+    foreign = [x for x in owners if x.__module__.partition(".")[0] != _OURS]
+    for each in foreign:
+        if not _is_foreign(each.__module__):
+            raise Uncacheable(f"a `{each.__qualname__}` object hides the code that it runs")
+    names = {x for x in names | {each.__module__ for each in foreign} if _is_foreign(x)}
+    stock = {x.__module__ for x in owners if isinstance(x, type) and x not in foreign}
+    modules = _Modules(names, [library for name in stock for library in _libraries(name)])
+    parts = (extra, [each.__qualname__ for each in foreign], sorted(modules.digests))
+    return Code(
+        sha256(ascii(parts).encode()).digest(),
+        not modules.words.isdisjoint(("line", "end_line")),
+        "file" in modules.words,
+    )
+
+
+@cache
+def _libraries(module: str) -> list[str]:
+    """What the module of a stock pass imports."""
+    content = _read(_file_of(sys.modules[module]) or "")
+    return [name for name, level in _scan(content)[0] if not level]
+
+
+def _is_foreign(module: object) -> bool:
+    top = module.partition(".")[0] if isinstance(module, str) else _OURS
+    return top != _OURS and top not in sys.stdlib_module_names
+
+
+def _file_of(module: object) -> str | None:
+    return vars(module).get("__file__") if isinstance(module, ModuleType) else None
+
+
+def _describe_pipeline(manager: OpPassManager, roots: list[Any]) -> list[Any]:
+    return [str(manager), *[_describe_pass(each, roots) for each in passes_in(manager)]]
+
+
+def _describe_pass(instance: Pass, roots: list[Any]) -> list[Any]:
+    state = Pass.__getstate__(instance)
+    source: Any = type(instance)
+    if source is FunctionPass:
+        source, state = state["_function"], {}
+    if not isinstance(source, (type, FunctionType)) or "<locals>" in source.__qualname__:
+        raise Uncacheable(f"pass '{instance.name}' is not defined at the top level of a module")
+    others = {name: state[name] for name in sorted(state) if name not in instance._options}
+    for name, value in others.items():
+        if not _is_constant(value):
+            raise Uncacheable(f"pass '{instance.name}' has state outside its options: `{name}`")
+    roots.append(source)
+    values = [_describe_option(getattr(instance, name), roots) for name in instance._options]
+    loaded = _loaded(source, source.__module__, 0) if _is_foreign(source.__module__) else None
+    return [source.__qualname__, loaded, values, others]
+
+
+def _is_constant(value: object) -> bool:
+    return all(map(_is_constant, value)) if type(value) is tuple else type(value) in _PLAIN
+
+
+def _describe_option(value: object, roots: list[Any]) -> object:
+    if isinstance(value, OpPassManager):
+        return _describe_pipeline(value, roots)
+    if isinstance(value, (list, tuple)):
+        return [_describe_option(each, roots) for each in value]
+    if isinstance(value, Enum):
+        return value.name
+    if not isinstance(value, _PLAIN):
+        raise Uncacheable(f"an option holds a {type(value).__name__}")
+    return value
+
+
+@cache
+def _our_digest() -> bytes:
+    """The sources say more than a version does, and compiled modules are made from them."""
+    digest = sha256(sys.version.encode())
+    for folder in _FOLDERS:
+        __import__(f"{_OURS}.{folder}")
+        for path in _files(sys.modules[f"{_OURS}.{folder}"].__path__[0], (".py",)):
+            digest.update(sha256(_read(path)).digest())
+    return digest.digest()
+
+
+def _files(folder: str, suffixes: tuple[str, ...]) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        yield from [os.path.join(parent, name) for name in sorted(names) if name.endswith(suffixes)]
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise Uncacheable(f"its code in '{path}' cannot be read: {error.strerror}") from None
+
+
+class _Modules:
+    """Some modules and all that they import, or may import later, without importing any."""
+
+    def __init__(self, roots: set[str], imported: Sequence[str] = ()) -> None:
+        self.digests: set[bytes] = set()
+        self.words: set[str] = set()
+        self._packages = {name.partition(".")[0] for name in roots}
+        for name in roots:
+            if _file_of(sys.modules.get(name)) is None:
+                raise Uncacheable(f"the code of module '{name}' has no file")
+        seen: set[str] = set()
+        pending = [*roots, *imported]
+        while pending:
+            name = pending.pop()
+            if name and name not in seen and _is_foreign(name):
+                seen.add(name)
+                pending += [name.rpartition(".")[0], *self._add(name)]
+
+    def _add(self, name: str) -> list[str]:
+        """Digest one module, and return the names of those that it leads to."""
+        top = name.partition(".")[0]
+        found = _locate(top)
+        if found is None:
+            return []
+        places = found[1] or [found[0] or ""]
+        if top not in self._packages and all(_is_installed(each) for each in places):
+            self.digests.update(map(_stamp, places))
+            return []
+        path, folders = _locate(name) or (None, [])
+        if path is None:
+            return []
+        content = _read(path)
+        digest = sha256(content).digest()
+        imports, words = _scan(content) if path.endswith(".py") else ([], set())
+        self.words |= words
+        package = name if folders else name.rpartition(".")[0]
+        names = [_absolute(each, level, package) for each, level in imports]
+        module, loaded = sys.modules.get(name), None
+        first = digest
+        if module is not None:
+            # The code that runs may be older than its file.
+            spec = vars(module).get("__spec__")
+            if path not in _FIRST_SEEN or _FIRST_SEEN[path][0] is not spec:
+                _FIRST_SEEN[path] = (spec, digest)
+            first = _FIRST_SEEN[path][1]
+            values = list(vars(module).values())
+            names += [x.__name__ for x in values if isinstance(x, ModuleType)]
+            names += [x.__module__ for x in values if isinstance(x, (type, FunctionType))]
+            loaded = _namespace(vars(module), name, 0)
+        own = os.path.basename(path) if name.startswith("nestpass_plugin_") else name
+        self.digests.add(sha256(ascii((own, digest, first, loaded)).encode()).digest())
+        return names
+
+
+def _absolute(name: str, level: int, package: str) -> str:
+    if not level:
+        return name
+    return ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
+
+
+def _locate(name: str) -> tuple[str | None, list[str]] | None:
+    """A module's file, and its folders if it is a package."""
+    module = sys.modules.get(name)
+    if isinstance(module, ModuleType):
+        return _file_of(module), list(vars(module).get("__path__", ()))
+    spec: ModuleSpec | None
+    if "." in name:
+        parent, _, last = name.rpartition(".")
+        spec = PathFinder.find_spec(last, (_locate(parent) or (None, []))[1])
+    else:
+        from importlib.util import find_spec
+
+        spec = find_spec(name) if name not in sys.modules else None
+    if spec is None:
+        return None
+    return spec.origin if spec.has_location else None, list(spec.submodule_search_locations or ())
+
+
+def _is_installed(path: str) -> bool:
+    return any(part in _INSTALLED for part in path.split(os.sep))
+
+
+@cache
+def _stamp(place: str) -> bytes:
+    """A library is too large to read, so the sizes and times of its files stand for it."""
+    paths = [place] if os.path.isfile(place) else _files(place, (".py", *EXTENSION_SUFFIXES))
+    stats = [(path, os.stat(path)) for path in paths if os.path.exists(path)]
+    return sha256(ascii([(path, x.st_size, x.st_mtime_ns) for path, x in stats]).encode()).digest()
+
+
+@lru_cache(1024)
+def _scan(content: bytes) -> tuple[list[tuple[str, int]], set[str]]:
+    """What a file imports anywhere, as names and levels, and the attributes that it names."""
+    import ast
+
+    try:
+        tree = ast.parse(content)
+    except (SyntaxError, ValueError) as error:
+        raise Uncacheable(f"some of its code does not parse: {error}") from None
+    imports: list[tuple[str, int]] = []
+    words: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            words.add(node.attr)
+        elif isinstance(node, ast.Import):
+            imports += [(each.name, 0) for each in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            prefix = f"{node.module}." if node.module else ""
+            imports += [(prefix + each.name, node.level) for each in node.names]
+        elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
+            called = getattr(node.func, "attr", getattr(node.func, "id", ""))
+            name = str(node.args[0].value)
+            if called in ("import_module", "__import__"):
+                imports.append((name.lstrip("."), len(name) - len(name.lstrip("."))))
+            elif called == "attrgetter":
+                words.update(name.split("."))
+    return imports, words
+
+
+def _namespace(names: Any, module: str, depth: int) -> list[Any]:
+    rows = [(name, _loaded(each, module, depth + 1)) for name, each in list(names.items())]
+    is_hidden = {name for name, _ in rows if name.startswith("__") and not callable(names[name])}
+    return [row for row in rows if row[1] is not None and row[0] not in is_hidden]
+
+
+def _loaded(item: Any, module: str, depth: int) -> object:
+    """A module's functions and constants as they are in this process; `None` for all else."""
+    if depth > _DEEPEST:
+        return None
+    if type(item) in _PLAIN:
+        return hex(item) if type(item) is int else ascii(item)
+    if isinstance(item, (tuple, frozenset)):
+        parts = [ascii(_loaded(each, module, depth + 1)) for each in item]
+        return parts if isinstance(item, tuple) else sorted(parts)
+    if isinstance(item, CodeType):
+        return item.co_code, item.co_names, _loaded(item.co_consts, module, depth)
+    if isinstance(item, (staticmethod, classmethod, property)):
+        return _loaded(getattr(item, "fget", None) or getattr(item, "__func__", 0), module, depth)
+    if isinstance(item, FunctionType):
+        return _loaded((item.__code__, item.__defaults__), module, depth)
+    if isinstance(item, type) and item.__module__ == module:
+        return _namespace(vars(item), module, depth)
+    return None

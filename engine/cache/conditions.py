@@ -1,0 +1,129 @@
+"""What an entry depends on beyond its key. Only running the passes shows which of these it is."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ...ir import Operation, SymbolTable
+from ...ir.attributes.base import quote
+from ...ir.isolation import Reads
+from ...ir.text.source import Source
+from ..analyses.manager import AnalysisManager
+from .code import Code, registered_code
+from .entries import Entry
+from .inputs import FILE, VARIABLE, digest_of
+from .keys import Aliases, Input, Surroundings, digest
+from .portable import Exporter, Uncacheable
+
+
+class Conditions:
+    """A condition is a kind, a name, and the value that they had when the entry was made."""
+
+    def __init__(
+        self,
+        parent: Operation,
+        source: Source | None,
+        aliases: Aliases | None,
+        analyses: AnalysisManager | None,
+    ) -> None:
+        self._parent = parent
+        self._source = source
+        self._aliases = aliases
+        self._analyses: list[list[type]] = []
+        while analyses is not None:
+            self._analyses.append(list(analyses._results))
+            analyses = analyses._parent
+        self._inputs: dict[tuple[str, str], str] = {}
+
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        return Surroundings(self._parent, self._source)
+
+    @cached_property
+    def _registered(self) -> Code:
+        return registered_code()
+
+    @cached_property
+    def _resources(self) -> str:
+        return digest([(x[1], y) for x, y in self._parent.context._resources.items()]).hex()
+
+    def _value(self, kind: str, name: str, start: Input) -> str:
+        if kind in (FILE, VARIABLE):
+            if (kind, name) not in self._inputs:
+                self._inputs[kind, name] = digest_of(kind, name)
+            return self._inputs[kind, name]
+        if kind == "line":
+            return str(start.base)
+        if kind == "filename":
+            return "" if self._source is None else self._source.filename
+        if kind == "headers":
+            return f"{self._surroundings.digest} {self._surroundings.numbers[start.task.op]}"
+        if kind == "header lines":
+            return self._surroundings.digest_of_places
+        if kind == "analyses":
+            return str([[each.__qualname__ for each in level] for level in self._analyses])
+        if kind == "passes":
+            return self._registered.digest.hex()
+        if kind == "resources":
+            return self._resources
+        raise ValueError(f"{kind!r} is no kind of condition")
+
+    def hold(self, conditions: list[list[str]], start: Input) -> bool:
+        try:
+            return all(self._value(kind, name, start) == value for kind, name, value in conditions)
+        except Uncacheable:
+            return False
+
+    def of(
+        self, start: Input, entry: Entry, reads: Reads, exporter: Exporter, code: Code
+    ) -> list[list[str]]:
+        """The conditions of a new entry, which `exporter` has made."""
+        for (kind, name), value in reads.inputs.items():
+            if self._value(kind, name, start) != value:
+                raise Uncacheable(f"the {kind} '{name}' changed during the run")
+        kinds, codes, has_left = [], [code], reads.has_left
+        if reads.asks_ancestors:
+            cached = {each for level in self._analyses for each in level}
+            if cached - {SymbolTable}:
+                raise Uncacheable("it may have used an ancestor's analysis")
+            kinds.append("analyses")
+            has_left = has_left or bool(cached)
+        if reads.runs_pipelines:
+            kinds.append("passes")
+            codes.append(self._registered)
+        if has_left:
+            kinds.append("headers")
+        if self._parent.context._resources:
+            in_aliases = self._aliases is not None and self._aliases.have_resources
+            if in_aliases or has_left or start.has_resources():
+                kinds.append("resources")
+        if any(x.reads_lines for x in codes) or not self._can_move(
+            start, entry, exporter, has_left
+        ):
+            kinds += ["line", "filename", *["header lines"] * has_left]
+        elif any(x.reads_files for x in codes):
+            kinds.append("filename")
+        pairs = [*reads.inputs, *[(kind, "") for kind in kinds]]
+        return [[kind, name, self._value(kind, name, start)] for kind, name in pairs]
+
+    def _can_move(self, start: Input, entry: Entry, exporter: Exporter, has_left: bool) -> bool:
+        """Whether every position in the result is surely one of the anchor's own, and no text."""
+        source = self._source
+        if source is None or self._aliases is None:
+            return True
+        file = source.filename
+        # A pass may have parsed operations of its own under the same name.
+        if self._parent.context._sources.get(file) is not source:
+            return False
+        if self._aliases.name_own_file or start.names_file(file):
+            return False
+        if entry.says(file) or (quote(file) != f'"{file}"' and entry.says(quote(file)[1:-1])):
+            return False
+        first, last = start.lines()
+        if exporter.lines and not first <= min(exporter.lines) <= max(exporter.lines) <= last:
+            return False
+        if not has_left:
+            return True
+        own = 1 if start.task.guard.place else 0
+        around = self._surroundings
+        return not around.names_own_file and around.headers_on(first, last) <= own

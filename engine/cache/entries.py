@@ -1,0 +1,167 @@
+"""An outcome as an entry's bytes, and back: a line of JSON, then any printed text."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from ...instrument.tally import Node
+from ...ir import Diagnostic
+from ...ir.flat.body import FlatBody, PrintedBody, TextBody
+from ...ir.flat.packing import pack
+from ...ir.text.source import Source
+from ...ir.verify.verifier import Verifier
+from ..task import Outcome
+from .keys import Input
+from .portable import Exporter, Importer, Uncacheable
+from .recording import Recorder
+
+# What is known of the body afterwards.
+_SAME, _EMPTY, _PACKED, _PRINTED = "same", "empty", "packed", "printed"
+_STREAMS = ("stdout", "stderr")
+
+
+class Entry:
+    """`result` is what the passes did, `proof` what verifying showed, `conditions` when so."""
+
+    def __init__(self, result: list[Any], proof: list[Any], text: str) -> None:
+        self.result = result
+        self.proof = proof
+        self.text = text
+        self.conditions: list[list[str]] = []
+        self.aliases_parse = False
+
+    def to_bytes(self) -> bytes:
+        fields = [self.conditions, self.aliases_parse, self.result, self.proof]
+        return f"{_to_json(fields)}\n{self.text}".encode("utf-8", "surrogatepass")
+
+    @staticmethod
+    def from_bytes(data: bytes) -> Entry:
+        line, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
+        conditions, aliases_parse, result, proof = json.loads(line)
+        entry = Entry(result, proof, text)
+        entry.conditions, entry.aliases_parse = conditions, aliases_parse
+        return entry
+
+    def agrees(self, other: Entry) -> bool:
+        return self.text == other.text and _to_json(self.result) == _to_json(other.result)
+
+    def says(self, words: str) -> bool:
+        """Whether some string of the result holds these words."""
+        return _to_json(words)[1:-1] in _to_json(self.result)
+
+    def statistics(self) -> Node:
+        return _import_node(self.result[4])
+
+    def outcome(self, start: Input, source: Source | None) -> Outcome:
+        """As if a process had just run the task. Damage raises any of several errors."""
+        outcome = Outcome(start.task.index)
+        header, body, events, declared, _, table = self.result
+        importer = Importer(source, start.base, self.proof[2])
+        outcome.summary = importer.summary(self.proof[0])
+        if isinstance(start.flat, TextBody) and start.flat.summary is None:
+            checked = importer.summary(self.proof[1])
+            if checked is None:
+                raise ValueError("the input's summary is missing")
+            outcome.checked[start.flat.start] = checked
+        importer = Importer(source, start.base, table)
+        if header is not None:
+            dictionaries = [importer.attributes[each] for each in header[:2]]
+            outcome.header = (*dictionaries, *importer.position(header[2]))
+        elif body[0] != _SAME:
+            outcome.header = ()
+        if body[0] == _PACKED:
+            outcome.body = importer.packed(body[1], outcome.summary)
+        elif body[0] == _PRINTED:
+            _, counts, visits, pinned, rows = body
+            definitions = {key: (stem, depth, text) for key, stem, depth, text in rows}
+            outcome.body = PrintedBody(
+                self.text, (counts[0], counts[1]), visits, pinned, definitions, outcome.summary
+            )
+        outcome.events = [
+            (each[0], each[1]) if len(each) == 2 else importer.diagnostic(each) for each in events
+        ]
+        if any(isinstance(each, tuple) and each[0] not in _STREAMS for each in outcome.events):
+            raise ValueError("an event is for no stream")
+        outcome.declared = [importer.packed(each, None) for each in declared]
+        return outcome
+
+
+def make_entry(
+    start: Input, outcome: Outcome, recorder: Recorder, exporter: Exporter, verifier: Verifier
+) -> Entry:
+    """The entry for a task that has succeeded, here or elsewhere, and is not yet joined."""
+    op, guard = start.task.op, start.task.guard
+    signature, old = op._signature, guard.signature
+    now = outcome.header or (signature.properties, signature.attributes, op._location, op._place)
+    header = None
+    if now != (old.properties, old.attributes, guard.location, guard.place):
+        header = [*map(exporter.attribute, now[:2]), exporter.position(now[2], now[3])]
+    flat = op._flat if outcome.header is None else outcome.body
+    is_edited, text = outcome.header is not None or guard.edits > 0, ""
+    if isinstance(flat, PrintedBody) and recorder.definitions is None:
+        flat, is_edited = recorder.packed, recorder.is_edited
+    elif is_edited and outcome.header is None and flat is None:
+        flat = _pack_here(start, outcome, verifier)
+    body: list[Any]
+    if isinstance(flat, PrintedBody) and recorder.definitions is not None:
+        rows = [[key, *each] for key, each in recorder.definitions.items()]
+        body = [_PRINTED, [flat.values, flat.arguments], flat.visits, flat.pinned, rows]
+        text = flat.text
+    elif not is_edited:
+        body = [_SAME]
+    else:
+        body = [_EMPTY] if flat is None else [_PACKED, exporter.packed(flat)]
+    events = [_export_event(each, exporter) for each in outcome.events]
+    declared = [exporter.packed(each) for each in outcome.declared]
+    result = [header, body, events, declared, _export_node(recorder.statistics), exporter.table()]
+    # Summaries have a table of their own, as equal results may come with different ones.
+    exporter.start_table()
+    checked = None
+    if isinstance(start.flat, TextBody):
+        checked = outcome.checked.get(start.flat.start, start.flat.summary)
+        if checked is None:
+            raise Uncacheable("its text was read outside its task")
+    proof = [exporter.summary(outcome.summary), exporter.summary(checked), exporter.table()]
+    return Entry(result, proof, text)
+
+
+def _pack_here(start: Input, outcome: Outcome, verifier: Verifier) -> FlatBody | None:
+    op, guard = start.task.op, start.task.guard
+    guard.enter()
+    try:
+        return None if op._is_declaration() else pack(op, outcome.summary, verifier)
+    finally:
+        guard.leave()
+
+
+def _export_event(event: Any, exporter: Exporter) -> list[Any]:
+    if isinstance(event, Diagnostic):
+        return exporter.diagnostic(event)
+    if event[0] not in _STREAMS or not isinstance(event[1], str):
+        raise Uncacheable("it sent something that is neither text nor a diagnostic")
+    return list(event)
+
+
+def _export_node(node: Node) -> list[Any]:
+    if not all(type(x) is str and type(y) is int for x, y in node[0].items()):
+        raise Uncacheable("a statistic is not an integer with a name")
+    return [node[0], [[key, _export_node(below)] for key, below in node[1].items()]]
+
+
+def _import_node(data: list[Any]) -> Node:
+    below = {
+        tuple([tuple(x) if isinstance(x, list) else x for x in key]): _import_node(node)
+        for key, node in data[1]
+    }
+    return dict(data[0]), below
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
+
+
+def _to_json(data: object) -> str:
+    try:
+        return _ENCODER.encode(data)
+    except (TypeError, ValueError) as error:
+        raise Uncacheable(f"its result is not plain data: {error}") from None

@@ -1,0 +1,202 @@
+"""What goes into a key besides code: an anchor's input, its aliases, and the headers around it."""
+
+from __future__ import annotations
+
+import marshal
+import re
+from bisect import bisect_left, bisect_right
+from hashlib import sha256
+from typing import Any
+
+from ...ir import Operation
+from ...ir.flat.body import FlatBody, TextBody
+from ...ir.flat.packing import pack
+from ...ir.text.skim import alias_end
+from ...ir.text.source import Source, as_bytes
+from ..task import Task
+from .portable import Exporter, Uncacheable
+
+# This finds names in strings and comments too, which can only cause a miss.
+_ALIAS = re.compile(r"[#!](?:[0-9]+|[A-Za-z0-9_$.-]+)")
+_ESCAPED_FILE = re.compile(r'\\[^"\\\n]*"\s*[:/]')
+
+
+def digest(data: Any) -> bytes:
+    """Of plain data. In this version of `marshal`, equal data gives equal bytes."""
+    return sha256(marshal.dumps(data, 2)).digest()
+
+
+def _may_name(text: str, file: str) -> bool:
+    """Whether input text may spell out a location in a file."""
+    return f'"{as_bytes(file)}"' in text or ("\\" in text and bool(_ESCAPED_FILE.search(text)))
+
+
+class Aliases:
+    """Digests of a source's aliases, each of which covers those that it mentions."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._digests: dict[str, bytes] = {}
+        self._children: dict[str, list[str]] = {}
+        self._reached: set[str] = set()
+        # Of any alias that has been digested.
+        self.name_own_file = False
+        self.have_resources = False
+
+    def mentioned(self, text: str) -> list[str]:
+        starts = self._source.alias_starts
+        if not starts or ("#" not in text and "!" not in text):
+            return []
+        return [name for name in dict.fromkeys(_ALIAS.findall(text)) if name in starts]
+
+    def digest(self, name: str) -> bytes:
+        digests, pending = self._digests, [name]
+        texts: dict[str, object] = {}
+        while pending:
+            last = pending[-1]
+            if last in digests:
+                pending.pop()
+            elif last in texts:
+                children = [(each, digests[each]) for each in self._children[last]]
+                digests[last] = digest((texts[last], children))
+            else:
+                texts[last] = self._definition(last)
+                pending += self._children[last]
+        return digests[name]
+
+    def _definition(self, name: str) -> object:
+        """The text of an alias that a lazy parse skips, and else its value."""
+        source, starts = self._source, self._source.alias_starts
+        end = alias_end(source.text, starts[name]) if name[0] == "#" else -1
+        if end < 0:
+            self._children[name] = []
+            exporter = Exporter(source, 1)
+            exporter.attribute(source.alias_values[name])
+            table = exporter.table()
+            self.name_own_file |= any(row[0] == "FileLocation" and not row[1][0] for row in table)
+            self.have_resources |= exporter.has_resources
+            return table
+        text = source.text[starts[name] : end]
+        self._children[name] = [x for x in self.mentioned(text) if starts[x] < starts[name]]
+        self.name_own_file |= _may_name(text, source.filename)
+        self.have_resources |= "dense_resource" in text
+        return text
+
+    def newly_reached(self, names: list[str]) -> list[str]:
+        """These aliases and those that they mention, but none that an earlier call has given."""
+        found, pending = [], names.copy()
+        while pending:
+            name = pending.pop()
+            if name not in self._reached:
+                self._reached.add(name)
+                found.append(name)
+                pending += self._children[name]
+        return found
+
+    def are_checked(self, parsed: set[str]) -> bool:
+        """Whether all that have been digested are known to parse, now that these have."""
+        unchecked = self._source.unchecked_aliases
+        return all(name in parsed or name not in unchecked for name in self._digests)
+
+
+class Input:
+    """An anchor before its pipeline runs: its key, and the line that its positions count from."""
+
+    def __init__(
+        self, task: Task, prefix: bytes, source: Source | None, aliases: Aliases | None
+    ) -> None:
+        op = task.op
+        self.task = task
+        self.flat: FlatBody | None = op._flat
+        self.aliases: list[str] = []
+        flat, content = self.flat, b""
+        exporter = Exporter(source, flat.place >> 32 if isinstance(flat, TextBody) else 0)
+        signature = op._signature
+        parts: list[Any] = [signature.name, len(op._regions), task.prints]
+        parts += [
+            exporter.attribute(signature.properties),
+            exporter.attribute(signature.attributes),
+        ]
+        parts.append(exporter.position(op._location, op._place))
+        if isinstance(flat, TextBody):
+            if flat.source is not source or aliases is None:
+                raise Uncacheable("its text is from another input than its module's")
+            text = flat.source.text[flat.start : flat.end]
+            content, starts = text.encode("latin-1"), flat.source.alias_starts
+            self.aliases = aliases.mentioned(text)
+            parts.append([(x, aliases.digest(x), starts[x] < flat.start) for x in self.aliases])
+            parts += [flat.place & 0xFFFFFFFF, flat.default_dialect]
+        elif not op._is_declaration():
+            parts.append(exporter.packed(flat or pack(op, None)))
+        parts.append(exporter.table())
+        hasher = sha256(prefix + marshal.dumps(parts, 2))
+        hasher.update(content)
+        self.key = hasher.digest()
+        self.base = exporter.base
+        self._lines = (min(exporter.lines, default=self.base), max(exporter.lines, default=0))
+        self._has_resources = exporter.has_resources
+
+    def _text(self) -> str:
+        flat = self.flat
+        return flat.source.text[flat.start : flat.end] if isinstance(flat, TextBody) else ""
+
+    def lines(self) -> tuple[int, int]:
+        """The first and last line that the anchor's positions may be on."""
+        first, last = self._lines
+        return min(first, self.base), max(last, self.base + self._text().count("\n"))
+
+    def names_file(self, file: str) -> bool:
+        return _may_name(self._text(), file)
+
+    def has_resources(self) -> bool:
+        return self._has_resources or "dense_resource" in self._text()
+
+
+class Surroundings:
+    """All that a pass may read outside the children of `parent`, as it was when they began."""
+
+    def __init__(self, parent: Operation, source: Source | None) -> None:
+        self._source = source
+        self._exporter = Exporter(source, 1)
+        self._rows: list[object] = []
+        self._places: list[int] = []
+        self.numbers: dict[Operation, int] = {}
+        holder: Operation | None = parent
+        while holder is not None:
+            self._add(holder)
+            for region in holder._regions:
+                for block in region._block_list():
+                    if block._arguments:
+                        raise Uncacheable("it read outside itself, where there are values")
+                    self._rows.append("block")
+                    for child in block._op_list():
+                        self._add(child)
+                self._rows.append("region")
+            holder = holder._parent()
+        self.digest = digest((self._rows, self._exporter.table())).hex()
+        self.digest_of_places = digest(self._places).hex()
+        # Whether some header spells out a position in the input, which does not move with it.
+        self.names_own_file = bool(self._exporter.lines)
+        self._lines = sorted([place >> 32 for place in self._places])
+
+    def _add(self, op: Operation) -> None:
+        if op in self.numbers:  # an ancestor, now as its parent's child
+            self._rows.append(self.numbers[op])
+            return
+        if op._operands or op._results or op._successors:
+            raise Uncacheable("it read outside itself, where there are values")
+        self.numbers[op] = len(self.numbers)
+        header, guard, exporter = op._header(), op._guard, self._exporter
+        location, place = op._location, op._place
+        if guard is not None and not guard.is_visible():
+            location, place = guard.location, guard.place
+        where = None
+        if place and self._source is not None and location is self._source.location:
+            self._places.append(place)
+        else:
+            where = exporter.position(location, place)
+        numbers = [exporter.attribute(header.properties), exporter.attribute(header.attributes)]
+        self._rows.append((header.name, numbers, len(op._regions), op.is_declaration, where))
+
+    def headers_on(self, first: int, last: int) -> int:
+        return bisect_right(self._lines, last) - bisect_left(self._lines, first)

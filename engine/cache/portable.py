@@ -1,0 +1,204 @@
+"""IR as plain data that does not say where its anchor stood: in which file, on which line."""
+
+from __future__ import annotations
+
+import marshal
+from typing import Any
+
+from ...ir import Attribute, Diagnostic
+from ...ir.flat.body import FlatBody, PackedBody, Summary
+from ...ir.flat.packing import ATTRIBUTE_CLASSES, Packer, unpack_attributes
+from ...ir.text.source import Source
+
+# A place is `line << 32 | column`. No other number of a packed body is so large.
+_LINE = 32
+_LONGEST_NUMBER = 64
+
+
+class Uncacheable(Exception):
+    """Something cannot be keyed or stored. The message says what, for the log."""
+
+
+class Exporter:
+    """Turns IR into data for JSON. Lines in `source` count from `base`, or from the first met."""
+
+    def __init__(self, source: Source | None, base: int) -> None:
+        self.base = base
+        self.lines: set[int] = set()
+        self.has_resources = False
+        self._file = None if source is None else source.filename
+        self._location = None if source is None else source.location
+        self._identity = None if source is None else source.identity
+        self._packer = Packer(None, None)
+
+    def attribute(self, attribute: Attribute) -> int:
+        """The attribute's position in `table`."""
+        return self._packer._attribute(attribute)
+
+    def table(self) -> list[Any]:
+        return self._rows(self._packer._attribute_rows)
+
+    def start_table(self) -> None:
+        self._packer = Packer(None, None)
+
+    def _line(self, line: int) -> int | None:
+        if not line:  # the file as a whole
+            return None
+        self.base = self.base or line
+        self.lines.add(line)
+        return line - self.base
+
+    def _rows(self, rows: list[Any]) -> list[Any]:
+        exported = []
+        for name, parameters in rows:
+            if name not in ATTRIBUTE_CLASSES:
+                raise Uncacheable(f"it has an attribute of the unknown class {name}")
+            items = _export(parameters)
+            if name == "FileLocation" and items[0] == self._file:
+                _, line, column, end_line, end_column = parameters
+                items = [None, self._line(line), column, self._line(end_line), end_column]
+            elif name == "DistinctAttr":
+                origin, _, items[0] = items[0].partition(":")
+                self._check_origin(origin)
+            elif name == "DenseResourceAttr":
+                self._check_origin(items.pop(1))
+                self.has_resources = True
+            exported.append([name, items])
+        return exported
+
+    def _check_origin(self, origin: str) -> None:
+        if origin != self._identity:
+            raise Uncacheable("it has a `distinct` attribute or a resource from another input")
+
+    def position(self, location: Attribute, place: int) -> list[Any]:
+        """A location in the compact form that operations keep."""
+        if place and location is self._location:
+            return [None, self._line(place >> _LINE), place & ((1 << _LINE) - 1)]
+        return [self.attribute(location), place]
+
+    def summary(self, summary: Summary | None) -> list[Any] | None:
+        if summary is None:
+            return None
+        number = self.attribute
+        users = [
+            [
+                name,
+                [number(properties), number(attributes)],
+                [number(each) for each in results],
+                [number(each) for each in operands],
+                self.position(*where),
+            ]
+            for (name, properties, attributes, results, operands), where in summary.users.items()
+        ]
+        return [users, [number(each) for each in summary.refs], summary.is_complete]
+
+    def diagnostic(self, diagnostic: Diagnostic) -> list[Any]:
+        if type(diagnostic) is not Diagnostic:
+            raise Uncacheable("it has a diagnostic of a class of its own")
+        notes = [self.diagnostic(each) for each in diagnostic.notes]
+        return [diagnostic.severity, diagnostic.message, self.attribute(diagnostic.location), notes]
+
+    def packed(self, body: FlatBody) -> list[Any]:
+        """A packed body's size, tables, numbers, which of those are places, and inner bodies."""
+        if not isinstance(body, PackedBody):
+            raise Uncacheable("it holds a body that is still text")
+        rows, signatures, numbers = marshal.loads(body.data)
+        whole = ("FileLocation", (self._file, 0, 0, 0, 0))
+        location = rows.index(whole) if whole in rows else None
+        # Each place follows its location.
+        places = [i for i, x in enumerate(numbers) if x >> _LINE > 0 and numbers[i - 1] == location]
+        if places:
+            self.base = self.base or numbers[places[0]] >> _LINE
+            self.lines.update([numbers[i] >> _LINE for i in places])
+            _shift(numbers, places, -self.base)
+        inner = [[self.packed(each), self.summary(each.summary)] for each in body.inner]
+        return [body.size, self._rows(rows), signatures, numbers, places, inner]
+
+
+class Importer:
+    """Undoes an `Exporter`, for an anchor that now stands at line `base` of `source`."""
+
+    def __init__(self, source: Any, base: int, table: list[Any]) -> None:
+        self._source = source
+        self._base = base
+        self.attributes: list[Any] = unpack_attributes(self._rows(table)) if table else []
+
+    def _line(self, line: int | None) -> int:
+        return 0 if line is None else line + self._base
+
+    def _rows(self, rows: list[Any]) -> list[Any]:
+        imported = []
+        for name, exported in rows:
+            items = _import(exported)
+            if name not in ATTRIBUTE_CLASSES:
+                raise ValueError(f"{name!r} is no attribute class")
+            if name == "FileLocation" and items[0] is None:
+                start, end = self._line(items[1]), self._line(items[3])
+                items = (self._source.filename, start, items[2], end, items[4])
+            elif name == "DistinctAttr":
+                items = (f"{self._source.identity}:{items[0]}", *items[1:])
+            elif name == "DenseResourceAttr":
+                items = (items[0], self._source.identity, *items[1:])
+            imported.append((name, items))
+        return imported
+
+    def position(self, data: list[Any]) -> tuple[Any, int]:
+        if data[0] is None:
+            return self._source.location, self._line(data[1]) << _LINE | data[2]
+        return self.attributes[data[0]], data[1]
+
+    def summary(self, data: list[Any] | None) -> Summary | None:
+        if data is None:
+            return None
+        known = self.attributes
+        users = {
+            (
+                name,
+                known[dictionaries[0]],
+                known[dictionaries[1]],
+                tuple([known[each] for each in results]),
+                tuple([known[each] for each in operands]),
+            ): self.position(where)
+            for name, dictionaries, results, operands, where in data[0]
+        }
+        return Summary(users, [known[each] for each in data[1]], data[2])
+
+    def diagnostic(self, data: list[Any]) -> Diagnostic:
+        notes = [self.diagnostic(each) for each in data[3]]
+        return Diagnostic(data[0], data[1], self.attributes[data[2]], notes)
+
+    def packed(self, data: list[Any], summary: Summary | None) -> PackedBody:
+        size, rows, signatures, numbers, places, inner = data
+        _shift(numbers, places, self._base)
+        bodies: list[FlatBody] = [self.packed(body, self.summary(its)) for body, its in inner]
+        tables = marshal.dumps((self._rows(rows), signatures, numbers), 2)
+        return PackedBody(size, summary, tables, bodies)
+
+
+def _shift(numbers: list[int], places: list[int], lines: int) -> None:
+    distance = lines << _LINE
+    for index in places:
+        numbers[index] += distance
+
+
+def _export(item: object) -> Any:
+    """A packer's parameter. A list there refers to another attribute."""
+    if isinstance(item, tuple):
+        return [_export(each) for each in item]
+    if isinstance(item, list):
+        return {"a": item[0]}
+    if isinstance(item, bytes):
+        return {"b": item.hex()}
+    if isinstance(item, int) and item.bit_length() > _LONGEST_NUMBER:
+        return {"i": hex(item)}
+    return item
+
+
+def _import(item: object) -> Any:
+    if isinstance(item, list):
+        return tuple([_import(each) for each in item])
+    if not isinstance(item, dict):
+        return item
+    if "a" in item:
+        return [item["a"]]
+    return bytes.fromhex(item["b"]) if "b" in item else int(item["i"], 16)

@@ -1,0 +1,91 @@
+"""What the cache must learn of a task where it runs. It travels as an instrumentation's twin."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from ...instrument.statistics import Statistics
+from ...instrument.tally import Node
+from ...ir import Operation
+from ...ir.attributes.base import quote
+from ...ir.flat.body import PackedBody, PrintedBody
+from ...ir.flat.packing import pack
+from ...ir.isolation import Reads, watch_reads
+from ...ir.text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
+from ...ir.verify.verifier import Verifier
+from ..anchor import Anchor
+
+
+class Recorder(Statistics):
+    """Keeps one anchor's statistics and reads, and its result in a form that can move."""
+
+    _is_recorder = True
+
+    def __init__(self, file: str | None, root: Node | None = None, /) -> None:
+        super().__init__(root)
+        self._file = file
+        self.reads = Reads(None)
+        # Of a printed anchor: all the aliases in its text if that can move, or else its body.
+        self.definitions: Definitions | None = None
+        self.packed: PackedBody | None = None
+        self.is_edited = False
+
+    def split(self) -> Self:
+        return type(self)(self._file)
+
+    def merge(self, twin: Self) -> None:
+        """Each twin has served its own entry."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        reads = self.reads
+        flags = (reads.has_left, reads.asks_ancestors, reads.runs_pipelines)
+        body = (self.definitions, self.packed, self.is_edited)
+        state = (flags, reads.inputs, reads.refusal, body)
+        return type(self), (self._file, self.statistics), state
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        reads = self.reads
+        flags, reads.inputs, reads.refusal, body = state
+        reads.has_left, reads.asks_ancestors, reads.runs_pipelines = flags
+        self.definitions, self.packed, self.is_edited = body
+
+    @property
+    def statistics(self) -> Node:
+        return self._open[0]
+
+    def begin(self, op: Operation) -> None:
+        self.reads.anchor = op
+        self._outer = watch_reads(self.reads)
+
+    def end(self) -> None:
+        watch_reads(self._outer)
+
+    def before_analysis(self, analysis: type, op: Operation) -> None:
+        # One that takes more than the operation gets the manager, and may ask it for anything.
+        code = getattr(getattr(analysis, "__init__", None), "__code__", None)
+        if code is not None and code.co_argcount > 2:
+            self.reads.asks_ancestors = True
+
+    def note_printed(
+        self, anchor: Anchor, printed: PrintedBody, known: Definitions, verifier: Verifier
+    ) -> None:
+        """Called while the anchor still has its operations."""
+        # The printed body has only the definitions that its worker had not sent before.
+        definitions: Definitions = {}
+        pending = [*printed.visits, *printed.pinned, *alias_keys(printed.text)]
+        while pending:
+            key = pending.pop()
+            if key not in definitions:
+                definitions[key] = known[key]
+                pending += alias_keys(known[key][2])
+        self.is_edited = anchor.guard.edits > 0
+        if self._can_move("".join([printed.text, *[each[2] for each in definitions.values()]])):
+            self.definitions = definitions
+        elif self.is_edited and not anchor.op._is_declaration():
+            self.packed = pack(anchor.op, anchor.summary, verifier)
+
+    def _can_move(self, text: str) -> bool:
+        if "\0" in text and any(x[0] in (DISTINCT, RESOURCE) for x in text.split("\0")[1::2]):
+            return False
+        file = self._file
+        return file is None or not (file in text or quote(file)[1:-1] in text)

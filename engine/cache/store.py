@@ -1,0 +1,140 @@
+"""Entries in SQLite. Whatever goes wrong here is a warning and a miss."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from zlib import crc32
+
+from ...instrument.output import send
+
+FORMAT = 1
+FILE_NAME = "cache.sqlite3"
+
+# Uses have a table of their own, so that a hit does not rewrite its entry's pages.
+_TABLES = (
+    "CREATE TABLE entries (key BLOB NOT NULL UNIQUE, checksum INTEGER, data BLOB)",
+    "CREATE TABLE uses (key BLOB PRIMARY KEY, time INTEGER, size INTEGER) WITHOUT ROWID",
+)
+_LOCK_SECONDS = 10.0
+_KEYS_PER_QUERY = 500
+# Eviction frees a little more than it must, so that not every later run evicts again.
+_FULLNESS_AFTER_EVICTION = 0.9
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+class _OtherFormat(Exception):
+    pass
+
+
+class Store:
+    """A folder's database, open only within a call: no connection can cross a fork."""
+
+    def __init__(self, folder: str, capacity: float) -> None:
+        self._path = os.path.join(folder, FILE_NAME)
+        self._capacity = capacity
+        self._warned: set[str] = set()
+
+    def warn(self, problem: str) -> None:
+        # Not a diagnostic, as those are the same with and without a cache.
+        if problem not in self._warned:
+            self._warned.add(problem)
+            send("stderr", f"nestpass: warning: the cache '{self._path}' {problem}\n")
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, _OtherFormat) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
+                self.warn(f"cannot be used: {error}")
+                return
+            self.warn(f"is damaged, and starts again empty: {error}")
+            with suppress(OSError):
+                os.remove(self._path)
+
+    def _connect(self) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(self._path, _LOCK_SECONDS, isolation_level=None))
+
+    def read(self, keys: list[bytes]) -> dict[bytes, bytes]:
+        """The entries that are there, and whole."""
+        found: dict[bytes, bytes] = {}
+        if not keys or not os.path.exists(self._path):
+            return found
+        with self._surviving(), self._connect() as database:
+            database.execute("BEGIN")
+            for start in range(0, len(keys) if _has_tables(database) else 0, _KEYS_PER_QUERY):
+                some = keys[start : start + _KEYS_PER_QUERY]
+                query = "SELECT key, checksum, CAST(data AS BLOB) FROM entries WHERE key IN "
+                for key, checksum, data in database.execute(
+                    f"{query}({','.join('?' * len(some))})", some
+                ):
+                    if isinstance(key, bytes) and data and checksum == _checksum(key, data):
+                        found[key] = data
+                    else:
+                        self.warn("has damaged entries")
+        return found
+
+    def write(self, entries: dict[bytes, bytes], used: list[bytes]) -> None:
+        """In one transaction: add entries, note which others were used, and evict."""
+        if not entries and not used:
+            return
+        now = time.time_ns()
+        rows = [(key, _checksum(key, data), data) for key, data in entries.items()]
+        with self._surviving():
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            with self._connect() as database:
+                # The journal survives a killed process unsynced. Checksums cover a power cut.
+                database.execute("PRAGMA synchronous = OFF")
+                if not _pragma(database, "page_count"):
+                    database.execute("PRAGMA auto_vacuum = FULL")
+                database.execute("BEGIN IMMEDIATE")
+                if not _has_tables(database):
+                    for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
+                        database.execute(statement)
+                database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
+                sizes = [(key, now, len(data)) for key, data in entries.items()]
+                database.executemany("REPLACE INTO uses VALUES (?, ?, ?)", sizes)
+                times = [(now, key) for key in used]
+                database.executemany("UPDATE uses SET time = ? WHERE key = ?", times)
+                self._evict(database)
+                database.execute("COMMIT")
+
+    def _evict(self, database: sqlite3.Connection) -> None:
+        """Drop the entries that were used longest ago, until the file fits."""
+        while (size := _size(database)) > self._capacity:
+            query = "SELECT key, CAST(size AS INTEGER) FROM uses ORDER BY time, size DESC"
+            uses = database.execute(query).fetchall()
+            share = 1 - self._capacity * _FULLNESS_AFTER_EVICTION / size
+            excess = share * sum([weight or 0 for _, weight in uses])
+            doomed = []
+            for key, weight in uses:
+                if excess >= 0:
+                    doomed.append((key,))
+                    excess -= weight or 0
+            database.executemany("DELETE FROM entries WHERE key = ?", doomed)
+            if database.executemany("DELETE FROM uses WHERE key = ?", doomed).rowcount <= 0:
+                return
+
+
+def _checksum(key: bytes, data: bytes) -> int:
+    return crc32(data, crc32(key))
+
+
+def _pragma(database: sqlite3.Connection, name: str) -> int:
+    return int(database.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _size(database: sqlite3.Connection) -> int:
+    pages = _pragma(database, "page_count") - _pragma(database, "freelist_count")
+    return pages * _pragma(database, "page_size")
+
+
+def _has_tables(database: sqlite3.Connection) -> bool:
+    version = _pragma(database, "user_version")
+    if version not in (0, FORMAT):
+        raise _OtherFormat(f"its format is version {version}, and this release knows {FORMAT}")
+    return version == FORMAT
