@@ -10,6 +10,7 @@ _COMMENT = re.compile(
     r"expected-(error|note|remark|warning)(-re)? *"
     r"(@([+-][0-9]+|above|below|unknown))? *\{\{(.*)\}\}\s*$"
 )
+_REGEX = re.compile(r"\{\{(.*?)\}\}")
 
 
 class _Expectation:
@@ -18,7 +19,7 @@ class _Expectation:
         self.line: int | None = where.line
         self.is_met = False
         # In an `-re` comment, what stands in inner double braces is a regular expression.
-        parts = re.split(r"\{\{(.*?)\}\}", self.text) if match[2] else [self.text]
+        parts = _REGEX.split(self.text) if match[2] else [self.text]
         self.pattern = "".join(f"({x})" if i % 2 else re.escape(x) for i, x in enumerate(parts))
 
 
@@ -39,6 +40,10 @@ class Expectations:
                 last_code, waiting = number, []
                 continue
             each = _Expectation(match, FileLocation.get(filename, number, match.start() + 1))
+            if match[2] and "{{" in _REGEX.sub("", each.text):
+                problem = "found start of regex with no end '}}'"
+                self._errors.append(Diagnostic("error", problem, each.where))
+                continue
             try:
                 re.compile(each.pattern)
             except re.error as error:

@@ -1,7 +1,7 @@
 """Common sub-expression elimination, with the results of MLIR's.
 
 Two operations are equivalent if they have one signature, the same operands (in any order, if they
-commute) and equivalent single-block regions. The later one is replaced if the earlier dominates
+commute) and identical single-block regions. The later one is replaced if the earlier dominates
 it and neither has effects, or if both only read, in one block, with no write between them.
 Erasure waits for the end, so an operation that only dead ones use survives this run.
 """
@@ -155,8 +155,6 @@ def _structure(root: Operation) -> tuple[object, ...]:
                     numbers[argument] = len(numbers)
     for op in ops[1:]:
         operands = [~numbers[each] if each in numbers else id(each) for each in op.operands]
-        if op.has_trait(traits.COMMUTATIVE):
-            operands.sort()
         successors = tuple([numbers[each] for each in op.successors])
         parts.append((op.signature, tuple(operands), successors, len(op.regions)))
     return tuple(parts)

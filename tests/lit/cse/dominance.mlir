@@ -104,6 +104,22 @@ func.func @equal_loops(%n: index) -> (index, index, index) {
   return %0, %1, %2 : index, index, index
 }
 
+// Within regions, the order of operands counts even where they commute.
+// CHECK-LABEL: func @swapped_inside
+//       CHECK:   scf.execute_region
+//       CHECK:   scf.execute_region
+func.func @swapped_inside(%a: i32, %b: i32) -> (i32, i32) {
+  %0 = scf.execute_region -> i32 {
+    %x = arith.addi %a, %b : i32
+    scf.yield %x : i32
+  }
+  %1 = scf.execute_region -> i32 {
+    %x = arith.addi %b, %a : i32
+    scf.yield %x : i32
+  }
+  return %0, %1 : i32, i32
+}
+
 // In a graph region a use may come first. One that was visited already keeps its operand.
 // CHECK-LABEL: module @graph
 //  CHECK-NEXT:   "t.use"(%[[FIRST:.*]]) :
