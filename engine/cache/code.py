@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 from types import CodeType, FunctionType, ModuleType
@@ -60,8 +60,8 @@ def registered_code() -> Code:
 
 
 def _code(roots: list[Any], names: set[str], extra: object) -> Code:
-    owners = [each if hasattr(each, "__qualname__") else type(each) for each in roots]
-    foreign = [x for x in owners if x.__module__.partition(".")[0] != _OURS]
+    owners = [each for root in roots for each in _owners(root)]
+    foreign = [x for x in owners if str(x.__module__).partition(".")[0] != _OURS]
     for each in foreign:
         if not _is_foreign(each.__module__):
             raise Uncacheable(f"a `{each.__qualname__}` object hides the code that it runs")
@@ -74,6 +74,15 @@ def _code(roots: list[Any], names: set[str], extra: object) -> Code:
         not modules.words.isdisjoint(("line", "end_line")),
         "file" in modules.words,
     )
+
+
+def _owners(item: Any) -> list[Any]:
+    """The functions and classes whose code a callable runs."""
+    if not isinstance(item, partial):
+        return [item if hasattr(item, "__qualname__") else type(item)]
+    given = [x for x in (*item.args, *item.keywords.values()) if callable(x)]
+    foreign = [x for each in given for x in _owners(each) if _is_foreign(x.__module__)]
+    return _owners(item.func) + foreign
 
 
 @cache
@@ -105,16 +114,45 @@ def _describe_pass(instance: Pass, roots: list[Any]) -> list[Any]:
         raise Uncacheable(f"pass '{instance.name}' is not defined at the top level of a module")
     others = {name: state[name] for name in sorted(state) if name not in instance._options}
     for name, value in others.items():
-        if not _is_constant(value):
-            raise Uncacheable(f"pass '{instance.name}' has state outside its options: `{name}`")
+        try:
+            others[name] = _describe_state(value, roots, 0)
+        except TypeError:
+            problem = f"pass '{instance.name}' has state outside its options: `{name}`"
+            raise Uncacheable(problem) from None
     roots.append(source)
     values = [_describe_option(getattr(instance, name), roots) for name in instance._options]
     loaded = _loaded(source, source.__module__, 0) if _is_foreign(source.__module__) else None
     return [source.__qualname__, loaded, values, others]
 
 
-def _is_constant(value: object) -> bool:
-    return all(map(_is_constant, value)) if type(value) is tuple else type(value) in _PLAIN
+def _describe_state(value: Any, roots: list[Any], depth: int) -> object:
+    """A constant, or a tuple that may also hold classes and plain objects, as a wrapper's does.
+
+    Raises `TypeError` for anything else.
+    """
+    if type(value) in _PLAIN:
+        return value
+    if depth < _DEEPEST and (type(value) is tuple or (depth and type(value) is list)):
+        return [_describe_state(each, roots, depth + 1) for each in value]
+    kind = value if isinstance(value, type) else type(value)
+    is_named = _is_foreign(kind.__module__) and "<locals>" not in kind.__qualname__
+    if not (is_named and 0 < depth < _DEEPEST):
+        raise TypeError(kind)
+    state: object = None
+    if isinstance(value, Enum):
+        state = value.name
+    elif value is not kind:
+        reduced: list[Any] = [*value.__reduce_ex__(2), None]
+        _, arguments, fields, *items = reduced
+        if arguments != (kind,) or any(items) or not isinstance(fields or {}, dict):
+            raise TypeError(kind)
+        state = _describe_state(sorted((fields or {}).items()), roots, depth + 1)
+    path, folders = _locate(kind.__module__.partition(".")[0]) or (None, [])
+    places = folders or [path or ""]
+    if all(map(_is_installed, places)):
+        return [kind.__module__, kind.__qualname__, state, *map(_stamp, places)]
+    roots.append(kind)
+    return [kind.__qualname__, state, _loaded(kind, kind.__module__, 0)]
 
 
 def _describe_option(value: object, roots: list[Any]) -> object:
