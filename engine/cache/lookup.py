@@ -13,6 +13,7 @@ from ...instrument.timing import Timing
 from ...ir import Diagnostic, Operation
 from ...ir.flat.packing import replace_body
 from ...ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
+from ..executors.transport import _inner_anchors
 from ..plan import Plan, Step
 from ..runner import Runner
 from ..task import Job, Outcome, Task
@@ -138,7 +139,7 @@ class _Adaptor:
         try:
             if op._operands or op._results or op._successors:
                 raise Uncacheable("it has operands, results or successors")
-            if op._signature.bits & IS_SYMBOL_TABLE or _holds_anchors(op):
+            if op._signature.bits & IS_SYMBOL_TABLE or _inner_anchors(op):
                 raise Uncacheable("it holds other anchors")
             if self._source is not None and self._source.first_line < 1:
                 raise Uncacheable("its input starts before line 1")
@@ -205,13 +206,6 @@ class _Adaptor:
         for hook in self._runner.hooks:
             if isinstance(hook, Timing):
                 hook._count_cache(hits, misses)
-
-
-def _holds_anchors(op: Operation) -> bool:
-    """Whether it has children that must stay the same objects through a run."""
-    blocks = [block for region in op._regions for block in region._block_list()]
-    inner = [] if op._flat is not None else [x for block in blocks for x in block._op_list()]
-    return any(each._regions and each._signature.bits & IS_ISOLATED for each in inner)
 
 
 def _twin(hook: Instrumentation, entry: Entry) -> Instrumentation:

@@ -169,9 +169,10 @@ class Importer:
 
     def packed(self, data: list[Any], summary: Summary | None) -> PackedBody:
         size, rows, signatures, numbers, places, inner = data
+        numbers = numbers.copy()
         _shift(numbers, places, self._base)
         bodies: list[FlatBody] = [self.packed(body, self.summary(its)) for body, its in inner]
-        tables = marshal.dumps((self._rows(rows), signatures, numbers), 2)
+        tables = marshal.dumps((self._rows(rows), [tuple(x) for x in signatures], numbers), 2)
         return PackedBody(size, summary, tables, bodies)
 
 
