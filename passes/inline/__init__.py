@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from ...engine import CallGraph, OpPassManager, Pass, PassState, option, register_pass
+from ...engine import (
+    CallGraph,
+    OpPassManager,
+    Pass,
+    PassState,
+    PipelineError,
+    option,
+    register_pass,
+)
 from ...ir import Block, Context, Operation, traits
 from .inliner import NO_THRESHOLD, Inliner
 
@@ -36,6 +44,10 @@ class Inline(Pass):
                 f"'{op.name}' op  was scheduled to run under the inliner, "
                 "but does not define a symbol table"
             )
+        try:
+            OpPassManager().add(self.default_pipeline)
+        except PipelineError as error:
+            state.fail(f"bad default-pipeline of 'inline': {error}")
         inliner = Inliner(op, state.analysis(CallGraph), self.inlining_threshold)
         simplified = False
         for wave in inliner.waves():

@@ -21,6 +21,9 @@ from .splicing import copy_body, is_straight, splice_branching, splice_straight
 from .uses import Change, Counts, Ledger
 
 NO_THRESHOLD: Final = 2**32 - 1
+# How many operations one function may gain from callees that may be recursive. Unrolling a cycle
+# along every path would take exponential time.
+_MOST_UNROLLED: Final = 2000
 
 
 class Group:
@@ -69,6 +72,8 @@ class Inliner:
         self._tables: dict[Operation, SymbolTable] = {}  # of each function with a body
         self._bodies: dict[Operation, _Body] = {}
         self._sizes: dict[Operation, int] = {}  # of callers, while a threshold needs them
+        self._cyclic: set[Operation] = set()  # the functions that may be recursive
+        self._unrolled: dict[Operation, int] = {}
         self.inlined = 0
         others = self._index(root)
         self._ledger = Ledger({x for x in self._tables if is_symbol(x) and is_internal(x, root)})
@@ -91,12 +96,25 @@ class Inliner:
         return others
 
     def waves(self) -> list[list[Group]]:
-        """The groups, in lists whose members call only into earlier lists."""
+        """The groups, in lists that can be worked on at once with the result of working in turn.
+
+        Where an address is taken, simplifying may reveal a call that the graph lacks. Such a
+        group, like any that calls it, therefore has a wave to itself.
+        """
         waves: list[list[Group]] = []
         after: dict[Operation, int] = {}
+        unpredictable: set[Operation] = set()
+        floor = 0
         for group in self._groups:
-            callees = [x for function in group.functions for x in self._callees[function]]
-            level = max([after.get(callee, 0) for callee in callees], default=0)
+            callees = {x for function in group.functions for x in self._callees[function]}
+            used = {x for function in group.functions for x in self._ledger.uses_of(function)}
+            if used <= callees and unpredictable.isdisjoint(callees):
+                level = max([floor] + [after.get(callee, 0) for callee in callees])
+            else:
+                unpredictable.update(group.functions)
+                level, floor = len(waves), len(waves) + 1
+            if len(group.functions) > 1 or group.functions[0] in unpredictable:
+                self._cyclic.update(group.functions)
             if level == len(waves):
                 waves.append([])
             waves[level].append(group)
@@ -130,9 +148,18 @@ class Inliner:
         for group in self._groups:
             for changes in group.rounds:
                 self._ledger.replay(changes)
-        for function in self._ledger.dead:
+        dead = self._ledger.dead
+        # A pipeline may have added uses that no order of the logs accounts for.
+        survivors = [function for function in self._tables if function not in dead]
+        while dead and survivors:
+            survivor = survivors.pop()
+            for function in _count_uses(survivor, self._tables[survivor]):
+                if function in dead:
+                    del dead[function]
+                    survivors.append(function)
+        for function in dead:
             function.erase()
-        return len(self._ledger.dead)
+        return len(dead)
 
     def _sites(
         self, blocks: Sequence[Block], caller: Operation, origin: _Site | None
@@ -174,7 +201,13 @@ class Inliner:
             return False
         return self._body(callee).is_movable
 
+    def _unrolls(self, site: _Site) -> bool:
+        return site.callee in self._cyclic and bool(self._body(site.callee).uses)
+
     def _is_worthwhile(self, site: _Site) -> bool:
+        if self._unrolls(site):
+            if self._unrolled.get(site.caller, 0) + self._body(site.callee).size > _MOST_UNROLLED:
+                return False
         if self._threshold == NO_THRESHOLD:
             return True
         if site.caller not in self._sizes:
@@ -193,6 +226,8 @@ class Inliner:
             splice_branching(copies, site.op)
         if site.caller in self._sizes:
             self._sizes[site.caller] += known.size - (2 if is_straight(body) else 1)
+        if self._unrolls(site):
+            self._unrolled[site.caller] = self._unrolled.get(site.caller, 0) + known.size
         self._bodies.pop(site.caller, None)
         self.inlined += 1
         return sites

@@ -34,6 +34,9 @@ class Ledger:
     def is_unused(self, function: Operation) -> bool:
         return function in self._discardable and not self._totals.get(function)
 
+    def uses_of(self, user: Operation) -> Counts:
+        return self._held[user]
+
     def set_uses(self, user: Operation, uses: Counts) -> None:
         for function, count in self._held.pop(user, {}).items():
             self._totals[function] -= count

@@ -82,6 +82,7 @@ class Writer:
         self.random = random.Random(seed)
         self.pick = self.random.choice
         self.constancy = self.pick([0.1, 0.25, 0.6])
+        self.curiosity = self.pick([0.3, 0.7, 1.0])  # how many results are observed
         self.lines = [PRELUDE]
         self.names = 0
         self.values = []  # those in scope, with their types
@@ -306,7 +307,7 @@ class Writer:
     def statements(self, most=5):
         for _ in range(self.random.randint(0, most)):
             self.cost += self.trips
-            kind = self.random.random()
+            kind, known = self.random.random(), len(self.values)
             if kind < 0.22 and self.depth < 4:
                 kinds = [self.if_, self.if_, self.for_, self.for_, self.while_, self.switch]
                 kinds += [self.region, self.parallel, self.forall]
@@ -315,10 +316,10 @@ class Writer:
                 self.memory()
             elif kind < 0.42:
                 self.call_earlier()
-            elif kind < 0.52 and self.values:
-                self.observe(*self.pick(self.values[-4:]))
             else:
                 self.compute()
+            if len(self.values) > known and self.chance(self.curiosity):
+                self.observe(*self.pick(self.values[known:]))
 
     def body(self, types, may_branch=False):
         with self.scope(may_branch=may_branch):
@@ -488,7 +489,7 @@ class Writer:
             f"func.func {visibility}{function.name}({inputs}) -> ({join(function.outputs)}) {{"
         )
         with self.scope(arguments, function.inputs, may_branch=True):
-            self.statements(self.pick([3, 8, 14]))
+            self.statements(self.pick([4, 12, 20]))
             if self.chance(0.25):
                 self.line(f"scf.if {self.binary('cmpi sgt,', self.fuel, 0, 'i32')} {{")
                 with self.scope():
@@ -514,7 +515,10 @@ class Writer:
             self.function(function, functions[number:])
         self.line("func.func @main() -> i64 {")
         with self.scope():
-            for function in [functions[-1], *self.random.choices(functions, k=4)]:
+            for function in [
+                *functions[self.random.randrange(3) :],
+                *self.random.choices(functions, k=3),
+            ]:
                 known = len(self.values)
                 self.call(function, self.constant("i32", self.pick([0, 1, 1])))
                 for value, type in self.values[known:]:
