@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
@@ -12,7 +13,7 @@ from xdsl.context import Context as XContext
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import GreedyRewritePatternApplier, PatternRewriteWalker, RewritePattern
-from xdsl.universe import Universe
+from xdsl.universe import XDSL_UNIVERSE, Universe
 from xdsl.utils.arg_spec import parse_pipeline
 
 from ...engine import PassState
@@ -46,7 +47,14 @@ class Bridge:
                 context.register_dialect(name, load)
         self._spellings = Spellings(context)
         self._stages: list[tuple[str, Callable[[ModuleOp], object]]] = []
-        every = [*_named_passes(universe, names), *steps]
+        named = _named_passes(universe, names)
+        every = [*named, *steps]
+        # Such as the patterns of `apply-pdl`.
+        values = [x for step in every for x in vars(step).values() if isinstance(x, str)]
+        self._files = list(filter(os.path.isfile, values))
+        # The cache knows xDSL's code and that of the arguments, not what entry points bring in.
+        self._has_foreign_pass = any(each.name not in XDSL_UNIVERSE.all_passes for each in named)
+        self._known_dialects = {*XDSL_UNIVERSE.all_dialects, *(each.name for each in dialects)}
         for is_pass, group in groupby(every, lambda step: isinstance(step, ModulePass)):
             if is_pass:
                 for each in cast(list[ModulePass], list(group)):
@@ -66,6 +74,8 @@ class Bridge:
             state.fail()
 
     def _run(self, op: Operation, state: PassState) -> None:
+        for path in self._files:
+            state.depends_on_file(path)
         outbound = Outbound(self._spellings)
         function = outbound.function(op)
         shape = outbound.origins[function][1]
@@ -78,6 +88,9 @@ class Bridge:
         inbound.replace_anchor(function, shape)
         for symbol in symbols:
             state.declare(symbol)
+        loaded = {each.name for each in self._spellings.context.loaded_dialects}
+        if self._has_foreign_pass or not loaded <= self._known_dialects:
+            state.do_not_cache()
 
 
 def _named_passes(universe: Universe, names: Sequence[str]) -> list[ModulePass]:
