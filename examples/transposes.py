@@ -1,0 +1,17 @@
+"""The pass of `from_jax.py`. Spawned workers can load it from here, but not from a script."""
+
+from __future__ import annotations
+
+from nestpass.engine import PassState
+from nestpass.ir import Operation
+
+
+def drop_double_transposes(op: Operation, state: PassState) -> None:
+    """Bypass a transpose that undoes another. `cse` then removes what is left unused."""
+    for outer in op.walk():
+        inner = outer.operands[0].defining_op if outer.name == "stablehlo.transpose" else None
+        if inner is not None and inner.name == outer.name:
+            first, second = (each.attributes["permutation"].values for each in (inner, outer))
+            if [first[axis] for axis in second] == list(range(len(first))):
+                outer.result.replace_all_uses_with(inner.operands[0])
+                outer.erase()
