@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from _thread import RLock
@@ -16,7 +15,6 @@ class Progress:
 
     def __init__(self) -> None:
         self._start = time.monotonic()
-        self._owner = os.getpid()
         self._real = (sys.stdout, sys.stderr)
         self._bar: Any = None
         self._is_mid_line = False
@@ -56,7 +54,7 @@ class Progress:
     def hide(self, text: str = "") -> None:
         """Take the bar away, to make room for `text`."""
         bar, self._bar = self._bar, None
-        if bar is not None and os.getpid() == self._owner:
+        if bar is not None:
             bar.close()
         if text:
             self._is_mid_line = not text.endswith("\n")

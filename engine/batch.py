@@ -142,11 +142,16 @@ class Batch:
         return schedule.outcomes
 
     def _obstacle(self) -> str:
-        if self._pool.kind == "serial":
+        manager, pool = self._manager, self._pool
+        if pool.kind == "serial":
             return "the executor is serial"
-        if self._manager._hooks or self._manager._handlers:
+        if manager._hooks or manager._handlers:
             return "the manager's instrumentation and action handlers must see each whole run"
-        return "a task timeout applies to each body" if self._pool.timeout is not None else ""
+        if manager._checks:
+            return "checking starts processes of its own"
+        if manager._store is not None and pool.kind == "dask":
+            return "the cache is on this machine"
+        return "a task timeout applies to each body" if pool.timeout is not None else ""
 
     def _conclude(self, task: FileTask, outcome: Outcome | None) -> None:
         """Report a file in its turn. If no worker has compiled it, do that now."""

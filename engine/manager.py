@@ -98,7 +98,6 @@ class PassManager(OpPassManager):
         self._file_settings: dict[str, Any] = {
             "verify_each": verify_each,
             "fail_fast": fail_fast,
-            "check": check,
             "cache_dir": cache_dir,
             "cache_size": cache_size,
         }

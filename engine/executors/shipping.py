@@ -6,7 +6,6 @@ import ast
 import os
 import site
 import sys
-import sysconfig
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -22,6 +21,7 @@ from ..registry import _REGISTERED, loaded_plugins, user_registrations
 from ..rewriting.registry import _CANONICAL, _FOLDS, _MATERIALIZERS
 
 _PACKAGE = __name__.partition(".")[0]
+_EVERYWHERE = {_PACKAGE, "__main__", "__mp_main__", *sys.stdlib_module_names}
 _THIS_PROCESS = os.urandom(8)
 
 
@@ -44,7 +44,7 @@ def roots(needed: Iterable[str]) -> tuple[str, ...]:
         name
         for name, module in sys.modules.copy().items()
         if (name in names or (plugins and _spec(module).origin in plugins))
-        and name.partition(".")[0] not in (_PACKAGE, "__main__", "__mp_main__")
+        and name.partition(".")[0] not in _EVERYWHERE
     )
 
 
@@ -54,13 +54,13 @@ def _spec(module: object) -> ModuleSpec:
 
 def gather(imports: tuple[str, ...]) -> Code:
     """Collect these modules and all that they import, but for the installed ones."""
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    folders = [*site.getsitepackages(), site.getusersitepackages()]
     installed = tuple(os.path.join(folder, "") for folder in folders)
     modules: dict[str, tuple[str, bool, bytes]] = {}
-    pending, seen = list(imports), {"", _PACKAGE, "__main__"}
+    pending, seen = list(imports), {""}
     while pending:
         name = pending.pop()
-        if name in seen or name.partition(".")[0] == _PACKAGE:
+        if name in seen or name.partition(".")[0] in _EVERYWHERE:
             continue
         seen.add(name)
         pending.append(name.rpartition(".")[0])

@@ -1,0 +1,147 @@
+"""What the cluster tests do as a client. Each function returns what its test looks at."""
+
+import contextlib
+import io
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+import dask
+import probes
+import psutil
+from distributed import Client
+from support import ROOT, children, functions, parse
+
+from nestpass.engine import ClusterError, Pass, PassFailure, PassManager, register_pass
+from nestpass.engine.executors import cluster
+from nestpass.instrument import IRPrinter, Statistics
+
+sys.path.append(str(ROOT / "tests" / "stress"))
+
+import stress
+
+
+@contextlib.contextmanager
+def connected(address):
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=60)
+        yield client
+
+
+def observe(pipeline, text, **settings):
+    """All that a run prints, dumps and counts, and its result."""
+    out, statistics = io.StringIO(), Statistics()
+    with (
+        PassManager.parse(f"builtin.module({pipeline})", **settings) as manager,
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(out),
+    ):
+        manager.add_instrumentation(IRPrinter(after="cse"))
+        manager.add_instrumentation(statistics)
+        try:
+            manager.compile(parse(text, lazy=True), out)
+        except PassFailure as failure:
+            print(failure)
+    return out.getvalue() + statistics.report()
+
+
+def random_runs(address, seeds):
+    """The seeds whose run differs from the serial one, and why any adaptor stayed here."""
+    from loguru import logger
+
+    log = []
+    logger.remove()
+    logger.add(log.append, format="{message}")
+    with connected(address) as client:
+        differing = [
+            case.seed
+            for case in map(stress.Case, seeds)
+            if case.serial()
+            != case.observe("dask", case.lazy, scheduler=client, shuffle=case.shuffle, verbose=True)
+        ]
+    return differing, [str(each) for each in log]
+
+
+def stamps(address):
+    module = parse(functions(48), lazy=True)
+    with connected(address) as client:
+        pipeline = "builtin.module(func.func(stamp{pause=0.03}))"
+        with PassManager.parse(pipeline, scheduler=client) as manager:
+            manager.run(module)
+        status, pids = client.status, set(client.run(os.getpid).values())
+    names = ("probe.worker", "probe.copy")
+    return status, pids, {tuple(op.attributes[x].value for x in names) for op in children(module)}
+
+
+@register_pass
+class Linger(Pass):
+    """The first time that it meets @f30, say which process it is in, and wait to be killed."""
+
+    path: str = ""
+
+    def run(self, op, state):
+        if op.symbol_name == "f30" and not os.path.exists(self.path):
+            Path(self.path).write_text(f"{os.getpid()}\n")
+            time.sleep(100)
+
+
+def run_with_a_kill(address, folder):
+    """The result when a worker is killed in mid-run, and the serial one."""
+    note = Path(folder, "pid")
+
+    def kill():
+        while not note.exists() or not note.read_text().endswith("\n"):
+            time.sleep(0.01)
+        os.kill(int(note.read_text()), signal.SIGKILL)
+
+    pipeline, text = f"func.func(say,cse,linger{{path={note}}})", functions(60)
+    with connected(address) as client:
+        before = set(client.run(os.getpid).values())
+        threading.Thread(target=kill, daemon=True).start()
+        result = observe(pipeline, text, scheduler=address)
+    return result, observe(pipeline, text, executor="serial"), int(note.read_text()) in before
+
+
+def run_with_a_killer(address):
+    with connected(address) as client:
+        pipeline = "func.func(say,misbehave{how=SIGKILL on=f17})"
+        return observe(pipeline, functions(40), scheduler=client)
+
+
+def run_a_local_class(address):
+    class Local(Pass):
+        def run(self, op, state):
+            op.attributes["probe.worker"] = probes.whoami()
+
+    module = parse(functions(3))
+    with PassManager(scheduler=address) as manager:
+        manager.nest("func.func").add(Local())
+        manager.run(module)
+    return {op.attributes["probe.worker"].value for op in children(module)}, probes.whoami()
+
+
+def error_of(address, version=None, patience="30s"):
+    real = cluster.version
+    cluster.version = lambda name: version or real(name)
+    try:
+        with dask.config.set({"distributed.comm.timeouts.connect": patience}):
+            observe("func.func(cse)", functions(2), scheduler=address)
+    except ClusterError as error:
+        return str(error)
+    finally:
+        cluster.version = real
+
+
+def local_cluster():
+    """The result, the addresses that were listened on, and the workers left after `close`."""
+    out, me = io.StringIO(), psutil.Process()
+    with PassManager.parse("builtin.module(func.func(stamp))", executor="dask", jobs=1) as manager:
+        manager.compile(parse(functions(2), lazy=True), out)
+        family = [me, *me.children(recursive=True)]
+        sockets = [each for process in family for each in process.net_connections()]
+    pid = int(out.getvalue().split('probe.worker = "')[1].partition(".")[0])
+    hosts = {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
+    return pid in [each.pid for each in family[1:]], hosts, psutil.pid_exists(pid)
