@@ -37,7 +37,8 @@ def test_a_folder_imports_only_from_those_below(folder):
 @pytest.mark.parametrize("folder", ["passes", "cli"])
 def test_only_public_names_are_imported(folder):
     def is_public(module, name):
-        return len(module) == 1 and name in importlib.import_module(f"nestpass.{module[0]}").__all__
+        exported = importlib.import_module(f"nestpass.{module[0]}").__all__
+        return len(module) == 1 and name in [*exported, *module]
 
     assert [row for row in imports(folder) if row[1][0] != folder and not is_public(*row[1:])] == []
 

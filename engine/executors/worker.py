@@ -111,6 +111,11 @@ class Worker:
 def refusal(error: Exception) -> bytes:
     """The answer of a worker that cannot get ready."""
     why = str(error) if isinstance(error, CannotCross) else repr(error)
+    if "'__main__'" in why:
+        why = (
+            "part of it is defined in __main__, which only a forked worker has, and this process "
+            f"cannot fork (it has threads, or is not on Linux); move it to a module. {why}"
+        )
     return pickle.dumps(f"a worker cannot load the pipeline: {why}")
 
 

@@ -163,4 +163,4 @@ def test_passes_of_an_unguarded_script_run_as_last_defined(mode, tmp_path):
     result = run([sys.executable, script, mode])
     place = "away" if mode == "alone" else "here"
     assert result.stdout == f"script starts\nold {place}\nnew {place}\n"
-    assert ("runs in this process" in result.stderr) == (mode == "threaded")
+    assert ("move it to a module" in result.stderr) == (mode == "threaded")
