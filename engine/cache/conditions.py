@@ -33,6 +33,9 @@ class Conditions:
         while analyses is not None:
             self._analyses.append(list(analyses._results))
             analyses = analyses._parent
+        # How the input's name can stand in text: as it is, or escaped as in a location.
+        names = set() if source is None else {source.filename, quote(source.filename)[1:-1]}
+        self.file_in_text = tuple(names)
         self._inputs: dict[tuple[str, str], str] = {}
 
     @cached_property
@@ -117,10 +120,12 @@ class Conditions:
             return False
         if self._aliases.name_own_file or start.names_file(file):
             return False
-        if entry.says(file) or (quote(file) != f'"{file}"' and entry.says(quote(file)[1:-1])):
+        if any(entry.says(each) for each in self.file_in_text):
             return False
+        if not exporter.lines:
+            return True
         first, last = start.lines()
-        if exporter.lines and not first <= min(exporter.lines) <= max(exporter.lines) <= last:
+        if not first <= min(exporter.lines) <= max(exporter.lines) <= last:
             return False
         if not has_left:
             return True

@@ -9,11 +9,10 @@ from ...instrument.tally import Node
 from ...ir import Diagnostic
 from ...ir.flat.body import FlatBody, PrintedBody, TextBody
 from ...ir.flat.packing import pack
-from ...ir.text.source import Source
 from ...ir.verify.verifier import Verifier
 from ..task import Outcome
 from .keys import Input
-from .portable import Exporter, Importer, Uncacheable
+from .portable import Exporter, Importer, Shared, Uncacheable, to_json
 from .recording import Recorder
 
 # What is known of the body afterwards.
@@ -30,41 +29,46 @@ class Entry:
         self.text = text
         self.conditions: list[list[str]] = []
         self.aliases_parse = False
+        self._json = ""
+
+    def _result_json(self) -> str:
+        self._json = self._json or to_json(self.result)
+        return self._json
 
     def to_bytes(self) -> bytes:
-        fields = [self.conditions, self.aliases_parse, self.result, self.proof]
-        return f"{_to_json(fields)}\n{self.text}".encode("utf-8", "surrogatepass")
+        fields = to_json([self.conditions, self.aliases_parse, self.proof])
+        return f"{fields[:-1]},{self._result_json()}]\n{self.text}".encode("utf-8", "surrogatepass")
 
     @staticmethod
     def from_bytes(data: bytes) -> Entry:
         line, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
-        conditions, aliases_parse, result, proof = json.loads(line)
+        conditions, aliases_parse, proof, result = json.loads(line)
         entry = Entry(result, proof, text)
         entry.conditions, entry.aliases_parse = conditions, aliases_parse
         return entry
 
     def agrees(self, other: Entry) -> bool:
-        return self.text == other.text and _to_json(self.result) == _to_json(other.result)
+        return self.text == other.text and self._result_json() == other._result_json()
 
     def says(self, words: str) -> bool:
         """Whether some string of the result holds these words."""
-        return _to_json(words)[1:-1] in _to_json(self.result)
+        return to_json(words)[1:-1] in self._result_json()
 
     def statistics(self) -> Node:
         return _import_node(self.result[4])
 
-    def outcome(self, start: Input, source: Source | None) -> Outcome:
+    def outcome(self, start: Input, shared: Shared) -> Outcome:
         """As if a process had just run the task. Damage raises any of several errors."""
         outcome = Outcome(start.task.index)
         header, body, events, declared, _, table = self.result
-        importer = Importer(source, start.base, self.proof[2])
+        importer = Importer(shared, start.base, self.proof[2])
         outcome.summary = importer.summary(self.proof[0])
         if isinstance(start.flat, TextBody) and start.flat.summary is None:
             checked = importer.summary(self.proof[1])
             if checked is None:
                 raise ValueError("the input's summary is missing")
             outcome.checked[start.flat.start] = checked
-        importer = Importer(source, start.base, table)
+        importer = Importer(shared, start.base, table)
         if header is not None:
             dictionaries = [importer.attributes[each] for each in header[:2]]
             outcome.header = (*dictionaries, *importer.position(header[2]))
@@ -155,13 +159,3 @@ def _import_node(data: list[Any]) -> Node:
         for key, node in data[1]
     }
     return dict(data[0]), below
-
-
-_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
-
-
-def _to_json(data: object) -> str:
-    try:
-        return _ENCODER.encode(data)
-    except (TypeError, ValueError) as error:
-        raise Uncacheable(f"its result is not plain data: {error}") from None

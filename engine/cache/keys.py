@@ -14,7 +14,7 @@ from ...ir.flat.packing import pack
 from ...ir.text.skim import alias_end
 from ...ir.text.source import Source, as_bytes
 from ..task import Task
-from .portable import Exporter, Uncacheable
+from .portable import Exporter, Shared, Uncacheable
 
 # This finds names in strings and comments too, which can only cause a miss.
 _ALIAS = re.compile(r"[#!](?:[0-9]+|[A-Za-z0-9_$.-]+)")
@@ -26,8 +26,10 @@ def digest(data: Any) -> bytes:
     return sha256(marshal.dumps(data, 2)).digest()
 
 
-def _may_name(text: str, file: str) -> bool:
+def may_name(text: str, file: str) -> bool:
     """Whether input text may spell out a location in a file."""
+    if '"' not in text:  # far quicker to tell
+        return False
     return f'"{as_bytes(file)}"' in text or ("\\" in text and bool(_ESCAPED_FILE.search(text)))
 
 
@@ -70,15 +72,15 @@ class Aliases:
         end = alias_end(source.text, starts[name]) if name[0] == "#" else -1
         if end < 0:
             self._children[name] = []
-            exporter = Exporter(source, 1)
+            exporter = Exporter(Shared(source), 1)
             exporter.attribute(source.alias_values[name])
             table = exporter.table()
-            self.name_own_file |= any(row[0] == "FileLocation" and not row[1][0] for row in table)
+            self.name_own_file |= exporter.has_own_file
             self.have_resources |= exporter.has_resources
             return table
         text = source.text[starts[name] : end]
         self._children[name] = [x for x in self.mentioned(text) if starts[x] < starts[name]]
-        self.name_own_file |= _may_name(text, source.filename)
+        self.name_own_file |= may_name(text, source.filename)
         self.have_resources |= "dense_resource" in text
         return text
 
@@ -102,21 +104,17 @@ class Aliases:
 class Input:
     """An anchor before its pipeline runs: its key, and the line that its positions count from."""
 
-    def __init__(
-        self, task: Task, prefix: bytes, source: Source | None, aliases: Aliases | None
-    ) -> None:
-        op = task.op
+    def __init__(self, task: Task, prefix: bytes, shared: Shared, aliases: Aliases | None) -> None:
+        op, source = task.op, shared.source
         self.task = task
         self.flat: FlatBody | None = op._flat
         self.aliases: list[str] = []
         flat, content = self.flat, b""
-        exporter = Exporter(source, flat.place >> 32 if isinstance(flat, TextBody) else 0)
+        exporter = Exporter(shared, flat.place >> 32 if isinstance(flat, TextBody) else 0)
         signature = op._signature
         parts: list[Any] = [signature.name, len(op._regions), task.prints]
-        parts += [
-            exporter.attribute(signature.properties),
-            exporter.attribute(signature.attributes),
-        ]
+        for dictionary in (signature.properties, signature.attributes):
+            parts.append([(name, exporter.alone(x)) for name, x in dictionary._entries.items()])
         parts.append(exporter.position(op._location, op._place))
         if isinstance(flat, TextBody):
             if flat.source is not source or aliases is None:
@@ -142,11 +140,13 @@ class Input:
 
     def lines(self) -> tuple[int, int]:
         """The first and last line that the anchor's positions may be on."""
-        first, last = self._lines
-        return min(first, self.base), max(last, self.base + self._text().count("\n"))
+        flat, (first, last) = self.flat, self._lines
+        if isinstance(flat, TextBody):
+            last = max(last, self.base + flat.source.text.count("\n", flat.start, flat.end))
+        return min(first, self.base), last
 
     def names_file(self, file: str) -> bool:
-        return _may_name(self._text(), file)
+        return may_name(self._text(), file)
 
     def has_resources(self) -> bool:
         return self._has_resources or "dense_resource" in self._text()
@@ -157,7 +157,7 @@ class Surroundings:
 
     def __init__(self, parent: Operation, source: Source | None) -> None:
         self._source = source
-        self._exporter = Exporter(source, 1)
+        self._exporter = Exporter(Shared(source), 1)
         self._rows: list[object] = []
         self._places: list[int] = []
         self.numbers: dict[Operation, int] = {}

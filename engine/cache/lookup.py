@@ -21,7 +21,7 @@ from .code import Code, code_of
 from .conditions import Conditions
 from .entries import Entry, make_entry
 from .keys import Aliases, Input, digest
-from .portable import Exporter, Uncacheable
+from .portable import Exporter, Shared, Uncacheable
 from .recording import Recorder
 from .store import FORMAT, Store
 
@@ -85,6 +85,7 @@ class _Adaptor:
         while (above := self._ancestors[-1]._parent()) is not None:
             self._ancestors.append(above)
         self._source = source = self._ancestors[-1]._source
+        self._shared = Shared(source)
         self._aliases = None if source is None else Aliases(source)
         self._conditions = Conditions(parent, source, self._aliases, job.analyses)
         self._refusals: Counter[str] = Counter()
@@ -144,7 +145,7 @@ class _Adaptor:
             if self._source is not None and self._source.first_line < 1:
                 raise Uncacheable("its input starts before line 1")
             code = self._cache.code(plan, self._runner)
-            return Input(task, self._prefix + code.digest, self._source, self._aliases)
+            return Input(task, self._prefix + code.digest, self._shared, self._aliases)
         except Uncacheable as error:
             self._refusals[str(error)] += 1
             return None
@@ -154,7 +155,7 @@ class _Adaptor:
             entry = Entry.from_bytes(data)
             if not self._conditions.hold(entry.conditions, start):
                 return None
-            outcome = entry.outcome(start, self._source)
+            outcome = entry.outcome(start, self._shared)
             outcome.twins = [_twin(hook, entry) for hook in self._runner.hooks]
         except _DAMAGE:
             self._cache.store.warn("has damaged entries")
@@ -171,7 +172,7 @@ class _Adaptor:
         if not inputs:
             return pool.run(runner, self._step, self._parent, job, tasks), {}
         hooks = runner.hooks
-        runner.set_hooks([*hooks, Recorder(self._source.filename if self._source else None)])
+        runner.set_hooks([*hooks, Recorder(self._conditions.file_in_text)])
         job.twins, job.must_log = [each.split() or each for each in runner.hooks], True
         try:
             with CAPTURE:
@@ -187,7 +188,7 @@ class _Adaptor:
         try:
             if recorder.reads.refusal:
                 raise Uncacheable(recorder.reads.refusal)
-            exporter = Exporter(self._source, start.base)
+            exporter = Exporter(self._shared, start.base)
             entry = make_entry(start, outcome, recorder, exporter, self._runner.verifier)
             code = self._cache.code(start.task.plan, self._runner)
             entry.conditions = self._conditions.of(start, entry, recorder.reads, exporter, code)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import marshal
-from typing import Any
+from typing import Any, Final
 
 from ...ir import Attribute, Diagnostic
 from ...ir.flat.body import FlatBody, PackedBody, Summary
@@ -11,18 +12,31 @@ from ...ir.flat.packing import ATTRIBUTE_CLASSES, Packer, unpack_attributes
 from ...ir.text.source import Source
 
 # A place is `line << 32 | column`. No other number of a packed body is so large.
-_LINE = 32
-_LONGEST_NUMBER = 64
+_LINE: Final = 32
+_LONGEST_NUMBER: Final = 64
+_ENCODER: Final = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 class Uncacheable(Exception):
     """Something cannot be keyed or stored. The message says what, for the log."""
 
 
-class Exporter:
-    """Turns IR into data for JSON. Lines in `source` count from `base`, or from the first met."""
+class Shared:
+    """What the anchors of one input have in common: attributes that read the same anywhere."""
 
-    def __init__(self, source: Source | None, base: int) -> None:
+    def __init__(self, source: Source | None) -> None:
+        self.source = source
+        self.texts: dict[Attribute, str] = {}
+        self.attributes: dict[str, Attribute] = {}
+
+
+class Exporter:
+    """Turns IR into data for JSON. The input's lines count from `base`, or from the first met."""
+
+    def __init__(self, shared: Shared, base: int) -> None:
+        source = shared.source
+        self._shared = shared
+        self.has_own_file = False
         self.base = base
         self.lines: set[int] = set()
         self.has_resources = False
@@ -34,6 +48,18 @@ class Exporter:
     def attribute(self, attribute: Attribute) -> int:
         """The attribute's position in `table`."""
         return self._packer._attribute(attribute)
+
+    def alone(self, attribute: Attribute) -> str | int:
+        """For what many anchors have: a table of its own, as text, unless it holds a position."""
+        text = self._shared.texts.get(attribute)
+        if text is None:
+            exporter = Exporter(self._shared, 1)
+            exporter.attribute(attribute)
+            table = exporter.table()
+            if exporter.has_own_file or exporter.has_resources:
+                return self.attribute(attribute)
+            text = self._shared.texts[attribute] = to_json(table)
+        return text
 
     def table(self) -> list[Any]:
         return self._rows(self._packer._attribute_rows)
@@ -55,6 +81,7 @@ class Exporter:
                 raise Uncacheable(f"it has an attribute of the unknown class {name}")
             items = _export(parameters)
             if name == "FileLocation" and items[0] == self._file:
+                self.has_own_file = True
                 _, line, column, end_line, end_column = parameters
                 items = [None, self._line(line), column, self._line(end_line), end_column]
             elif name == "DistinctAttr":
@@ -79,7 +106,7 @@ class Exporter:
     def summary(self, summary: Summary | None) -> list[Any] | None:
         if summary is None:
             return None
-        number = self.attribute
+        number = self.alone
         users = [
             [
                 name,
@@ -116,12 +143,22 @@ class Exporter:
 
 
 class Importer:
-    """Undoes an `Exporter`, for an anchor that now stands at line `base` of `source`."""
+    """Undoes an `Exporter`, for an anchor that now stands at line `base` of the input."""
 
-    def __init__(self, source: Any, base: int, table: list[Any]) -> None:
-        self._source = source
+    def __init__(self, shared: Shared, base: int, table: list[Any]) -> None:
+        self._shared = shared
+        self._source: Any = shared.source
         self._base = base
         self.attributes: list[Any] = unpack_attributes(self._rows(table)) if table else []
+
+    def _alone(self, data: str | int) -> Any:
+        if isinstance(data, int):
+            return self.attributes[data]
+        found = self._shared.attributes.get(data)
+        if found is None:
+            found = unpack_attributes(self._rows(json.loads(data)))[-1]
+            self._shared.attributes[data] = found
+        return found
 
     def _line(self, line: int | None) -> int:
         return 0 if line is None else line + self._base
@@ -150,18 +187,18 @@ class Importer:
     def summary(self, data: list[Any] | None) -> Summary | None:
         if data is None:
             return None
-        known = self.attributes
+        known = self._alone
         users = {
             (
                 name,
-                known[dictionaries[0]],
-                known[dictionaries[1]],
-                tuple([known[each] for each in results]),
-                tuple([known[each] for each in operands]),
+                known(dictionaries[0]),
+                known(dictionaries[1]),
+                tuple([known(each) for each in results]),
+                tuple([known(each) for each in operands]),
             ): self.position(where)
             for name, dictionaries, results, operands, where in data[0]
         }
-        return Summary(users, [known[each] for each in data[1]], data[2])
+        return Summary(users, [known(each) for each in data[1]], data[2])
 
     def diagnostic(self, data: list[Any]) -> Diagnostic:
         notes = [self.diagnostic(each) for each in data[3]]
@@ -203,3 +240,10 @@ def _import(item: object) -> Any:
     if "a" in item:
         return [item["a"]]
     return bytes.fromhex(item["b"]) if "b" in item else int(item["i"], 16)
+
+
+def to_json(data: object) -> str:
+    try:
+        return _ENCODER.encode(data)
+    except (TypeError, ValueError) as error:
+        raise Uncacheable(f"its result is not plain data: {error}") from None

@@ -7,7 +7,6 @@ from typing import Any, Self
 from ...instrument.statistics import Statistics
 from ...instrument.tally import Node
 from ...ir import Operation
-from ...ir.attributes.base import quote
 from ...ir.flat.body import PackedBody, PrintedBody
 from ...ir.flat.packing import pack
 from ...ir.isolation import Reads, watch_reads
@@ -21,9 +20,9 @@ class Recorder(Statistics):
 
     _is_recorder = True
 
-    def __init__(self, file: str | None, root: Node | None = None, /) -> None:
+    def __init__(self, file_in_text: tuple[str, ...], root: Node | None = None, /) -> None:
         super().__init__(root)
-        self._file = file
+        self._file_in_text = file_in_text
         self.reads = Reads(None)
         # Of a printed anchor: all the aliases in its text if that can move, or else its body.
         self.definitions: Definitions | None = None
@@ -31,7 +30,7 @@ class Recorder(Statistics):
         self.is_edited = False
 
     def split(self) -> Self:
-        return type(self)(self._file)
+        return type(self)(self._file_in_text)
 
     def merge(self, twin: Self) -> None:
         """Each twin has served its own entry."""
@@ -41,7 +40,7 @@ class Recorder(Statistics):
         flags = (reads.has_left, reads.asks_ancestors, reads.runs_pipelines)
         body = (self.definitions, self.packed, self.is_edited)
         state = (flags, reads.inputs, reads.refusal, body)
-        return type(self), (self._file, self.statistics), state
+        return type(self), (self._file_in_text, self.statistics), state
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         reads = self.reads
@@ -87,5 +86,4 @@ class Recorder(Statistics):
     def _can_move(self, text: str) -> bool:
         if "\0" in text and any(x[0] in (DISTINCT, RESOURCE) for x in text.split("\0")[1::2]):
             return False
-        file = self._file
-        return file is None or not (file in text or quote(file)[1:-1] in text)
+        return not any(each in text for each in self._file_in_text)
