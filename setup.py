@@ -35,6 +35,8 @@ COMPILED = """
     passes/canonicalize/scf/loops.py passes/canonicalize/memref/casts.py
 """.split()
 INTERPRETED = ["__init__.py", "options.py", "actions.py", "annotations.py", "metadata.py"]
+# mypyc writes one large C file. With this, the compiler spreads its work over the cores.
+PARALLEL = ["-flto=auto"]
 
 
 def stage() -> Path:
@@ -54,7 +56,7 @@ class Compile(build_ext):
     def run(self) -> None:
         if self.editable_mode or os.environ.get("NESTPASS_COMPILE") == "0":
             return
-        if not self._can_compile():
+        if not self._can_compile([]):
             self.warn("no working C compiler: nestpass will run interpreted")
             return
         from mypyc.build import mypycify
@@ -70,22 +72,36 @@ class Compile(build_ext):
             debug_level="0",
             group_name="nestpass.native",
         )
+        if self._can_compile(PARALLEL):
+            for extension in extensions:
+                if extension.name.endswith("__mypyc"):
+                    extension.extra_compile_args = extension.extra_compile_args + PARALLEL
+                    extension.extra_link_args = [
+                        *extension.extra_link_args,
+                        "-O2",
+                        "-g0",
+                        *PARALLEL,
+                    ]
         self._build(extensions, self.build_lib)
 
     def _build(self, extensions: list[Extension], target: str) -> None:
         command = build_ext(Distribution({"ext_modules": extensions}))
         command.build_lib, command.build_temp = target, self.build_temp
+        command.parallel = True
         command.ensure_finalized()
         command.run()
 
-    def _can_compile(self) -> bool:
+    def _can_compile(self, flags: list[str]) -> bool:
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "probe.c")
             source.write_text(
                 "#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) {return 0;}\n"
             )
             try:
-                self._build([Extension("probe", [str(source)])], folder)
+                probe = Extension(
+                    "probe", [str(source)], extra_compile_args=flags, extra_link_args=flags
+                )
+                self._build([probe], folder)
             except (CCompilerError, ExecError, PlatformError, OSError):
                 return False
         return True
