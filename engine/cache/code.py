@@ -198,6 +198,8 @@ class _Modules:
     def __init__(self, roots: set[str], imported: Sequence[str] = ()) -> None:
         self.digests: set[bytes] = set()
         self.words: set[str] = set()
+        self._used: set[str] = set()
+        self._files: list[tuple[str, tuple[object, ...]]] = []
         self._packages = {name.partition(".")[0] for name in roots}
         for name in roots:
             if _file_of(sys.modules.get(name)) is None:
@@ -209,6 +211,11 @@ class _Modules:
             if name and name not in seen and _is_foreign(name):
                 seen.add(name)
                 pending += [name.rpartition(".")[0], *self._add(name)]
+        for name, file in self._files:
+            # A script's other variables, such as its input, are nothing to its passes.
+            values = list(vars(sys.modules[name]).items()) if name in sys.modules else []
+            used = {key: x for key, x in values if key in self._used or callable(x)}
+            self.digests.add(sha256(ascii((file, _namespace(used, name, 0))).encode()).digest())
 
     def _add(self, name: str) -> list[str]:
         """Digest one module, and return the names of those that it leads to."""
@@ -225,12 +232,12 @@ class _Modules:
             return []
         content = _read(path)
         digest = sha256(content).digest()
-        imports, words = _scan(content) if path.endswith(".py") else ([], set())
+        imports, words, used = _scan(content if path.endswith(".py") else b"")
         self.words |= words
+        self._used |= used
         package = name if folders else name.rpartition(".")[0]
         names = [_absolute(each, level, package) for each, level in imports]
-        module, loaded = sys.modules.get(name), None
-        first = digest
+        module, first = sys.modules.get(name), digest
         if module is not None:
             # The code that runs may be older than its file.
             spec = vars(module).get("__spec__")
@@ -240,9 +247,8 @@ class _Modules:
             values = list(vars(module).values())
             names += [x.__name__ for x in values if isinstance(x, ModuleType)]
             names += [x.__module__ for x in values if isinstance(x, (type, FunctionType))]
-            loaded = _namespace(vars(module), name, 0)
         own = os.path.basename(path) if name.startswith("nestpass_plugin_") else name
-        self.digests.add(sha256(ascii((own, digest, first, loaded)).encode()).digest())
+        self._files.append((name, (own, digest, first)))
         return names
 
 
@@ -283,8 +289,8 @@ def _stamp(place: str) -> bytes:
 
 
 @lru_cache(1024)
-def _scan(content: bytes) -> tuple[list[tuple[str, int]], set[str]]:
-    """What a file imports anywhere, as names and levels, and the attributes that it names."""
+def _scan(content: bytes) -> tuple[list[tuple[str, int]], set[str], set[str]]:
+    """A file's imports, with their levels; its attribute names; and the names in its functions."""
     import ast
 
     try:
@@ -293,8 +299,11 @@ def _scan(content: bytes) -> tuple[list[tuple[str, int]], set[str]]:
         raise Uncacheable(f"some of its code does not parse: {error}") from None
     imports: list[tuple[str, int]] = []
     words: set[str] = set()
+    used: set[str] = set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute):
+        if isinstance(node, (ast.FunctionDef, ast.Lambda)):
+            used.update([getattr(x, "id", "") or getattr(x, "attr", "") for x in ast.walk(node)])
+        elif isinstance(node, ast.Attribute):
             words.add(node.attr)
         elif isinstance(node, ast.Import):
             imports += [(each.name, 0) for each in node.names]
@@ -308,7 +317,7 @@ def _scan(content: bytes) -> tuple[list[tuple[str, int]], set[str]]:
                 imports.append((name.lstrip("."), len(name) - len(name.lstrip("."))))
             elif called == "attrgetter":
                 words.update(name.split("."))
-    return imports, words
+    return imports, words, used
 
 
 def _namespace(names: Any, module: str, depth: int) -> list[Any]:

@@ -12,7 +12,7 @@ from zlib import crc32
 from ...instrument.output import send
 
 FORMAT = 1
-FILE_NAME = "cache.sqlite3"
+FILE_NAME = "nestpass-cache.sqlite3"
 
 # Uses have a table of their own, so that a hit does not rewrite its entry's pages.
 _TABLES = (
@@ -48,8 +48,10 @@ class Store:
     def _surviving(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError, _OtherFormat) as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
+        except (sqlite3.Error, OSError, UnicodeDecodeError, _OtherFormat) as error:
+            # SQLite's message may quote damaged bytes, which then fail to decode.
+            is_garbled = isinstance(error, UnicodeDecodeError)
+            if not is_garbled and getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
                 self.warn(f"cannot be used: {error}")
                 return
             self.warn(f"is damaged, and starts again empty: {error}")

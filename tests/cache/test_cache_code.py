@@ -105,6 +105,8 @@ def test_code_older_than_its_file_is_not_kept_under_the_new(modules, tmp_path, v
 def test_a_constant_that_was_assigned_is_in_the_key(modules, tmp_path):
     cached, module = Cached(tmp_path / "cache"), modules(plugin("LEVEL", "LEVEL = 1"))
     cached(TEXT, [module.Mark()])
+    module.input_text = "what no function names"
+    assert cached(TEXT, [module.Mark()]) == (2, 0)
     module.LEVEL = 2
     assert cached(TEXT, [module.Mark()]) == (0, 2)
 

@@ -39,6 +39,7 @@ def warning_of(folder, **settings):
         lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
         lambda data: data.replace(b"arith.muli", b"arith.subi"),
         lambda data: data.replace(b"CREATE TABLE entries (key", b"CREATE TABLE entries (kez"),
+        lambda data: data.replace(b"CREATE TABLE entries", b"CREATE \xffABLE entries"),
     ],
 )
 def test_damage_is_a_warning_and_a_miss_and_then_heals(tmp_path, damage):
