@@ -200,7 +200,8 @@ def declare_all(parent: Operation, declared: list[tuple[Operation, Operation]]) 
         name, text = symbol.symbol_name or "", symbol.to_text(options)
         existing = table.lookup(name)
         if existing is not None:
-            rival, agrees = existing, _provides(existing, symbol)
+            is_body_free = symbol.is_declaration and _provides(existing, symbol)
+            rival, agrees = existing, is_body_free or existing.to_text(options) == text
         elif name in added:
             rival, agrees = added[name][0], added[name][1] == text
         else:
@@ -216,7 +217,7 @@ def declare_all(parent: Operation, declared: list[tuple[Operation, Operation]]) 
 
 
 def _provides(existing: Operation, wanted: Operation) -> bool:
-    """Whether a symbol that is there already is what a pass declares, or a definition of it."""
+    """Whether a symbol that is there already has the header that a pass declares."""
     return existing.name == wanted.name and all(
         existing.get_attribute(name) is value
         for name, value in wanted._signature.properties.entries.items()

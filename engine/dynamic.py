@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..instrument.output import divert, send
+from ..instrument.output import CAPTURE, divert, send
 from ..ir import Context, IRError, Operation
 from .adaptor import run_tasks
 from .anchor import Anchor
@@ -31,7 +31,8 @@ class _Prepared:
         self.ok = True
         sink = divert(self.events.append)
         try:
-            initialize(manager, op)
+            with CAPTURE:
+                initialize(manager, op)
         except PassFailure:
             self.ok = False
         finally:

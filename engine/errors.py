@@ -20,6 +20,10 @@ class PassFailure(DiagnosticError):
     """A pass failed. `diagnostics` holds the errors, which the handlers have had too."""
 
 
+class ReportedFailure(PassFailure):
+    """Unwinds a pass after a failure that has said all there is to say."""
+
+
 class PipelineError(ValueError):
     """A pipeline, an option or a plugin is wrong."""
 

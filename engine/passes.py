@@ -97,16 +97,19 @@ class Pass:
         try:
             self.initialize(context)
         finally:
-            made = [
-                name for name, value in vars(self).items() if before.get(name, self) is not value
-            ]
-            kept = {name: before[name] for name in made if name in before}
-            vars(self)["_before_initialize"] = (made, kept)
+            now = {name: x for name, x in vars(self).items() if name != "_initialized"}
+            made = {name: x for name, x in now.items() if before.get(name, self) is not x}
+            vars(self)["_initialized"] = (made, {x: before[x] for x in made if x in before})
 
     def __getstate__(self) -> dict[str, Any]:
+        """The state without what `initialize` made. An option set since then stays."""
         state = dict(vars(self))
-        made, kept = state.pop("_before_initialize", ((), {}))
-        return {**{name: value for name, value in state.items() if name not in made}, **kept}
+        made, replaced = state.pop("_initialized", ({}, {}))
+        for name, value in made.items():
+            if name in state and (state[name] is value or name not in self._options):
+                del state[name]
+                state.update({name: replaced[name]} if name in replaced else {})
+        return state
 
     def _text(self, as_mlir: bool = False) -> str:
         options = sorted(self._options.values(), key=lambda each: each.name)

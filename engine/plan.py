@@ -71,9 +71,7 @@ class Plan:
         """The first pass that cannot run on this kind of operation."""
         if kind.name not in self._refusals:
             info = OpInfo(kind)
-            refusing = [
-                x for x in self.steps if x.instance and not x.instance.can_schedule_on(info)
-            ]
+            refusing = [x for x in self.steps if x.instance and not _accepts(x.instance, info)]
             self._refusals[kind.name] = refusing[0] if refusing else None
         return self._refusals[kind.name]
 
@@ -96,6 +94,14 @@ class Plan:
 
     def __str__(self) -> str:
         return str(self.manager)
+
+
+def _accepts(instance: Pass, info: OpInfo) -> bool:
+    try:
+        return instance.can_schedule_on(info)
+    except Exception as error:
+        culprit = f"`can_schedule_on` of pass '{instance.name}'"
+        raise PipelineError(f"{culprit} raised {error!r} for '{info.name}'") from error
 
 
 def _merge(manager: OpPassManager, context: Context) -> list[Pass | list[OpPassManager]]:
@@ -124,7 +130,7 @@ def _conflict(a: OpPassManager, b: OpPassManager, context: Context) -> bool:
         return True
     kind = context._kind(named.anchor)
     passes = [each for each in generic if isinstance(each, Pass)]
-    return kind.bits & IS_ISOLATED != 0 and all(x.can_schedule_on(OpInfo(kind)) for x in passes)
+    return kind.bits & IS_ISOLATED != 0 and all(_accepts(x, OpInfo(kind)) for x in passes)
 
 
 def passes_in(manager: OpPassManager) -> Iterator[Pass]:
@@ -139,7 +145,8 @@ def passes_in(manager: OpPassManager) -> Iterator[Pass]:
 
 def fingerprint(manager: OpPassManager, context: Context) -> tuple[Any, ...]:
     """What must stay equal for a plan, and the initialization of its passes, to hold."""
-    return str(manager), tuple(passes_in(manager)), context._settings()[2]
+    passes = tuple((id(each), each) for each in passes_in(manager))  # by identity, and kept alive
+    return str(manager), passes, context._settings()[2]
 
 
 def keep_blueprints(step: Step) -> None:
@@ -156,10 +163,10 @@ def keep_blueprints(step: Step) -> None:
 
 def initialize(manager: OpPassManager, op: Operation) -> None:
     """Initialize each pass once. If one raises, report that on `op` and raise `PassFailure`."""
-    for each in dict.fromkeys(passes_in(manager)):
+    for each in {id(each): each for each in passes_in(manager)}.values():
         try:
             each._initialize(op.context)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             culprit = f"the initialization of pass '{each.name}'"
             op.context.emit(exception_diagnostic(error, culprit, op))
             raise PassFailure(f"{culprit} failed") from error

@@ -13,7 +13,7 @@ from ..ir.flat.body import Summary
 from ..ir.text.printer import PrintMemo
 from ..ir.verify.verifier import Verifier
 from .anchor import Anchor
-from .errors import NeedsCoordinator, PassFailure, exception_diagnostic
+from .errors import NeedsCoordinator, PassFailure, ReportedFailure, exception_diagnostic
 from .plan import Plan, Step
 from .state import PassState
 
@@ -127,7 +127,9 @@ class Runner:
             run.statistics, run.failed = state._statistics, state._failed
             hook = "after_pass_failed" if state._failed else "after_pass"
             state._failed = not self._call_hooks(hook, run, op) or run.failed
-        if state._failed and not self.first_failure and step.instance is not None:
+        if not state._failed:
+            self.first_failure = ""  # the pass may have got over a failed dynamic pipeline
+        elif not self.first_failure and step.instance is not None:
             self.first_failure = f"pass '{step.name}' failed on {op._describe()}"
         return not state._failed
 
@@ -155,8 +157,14 @@ class Runner:
                 state._failed = state._failed or not check_claims(step.name, state, before)
             else:
                 instance.run(state._anchor.op, state)
-        except PassFailure:
+        except PassFailure as failure:
             state._failed = True
+            if (
+                not isinstance(failure, ReportedFailure)
+                and not failure.diagnostics
+                and str(failure)
+            ):
+                state._anchor.op.emit_error(failure)
         except (KeyboardInterrupt, NeedsCoordinator):
             raise
         except BaseException as error:

@@ -11,7 +11,7 @@ from ..instrument.output import send
 from ..ir import IRError, Operation, traits
 from ..ir.isolation import current_reads
 from .anchor import Anchor
-from .errors import PassFailure
+from .errors import ReportedFailure
 from .pipeline import OpPassManager
 
 if TYPE_CHECKING:
@@ -37,12 +37,12 @@ class PassState:
         self._preserved: set[type] = set()
         self._statistics: dict[str, int] = {}
 
-    def fail(self, message: str = "") -> NoReturn:
+    def fail(self, message: object = "") -> NoReturn:
         """End the pass as a failure, with an error on the anchor if there is a message."""
         self._failed = True
-        if message:
+        if message != "":
             self._anchor.op.emit_error(message)
-        raise PassFailure(message)
+        raise ReportedFailure(str(message))
 
     def log(self, message: object) -> None:
         """Write a line to standard error, in IR order."""
@@ -122,7 +122,7 @@ class PassState:
             reads.runs_pipelines = True
         ops = [self._anchor.op] if op is None else [op] if isinstance(op, Operation) else list(op)
         if ops and not run_dynamic(self._runner, self._anchor, pipeline, ops):
-            raise PassFailure(f"the pipeline '{pipeline}' failed")
+            raise ReportedFailure(f"the pipeline '{pipeline}' failed")
 
     @property
     def is_observed(self) -> bool:

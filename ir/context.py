@@ -104,7 +104,8 @@ class Context:
         from .text.source import Source
 
         source = Source(text, filename, first_line, implicit_module)
-        self._sources[filename] = source
+        if not self._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet
+            self._sources[filename] = source
         return read(self, source, lazy)
 
     def add_diagnostic_handler(self, handler: Callable[[Diagnostic], object]) -> None:
@@ -112,6 +113,8 @@ class Context:
 
         The newest handler is asked first. One that returns `False` passes the diagnostic on.
         """
+        if self._runs and getattr(DIVERTED, "sink", None) is not None:
+            raise IRError("a pass cannot add a diagnostic handler: diagnostics leave its worker")
         self._handlers.append(handler)
 
     def remove_diagnostic_handler(self, handler: Callable[[Diagnostic], object]) -> None:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, Final
 
+from .attributes.base import require
 from .attributes.locations import (
     UNKNOWN,
     CallSiteLocation,
@@ -26,8 +27,9 @@ class Diagnostic:
     def __init__(
         self, severity: str, message: str, location: Location, notes: Iterable[Diagnostic] = ()
     ) -> None:
+        require(location, Location, "a diagnostic's location")
         self.severity = severity
-        self.message = message
+        self.message = str(message)
         self.location = location
         self.notes: list[Diagnostic] = list(notes)
 

@@ -185,6 +185,7 @@ class Pool:
         shared = [task for task in tasks if task not in kept]
         executor = self.start() if shared and self.kind != "serial" else None
         schedule = self.schedule(shared, runner.fail_fast)
+        is_refused = False
         if executor is not None:
             try:
                 executor.run(runner, step, parent, job, schedule)
@@ -194,8 +195,10 @@ class Pool:
                 )
             except CannotCross as obstacle:
                 self.log(f"{name} runs in this process, in order: {obstacle}")
-                job.twins = job.twins if job.must_log else None
-                return self._run_here(runner, job, tasks, False)
+                is_refused = True
+        if is_refused:  # outside the `except`, which would show in a pass's traceback
+            job.twins = job.twins if job.must_log else None
+            return self._run_here(runner, job, tasks, False)
         while batch := schedule.take():  # the serial executor, shuffled
             for task in batch:
                 schedule.finish(self._run_one(runner, job, task, True))

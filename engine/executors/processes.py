@@ -28,6 +28,7 @@ from .sessions import Session, WorkerRefused
 from .transport import Link
 
 _CONNECTIONS: WeakSet[Connection] = WeakSet()
+_FORK_TRIES = 25
 _STARTING = threading.Lock()
 _TIMEOUT_POLL = 0.05
 
@@ -36,7 +37,11 @@ def _can_fork() -> bool:
     """Only a process without threads forks safely, and Linux alone shows us the native ones."""
     if multiprocessing.get_start_method(allow_none=True) == "spawn" or sys.platform != "linux":
         return False
-    return threading.active_count() == 1 and len(os.listdir("/proc/self/task")) == 1
+    for _ in range(_FORK_TRIES if threading.active_count() == 1 else 0):
+        if len(os.listdir("/proc/self/task")) == 1:
+            return True
+        time.sleep(0.002)  # a thread that was just joined may take a moment to go
+    return False
 
 
 class _Process:

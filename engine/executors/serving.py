@@ -7,7 +7,7 @@ import os
 import signal
 import struct
 import threading
-from multiprocessing import parent_process
+from multiprocessing import current_process, parent_process
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -37,6 +37,7 @@ def serve(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator ends us
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
+    current_process().daemon = False  # so that passes may start processes
     gc.freeze()  # or a collection would copy every page that we share with the coordinator
     name_worker(name)
     divert(lambda event: None)

@@ -6,6 +6,7 @@ import pickle
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -85,6 +86,9 @@ class Worker:
         except NeedsCoordinator as need:
             return pickle.dumps(str(need))
         self._hold(-1)
+        for stream in (sys.__stdout__, sys.__stderr__):  # what passes wrote past the capture
+            with suppress(AttributeError, OSError, ValueError):
+                stream.flush()  # type: ignore[union-attr]
         try:
             return link.dumps(outcomes)
         except Exception as error:

@@ -199,7 +199,7 @@ class Operation:
         """Whether nothing uses its results and erasing it cannot change what the program does."""
         self._check_live()
         for result in self._results:
-            if result._use_count:
+            if result.use_count:
                 return False
         if self._signature.bits & IS_TERMINATOR or "sym_name" in self._signature.entries:
             return False
@@ -508,14 +508,14 @@ class Operation:
 
         return clone_op(self, {} if mapping is None else mapping)
 
-    def emit_error(self, message: str, notes: Sequence[tuple[Location, str]] = ()) -> None:
-        self._emit("error", message, notes)
+    def emit_error(self, message: object, notes: Sequence[tuple[Location, str]] = ()) -> None:
+        self._emit("error", str(message), notes)
 
-    def emit_warning(self, message: str, notes: Sequence[tuple[Location, str]] = ()) -> None:
-        self._emit("warning", message, notes)
+    def emit_warning(self, message: object, notes: Sequence[tuple[Location, str]] = ()) -> None:
+        self._emit("warning", str(message), notes)
 
-    def emit_remark(self, message: str, notes: Sequence[tuple[Location, str]] = ()) -> None:
-        self._emit("remark", message, notes)
+    def emit_remark(self, message: object, notes: Sequence[tuple[Location, str]] = ()) -> None:
+        self._emit("remark", str(message), notes)
 
     def _emit(self, severity: str, message: str, notes: Sequence[tuple[Location, str]]) -> None:
         from ..text.writing import diagnostic_on

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from ..attributes.base import Type, require
 from ..attributes.locations import Location, located
-from ..errors import StaleHandleError
+from ..errors import IsolationError, StaleHandleError
 from ..isolation import check_write
 
 if TYPE_CHECKING:
@@ -90,14 +90,25 @@ class Value:
     @property
     def use_count(self) -> int:
         """How many operands are this value."""
-        self._check_live()
+        self._check_users()
         return self._use_count
 
     @property
     def users(self) -> list[Operation]:
         """The operations that use this value, once each. The latest to take it up comes last."""
-        self._check_live()
+        self._check_users()
         return self._distinct_users()
+
+    def _check_users(self) -> None:
+        """The users of a value outside the anchor may be in its siblings' bodies."""
+        block = self._home()
+        if block is None:
+            self._check_live()
+            return
+        holder = block._parent()
+        if holder is not None and holder._guard is not None and holder._guard.freezes:
+            what = (self._op or holder)._describe()
+            raise IsolationError(f"cannot read the uses of {what}, which is outside the anchor")
 
     def _distinct_users(self) -> list[Operation]:
         # An operation's last entry gives its place, so tidying the list never changes the order.

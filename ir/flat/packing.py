@@ -77,9 +77,15 @@ class Packer:
     def operation(self, op: Operation) -> None:
         numbers = self._numbers
         self.ops.append(op)
-        numbers.append(self._signature(op._signature))
-        numbers.append(self._attribute(op._location))
-        numbers.append(op._place)
+        guard = None if self._opened is None else op._guard
+        if guard is None or guard.is_visible():
+            numbers.append(self._signature(op._signature))
+            numbers.append(self._attribute(op._location))
+            numbers.append(op._place)
+        else:  # a sibling of an ancestor, as it was when its adaptor began
+            numbers.append(self._signature(guard.signature))
+            numbers.append(self._attribute(guard.location))
+            numbers.append(guard.place)
         numbers.append(len(op._regions))
         for result in op._results:
             self._values[result] = len(self._values)
