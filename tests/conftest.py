@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+# Or importing NumPy would start threads, after which every worker is spawned, slowly.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("long", deadline=None, max_examples=20_000, database=None)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))

@@ -7,6 +7,7 @@ import os
 import signal
 import struct
 import threading
+from contextlib import suppress
 from multiprocessing import current_process, parent_process
 from multiprocessing.connection import Connection
 from typing import Any
@@ -14,6 +15,7 @@ from typing import Any
 from ...instrument.output import CAPTURE, divert, name_worker
 from ...ir.limits import HEADROOM
 from ...ir.text.source import Source
+from ..errors import PipelineError
 from ..registry import load_plugin
 from .worker import Worker
 
@@ -47,7 +49,8 @@ def serve(
 
     with HEADROOM, CAPTURE:
         for plugin in plugins:
-            load_plugin(plugin)
+            with suppress(PipelineError):  # a pipeline that needs it will say that it cannot load
+                load_plugin(plugin)
         worker = Worker(sources, report)
         try:
             while True:
