@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from nestpass.engine import PassState
-from nestpass.ir import Operation
+from nestpass.ir import DenseArrayAttr, Operation
+
+
+def permutation(transpose: Operation) -> tuple[int, ...]:
+    axes = transpose.attributes["permutation"]
+    assert isinstance(axes, DenseArrayAttr)
+    return axes.values
 
 
 def drop_double_transposes(op: Operation, state: PassState) -> None:
@@ -11,7 +17,7 @@ def drop_double_transposes(op: Operation, state: PassState) -> None:
     for outer in op.walk():
         inner = outer.operands[0].defining_op if outer.name == "stablehlo.transpose" else None
         if inner is not None and inner.name == outer.name:
-            first, second = (each.attributes["permutation"].values for each in (inner, outer))
+            first, second = permutation(inner), permutation(outer)
             if [first[axis] for axis in second] == list(range(len(first))):
                 outer.result.replace_all_uses_with(inner.operands[0])
                 outer.erase()

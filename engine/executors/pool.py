@@ -30,7 +30,9 @@ EXECUTORS = ("auto", "serial", "thread", "process", "dask")
 _START_COST = {"thread": 0.02, "process": 0.08}
 _TEXT_COST = 60e-9
 _SENDING_COST = 40e-9
+_TASK_COST = 80e-6  # to send a process one task's header, order and outcome
 _SAMPLE_TIME = 0.02
+_WARM_UP = 0.05  # the most that the first task is taken to spend on imports and memos
 
 
 def available_cores() -> int:
@@ -139,16 +141,21 @@ class Pool:
         start = time.perf_counter()
         for task in tasks:
             elapsed = time.perf_counter() - start
-            if for_now and self.wants_workers(elapsed, total, left, largest, live):
+            count = len(tasks) - len(outcomes)
+            if for_now and self.wants_workers(elapsed, total, left, largest, live, count):
                 break
             whole = not self._stays_here(task, total)
             outcomes.append(self._run_one(runner, job, task, whole))
             left, live = left - task.size, live - task.live_size
+            if len(outcomes) == 1:
+                start += min(time.perf_counter() - start, _WARM_UP)
             if ends_run(outcomes[-1], runner.fail_fast):
                 break
         return outcomes
 
-    def wants_workers(self, elapsed: float, total: int, left: int, largest: int, live: int) -> bool:
+    def wants_workers(
+        self, elapsed: float, total: int, left: int, largest: int, live: int, count: int = 0
+    ) -> bool:
         """Whether `auto` should stop working here, with `left` of `total` characters to go."""
         if not self._is_auto or self._shuffle is not None or self.kind == "serial":
             return True
@@ -156,7 +163,7 @@ class Pool:
         if elapsed > _SAMPLE_TIME and left < total:
             rate = max(rate, elapsed / (total - left))
         saved = rate * (left - max(min(largest, left), left / self.jobs))
-        sending = _SENDING_COST * live if self.kind == "process" else 0.0
+        sending = _SENDING_COST * live + _TASK_COST * count if self.kind == "process" else 0.0
         return saved > _START_COST[self.kind] + sending
 
     def _run_one(self, runner: Runner, job: Job, task: Task, whole: bool) -> Outcome:
