@@ -10,6 +10,7 @@ import os
 import shutil
 import sys
 import tempfile
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from setuptools import Distribution, Extension, setup
@@ -55,6 +56,9 @@ class Compile(build_ext):
     """Runs mypyc only when a wheel is really built, and only if C can be compiled here."""
 
     def run(self) -> None:
+        for suffix in EXTENSION_SUFFIXES:  # an earlier build's would hide today's sources
+            for stale in list(Path(self.build_lib, "nestpass").rglob("*" + suffix)):
+                stale.unlink()
         if self.editable_mode or os.environ.get("NESTPASS_COMPILE") == "0":
             return
         if not self._can_compile([]):
