@@ -107,19 +107,19 @@ def unpack_analyses(levels: list[Any], link: Link) -> AnalysisManager | None:
 def body_to_send(op: Operation) -> FlatBody | None:
     if op._flat is not None or op._is_declaration():
         return op._flat
-    for inner in _inner_anchors(op):
+    for inner in inner_anchors(op):
         inner._tag = next(_TAGS)
     return pack(op, None)
 
 
-def _inner_anchors(op: Operation) -> list[Operation]:
+def inner_anchors(op: Operation) -> list[Operation]:
     """The isolated operations that nested pipelines can reach, parents first."""
     found: list[Operation] = []
     for region in op._regions:
         for block in region._block_list():
             for inner in block._op_list():
                 if inner._regions and inner._signature.bits & IS_ISOLATED:
-                    found += [inner, *_inner_anchors(inner)]
+                    found += [inner, *inner_anchors(inner)]
     return found
 
 
@@ -133,7 +133,7 @@ def apply_outcome(op: Operation, outcome: Outcome) -> None:
     if outcome.header:
         properties, attributes, op._location, op._place = outcome.header
         op._signature = op._signature.kind.signature(properties, attributes, op._signature.types)
-    inner = [] if isinstance(outcome.body, PrintedBody) else _inner_anchors(op)
+    inner = [] if isinstance(outcome.body, PrintedBody) else inner_anchors(op)
     holders = {each._parent() for each in inner}
     reuse = {each._tag: each for each in inner}
     replace_body(op, outcome.body)

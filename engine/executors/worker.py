@@ -23,7 +23,7 @@ from ..plan import Plan
 from ..runner import Runner
 from ..task import Job, Outcome, Task, run_task
 from .base import CannotCross, Clones
-from .transport import Link, header_of, unpack_analyses
+from .transport import Link, header_of, inner_anchors, unpack_analyses
 
 
 class Role:
@@ -161,8 +161,7 @@ class BodyRole(Role):
         op = self._link.ops[number]
         signature, absent, header = op._signature, op._flat, header_of(op)
         op._flat = body
-        if isinstance(body, PackedBody) and body.summary is None:
-            op._load()  # it may hold unread input
+        _unpack_unverified(op)
         task = Task(op, index, None if plan < 0 else self._plans[plan])
         task.prints = prints
         op._guard = task.guard
@@ -188,3 +187,13 @@ class BodyRole(Role):
         runner.end("pack", op)
         runner.set_hooks([])
         return body
+
+
+def _unpack_unverified(op: Operation) -> None:
+    """Open what the coordinator packed, at every depth, so that a task sees the unread input."""
+    pending = [op]
+    while pending:
+        holder = pending.pop()
+        if isinstance(holder._flat, PackedBody) and holder._flat.summary is None:
+            holder._load()
+            pending.extend(inner_anchors(holder))

@@ -146,6 +146,17 @@ def test_bad_input_gives_its_errors_alone(executor, fault, pipeline, capsys):
     assert capsys.readouterr() == ("", "")
 
 
+def test_input_deep_inside_small_modules_is_checked(executor, capsys):
+    def text(inner):
+        return functions(30) + f"module {{ module {{ module {{ {inner} }} }} }}"
+
+    run_pipeline("func.func(say)", parse(text(functions(1)), lazy=True), executor)
+    assert len(capsys.readouterr().out.splitlines()) == 30
+    with pytest.raises(ParseError, match="undeclared SSA value"):
+        bad = text("func.func @bad() -> i32 { return %x : i32 }")
+        run_pipeline("func.func(say)", parse(bad, lazy=True), executor)
+
+
 MIXED = """
 #shift = affine_map<(i) -> (i + 1)>
 func.func @a(%m: memref<4xf32, affine_map<(i) -> (i * 2)>>) {

@@ -64,7 +64,8 @@ def test_printed_text_reads_back():
         kind, generic = outcome(text)
         if kind == "module":
             custom = parse(generic).to_text(PrintOptions(debug_info=True))
-            assert outcome(custom) == (kind, generic), text
+            # Not `generic` itself: as in MLIR, a fused location may shed an `unknown` when reread.
+            assert outcome(parse(custom).to_text(EXACT)) == outcome(outcome(generic)[1]), text
 
 
 def graph(module):
