@@ -13,7 +13,7 @@ from ...instrument.timing import Timing
 from ...ir import Diagnostic, Operation
 from ...ir.flat.packing import replace_body
 from ...ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
-from ..executors.transport import _inner_anchors
+from ..executors.transport import inner_anchors
 from ..plan import Plan, Step
 from ..runner import Runner
 from ..task import Job, Outcome, Task
@@ -140,7 +140,7 @@ class _Adaptor:
         try:
             if op._operands or op._results or op._successors:
                 raise Uncacheable("it has operands, results or successors")
-            if op._signature.bits & IS_SYMBOL_TABLE or _inner_anchors(op):
+            if op._signature.bits & IS_SYMBOL_TABLE or inner_anchors(op):
                 raise Uncacheable("it holds other anchors")
             if self._source is not None and self._source.first_line < 1:
                 raise Uncacheable("its input starts before line 1")
