@@ -58,6 +58,7 @@ class Context:
         self._kinds: dict[str, OpKind] = {}
         self._handlers: list[Callable[[Diagnostic], object]] = []
         self._sources: dict[str, Source] = {}
+        self._snippet_names: set[str] = set()
         self._resources: dict[tuple[str, str], str] = {}
         self._runs: list[object] = []
         self._per_thread = _local()
@@ -106,6 +107,8 @@ class Context:
         source = Source(text, filename, first_line, implicit_module)
         if not self._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet
             self._sources[filename] = source
+        else:
+            self._snippet_names.add(filename)
         return read(self, source, lazy)
 
     def add_diagnostic_handler(self, handler: Callable[[Diagnostic], object]) -> None:

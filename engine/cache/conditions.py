@@ -116,7 +116,8 @@ class Conditions:
             return True
         file = source.filename
         # A pass may have parsed operations of its own under the same name.
-        if self._parent.context._sources.get(file) is not source:
+        context = self._parent.context
+        if context._sources.get(file) is not source or file in context._snippet_names:
             return False
         if self._aliases.name_own_file or start.names_file(file):
             return False
