@@ -1,5 +1,6 @@
 """Passes and analyses that show what the engine does with them."""
 
+import faulthandler
 import os
 import signal
 import threading
@@ -64,6 +65,7 @@ class Misbehave(Pass):
         elif self.how == "hang":
             time.sleep(600)
         else:
+            faulthandler.disable()  # pytest's would dump every thread
             os.kill(os.getpid(), signal.Signals[self.how])
 
 
