@@ -36,7 +36,7 @@ COMPILED = """
     passes/canonicalize/arith/comparisons.py passes/canonicalize/scf/slots.py
     passes/canonicalize/scf/loops.py passes/canonicalize/memref/casts.py
 """.split()
-INTERPRETED = ["__init__.py", "options.py", "actions.py", "annotations.py", "metadata.py"]
+INTERPRETED = ["__init__.py", "options.py", "actions.py"]
 # mypyc writes one large C file. With this, the compiler spreads its work over the cores.
 PARALLEL = ["-flto=auto"]
 
