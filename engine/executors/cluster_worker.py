@@ -26,7 +26,7 @@ class _Seat:
         self.watched: list[str] = []
         self.worker = Worker({}, self._report)
 
-    def _report(self, index: int, since: float, running: str) -> None:
+    def _report(self, index: int, running: str) -> None:
         if self.watched:
             client: Any = get_client()
             client.set_metadata(self.watched, running)

@@ -55,7 +55,8 @@ class _Process:
         self.sources = set(link.sources) if self.is_forked else set()
         context: Any = multiprocessing.get_context("fork" if self.is_forked else "spawn")
         self.slot = mmap.mmap(-1, SLOT.size) if self.is_forked else context.RawArray("B", SLOT.size)
-        SLOT.pack_into(self.slot, 0, -1, 0.0, b"")
+        SLOT.pack_into(self.slot, 0, -1, b"")
+        self._seen, self._since = -1, 0.0
         self.connection, theirs = context.Pipe()
         _CONNECTIONS.add(self.connection)
         inherited: tuple[Any, ...] = (dict(link.sources), [], list(_CONNECTIONS))
@@ -77,14 +78,22 @@ class _Process:
         sources = session.sources(self.sources)
         setup = b"" if self.is_set_up else session.setup
         self.batch, self.is_set_up, self.sources = batch, True, set(sources)
+        self._seen = -1
         try:
             self.connection.send((sources, setup, orders, session.schedule.delay()))
         except OSError:
             pass  # it has died, which the wait for its answer will show
 
-    def holding(self) -> tuple[int, float, str]:
-        index, since, name = SLOT.unpack_from(self.slot)
-        return index, since, name.decode(errors="replace")
+    def holding(self) -> tuple[int, str]:
+        index, name = SLOT.unpack_from(self.slot)
+        return index, name.decode(errors="replace")
+
+    def seconds_on_task(self) -> float:
+        """For how long each call has found the worker on the task that it holds now."""
+        index, now = self.holding()[0], time.monotonic()
+        if index != self._seen or index < 0:
+            self._seen, self._since = index, now
+        return now - self._since
 
     def stop(self) -> int:
         self.process.kill()
@@ -147,12 +156,9 @@ class ProcessExecutor(RemoteExecutor):
             for answer in answers:
                 session.receive(answer)
             for worker in [each for each in self._workers if each.batch]:
-                index, since, _ = worker.holding()
-                if self._timeout is not None and index >= 0:
-                    if time.monotonic() - since > self._timeout:
-                        self._bury(worker, session, f"timed out after {self._timeout:g} seconds")
-                        continue
-                if not any(schedule.is_wanted(task) for task in worker.batch):
+                if self._timeout is not None and worker.seconds_on_task() > self._timeout:
+                    self._bury(worker, session, f"timed out after {self._timeout:g} seconds")
+                elif not any(schedule.is_wanted(task) for task in worker.batch):
                     self._workers.remove(worker)
                     worker.stop()
 
@@ -174,7 +180,7 @@ class ProcessExecutor(RemoteExecutor):
         """Blame the task that a worker held, and put the rest of its batch back."""
         if not fate:
             worker.process.join(1)
-        index, _, name = worker.holding()
+        index, name = worker.holding()
         self._workers.remove(worker)
         code = worker.stop()
         if not fate:

@@ -19,8 +19,8 @@ from ..errors import PipelineError
 from ..registry import load_plugin
 from .worker import Worker
 
-SLOT = struct.Struct("qd200p")
-"""Shared with the coordinator: the task that a worker holds, since when, and in which pass."""
+SLOT = struct.Struct("q200p")
+"""Shared with the coordinator: the task that a worker holds, and in which pass."""
 
 _PARENT_POLL = 0.25
 
@@ -44,8 +44,11 @@ def serve(
     name_worker(name)
     divert(lambda event: None)
 
-    def report(index: int, since: float, running: str) -> None:
-        SLOT.pack_into(slot, 0, index, since, running.encode())
+    shared = memoryview(slot).cast("B")
+
+    def report(index: int, running: str) -> None:
+        # Not `pack_into`, which clears the slot first, while the coordinator may be reading it.
+        shared[:] = SLOT.pack(index, running.encode())
 
     with HEADROOM, CAPTURE:
         for plugin in plugins:

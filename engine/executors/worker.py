@@ -42,18 +42,16 @@ class Role:
 
 
 class Worker:
-    """Runs batches of tasks. It tells `report` which it holds, since when, and in which pass."""
+    """Runs batches of tasks. It tells `report` which it holds, and in which pass."""
 
     _role: Role
 
-    def __init__(
-        self, sources: dict[str, Source], report: Callable[[int, float, str], None]
-    ) -> None:
+    def __init__(self, sources: dict[str, Source], report: Callable[[int, str], None]) -> None:
         self._report = report
         self._link = Link()
         self._link.sources = sources
         self._roles: dict[type[Role], Role] = {}
-        self._held = (-1, 0.0)
+        self._held = -1
         self.is_ready = False
 
     def answer(self, sources: dict[str, bytes], setup: bytes, batch: bytes, delay: float) -> bytes:
@@ -105,11 +103,11 @@ class Worker:
         self._role.set_up(*arguments)
 
     def _hold(self, index: int) -> None:
-        self._held = (index, time.monotonic())
+        self._held = index
         self._announce("")
 
     def _announce(self, name: str) -> None:
-        self._report(*self._held, name)
+        self._report(self._held, name)
 
 
 def refusal(error: Exception) -> bytes:

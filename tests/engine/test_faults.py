@@ -63,6 +63,14 @@ def test_a_stuck_pass_times_out(executor):
     assert multiprocessing.active_children() == []
 
 
+def test_a_worker_that_is_watched_as_it_changes_pass_does_not_time_out(monkeypatch):
+    monkeypatch.setattr("nestpass.engine.executors.processes._TIMEOUT_POLL", 0)
+    module = parse(functions(200))
+    passes = ",".join(["cse"] * 100)
+    run_pipeline(f"func.func({passes})", module, "process", task_timeout=100)
+    assert [len(children(each)) for each in children(module)] == [3] * 200
+
+
 def test_a_timeout_needs_processes():
     with pytest.raises(ValueError, match="needs processes"):
         PassManager(executor="thread", task_timeout=1)
