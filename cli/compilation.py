@@ -12,6 +12,7 @@ from ..ir import Context, Diagnostic, Operation, ParseError, PrintOptions
 from . import flags
 from .arguments import Arguments, UsageError
 from .instrumentation import Instruments, Recipe, recipe_for
+from .splitting import split_input
 
 _SEVERITIES = ("error", "warning", "remark")
 
@@ -54,33 +55,32 @@ class Compilation:
     def run(self, text: str, file: Translation) -> bool:
         """Compile each part, and return whether all succeeded."""
         self._file, filename = file, "<stdin>" if file.input == "-" else file.input
-        marker = self._arguments["split-input-file"]
-        ok, line = True, 1
-        for number, part in enumerate(text.split(marker) if marker else [text]):
-            if number:
-                self._file.write(self._arguments["output-split-marker"] + "\n")
-            ok = self._run_part(part, filename, line) and ok
-            line += part.count("\n") if marker else 0
-        return ok
-
-    def _run_part(self, text: str, filename: str, line: int) -> bool:
-        arguments = self._arguments
-        mode = arguments["verify-diagnostics"]
-        context = self._file.context = Context(
-            allow_unregistered_dialects=arguments["allow-unregistered-dialect"],
-            print_op_on_diagnostic=arguments["mlir-print-op-on-diagnostic"] and not mode,
-        )
+        mode = self._arguments["verify-diagnostics"]
         if not mode:
-            context.add_diagnostic_handler(partial(self._show, context))
-            return self._compile(context, text, filename, line)
+            return self._run_parts(text, filename, self._show)
         from .expectations import Expectations
 
-        expectations = Expectations(text, filename, line, mode == "only-expected")
-        context.add_diagnostic_handler(expectations)
-        self._compile(context, text, filename, line)
-        errors = expectations.finish()
-        sys.stderr.writelines(map(context.format_diagnostic, errors))
-        return not errors
+        expectations = Expectations(text, filename, mode == "only-expected")
+        self._run_parts(text, filename, expectations.check)
+        return expectations.finish()
+
+    def _run_parts(
+        self, text: str, filename: str, handler: Callable[[Context, Diagnostic], None]
+    ) -> bool:
+        arguments, ok = self._arguments, True
+        shows_op = arguments["mlir-print-op-on-diagnostic"] and not arguments["verify-diagnostics"]
+        marker = arguments["split-input-file"]
+        parts = split_input(text, filename, marker) if marker else [(text, 1)]
+        for number, (part, line) in enumerate(parts):
+            if number:
+                self._file.write(arguments["output-split-marker"] + "\n")
+            context = self._file.context = Context(
+                allow_unregistered_dialects=arguments["allow-unregistered-dialect"],
+                print_op_on_diagnostic=shows_op,
+            )
+            context.add_diagnostic_handler(partial(handler, context))
+            ok = self._compile(context, part, filename, line) and ok
+        return ok
 
     def _show(self, context: Context, diagnostic: Diagnostic) -> None:
         least = _SEVERITIES.index(self._arguments["mlir-diagnostic-verbosity-level"][:-1])

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import sys
 
-from ..ir import Diagnostic, FileLocation
+from ..ir import Context, Diagnostic
+from .excerpts import Excerpt
 
 _COMMENT = re.compile(
     r"expected-(error|note|remark|warning)(-re)? *"
@@ -14,76 +16,89 @@ _REGEX = re.compile(r"\{\{(.*?)\}\}")
 
 
 class _Expectation:
-    def __init__(self, match: re.Match[str], where: FileLocation) -> None:
+    """One comment. Raises `ValueError` for a bad regular expression."""
+
+    def __init__(self, match: re.Match[str], where: Excerpt) -> None:
         self.severity, self.text, self.where = match[1], match[5], where
-        self.line: int | None = where.line
+        self.line: int | None = where.number
         self.is_met = False
         # In an `-re` comment, what stands in inner double braces is a regular expression.
         parts = _REGEX.split(self.text) if match[2] else [self.text]
-        self.pattern = "".join(f"({x})" if i % 2 else re.escape(x) for i, x in enumerate(parts))
+        if match[2] and "{{" in parts[-1]:
+            raise ValueError("found start of regex with no end '}}'")
+        try:
+            self.pattern = re.compile(
+                "".join(f"({x})" if i % 2 else re.escape(x) for i, x in enumerate(parts))
+            )
+        except re.error as error:
+            raise ValueError(f"invalid regex: {error}") from None
 
 
 class Expectations:
-    """A diagnostic handler. `finish` gives an error for each diagnostic or comment left over."""
+    """The comments of a whole input. A surprise is reported at once, what is missing at the end."""
 
-    def __init__(self, text: str, filename: str, first_line: int, only_expected: bool) -> None:
+    def __init__(self, text: str, filename: str, only_expected: bool) -> None:
         self._filename = filename
         self._only_expected = only_expected
-        self._expected: list[_Expectation] = []
-        self._errors: list[Diagnostic] = []
-        last_code, waiting = first_line, list[_Expectation]()
-        for number, line in enumerate(text.split("\n"), first_line):
+        self._ok = True
+        self._expected = self._read(text)
+        self._by_line: dict[int | None, list[_Expectation]] = {}
+        for each in self._expected:
+            self._by_line.setdefault(each.line, []).append(each)
+
+    def _read(self, text: str) -> list[_Expectation]:
+        found: list[_Expectation] = []
+        last_code, waiting = 1, list[_Expectation]()
+        for number, line in enumerate(text.split("\n"), 1):
             match = _COMMENT.search(line)
             if match is None:
                 for each in waiting:
                     each.line = number
                 last_code, waiting = number, []
                 continue
-            each = _Expectation(match, FileLocation.get(filename, number, match.start() + 1))
-            if match[2] and "{{" in _REGEX.sub("", each.text):
-                problem = "found start of regex with no end '}}'"
-                self._errors.append(Diagnostic("error", problem, each.where))
-                continue
+            where = Excerpt(self._filename, number, line[: match.start()], match[0])
             try:
-                re.compile(each.pattern)
-            except re.error as error:
-                self._errors.append(Diagnostic("error", f"invalid regex: {error}", each.where))
+                each = _Expectation(match, where)
+            except ValueError as error:
+                self._fail(where.report("error", str(error)))
                 continue
-            self._expected.append(each)
+            found.append(each)
             if match[4] == "below":
                 waiting.append(each)
             elif match[4] in ("above", "unknown"):
                 each.line = last_code if match[4] == "above" else None
             elif match[4]:
                 each.line = number + int(match[4])
+        return found
 
-    def __call__(self, diagnostic: Diagnostic) -> None:
+    def _fail(self, report: str) -> None:
+        self._ok = False
+        sys.stderr.write(report)
+
+    def check(self, context: Context, diagnostic: Diagnostic) -> None:
+        """With the context of a part, a diagnostic handler."""
         for each in [diagnostic, *diagnostic.notes]:
-            self._match(each)
+            self._match(context, each)
 
-    def _match(self, diagnostic: Diagnostic) -> None:
-        where = diagnostic.location.file_location()
-        line = None if where is None else where.line if where.file == self._filename else -1
-        near = [
-            each
-            for each in self._expected
-            if each.line == line and re.search(each.pattern, diagnostic.message)
-        ]
-        exact = [each for each in near if each.severity == diagnostic.severity]
+    def _match(self, context: Context, diagnostic: Diagnostic) -> None:
+        severity, where = diagnostic.severity, diagnostic.location.file_location()
+        is_ours = where is None or where.file == self._filename
+        on_line = self._by_line.get(None if where is None else where.line, []) if is_ours else []
+        near = [each for each in on_line if each.pattern.search(diagnostic.message)]
+        exact = [each for each in near if each.severity == severity]
         if exact:
             next((each for each in exact if not each.is_met), exact[0]).is_met = True
         elif near and not self._only_expected:
-            problem = (
-                f"'{diagnostic.severity}' diagnostic emitted when expecting a '{near[0].severity}'"
-            )
-            self._errors.append(Diagnostic("error", problem, near[0].where))
+            problem = f"'{severity}' diagnostic emitted when expecting a '{near[-1].severity}'"
+            self._fail(near[-1].where.report("error", problem))
         elif not self._only_expected:
-            problem = f"unexpected {diagnostic.severity}: {diagnostic.message}"
-            self._errors.append(Diagnostic("error", problem, diagnostic.location))
+            problem = f"unexpected {severity}: {diagnostic.message}"
+            self._fail(context.format_diagnostic(Diagnostic("error", problem, diagnostic.location)))
 
-    def finish(self) -> list[Diagnostic]:
-        return self._errors + [
-            Diagnostic("error", f'expected {x.severity} "{x.text}" was not produced', x.where)
-            for x in self._expected
-            if not x.is_met
-        ]
+    def finish(self) -> bool:
+        """Report the comments that nothing has met, and return whether all was as expected."""
+        for each in sorted(self._expected, key=lambda each: each.line is None):
+            if not each.is_met:
+                problem = f'expected {each.severity} "{each.text}" was not produced'
+                self._fail(each.where.report("error", problem))
+        return self._ok
