@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class UsageError(Exception):
@@ -74,6 +76,14 @@ class Arguments:
 
 
 _BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
+
+
+def checked(flag: str, make: Callable[..., T], *values: object) -> T:
+    """Make something of a flag's values, and blame the flag for a `ValueError`."""
+    try:
+        return make(*values)
+    except ValueError as error:
+        raise UsageError(f"--{flag}: {error}") from None
 
 
 def describe_flags(flags: Sequence[Flag]) -> str:

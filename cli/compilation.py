@@ -5,13 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from ..engine import PassFailure, PassManager, PipelineError, Translation
+from ..engine import PassFailure, PassManager, Translation
 from ..ir import Context, Diagnostic, Operation, ParseError, PrintOptions
 from . import flags
-from .arguments import Arguments, UsageError
-from .instrumentation import Instruments, Recipe, recipe_for
+from .arguments import Arguments
+from .instrumentation import Instruments
+from .pipelines import Recipe, build_manager, recipe_for
 from .splitting import split_input
 
 _SEVERITIES = ("error", "warning", "remark")
@@ -48,7 +48,7 @@ class Compilation:
         key = (root if recipe.pipeline is None else "", recipe)
         if key not in self._managers:
             if built is None:
-                built = _build_manager(self._arguments, root, recipe, self._progress)
+                built = build_manager(self._arguments, root, recipe, self._progress)
             self._managers[key] = built
         return self._managers[key]
 
@@ -119,53 +119,3 @@ class Compilation:
             print(manager.dump(), file=sys.stderr)
         with self._instruments.watching(manager, recipe.verify_each):
             manager.compile(op, self._file, self._options)
-
-
-def _build_manager(
-    arguments: Arguments, root: str, recipe: Recipe, progress: Callable[[float], None] | None
-) -> PassManager:
-    text, verify_each, is_serial = recipe
-    settings: dict[str, Any] = {
-        "jobs": arguments["jobs"],
-        "executor": "serial" if is_serial else arguments["executor"],
-        "scheduler": None if is_serial else arguments["scheduler"],
-        "progress": progress,
-        "verify_each": verify_each,
-        "fail_fast": arguments["fail-fast"],
-        "task_timeout": arguments["task-timeout"],
-        "shuffle": arguments["shuffle"],
-        "check": arguments["check"],
-        "cache_dir": arguments["cache-dir"] or None,
-        "cache_size": arguments["cache-size"],
-        "verbose": bool(arguments["verbose"]),
-    }
-    try:
-        manager = PassManager(root, implicit_nesting=True, **settings)
-    except ValueError as error:
-        raise UsageError(str(error)) from None
-    for name, options in arguments.passes:
-        _add_flag(manager, name, options)
-    if text is None:
-        return manager
-    if arguments.passes and arguments["pass-pipeline"] is not None:
-        raise UsageError("'-pass-pipeline' option can't be used with individual pass options")
-    whole = PassManager.parse(text, **settings)
-    for entry in manager:  # flags for passes add to a reproducer's pipeline
-        whole.add(entry)
-    return whole
-
-
-def _add_flag(manager: PassManager, name: str, options: str) -> None:
-    if name in flags.UNSUPPORTED:
-        raise UsageError(f"--{name} is a flag of mlir-opt that nestpass-opt does not have")
-    try:
-        manager.add(f"{name}{{{options}}}" if options else name or "-")
-    except PipelineError as error:
-        if f"'{name}' does not refer" not in str(error):
-            raise
-        from difflib import get_close_matches
-
-        near = get_close_matches(name, [flag.name for flag in flags.ALL], 1, 0.8)
-        hint = f"; did you mean '{near[0]}'?" if near else ""
-        hint = hint or "".join(str(error).partition("\n")[0].partition(";")[1:])
-        raise UsageError(f"unknown flag or pass '--{name}'{hint}") from None

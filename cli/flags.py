@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from . import instrumentation
 from .arguments import Flag
 
 SPLIT_MARKER = "// -----"
@@ -100,6 +99,47 @@ PRINTING = {
     ),
 }
 
+DUMPS = [
+    Flag("mlir-print-ir-before", list, "Dump the IR before these passes."),
+    Flag("mlir-print-ir-after", list, "Dump the IR after these passes."),
+    Flag("mlir-print-ir-before-all", bool, "Dump the IR before each pass."),
+    Flag("mlir-print-ir-after-all", bool, "Dump the IR after each pass."),
+    Flag("mlir-print-ir-after-change", bool, "Of the dumps after passes, keep those of a change."),
+    Flag("mlir-print-ir-after-failure", bool, "Dump after a pass only if it fails."),
+    Flag("mlir-print-ir-module-scope", bool, "Dump the whole module. Passes then run serially."),
+    Flag("mlir-print-ir-tree-dir", str, "Write each dump to a file under this directory."),
+    Flag("forbid-after", list, "PASS:NAME fails that pass if it leaves that dialect or operation."),
+]
+
+REPORTS = [
+    Flag("mlir-timing", bool, "Report where the time went."),
+    Flag("mlir-timing-display", str, "The shape of that report.", "tree", choices=("tree", "list")),
+    Flag("mlir-output-format", str, "The format of that report.", "text", choices=("text", "json")),
+    Flag("mlir-pass-statistics", bool, "Report what passes have counted."),
+    Flag(
+        "mlir-pass-statistics-display",
+        str,
+        "The shape of that report.",
+        "pipeline",
+        choices=("pipeline", "list"),
+    ),
+]
+
+ACTIONS = [
+    Flag("mlir-debug-counter", list, "TAG-skip=N,TAG-count=N runs only some actions, serially."),
+    Flag("mlir-print-debug-counter", bool, "Report how many actions each counter saw."),
+    Flag("log-actions-to", str, "Log actions to this file, or with '-' to standard output."),
+    Flag("log-mlir-actions-filter", list, "Log only the actions at FILE[:LINE[:COLUMN]]."),
+    Flag("profile-actions-to", str, "Write a trace for Perfetto to this file, or to '-'."),
+]
+
+REPRODUCERS = [
+    Flag("mlir-pass-pipeline-crash-reproducer", str, "On a failure, write a reproducer here."),
+    Flag("mlir-pass-pipeline-local-reproducer", bool, "Keep only the failing pass and its anchor."),
+    Flag("mlir-generate-reproducer", str, "Write a reproducer here, whether or not a pass fails."),
+    Flag("run-reproducer", bool, "Run the pipeline that the input, a reproducer, holds."),
+]
+
 # Flags of `mlir-opt` that we know by name and do not have.
 UNSUPPORTED = (
     "emit-bytecode",
@@ -126,6 +166,9 @@ GROUPS = {
     "Cache": CACHE,
     "Diagnostics": DIAGNOSTICS,
     "Printing": list(PRINTING.values()),
-    **instrumentation.GROUPS,
+    "IR dumps": DUMPS,
+    "Reports": REPORTS,
+    "Actions": ACTIONS,
+    "Reproducers": REPRODUCERS,
 }
 ALL = [flag for group in GROUPS.values() for flag in group]

@@ -1,85 +1,18 @@
-"""The flags for dumps, reports, actions and reproducers, and what they add to a pass manager."""
+"""What the flags for dumps, reports, actions and reproducers add to a pass manager."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from typing import NamedTuple, TextIO, TypeVar
+from typing import TextIO
 
 from .. import instrument
-from ..engine import OpPassManager, PassFailure, PassManager, PipelineError
+from ..engine import PassFailure, PassManager
 from ..instrument import Instrumentation
-from ..ir import Operation, PrintOptions
-from .arguments import Arguments, Flag, UsageError
-
-T = TypeVar("T")
-
-DUMPS = [
-    Flag("mlir-print-ir-before", list, "Dump the IR before these passes."),
-    Flag("mlir-print-ir-after", list, "Dump the IR after these passes."),
-    Flag("mlir-print-ir-before-all", bool, "Dump the IR before each pass."),
-    Flag("mlir-print-ir-after-all", bool, "Dump the IR after each pass."),
-    Flag("mlir-print-ir-after-change", bool, "Of the dumps after passes, keep those of a change."),
-    Flag("mlir-print-ir-after-failure", bool, "Dump after a pass only if it fails."),
-    Flag("mlir-print-ir-module-scope", bool, "Dump the whole module. Passes then run serially."),
-    Flag("mlir-print-ir-tree-dir", str, "Write each dump to a file under this directory."),
-    Flag("forbid-after", list, "PASS:NAME fails that pass if it leaves that dialect or operation."),
-]
-
-REPORTS = [
-    Flag("mlir-timing", bool, "Report where the time went."),
-    Flag("mlir-timing-display", str, "The shape of that report.", "tree", choices=("tree", "list")),
-    Flag("mlir-output-format", str, "The format of that report.", "text", choices=("text", "json")),
-    Flag("mlir-pass-statistics", bool, "Report what passes have counted."),
-    Flag(
-        "mlir-pass-statistics-display",
-        str,
-        "The shape of that report.",
-        "pipeline",
-        choices=("pipeline", "list"),
-    ),
-]
-
-ACTIONS = [
-    Flag("mlir-debug-counter", list, "TAG-skip=N,TAG-count=N runs only some actions, serially."),
-    Flag("mlir-print-debug-counter", bool, "Report how many actions each counter saw."),
-    Flag("log-actions-to", str, "Log actions to this file, or with '-' to standard output."),
-    Flag("log-mlir-actions-filter", list, "Log only the actions at FILE[:LINE[:COLUMN]]."),
-    Flag("profile-actions-to", str, "Write a trace for Perfetto to this file, or to '-'."),
-]
-
-REPRODUCERS = [
-    Flag("mlir-pass-pipeline-crash-reproducer", str, "On a failure, write a reproducer here."),
-    Flag("mlir-pass-pipeline-local-reproducer", bool, "Keep only the failing pass and its anchor."),
-    Flag("mlir-generate-reproducer", str, "Write a reproducer here, whether or not a pass fails."),
-    Flag("run-reproducer", bool, "Run the pipeline that the input, a reproducer, holds."),
-]
-
-GROUPS = {"IR dumps": DUMPS, "Reports": REPORTS, "Actions": ACTIONS, "Reproducers": REPRODUCERS}
-
-
-class Recipe(NamedTuple):
-    """What a pass manager is built from, where a reproducer may have a say."""
-
-    pipeline: str | None
-    verify_each: bool
-    is_serial: bool
-
-
-def recipe_for(arguments: Arguments, op: Operation | None) -> Recipe:
-    """The flags' settings, and with `--run-reproducer` those of the file that `op` came from."""
-    pipeline, verify_each = arguments["pass-pipeline"], arguments["verify-each"]
-    is_serial = bool(arguments["mlir-disable-threading"])
-    if op is None or not arguments["run-reproducer"]:
-        return Recipe(pipeline, verify_each, is_serial)
-    stored = _checked("run-reproducer", instrument.take_reproducer_settings, op)
-    wants_workers = arguments["executor"] != "auto" or arguments["task-timeout"] is not None
-    return Recipe(
-        stored.pipeline if pipeline is None else pipeline,
-        verify_each if stored.verify_each is None else stored.verify_each,
-        is_serial or (bool(stored.disable_threading) and not wants_workers),
-    )
+from ..ir import PrintOptions
+from .arguments import Arguments, UsageError, checked
+from .pipelines import pass_name
 
 
 class Instruments:
@@ -92,7 +25,7 @@ class Instruments:
         self._timing: instrument.Timing | None = None
         self._counters = ",".join(self._list("mlir-debug-counter"))
         if self._counters:
-            _checked("mlir-debug-counter", instrument.DebugCounter, self._counters)
+            checked("mlir-debug-counter", instrument.DebugCounter, self._counters)
         self._lasting = [*self._printer(), *self._checkers(), *self._logger()]
         self._profiler: instrument.ActionProfiler | None = None
         if arguments["profile-actions-to"]:
@@ -111,7 +44,7 @@ class Instruments:
     def _printer(self) -> Iterator[Instrumentation]:
         arguments = self._arguments
         before, after = (
-            [_pass_name(flag, name) for name in self._list(flag)]
+            [pass_name(flag, name) for name in self._list(flag)]
             for flag in ("mlir-print-ir-before", "mlir-print-ir-after")
         )
         is_before, is_after, on_failure = (
@@ -133,12 +66,12 @@ class Instruments:
             name, _, forbidden = rule.partition(":")
             if not forbidden:
                 raise UsageError(f"--forbid-after takes PASS:DIALECT or PASS:OP, not '{rule}'")
-            yield instrument.InvariantChecker(_pass_name("forbid-after", name), forbidden)
+            yield instrument.InvariantChecker(pass_name("forbid-after", name), forbidden)
 
     def _logger(self) -> Iterator[Instrumentation]:
         path, flag = self._arguments["log-actions-to"], "log-mlir-actions-filter"
         if path:
-            yield _checked(flag, instrument.ActionLogger, self._open(path), self._list(flag))
+            yield checked(flag, instrument.ActionLogger, self._open(path), self._list(flag))
 
     def _reproducers(self, verify_each: bool) -> Iterator[Instrumentation]:
         arguments = self._arguments
@@ -225,21 +158,3 @@ def _writing(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise UsageError(f"cannot write '{path}': {error.strerror}") from None
-
-
-def _checked(flag: str, make: Callable[..., T], *values: object) -> T:
-    try:
-        return make(*values)
-    except ValueError as error:
-        raise UsageError(f"--{flag}: {error}") from None
-
-
-def _pass_name(flag: str, name: str) -> str:
-    try:
-        is_pass = [getattr(each, "name", "") for each in OpPassManager().add(name)] == [name]
-        hint = ""
-    except PipelineError as error:
-        is_pass, hint = False, "".join(str(error).partition("\n")[0].partition(";")[1:])
-    if not is_pass:
-        raise UsageError(f"--{flag}: '{name}' is not the name of a pass{hint}")
-    return name
