@@ -21,6 +21,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _STOCK = __name__.rsplit(".", 2)[0] + ".passes"
 _ENTRY_POINTS = "nestpass.plugins"
+PLUGIN_PREFIX = "nestpass_plugin_"  # of a file that cannot be imported under its own name
 NAME = re.compile(r"[\w.$-]+")
 
 
@@ -187,7 +188,7 @@ def _import_file(path: str) -> None:
     if spec is not None and spec.origin == path:
         import_module(name)
         return
-    name = f"nestpass_plugin_{crc32(os.fsencode(path)):08x}"
+    name = f"{PLUGIN_PREFIX}{crc32(os.fsencode(path)):08x}"
     spec = spec_from_file_location(name, path, loader=SourceFileLoader(name, path))
     assert spec is not None and spec.loader is not None
     sys.modules[name] = module_from_spec(spec)

@@ -6,23 +6,34 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from hashlib import sha256
-from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
-from types import CodeType, FunctionType, ModuleType
+from importlib.machinery import EXTENSION_SUFFIXES
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from ...ir import Context
 from ..passes import FunctionPass, Pass
 from ..pipeline import OpPassManager
 from ..plan import passes_in
-from ..registry import loaded_plugins, user_registrations
-from ..rewriting import registry as rules
+from ..registry import PLUGIN_PREFIX, user_registrations
+from ..user_code import (
+    OURS,
+    argument_of,
+    file_of,
+    imports_in,
+    is_foreign,
+    locate,
+    needed_by,
+    nodes_of,
+    owners,
+    plugin_modules,
+    registered_rules,
+    walk,
+)
 from .portable import Uncacheable
 
-_OURS = __name__.partition(".")[0]
 _FOLDERS = ("ir", "instrument", "engine", "passes")
-_INSTALLED = ("site-packages", "dist-packages")
 _PLAIN = (bool, int, float, str, bytes, type(None))
 _DEEPEST = 8
 
@@ -42,14 +53,10 @@ def code_of(manager: OpPassManager, context: Context) -> Code:
     """Raises `Uncacheable` if options and files do not say all that the passes will do."""
     roots: list[Any] = []
     description = _describe_pipeline(manager, roots)
-    roots += [fold for folds in list(rules._FOLDS.values()) for fold in folds]
-    roots += list(rules._MATERIALIZERS.values())
-    roots += [x.function for patterns in list(rules._CANONICAL.values()) for x in patterns]
+    roots += registered_rules()
     dialects = [(each.name, each._module, each._serial) for each in context._settings()[2]]
     # A plugin that the pipeline does not name may still have changed what it does.
-    plugins = loaded_plugins()
-    loaded = list(sys.modules.items()) if plugins else []
-    others = _Modules({name for name, x in loaded if name in plugins or _file_of(x) in plugins})
+    others = _Modules(plugin_modules())
     extra = (_our_digest(), description, [(x[0], x[2]) for x in dialects], sorted(others.digests))
     return _code(roots, {module for _, module, _ in dialects}, extra)
 
@@ -60,13 +67,13 @@ def registered_code() -> Code:
 
 
 def _code(roots: list[Any], names: set[str], extra: object) -> Code:
-    owners = [each for root in roots for each in _owners(root)]
-    foreign = [x for x in owners if str(x.__module__).partition(".")[0] != _OURS]
+    sources = [each for root in roots for each in owners(root)]
+    foreign = [x for x in sources if str(x.__module__).partition(".")[0] != OURS]
     for each in foreign:
-        if not _is_foreign(each.__module__):
+        if not is_foreign(each.__module__):
             raise Uncacheable(f"a `{each.__qualname__}` object hides the code that it runs")
-    names = {x for x in names | {each.__module__ for each in foreign} if _is_foreign(x)}
-    stock = {x.__module__ for x in owners if isinstance(x, type) and x not in foreign}
+    names = {x for x in names | {each.__module__ for each in foreign} if is_foreign(x)}
+    stock = {x.__module__ for x in sources if isinstance(x, type) and x not in foreign}
     modules = _Modules(names, [library for name in stock for library in _libraries(name)])
     parts = (extra, [each.__qualname__ for each in foreign], sorted(modules.digests))
     return Code(
@@ -76,29 +83,11 @@ def _code(roots: list[Any], names: set[str], extra: object) -> Code:
     )
 
 
-def _owners(item: Any) -> list[Any]:
-    """The functions and classes whose code a callable runs."""
-    if not isinstance(item, partial):
-        return [item if hasattr(item, "__qualname__") else type(item)]
-    given = [x for x in (*item.args, *item.keywords.values()) if callable(x)]
-    foreign = [x for each in given for x in _owners(each) if _is_foreign(x.__module__)]
-    return _owners(item.func) + foreign
-
-
 @cache
 def _libraries(module: str) -> list[str]:
     """What the module of a stock pass imports."""
-    content = _read(_file_of(sys.modules[module]) or "")
-    return [name for name, level in _scan(content)[0] if not level]
-
-
-def _is_foreign(module: object) -> bool:
-    top = module.partition(".")[0] if isinstance(module, str) else _OURS
-    return top != _OURS and top not in sys.stdlib_module_names
-
-
-def _file_of(module: object) -> str | None:
-    return vars(module).get("__file__") if isinstance(module, ModuleType) else None
+    content = _read(file_of(sys.modules[module]) or "")
+    return [name for name, level in imports_in(content) if not level]
 
 
 def _describe_pipeline(manager: OpPassManager, roots: list[Any]) -> list[Any]:
@@ -121,7 +110,7 @@ def _describe_pass(instance: Pass, roots: list[Any]) -> list[Any]:
             raise Uncacheable(problem) from None
     roots.append(source)
     values = [_describe_option(getattr(instance, name), roots) for name in instance._options]
-    loaded = _loaded(source, source.__module__, 0) if _is_foreign(source.__module__) else None
+    loaded = _loaded(source, source.__module__, 0) if is_foreign(source.__module__) else None
     return [source.__qualname__, loaded, values, others]
 
 
@@ -135,7 +124,7 @@ def _describe_state(value: Any, roots: list[Any], depth: int) -> object:
     if depth < _DEEPEST and (type(value) is tuple or (depth and type(value) is list)):
         return [_describe_state(each, roots, depth + 1) for each in value]
     kind = value if isinstance(value, type) else type(value)
-    is_named = _is_foreign(kind.__module__) and "<locals>" not in kind.__qualname__
+    is_named = is_foreign(kind.__module__) and "<locals>" not in kind.__qualname__
     if not (is_named and 0 < depth < _DEEPEST):
         raise TypeError(kind)
     state: object = None
@@ -147,10 +136,9 @@ def _describe_state(value: Any, roots: list[Any], depth: int) -> object:
         if arguments != (kind,) or any(items) or not isinstance(fields or {}, dict):
             raise TypeError(kind)
         state = _describe_state(sorted((fields or {}).items()), roots, depth + 1)
-    path, folders = _locate(kind.__module__.partition(".")[0]) or (None, [])
-    places = folders or [path or ""]
-    if all(map(_is_installed, places)):
-        return [kind.__module__, kind.__qualname__, state, *map(_stamp, places)]
+    library = locate(kind.__module__.partition(".")[0])
+    if library.is_installed:
+        return [kind.__module__, kind.__qualname__, state, *map(_stamp, library.extent)]
     roots.append(kind)
     return [kind.__qualname__, state, _loaded(kind, kind.__module__, 0)]
 
@@ -172,8 +160,8 @@ def _our_digest() -> bytes:
     """The sources say more than a version does, and compiled modules are made from them."""
     digest = sha256(sys.version.encode())
     for folder in _FOLDERS:
-        __import__(f"{_OURS}.{folder}")
-        for path in _files(sys.modules[f"{_OURS}.{folder}"].__path__[0], (".py",)):
+        __import__(f"{OURS}.{folder}")
+        for path in _files(sys.modules[f"{OURS}.{folder}"].__path__[0], (".py",)):
             digest.update(sha256(_read(path)).digest())
     return digest.digest()
 
@@ -202,15 +190,9 @@ class _Modules:
         self._files: list[tuple[str, tuple[object, ...]]] = []
         self._packages = {name.partition(".")[0] for name in roots}
         for name in roots:
-            if _file_of(sys.modules.get(name)) is None:
+            if file_of(sys.modules.get(name)) is None:
                 raise Uncacheable(f"the code of module '{name}' has no file")
-        seen: set[str] = set()
-        pending = [*roots, *imported]
-        while pending:
-            name = pending.pop()
-            if name and name not in seen and _is_foreign(name):
-                seen.add(name)
-                pending += [name.rpartition(".")[0], *self._add(name)]
+        walk([*roots, *imported], self._add)
         for name, file in self._files:
             # A script's other variables, such as its input, are nothing to its passes.
             values = list(vars(sys.modules[name]).items()) if name in sys.modules else []
@@ -220,23 +202,22 @@ class _Modules:
     def _add(self, name: str) -> list[str]:
         """Digest one module, and return the names of those that it leads to."""
         top = name.partition(".")[0]
-        found = _locate(top)
-        if found is None:
+        library = locate(top)
+        if top not in self._packages and library.is_installed:
+            self.digests.update(map(_stamp, library.extent))
             return []
-        places = found[1] or [found[0] or ""]
-        if top not in self._packages and all(_is_installed(each) for each in places):
-            self.digests.update(map(_stamp, places))
-            return []
-        path, folders = _locate(name) or (None, [])
+        place = locate(name)
+        path = place.path
         if path is None:
             return []
         content = _read(path)
-        digest = sha256(content).digest()
-        imports, words, used = _scan(content if path.endswith(".py") else b"")
+        digest, source = sha256(content).digest(), content if path.endswith(".py") else b""
+        try:
+            words, used = _names_in(source)
+        except (SyntaxError, ValueError) as error:
+            raise Uncacheable(f"some of its code does not parse: {error}") from None
         self.words |= words
         self._used |= used
-        package = name if folders else name.rpartition(".")[0]
-        names = [_absolute(each, level, package) for each, level in imports]
         module, first = sys.modules.get(name), digest
         if module is not None:
             # The code that runs may be older than its file.
@@ -244,40 +225,9 @@ class _Modules:
             if path not in _FIRST_SEEN or _FIRST_SEEN[path][0] is not spec:
                 _FIRST_SEEN[path] = (spec, digest)
             first = _FIRST_SEEN[path][1]
-            values = list(vars(module).values())
-            names += [x.__name__ for x in values if isinstance(x, ModuleType)]
-            names += [x.__module__ for x in values if isinstance(x, (type, FunctionType))]
-        own = os.path.basename(path) if name.startswith("nestpass_plugin_") else name
+        own = os.path.basename(path) if name.startswith(PLUGIN_PREFIX) else name
         self._files.append((name, (own, digest, first)))
-        return names
-
-
-def _absolute(name: str, level: int, package: str) -> str:
-    if not level:
-        return name
-    return ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
-
-
-def _locate(name: str) -> tuple[str | None, list[str]] | None:
-    """A module's file, and its folders if it is a package."""
-    module = sys.modules.get(name)
-    if isinstance(module, ModuleType):
-        return _file_of(module), list(vars(module).get("__path__", ()))
-    spec: ModuleSpec | None
-    if "." in name:
-        parent, _, last = name.rpartition(".")
-        spec = PathFinder.find_spec(last, (_locate(parent) or (None, []))[1])
-    else:
-        from importlib.util import find_spec
-
-        spec = find_spec(name) if name not in sys.modules else None
-    if spec is None:
-        return None
-    return spec.origin if spec.has_location else None, list(spec.submodule_search_locations or ())
-
-
-def _is_installed(path: str) -> bool:
-    return any(part in _INSTALLED for part in path.split(os.sep))
+        return needed_by(name, place, source)
 
 
 @cache
@@ -289,35 +239,20 @@ def _stamp(place: str) -> bytes:
 
 
 @lru_cache(1024)
-def _scan(content: bytes) -> tuple[list[tuple[str, int]], set[str], set[str]]:
-    """A file's imports, with their levels; its attribute names; and the names in its functions."""
+def _names_in(source: bytes) -> tuple[set[str], set[str]]:
+    """A file's attribute names, and all the names in its functions."""
     import ast
 
-    try:
-        tree = ast.parse(content)
-    except (SyntaxError, ValueError) as error:
-        raise Uncacheable(f"some of its code does not parse: {error}") from None
-    imports: list[tuple[str, int]] = []
     words: set[str] = set()
     used: set[str] = set()
-    for node in ast.walk(tree):
+    for node in nodes_of(source):
         if isinstance(node, (ast.FunctionDef, ast.Lambda)):
             used.update([getattr(x, "id", "") or getattr(x, "attr", "") for x in ast.walk(node)])
         elif isinstance(node, ast.Attribute):
             words.add(node.attr)
-        elif isinstance(node, ast.Import):
-            imports += [(each.name, 0) for each in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            prefix = f"{node.module}." if node.module else ""
-            imports += [(prefix + each.name, node.level) for each in node.names]
-        elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
-            called = getattr(node.func, "attr", getattr(node.func, "id", ""))
-            name = str(node.args[0].value)
-            if called in ("import_module", "__import__"):
-                imports.append((name.lstrip("."), len(name) - len(name.lstrip("."))))
-            elif called == "attrgetter":
-                words.update(name.split("."))
-    return imports, words, used
+        elif isinstance(node, ast.Call):
+            words.update(argument_of(node, "attrgetter").split("."))
+    return words, used
 
 
 def _namespace(names: Any, module: str, depth: int) -> list[Any]:

@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-import ast
 import os
-import site
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.abc import SourceLoader
-from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import resolve_name, spec_from_loader
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_loader
 from typing import Any, NamedTuple
 
 from ...ir.context import _FOR_NEW_CONTEXTS
 from ...ir.declare.dialect import _DECLARED
-from ..registry import _REGISTERED, loaded_plugins, user_registrations
+from ..registry import _REGISTERED, user_registrations
 from ..rewriting.registry import _CANONICAL, _FOLDS, _MATERIALIZERS
+from ..user_code import (
+    is_foreign,
+    locate,
+    needed_by,
+    owners,
+    plugin_modules,
+    registered_rules,
+    walk,
+)
 
-_PACKAGE = __name__.partition(".")[0]
-_EVERYWHERE = {_PACKAGE, "__main__", "__mp_main__", *sys.stdlib_module_names}
+_SCRIPTS = ("__main__", "__mp_main__")
 _THIS_PROCESS = os.urandom(8)
 
 
@@ -35,74 +41,30 @@ class Code(NamedTuple):
 
 def roots(needed: Iterable[str]) -> tuple[str, ...]:
     """The user's modules that are `needed` or have registered something, in import order."""
-    rules = [*_MATERIALIZERS.values(), *(x for each in _FOLDS.values() for x in each)]
-    patterns = [x.function for each in _CANONICAL.values() for x in each]
-    sources: list[Any] = [*(x.source for x in user_registrations()), *rules, *patterns]
-    plugins = set(loaded_plugins())
-    names = {*needed, *plugins, *(getattr(each, "__module__", "") for each in sources)}
-    return tuple(
-        name
-        for name, module in sys.modules.copy().items()
-        if (name in names or (plugins and _spec(module).origin in plugins))
-        and name.partition(".")[0] not in _EVERYWHERE
-    )
-
-
-def _spec(module: object) -> ModuleSpec:
-    return getattr(module, "__dict__", {}).get("__spec__") or ModuleSpec("", None)
+    sources = [*(each.source for each in user_registrations()), *registered_rules()]
+    names = {*needed, *plugin_modules(), *(x.__module__ for each in sources for x in owners(each))}
+    loaded = sys.modules.copy()
+    return tuple(x for x in loaded if x in names and is_foreign(x) and x not in _SCRIPTS)
 
 
 def gather(imports: tuple[str, ...]) -> Code:
     """Collect these modules and all that they import, but for the installed ones."""
-    folders = [*site.getsitepackages(), site.getusersitepackages()]
-    installed = tuple(os.path.join(folder, "") for folder in folders)
     modules: dict[str, tuple[str, bool, bytes]] = {}
-    pending, seen = list(imports), {""}
-    while pending:
-        name = pending.pop()
-        if name in seen or name.partition(".")[0] in _EVERYWHERE:
-            continue
-        seen.add(name)
-        pending.append(name.rpartition(".")[0])
-        spec = _locate(name)
-        if spec is None:
-            continue
-        is_package = spec.submodule_search_locations is not None
-        path = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
-        if path.startswith(installed):
-            continue
-        if path.endswith(".py"):
-            with suppress(OSError, SyntaxError), open(path, "rb") as file:
-                modules[name] = (path, is_package, file.read())
-                pending += _imported(modules[name][2], spec.parent or "")
-        elif is_package and spec.origin is None:
-            modules[name] = (os.path.join(path, "__init__.py"), True, b"")
+
+    def add(name: str) -> list[str]:
+        path, folders = place = locate(name)
+        if name in _SCRIPTS or place.is_installed:
+            return []
+        if path is None and folders:
+            modules[name] = (os.path.join(folders[0], "__init__.py"), True, b"")
+        elif path is not None and path.endswith(".py"):
+            with suppress(OSError, SyntaxError, ValueError), open(path, "rb") as file:
+                modules[name] = (path, bool(folders), file.read())
+                return needed_by(name, place, modules[name][2])
+        return []
+
+    walk(imports, add)
     return Code(_THIS_PROCESS, imports, dict(sorted(modules.items())))
-
-
-def _locate(name: str) -> ModuleSpec | None:
-    """Find a module without running it, as a pass may import it only when it runs."""
-    if name in sys.modules:
-        return _spec(sys.modules[name])
-    package = name.rpartition(".")[0]
-    if not package:
-        return PathFinder.find_spec(name)
-    parent = _locate(package)
-    if parent is None or not parent.submodule_search_locations:
-        return None
-    with suppress(KeyError):  # a namespace package inside one that is not imported
-        return PathFinder.find_spec(name, list(parent.submodule_search_locations))
-    return None
-
-
-def _imported(source: bytes, package: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (each.name for each in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            with suppress(ImportError):
-                base = resolve_name("." * node.level + (node.module or ""), package)
-                yield from (base, *(f"{base}.{each.name}" for each in node.names))
 
 
 class _Importer(SourceLoader):
@@ -173,7 +135,7 @@ class _Host:
         self.generation += 1
         sys.meta_path.remove(importer)
         linecache.clearcache()
-        gone = {name for name, x in sys.modules.copy().items() if _spec(x).loader is importer}
+        gone = {name for name, x in sys.modules.copy().items() if _loader(x) is importer}
         gone |= {name for name in importer.code.modules if name not in sys.modules}
         for name in gone:
             sys.modules.pop(name, None)
@@ -189,6 +151,10 @@ class _Host:
         _CANONICAL.update(
             {k: tuple(x for x in v if stays(x.function)) for k, v in _CANONICAL.items()}
         )
+
+
+def _loader(module: object) -> object:
+    return getattr(getattr(module, "__dict__", {}).get("__spec__"), "loader", None)
 
 
 def _keep(table: dict[Any, Any], keys: list[Any]) -> None:

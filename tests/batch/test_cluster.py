@@ -94,8 +94,9 @@ def mark(op, rewriter):
 
 @register_pass
 def greet(op, state):
-    import sys
+    import importlib, sys
     from helpers.words import WORD
+    assert importlib.import_module("helpers.by_name").WORD == WORD
     print(WORD, "distributed.worker" in sys.modules and "nestpass.cli" not in sys.modules)
 """
 
@@ -104,7 +105,8 @@ def test_plugins_reach_the_workers_and_replace_older_ones(address, tmp_path):
     (tmp_path / "helpers").mkdir()
     for word in ("old", "new"):
         (tmp_path / "plugin.py").write_text(PLUGIN.format(op=word))
-        (tmp_path / "helpers" / "words.py").write_text(f"WORD = {word!r}")
+        for name in ("words.py", "by_name.py"):
+            (tmp_path / "helpers" / name).write_text(f"WORD = {word!r}")
         result = nestpass_opt(
             f"--scheduler={address}",
             f"--load-pass-plugin={tmp_path / 'plugin.py'}",

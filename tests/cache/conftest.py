@@ -3,8 +3,7 @@ from types import SimpleNamespace
 import pytest
 from cached_runs import Cached
 
-from nestpass.engine import registry
-from nestpass.engine.cache import code
+from nestpass.engine import registry, user_code
 from nestpass.ir import context
 
 OUR_MODULES = ("nestpass.", "probes", "cache_probes", "stress")
@@ -20,7 +19,8 @@ def without_other_tests_plugins(monkeypatch):
     for name in list(context._FOR_NEW_CONTEXTS):
         monkeypatch.delitem(context._FOR_NEW_CONTEXTS, name)
     monkeypatch.setattr(registry, "_PLUGINS", [])
-    monkeypatch.setattr(code, "rules", SimpleNamespace(_FOLDS={}, _CANONICAL={}, _MATERIALIZERS={}))
+    no_rules = SimpleNamespace(_FOLDS={}, _CANONICAL={}, _MATERIALIZERS={})
+    monkeypatch.setattr(user_code, "rules", no_rules)
 
 
 @pytest.fixture
