@@ -1,16 +1,18 @@
 """The code in the README and the manual runs, and their links lead somewhere.
 
 A page's `python` blocks run as one script, which its `sh` blocks can load as `my_pass.py`.
-`console` blocks install things, take long or need a cluster, and are not run.
+`console` blocks install things, take long or need a cluster: only their local `nestpass-opt`
+commands are run.
 """
 
 import os
 import re
+import shlex
 import shutil
 import sys
 
 import pytest
-from support import ROOT, run
+from support import ROOT, nestpass_opt, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ADDRESS = re.compile(r"://|\b\d+(\.\d+){3}\b|--scheduler|scheduler=")
@@ -38,7 +40,26 @@ def test_the_code_runs(page, tmp_path):
         assert result.returncode == 0, f"{command[-1]}\n{result.stderr}"
 
 
+def test_the_local_commands_of_console_blocks_run(tmp_path):
+    text = "".join(block for page in PAGES for block in blocks(page, "console"))
+    commands = [each for each in re.findall(r"nestpass-opt (.*)", text) if not ADDRESS.search(each)]
+    assert commands
+    for name in ["examples/input.mlir", "a.mlir", "lib/b.mlir", "kernels/x/d.mlir"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / "examples" / "input.mlir", tmp_path / name)
+    for command in commands:
+        result = nestpass_opt(*shlex.split(command, comments=True), cwd=tmp_path)
+        assert result.returncode == 0, f"{command}\n{result.stderr}"
+
+
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 @pages
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
-    assert [each for each in targets if not (page.parent / each).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for file, heading in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not heading or heading in headings(target), f"{file}#{heading}"
