@@ -8,10 +8,10 @@ from typing import Any, Self, cast
 
 from ..instrument import Instrumentation, PassRun
 from ..instrument.output import CAPTURE, Sink, divert
-from ..ir import Diagnostic, Dominance, Operation, PrintOptions, SymbolTable
-from ..ir.dominance import DominatorTree
+from ..ir import Diagnostic, Operation, PrintOptions
 from ..ir.text.writing import write
 from .adaptor import ends_run
+from .analyses.comparing import agrees
 from .analyses.manager import AnalysisManager
 from .executors.base import CannotCross
 from .executors.processes import ProcessExecutor
@@ -28,7 +28,7 @@ def digest(op: Operation) -> bytes:
     return blake2b("".join(write(op, _EVERYTHING)).encode(errors="surrogateescape")).digest()
 
 
-class _Tracer(Instrumentation):
+class Tracer(Instrumentation):
     """Notes what each pass made of its anchor, and what it said."""
 
     def __init__(self) -> None:
@@ -71,7 +71,7 @@ def run_checked(
 ) -> list[Outcome]:
     """Run the tasks in a new process from last to first, then here in order, and compare."""
     backwards = _trace_backwards(runner, step, parent, job, tasks)
-    hooks, tracer = runner.hooks, _Tracer()
+    hooks, tracer = runner.hooks, Tracer()
     outcomes: list[Outcome] = []
     runner.set_hooks([*hooks, tracer])
     if job.twins is not None:
@@ -83,7 +83,7 @@ def run_checked(
                 outcome = run_here(task)
             outcomes.append(outcome)
             if job.twins is not None:
-                tracer.rows = cast(_Tracer, outcome.twins.pop(0)).rows
+                tracer.rows = cast(Tracer, outcome.twins.pop(0)).rows
             pairs = zip(tracer.rows, backwards.get(task.index, []), strict=False)
             row = next((here for here, there in pairs if here != there), None)
             if row is not None and outcome.bad_input is None and not runner.has_false_claim:
@@ -104,7 +104,7 @@ def _trace_backwards(
     runner: Runner, step: Step, parent: Operation, job: Job, tasks: list[Task]
 ) -> dict[int, list[Any]]:
     rehearsal = Job(job.analyses, None, job.kind)
-    rehearsal.twins = [_Tracer()]
+    rehearsal.twins = [Tracer()]
     schedule = Schedule([x for x in tasks if x.plan and not x.refusal], 1, False, None)
     schedule.go_backwards()
     executor = ProcessExecutor(None)
@@ -133,7 +133,7 @@ def check_claims(name: str, state: PassState, before: bytes) -> bool:
         for kind, kept in holder._results.items():
             if kind in state._preserved and not holder._op.is_erased:
                 fresh = AnalysisManager(holder._op, holder._parent, [])
-                if not _agrees(kept, fresh.analysis(kind), set()):
+                if not agrees(kept, fresh.analysis(kind)):
                     claims.append(kind.__name__)
     if claims:
         state._runner.has_false_claim = True  # the other process did not stop for it
@@ -142,36 +142,3 @@ def check_claims(name: str, state: PassState, before: bytes) -> bool:
         )
         op.context.emit(Diagnostic("error", problem, op.location))
     return not claims
-
-
-def _agrees(kept: Any, fresh: Any, seen: set[tuple[int, int]]) -> bool:
-    """Whether two analysis results are equal: by `==` if defined, else by their fields."""
-    if kept is fresh or (id(kept), id(fresh)) in seen:
-        return True
-    if type(kept) is not type(fresh):
-        return False
-    if isinstance(kept, Dominance):  # it builds trees only as they are asked for
-        trees = [(tree, region) for region, tree in kept._trees.items() if region._op is not None]
-        return all(_parents(tree) == _parents(fresh.tree(region)) for tree, region in trees)
-    if isinstance(kept, SymbolTable):
-        return bool({k: v for k, v in kept._symbols.items() if not v.is_erased} == fresh._symbols)
-    if isinstance(kept, dict):
-        return kept.keys() == fresh.keys() and all(_agrees(kept[k], fresh[k], seen) for k in kept)
-    if isinstance(kept, (list, tuple)):
-        pairs = zip(kept, fresh, strict=False)
-        return len(kept) == len(fresh) and all(_agrees(a, b, seen) for a, b in pairs)
-    if isinstance(kept, AnalysisManager):
-        return True
-    is_ir = type(kept).__module__.startswith(Operation.__module__.rsplit(".", 2)[0] + ".")
-    if (
-        is_ir
-        or any("__eq__" in vars(each) for each in type(kept).__mro__[:-1])
-        or not hasattr(kept, "__dict__")
-    ):
-        return bool(kept == fresh)
-    seen.add((id(kept), id(fresh)))
-    return _agrees(vars(kept), vars(fresh), seen)
-
-
-def _parents(tree: DominatorTree) -> dict[object, object]:
-    return {block: tree.parent(block) for block in tree._numbers}

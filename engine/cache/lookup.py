@@ -58,9 +58,9 @@ class Cache:
         """Stands in for `Pool.run`."""
         allowed: tuple[type, ...] = _REPLAYABLE
         if runner.checks:
-            from ..checking import _Tracer
+            from ..checking import Tracer
 
-            allowed += (_Tracer,)  # a check runs every pass anyway
+            allowed += (Tracer,)  # a check runs every pass anyway
         watchers = [type(x).__name__ for x in runner.hooks if type(x) not in allowed]
         if runner.handlers or watchers:
             who = "an action handler" if runner.handlers else f"instrumentation {watchers[0]}"

@@ -1,0 +1,67 @@
+"""Whether an analysis that was kept says what a new one does."""
+
+from __future__ import annotations
+
+from collections import deque
+from math import isnan
+from types import MethodType
+from typing import Any
+
+from ...ir import Dominance, Operation, SymbolTable
+from ...ir.dominance import DominatorTree
+from .liveness import Liveness
+from .manager import AnalysisManager
+
+_IR = Operation.__module__.rsplit(".", 2)[0] + "."
+
+_Pairs = list[tuple[Any, Any]]
+
+
+def agrees(kept: object, fresh: object) -> bool:
+    """Compare by `==` where a class defines it, and else field by field."""
+    pending: _Pairs = [(kept, fresh)]
+    seen: dict[tuple[int, int], object] = {}  # the values keep those ids taken
+    while pending:
+        old, new = pair = pending.pop()
+        if old is not new and seen.setdefault((id(old), id(new)), pair) is pair:
+            parts = _parts(old, new) if type(old) is type(new) else False
+            if isinstance(parts, list):
+                pending += parts
+            elif not parts:
+                return False
+    return True
+
+
+def _parts(kept: Any, fresh: Any) -> _Pairs | bool:
+    """Whether two objects of one class agree, or the pairs on which that depends."""
+    # These two work a region out only when asked about it.
+    if isinstance(kept, Dominance):
+        trees = [(tree, region) for region, tree in kept._trees.items() if region._op is not None]
+        return all(_parents(tree) == _parents(fresh.tree(region)) for tree, region in trees)
+    if isinstance(kept, Liveness):
+        blocks = [x for op in kept._op.walk() for region in op.regions for x in region.blocks]
+        return [(kept._blocks[each], fresh._of(each)) for each in blocks if each in kept._blocks]
+    if isinstance(kept, SymbolTable):
+        return bool({k: v for k, v in kept._symbols.items() if not v.is_erased} == fresh._symbols)
+    if isinstance(kept, AnalysisManager):
+        return True
+    if isinstance(kept, dict):
+        return kept.keys() == fresh.keys() and [(kept[key], fresh[key]) for key in kept]
+    if isinstance(kept, (list, tuple, deque)):
+        return len(kept) == len(fresh) and list(zip(kept, fresh, strict=True))
+    if isinstance(kept, float):
+        return bool(kept == fresh) or (isnan(kept) and isnan(fresh))
+    if isinstance(kept, MethodType):
+        return kept.__func__ is fresh.__func__ and [(kept.__self__, fresh.__self__)]
+    kind = type(kept)
+    if hasattr(kind, "tolist"):  # an array, whose `==` gives another
+        return [(kept.tolist(), fresh.tolist())]
+    if kind.__module__.startswith(_IR) or any("__eq__" in vars(x) for x in kind.__mro__[:-1]):
+        return bool(kept == fresh)
+    if kind is object or isinstance(kept, type):  # these mean only their identity
+        return False
+    return [(object.__getstate__(kept), object.__getstate__(fresh))]
+
+
+def _parents(tree: DominatorTree) -> dict[object, object]:
+    return {block: tree.parent(block) for block in tree._numbers}
