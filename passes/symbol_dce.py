@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..engine import Pass, PassFailure, PassState, register_pass
 from ..ir import Operation, SymbolRefAttr, SymbolTable, symbol_uses, traits
-from .common import children, is_internal, is_symbol
+from ._common import children, is_internal, is_symbol
 
 
 @register_pass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..engine import CallGraph, Liveness, Pass, PassState, option, register_pass
 from ..ir import Dominance, Operation, PostDominance, SymbolTable
-from .common import children, is_symbol, visibility
+from ._common import children, is_symbol, visibility
 
 
 @register_pass

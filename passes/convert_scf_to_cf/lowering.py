@@ -21,7 +21,7 @@ from ...ir import (
     Value,
     VectorType,
 )
-from ..common import children, terminator_of
+from .._common import children, terminator_of
 from .parallel import serialize
 
 _STRUCTURED: Final = frozenset(

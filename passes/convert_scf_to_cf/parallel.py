@@ -14,7 +14,7 @@ from ...ir import (
     Operation,
     Value,
 )
-from ..common import terminator_of
+from .._common import terminator_of
 
 
 def serialize(op: Operation) -> list[Operation]:

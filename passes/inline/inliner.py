@@ -16,7 +16,7 @@ from ...ir import (
     symbol_uses,
     traits,
 )
-from ..common import children, is_defined_function, is_internal, is_symbol
+from .._common import children, is_defined_function, is_internal, is_symbol
 from .splicing import copy_body, is_straight, splice_branching, splice_straight
 from .uses import Change, Counts, Ledger
 

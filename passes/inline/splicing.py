@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Final
 
 from ...ir import Block, Builder, CallSiteLocation, Location, Operation, Region, Value, traits
-from ..common import terminator_of
+from .._common import terminator_of
 
 # Locations may nest only so deep, so a longer call stack keeps just its inner frames.
 _MOST_FRAMES: Final = 256

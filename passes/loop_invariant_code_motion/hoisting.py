@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...ir import ConditionallySpeculatable, Effect, LoopLike, Operation, traits
-from ..common import children
+from .._common import children
 
 
 def hoist_invariants(root: Operation) -> int:

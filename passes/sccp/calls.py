@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...ir import CallLike, Operation, SymbolTable, symbol_uses, traits
-from ..common import children, is_defined_function, is_internal, is_symbol
+from .._common import children, is_defined_function, is_internal, is_symbol
 
 
 class Calls:

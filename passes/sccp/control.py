@@ -17,7 +17,7 @@ from ...ir import (
     traits,
 )
 
-# The operations whose regions `region_edges` understands. Others may run theirs in any way.
+# The operations whose regions the edges below describe. Others may run theirs in any way.
 STRUCTURED: Final = frozenset(
     ["scf.if", "scf.for", "scf.while", "scf.index_switch", "scf.execute_region"]
     + ["memref.alloca_scope"]

@@ -1,7 +1,7 @@
 import pytest
-from support import parse
+from support import ROOT, parse
 
-from nestpass.engine import CallGraph, OpPassManager, PassFailure, PassManager
+from nestpass.engine import CallGraph, OpPassManager, PassFailure, PassManager, describe_passes
 from nestpass.instrument import Statistics
 from nestpass.ir import Dominance, SymbolRefAttr
 from nestpass.passes.inline import Inline
@@ -57,6 +57,11 @@ def symbols(module):
 
 def names(op):
     return [inner.name for inner in op.walk()][1:]
+
+
+def test_each_module_that_reserves_a_name_is_that_pass():
+    names = {path.stem.replace("_", "-") for path in (ROOT / "passes").glob("[a-z]*")}
+    assert "cse" in names and {f"--{name}" for name in names} <= set(describe_passes().split())
 
 
 def test_only_safe_operations_leave_a_loop():

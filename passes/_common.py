@@ -1,4 +1,4 @@
-"""What several stock passes ask of operations and symbols."""
+"""What several stock passes ask of operations and symbols. No pass can have this name."""
 
 from __future__ import annotations
 
