@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from .hooks import Instrumentation, PassRun, PipelineRun
 from .tally import PIPELINE, TOP, Node, add_amounts, add_below, banner, child, key_of, rows
@@ -13,17 +13,14 @@ class Statistics(Instrumentation):
 
     _reads_finished_bodies = False
 
-    def __init__(self, root: Node | None = None, /) -> None:
-        self._open: list[Node] = [root or ({}, {})]
+    def __init__(self) -> None:
+        self._open: list[Node] = [({}, {})]
 
     def split(self) -> Self:
         return type(self)()
 
     def merge(self, twin: Self) -> None:
         add_below(self._open[-1], twin._open[0])
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._open[0],)
 
     def before_pipeline(self, run: PipelineRun) -> None:
         if run.kind == "top":

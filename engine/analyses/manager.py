@@ -18,6 +18,12 @@ class Withheld:
         self.why = why
 
 
+def takes_manager(kind: Any) -> bool:
+    """Whether an analysis is built as `Cls(op, analyses)`."""
+    code = getattr(kind.__init__, "__code__", None)
+    return code is not None and code.co_argcount > 2
+
+
 class AnalysisManager:
     """The analyses of one operation.
 
@@ -90,14 +96,12 @@ class AnalysisManager:
     def _compute(self, kind: Any) -> None:
         if (self, kind) in self._building:
             raise RecursionError(f"analysis {kind.__name__} depends on itself")
-        code = getattr(kind.__init__, "__code__", None)
-        takes_manager = code is not None and code.co_argcount > 2
         for hook in self._hooks:
             hook.before_analysis(kind, self._op)
         self._building.append((self, kind))
         self._needs.pop(kind, None)
         try:
-            self._results[kind] = kind(self._op, self) if takes_manager else kind(self._op)
+            self._results[kind] = kind(self._op, self) if takes_manager(kind) else kind(self._op)
         finally:
             self._building.pop()
             for hook in reversed(self._hooks):

@@ -210,7 +210,10 @@ class _Adaptor:
 
 
 def _twin(hook: Instrumentation, entry: Entry) -> Instrumentation:
-    return Statistics(entry.statistics()) if type(hook) is Statistics else hook.split() or hook
+    twin = hook.split() or hook
+    if type(twin) is Statistics:
+        twin._open = [entry.statistics()]
+    return twin
 
 
 def _restore_unchanged(start: Input) -> None:

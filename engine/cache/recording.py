@@ -12,6 +12,7 @@ from ...ir.flat.packing import pack
 from ...ir.isolation import Reads, watch_reads
 from ...ir.text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
 from ...ir.verify.verifier import Verifier
+from ..analyses.manager import takes_manager
 from ..anchor import Anchor
 
 
@@ -20,8 +21,8 @@ class Recorder(Statistics):
 
     _is_recorder = True
 
-    def __init__(self, file_in_text: tuple[str, ...], root: Node | None = None, /) -> None:
-        super().__init__(root)
+    def __init__(self, file_in_text: tuple[str, ...]) -> None:
+        super().__init__()
         self._file_in_text = file_in_text
         self.reads = Reads(None)
         # Of a printed anchor: all the aliases in its text if that can move, or else its body.
@@ -39,12 +40,12 @@ class Recorder(Statistics):
         reads = self.reads
         flags = (reads.has_left, reads.asks_ancestors, reads.runs_pipelines)
         body = (self.definitions, self.packed, self.is_edited)
-        state = (flags, reads.inputs, reads.refusal, body)
-        return type(self), (self._file_in_text, self.statistics), state
+        state = (self._open[:1], flags, reads.inputs, reads.refusal, body)
+        return type(self), (self._file_in_text,), state
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         reads = self.reads
-        flags, reads.inputs, reads.refusal, body = state
+        self._open, flags, reads.inputs, reads.refusal, body = state
         reads.has_left, reads.asks_ancestors, reads.runs_pipelines = flags
         self.definitions, self.packed, self.is_edited = body
 
@@ -60,9 +61,7 @@ class Recorder(Statistics):
         watch_reads(self._outer)
 
     def before_analysis(self, analysis: type, op: Operation) -> None:
-        # One that takes more than the operation gets the manager, and may ask it for anything.
-        code = getattr(getattr(analysis, "__init__", None), "__code__", None)
-        if code is not None and code.co_argcount > 2:
+        if takes_manager(analysis):  # it may ask that for anything
             self.reads.asks_ancestors = True
 
     def note_printed(

@@ -51,6 +51,27 @@ def test_statistics_add_up_over_runs(executor):
     assert statistics.totals() == {"CSE": {"num-cse'd": 6, "num-dce'd": 0}}
 
 
+class Anchors(Statistics):
+    def __init__(self):
+        super().__init__()
+        self.names = []
+
+    def before_pipeline(self, run):
+        super().before_pipeline(run)
+        self.names.append(run.op.symbol_name)
+
+    def merge(self, twin):
+        super().merge(twin)
+        self.names += twin.names
+
+
+def test_a_subclass_of_statistics_keeps_what_its_twins_saw(executor):
+    with PassManager.parse("builtin.module(func.func(say))", executor=executor, jobs=2) as manager:
+        manager.add_instrumentation(anchors := Anchors())
+        manager.run(parse(functions(2)))
+    assert (anchors.names, anchors.totals()) == ([None, "f0", "f1"], {"Say": {"said": 2}})
+
+
 def names(report):
     """The indented names of each table."""
     tables = [re.findall(r"%\)  (\S.*|\s+[^\s\d].*)$", x, re.M) for x in report.split("\n\n")]
@@ -101,7 +122,6 @@ class Clock:
     """Time that passes only when a pass says so, for each thread on its own."""
 
     def __init__(self):
-
         self.local = threading.local()
 
     def __call__(self):
