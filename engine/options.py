@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from enum import Enum
 from types import NoneType, UnionType
@@ -145,7 +144,7 @@ def read_options(
     for first, last in split(text, start, end, " \t\n\r", "{"):
         if first == last:
             continue
-        name = re.split("=", text[first:last], maxsplit=1)[0]
+        name = text[first:last].partition("=")[0]
         if name not in by_name:
             hint = suggest(name, by_name) or f"; it has {', '.join(sorted(by_name)) or 'none'}"
             raise TextError(f"no such option {name} in '{owner}'{hint}", first)

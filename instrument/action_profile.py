@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ..ir import Operation
 from .actions import Action, PassExecution
-from .copies import describe_anchor
+from .anchors import describe_anchor
 from .hooks import Instrumentation
 from .output import worker_name
 

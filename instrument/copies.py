@@ -6,14 +6,6 @@ from ..ir import Operation
 from ..ir.flat.packing import pack_op, unpack_op
 
 
-def lineage(op: Operation) -> list[Operation]:
-    """The ancestors of `op`, outermost first, and then `op`."""
-    found = [op]
-    while (parent := found[-1].parent_op) is not None:
-        found.append(parent)
-    return found[::-1]
-
-
 def whole_copy(op: Operation) -> Operation:
     copy = unpack_op(op.context, pack_op(op)[0])[0]
     copy._source = op._source
@@ -25,9 +17,3 @@ def header_copy(op: Operation) -> Operation:
     copy = Operation(op._header(), (), op.location, 0)
     copy._add_regions(len(op._regions))
     return copy
-
-
-def describe_anchor(op: Operation) -> str:
-    """`'func.func' operation: @name`, as MLIR's banners and notes have it."""
-    symbol = op.symbol_name
-    return f"'{op.name}' operation" + ("" if symbol is None else f": @{symbol}")

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 from ..ir import Operation
 from ..ir.attributes.base import quote_if_needed
 from ..ir.diagnostics import describe_location
-from .copies import lineage
+from .anchors import lineage
 from .hooks import Instrumentation, PassRun, PipelineRun
 from .output import worker_name
 from .tally import ANALYSIS, PHASE, PIPELINE, STAGE, TOP, Key, Node, add_amounts, add_below, key_of

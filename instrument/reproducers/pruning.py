@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from ...ir import FunctionLike, Operation, SymbolTable, VerificationError, traits
 from ...ir.core import STALE
 from ...ir.symbols import nearest_table
-from ..copies import header_copy, lineage
+from ..anchors import lineage
+from ..copies import header_copy
 
 
 def prune(anchor: Operation) -> None:

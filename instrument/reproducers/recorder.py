@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from ...ir import Diagnostic, Location, Operation, PrintOptions, traits
 from ...ir.flat.body import PackedBody
 from ...ir.flat.packing import pack_op, unpack_op
-from ..copies import describe_anchor, lineage
+from ..anchors import describe_anchor, lineage
 from ..destination import Destination
 from ..hooks import Instrumentation, PassRun, PipelineRun
 from .format import ReproducerSettings, reproducer_text
