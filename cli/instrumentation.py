@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
@@ -37,6 +38,9 @@ class Instruments:
     def _open(self, path: str) -> TextIO:
         """A file that is written line by line, so that it survives a run that never ends."""
         if path != "-" and path not in self._files:
+            inputs = filter(os.path.isfile, self._arguments.inputs)
+            if os.path.isfile(path) and any(os.path.samefile(path, each) for each in inputs):
+                raise UsageError(f"cannot write '{path}': it is an input, and not yet read")
             with _writing(path):
                 self._files[path] = open(path, "w", 1, "utf-8", "surrogateescape")
         return self._files.get(path, sys.stdout)

@@ -65,6 +65,7 @@ def test_bad_input_gives_its_errors_alone(opt, executor, more, fault):
         ("--mlir-debug-counter=tag-stop=1", "not 'tag-stop=1'"),
         ("--log-actions-to=- --log-mlir-actions-filter=a:b", r"FILE\[:LINE\[:COLUMN]], not 'a:b'"),
         ("--log-actions-to=no/log", "cannot write 'no/log': No such file"),
+        ("--log-actions-to=./in.mlir", "cannot write './in.mlir': it is an input"),
         ("--profile-actions-to=.", "cannot write '.': Is a directory"),
     ],
 )
