@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import os
 import signal
 import sys
@@ -23,11 +24,13 @@ sys.path.append(str(ROOT / "tests" / "stress"))
 
 import stress
 
+PATIENCE = 100  # seconds; only a fault uses them up
+
 
 @contextlib.contextmanager
 def connected(address):
     with Client(address, set_as_default=False) as client:
-        client.wait_for_workers(2, timeout=60)
+        client.wait_for_workers(2, timeout=PATIENCE)
         yield client
 
 
@@ -65,10 +68,32 @@ def random_runs(address, seeds):
     return differing, [str(each) for each in log]
 
 
-def stamps(address):
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+
+
+@register_pass
+class Meet(Pass):
+    """Wait until all four threads of the cluster have come."""
+
+    folder: str = ""
+
+    def run(self, op, state):
+        Path(self.folder, probes.whoami()).touch()
+        wait_until(lambda: len(os.listdir(self.folder)) == 4)
+
+
+def stamps(address, folder):
     module = parse(functions(48), lazy=True)
     with connected(address) as client:
-        pipeline = "builtin.module(func.func(stamp{pause=0.03}))"
+        # Dask is free to keep short tasks on one worker, so deal the batches out in turn.
+        submit, workers = client.submit, itertools.cycle(client.nthreads())
+        client.submit = lambda function, *given, **options: submit(
+            function, *given, workers=next(workers) if given else None, **options
+        )
+        pipeline = f"builtin.module(func.func(meet{{folder={folder}}},stamp))"
         with PassManager.parse(pipeline, scheduler=client) as manager:
             manager.run(module)
         status, pids = client.status, set(client.run(os.getpid).values())
@@ -85,7 +110,7 @@ class Linger(Pass):
     def run(self, op, state):
         if op.symbol_name == "f30" and not os.path.exists(self.path):
             Path(self.path).write_text(f"{os.getpid()}\n")
-            time.sleep(100)
+            time.sleep(PATIENCE)
 
 
 def run_with_a_kill(address, folder):
@@ -93,8 +118,7 @@ def run_with_a_kill(address, folder):
     note = Path(folder, "pid")
 
     def kill():
-        while not note.exists() or not note.read_text().endswith("\n"):
-            time.sleep(0.01)
+        wait_until(lambda: note.exists() and note.read_text().endswith("\n"))
         os.kill(int(note.read_text()), signal.SIGKILL)
 
     pipeline, text = f"func.func(say,cse,linger{{path={note}}})", functions(60)
@@ -123,7 +147,7 @@ def run_a_local_class(address):
     return {op.attributes["probe.worker"].value for op in children(module)}, probes.whoami()
 
 
-def error_of(address, version=None, patience="30s"):
+def error_of(address, version=None, patience=PATIENCE):
     real = cluster.version
     cluster.version = lambda name: version or real(name)
     try:
@@ -144,4 +168,5 @@ def local_cluster():
         sockets = [each for process in family for each in process.net_connections()]
     pid = int(out.getvalue().split('probe.worker = "')[1].partition(".")[0])
     hosts = {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
+    wait_until(lambda: not psutil.pid_exists(pid))
     return pid in [each.pid for each in family[1:]], hosts, psutil.pid_exists(pid)

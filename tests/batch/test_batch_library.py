@@ -8,6 +8,7 @@ import pytest
 from support import functions
 
 from nestpass.engine import FileError, Pass, PassFailure, PassManager, batch
+from nestpass.engine.executors import processes
 from nestpass.instrument import Statistics
 from nestpass.ir import Context, ParseError, PrintOptions
 
@@ -91,13 +92,14 @@ def workers_of(text):
 def test_one_pool_takes_small_files_whole_and_shares_out_a_large_one(monkeypatch):
     monkeypatch.setattr(batch, "_LARGE_FILE", 0)
     write({"in/large.mlir": functions(40)} | {f"in/{n}.mlir": functions(2) for n in range(6)})
-    compile_files("func.func(stamp{pause=0.005})", ["in"], executor="process")
+    compile_files("func.func(stamp)", ["in"], executor="process")
     workers = {name: workers_of(text) for name, text in written().items()}
     pool = workers.pop("large.mlir")
     assert len(pool) == 2 and probes.whoami() not in pool
     assert [len(each) for each in workers.values()] == [1] * 6
     assert set().union(*workers.values()) == pool
-    assert multiprocessing.active_children() == []
+    alive = {str(each.pid) for each in multiprocessing.active_children()}
+    assert alive.isdisjoint(each.partition(".")[0] for each in pool)
 
 
 def test_each_worker_initializes_one_clone(executor):
@@ -120,12 +122,16 @@ def test_a_dying_worker_blames_its_file(capsys):
     )
 
 
-def test_a_timeout_applies_to_each_body():
-    write({"in/a.mlir": functions(1, 1), "in/b.mlir": functions(8, 2)})
-    files = compile_files(
-        "func.func(stamp{pause=0.15},misbehave{how=hang on=f1})", "in", task_timeout=1
-    )
-    assert [each.ok for each in files] == [False, True]
+def test_a_timeout_applies_to_each_body(capsys, monkeypatch):
+    def seconds_on_task(worker):
+        """Any pass that is found in a worker has run too long. Reading takes no time."""
+        return 1 if worker.holding()[1] else 0
+
+    monkeypatch.setattr(processes._Process, "seconds_on_task", seconds_on_task)
+    write({"in/a.mlir": functions(1, 1), "in/b.mlir": ""})
+    pipeline = "stamp{pause=0.3},func.func(misbehave{how=hang on=f1})"
+    assert [each.ok for each in compile_files(pipeline, "in", task_timeout=0.1)] == [False, True]
+    assert "timed out after 0.1 seconds on 'func.func' @f1" in capsys.readouterr().err
 
 
 def test_checking_still_finds_a_pass_that_keeps_state(capsys):

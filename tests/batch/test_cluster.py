@@ -36,6 +36,14 @@ def start(stack, folder, *words):
     stack.callback(os.killpg, process.pid, signal.SIGKILL)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def patience():
+    """Every process here waits this long for a connection, and for workers to start again."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "100s")
+        yield
+
+
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     """A scheduler with two workers of two threads each, which their nannies restart."""
@@ -43,7 +51,7 @@ def address(tmp_path_factory):
     with ExitStack() as stack:
         start(stack, folder, "scheduler", "--port=0")
         start(stack, folder, "worker", "--nworkers=2", "--nthreads=2", "--memory-limit=0")
-        found, deadline = None, time.monotonic() + 60
+        found, deadline = None, time.monotonic() + 100
         while found is None:
             assert time.monotonic() < deadline, (folder / "scheduler.log").read_text()
             time.sleep(0.05)
@@ -63,12 +71,12 @@ def client():
         yield lambda *arguments: pool.submit(call, *arguments).result()
 
 
-def test_each_thread_of_a_worker_has_its_own_clones(address, client):
-    status, pids, stamps = client("stamps", address)
+def test_each_thread_of_a_worker_has_its_own_clones(address, client, tmp_path):
+    status, pids, stamps = client("stamps", address, tmp_path)
     assert status == "running"  # a client that was given is not closed
     threads, copies = map(set, zip(*stamps, strict=True))
     assert {int(each.partition(".")[0]) for each in threads} == pids
-    assert len(threads) == len(copies) == len(stamps) > len(pids)
+    assert len(threads) == len(copies) == len(stamps) == 2 * len(pids)
 
 
 def test_random_runs_equal_the_serial_run(address, client):

@@ -140,6 +140,7 @@ def in_processes(target, *argument_lists):
 
 
 def compile_overlapping(folder, start):
+    store._LOCK_SECONDS = 600.0  # a process that holds the lock may be kept waiting for a core
     for step in range(8):
         Cached(folder)(functions(4, start + step), CSE)
 

@@ -8,6 +8,7 @@ from support import PLUGINS, functions, mlir_opt, nestpass_opt, parse
 
 from nestpass.cli.arguments import UsageError
 from nestpass.engine import PassFailure, PassManager
+from nestpass.engine.executors import processes
 from nestpass.instrument import Reproducer, take_reproducer_settings
 
 CRASH = "--mlir-pass-pipeline-crash-reproducer=r.mlir"
@@ -163,7 +164,12 @@ def test_a_failure_from_an_instrumentation_is_reproduced(opt):
 @pytest.mark.parametrize(
     ("how", "words"), [("SIGKILL", []), ("exit", [LOCAL]), ("hang", ["--task-timeout=1"])]
 )
-def test_a_worker_that_dies_leaves_a_reproducer(opt, how, words):
+def test_a_worker_that_dies_leaves_a_reproducer(opt, how, words, monkeypatch):
+    def seconds_on_task(worker):
+        """Time passes only in the pass that hangs."""
+        return 2 if worker.holding() == (2, "misbehave") else 0
+
+    monkeypatch.setattr(processes._Process, "seconds_on_task", seconds_on_task)
     pipeline = f"func.func(cse,misbehave{{how={how} on=f2}})"
     result = opt(functions(4), pipeline, CRASH, *words, executor="process")
     assert "reproducer generated at `r.mlir`" in result.err
