@@ -12,7 +12,7 @@ from ..ir.isolation import Guard, freeze, thaw
 from ..ir.symbols import append_symbol, nearest_table
 from ..ir.text.reading import input_error
 from ..ir.text.source import Source
-from ..ir.text.writing import can_print_apart
+from ..ir.text.writing import can_print_apart, plain_aliases_around
 from ..ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..ir.verify.symbols import Users, check_stand_ins
 from .anchor import Anchor
@@ -45,6 +45,8 @@ def run_adaptor(
             if plan is not None or task.unchecked or (prints and not op._is_declaration()):
                 tasks.append(task)
     job = Job(parent.analyses, output, "nested")
+    if output is not None and runner.cache is None:  # an entry must hold all its definitions
+        job.plain = plain_aliases_around(parent.op)
     ok = run_tasks(runner, step, parent.op, job, tasks, trusted)
     if step is not None:
         parent.guard.edits += 1

@@ -14,6 +14,7 @@ from ..instrument import Action, Instrumentation
 from ..instrument.actions import Handler
 from ..instrument.output import CAPTURE, divert
 from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
+from ..ir.attributes.base import require
 from ..ir.isolation import freeze, thaw
 from ..ir.limits import HEADROOM
 from ..ir.text.reading import check_aliases, input_error
@@ -148,6 +149,8 @@ class PassManager(OpPassManager):
 
         Nothing is written on a failure. This is the fast way from text to text.
         """
+        if not hasattr(file, "writelines"):
+            raise TypeError(f"the output must be an open text file, not {type(file).__name__}")
         file.writelines(self._run(op, options or PrintOptions()))
 
     def compile_files(
@@ -204,6 +207,7 @@ class PassManager(OpPassManager):
 
     @contextmanager
     def _exclusive(self, op: Operation) -> Iterator[None]:
+        require(op, Operation, "what passes run on")
         op._check_live()
         if op._guard is not None:
             op._refuse("has passes running on it; inside a pass, use `state.run_pipeline`")

@@ -10,6 +10,7 @@ from ..ir import Operation, ParseError, PrintOptions
 from ..ir.flat.body import CHARACTERS_PER_OP, FlatBody, PackedBody, Summary, TextBody
 from ..ir.flat.packing import pack_op, replace_body
 from ..ir.isolation import Guard
+from ..ir.text.plain import PlainAliases
 from ..ir.text.printer import PrintMemo
 from ..ir.text.reading import read_body
 from ..ir.text.scanner import parse_error
@@ -106,6 +107,7 @@ class Job:
         self.analyses = analyses
         self.output = output
         self.kind = kind
+        self.plain: PlainAliases | None = None  # the aliases that printed bodies need not define
         # Set when tasks may run out of order: each then logs, and reports to twins of these.
         self.twins: list[Instrumentation] | None = None
         self.must_log = False  # even tasks that run in order, as cache hits come between them
@@ -156,7 +158,7 @@ def _run(
         if whole and outcome.ok and task.prints and job.output is not None:
             outcome.ok = anchor.summary is not None or runner.verify(anchor, {}, True)
             if outcome.ok:
-                _print(runner, anchor, job.output, recorder)
+                _print(runner, anchor, job.output, job.plain, recorder)
         outcome.summary = anchor.summary
     except ParseError as error:
         outcome.ok, outcome.bad_input = False, error
@@ -206,12 +208,16 @@ def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
 
 
 def _print(
-    runner: Runner, anchor: Anchor, options: PrintOptions, recorder: Recorder | None
+    runner: Runner,
+    anchor: Anchor,
+    options: PrintOptions,
+    plain: PlainAliases | None,
+    recorder: Recorder | None,
 ) -> None:
     op = anchor.op
     memo = runner.print_memo
     if memo is None:
-        memo = runner.print_memo = PrintMemo(options, options.generic)
+        memo = runner.print_memo = PrintMemo(options, options.generic, plain)
     runner.begin("print", op)
     body = print_apart(op, memo)
     body.summary = anchor.summary

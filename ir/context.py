@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Final, cast
 
+from .attributes.base import require
 from .declare.dialect import Dialect
 from .diagnostics import Diagnostic, line_on_disk, render
 from .errors import IRError
@@ -104,6 +105,7 @@ class Context:
         from .text.reading import read
         from .text.source import Source
 
+        require(text, str, "the text to parse")
         source = Source(text, filename, first_line, implicit_module)
         if not self._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet
             self._sources[filename] = source

@@ -27,12 +27,14 @@ class OpKind:
         self.definition: OpDefinition | None = None
         self.bits = 0
         self.is_full = False
+        self.defaults: dict[str, Attribute] = {}
         self.define(definition)
 
     def define(self, definition: OpDefinition | None) -> None:
         self.definition = definition
         self.bits = IS_UNREGISTERED if definition is None else definition.bits
         self.is_full = definition is not None and not definition.is_light
+        self.defaults = {} if definition is None else definition.defaults()
         for each in list(self.signatures.values()):
             each.describe()
 
@@ -46,7 +48,7 @@ class OpKind:
             return found
         if self.is_full:
             definition = cast(OpDefinition, self.definition)
-            own = definition.defaults()
+            own = self.defaults.copy()
             others: dict[str, Attribute] = {}
             for name, value in attributes._entries.items():
                 (own if name in definition.attributes else others)[name] = value
@@ -75,22 +77,29 @@ class Signature:
         self.entries: dict[str, Attribute] = {}
         # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
-        self.symbol_refs = _symbol_refs([attributes, properties])
+        self.symbol_refs: tuple[SymbolRefAttr, ...] = ()
+        if attributes._has_symbol_refs or properties._has_symbol_refs:
+            self.symbol_refs = _symbol_refs([attributes, properties])
         self.describe()
 
     def describe(self) -> None:
-        definition = self.kind.definition
-        entries = {} if definition is None else definition.defaults()
-        entries.update(self.attributes._entries)
-        entries.update(self.properties._entries)
-        entries.pop(RAW_PROPERTIES, None)
-        merged = DictAttr.get(entries)
+        definition, merged = self.kind.definition, self._merged()
         self.entries = merged._entries
         self.bits = self.kind.bits
         effects = Effect.UNKNOWN if definition is None else definition.effects
         self.effects = effects if isinstance(effects, int) else effects(merged.entries)
         if definition is not None and definition.is_light and merged is not self.properties:
             self.normal = self.kind.signature(merged, EMPTY, self.types)
+
+    def _merged(self) -> DictAttr:
+        """The defaults, overridden by the attributes and then the properties."""
+        properties, defaults = self.properties._entries, self.kind.defaults
+        if self.attributes is EMPTY and RAW_PROPERTIES not in properties:
+            if all(name in properties for name in defaults):
+                return self.properties
+        entries = {**defaults, **self.attributes._entries, **properties}
+        entries.pop(RAW_PROPERTIES, None)
+        return DictAttr.get(entries)
 
     def with_attribute(self, name: str, value: Attribute | None) -> Signature:
         """Set an attribute, or with `None` remove it. A property stays a property."""

@@ -130,6 +130,6 @@ class Conditions:
             return False
         if not has_left:
             return True
-        own = 1 if start.task.guard.place else 0
+        own = 1 if start.task.guard.place > 0 else 0
         around = self._surroundings
         return not around.names_own_file and around.headers_on(first, last) <= own

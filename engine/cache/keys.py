@@ -73,7 +73,7 @@ class Aliases:
         if end < 0:
             self._children[name] = []
             exporter = Exporter(Shared(source), 1)
-            exporter.attribute(source.alias_values[name])
+            exporter.attribute(source.alias_value(name))
             table = exporter.table()
             self.name_own_file |= exporter.has_own_file
             self.have_resources |= exporter.has_resources

@@ -6,7 +6,8 @@ import json
 import marshal
 from typing import Any, Final
 
-from ...ir import Attribute, Diagnostic
+from ...ir import Attribute, Diagnostic, Location
+from ...ir.attributes.locations import located
 from ...ir.flat.body import FlatBody, PackedBody, Summary
 from ...ir.flat.packing import ATTRIBUTE_CLASSES, Packer, unpack_attributes
 from ...ir.text.source import Source
@@ -97,8 +98,10 @@ class Exporter:
         if origin != self._identity:
             raise Uncacheable("it has a `distinct` attribute or a resource from another input")
 
-    def position(self, location: Attribute, place: int) -> list[Any]:
+    def position(self, location: Location, place: int) -> list[Any]:
         """A location in the compact form that operations keep."""
+        if place < 0:
+            location, place = located(location, place), 0
         if place and location is self._location:
             return [None, self._line(place >> _LINE), place & ((1 << _LINE) - 1)]
         return [self.attribute(location), place]

@@ -96,6 +96,9 @@ class Pool:
     ) -> list[Outcome]:
         name = "reading and printing" if step is None else f"'{step}'"
         outcomes: list[Outcome] = []
+        if step is not None and all(task.plan is None for task in tasks):
+            self.log(f"{name} finds nothing to run on in {parent._describe()}")
+            name = "reading and printing"
         if not tasks:
             return outcomes
         if runner.checks and step is not None:

@@ -123,8 +123,8 @@ class BodySession(Session):
             scene = pack_scene(parent, link)
             analyses = pack_analyses(job.analyses, link)
             serial = -1 if step is None else step.serial
-            rest = (parent, serial, blueprint, analyses, job.output, job.kind, job.twins)
-            self._cast(BodyRole, settings, scene, link.dumps(rest))
+            rest = (parent, serial, blueprint, analyses, job.output, job.kind, job.twins, job.plain)
+            self._cast(BodyRole, settings, link.dumps(scene), link.dumps(rest))
         except Exception as error:
             raise CannotCross(f"it cannot be sent to a process ({error})") from None
 

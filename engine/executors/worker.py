@@ -133,7 +133,7 @@ class BodyRole(Role):
         self._context = Context()
         self._plans: list[Plan] = []
 
-    def set_up(self, settings: tuple[Any, bool, bool], scene: PackedBody, rest: bytes) -> None:
+    def set_up(self, settings: tuple[Any, bool, bool], scene: bytes, rest: bytes) -> None:
         link = self._link
         if link.ops:
             link.ops[0]._destroy(STALE)
@@ -143,14 +143,14 @@ class BodyRole(Role):
             self._context = context_from(context_settings)
         context = self._context
         context._runs[:] = [self]
-        link.set_scene(unpack_op(context, scene))
-        parent, serial, blueprint, analyses, output, kind, twins = link.loads(rest)
+        link.set_scene(unpack_op(context, link.loads(scene)))
+        parent, serial, blueprint, analyses, output, kind, twins, plain = link.loads(rest)
         self._runner = Runner(context, verify_each, self.fail_fast)
         self._runner.identity, self._runner.announce = self._clones.identity, self._announce
         copy = partial(pickle.loads, blueprint)
         self._plans = self._clones.plans(serial, copy, parent) if blueprint else []
         self._job = Job(unpack_analyses(analyses, link), output, kind)
-        self._job.twins = twins
+        self._job.twins, self._job.plain = twins, plain
         freeze(parent)
 
     def run(

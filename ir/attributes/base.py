@@ -43,7 +43,7 @@ class Speller:
         """Spell a location without its `loc(...)`."""
         raise NotImplementedError
 
-    def distinct_id(self, identity: str, referenced: str) -> str:
+    def distinct_id(self, identity: str, has_value: bool) -> str:
         raise NotImplementedError
 
     def resource_name(self, origin: str, name: str) -> str:
@@ -75,7 +75,7 @@ class Attribute:
         return ""
 
     def __str__(self) -> str:
-        from ..text.aliases import spell_alone
+        from ..text.join import spell_alone
 
         return spell_alone(self)
 

@@ -238,7 +238,7 @@ class DistinctAttr(Attribute):
 
     def _spell(self, speller: Speller) -> str:
         inner = "" if self.referenced is UNIT else speller.spell(self.referenced)
-        return f"distinct[{speller.distinct_id(self._identity, inner)}]<{inner}>"
+        return f"distinct[{speller.distinct_id(self._identity, bool(inner))}]<{inner}>"
 
 
 def to_attribute(value: object) -> Attribute:

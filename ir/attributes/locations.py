@@ -33,6 +33,9 @@ class Location(Attribute):
     def _spell_inside(self, speller: Speller) -> str:
         raise NotImplementedError
 
+    def _at(self, place: int) -> Location:
+        raise NotImplementedError
+
     def file_location(self) -> FileLocation | None:
         """The first file position inside this location, if there is one."""
         return self._file
@@ -69,6 +72,9 @@ class FileLocation(Location):
         end_line = line if end_line < 0 else end_line
         end_column = column if end_column < 0 else end_column
         return cast(FileLocation, unique((FileLocation, file, line, column, end_line, end_column)))
+
+    def _at(self, place: int) -> Location:
+        return FileLocation.get(self.file, place >> 32, place & 0xFFFFFFFF)
 
     def _spell_inside(self, speller: Speller) -> str:
         file = self.file.replace("\0", "\\00") if speller.pretty_locations else quote(self.file)
@@ -154,8 +160,7 @@ def located(base: Location, place: int) -> Location:
     """Expand the compact location that operations and block arguments store.
 
     Most locations are positions in the input that nobody asks for. They are kept as the file's
-    location and `line << 32 | column`; a `place` of 0 means `base` itself.
+    location and `line << 32 | column`. A negative `place` is one of the input's `PlainAliases`,
+    and 0 means `base` itself.
     """
-    if not place:
-        return base
-    return FileLocation.get(cast(FileLocation, base).file, place >> 32, place & 0xFFFFFFFF)
+    return base._at(place) if place else base

@@ -63,6 +63,12 @@ class Operation:
         block = self._block
         return None if block is None else block._parent()
 
+    def _root(self) -> Operation:
+        root = self
+        while (above := root._parent()) is not None:
+            root = above
+        return root
+
     def _depth(self) -> int:
         """How many operations hold this one."""
         depth, holder = 0, self._parent()
@@ -310,9 +316,10 @@ class Operation:
             self._refuse(f"has {len(results)} results, not one")
         return results[0]
 
-    def replace_all_uses_with(self, values: Sequence[Value]) -> None:
+    def replace_all_uses_with(self, replacement: Value | Sequence[Value]) -> None:
         """Make the users of each result use the value at its position instead."""
         results = self.results
+        values: Sequence[Value] = (replacement,) if isinstance(replacement, Value) else replacement
         if len(values) != len(results):
             self._refuse(f"has {len(results)} results, which {len(values)} values cannot replace")
         for value in values:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ..text.parser import Parser
     from ..text.printer import Printer
 
+Hooks = tuple[Callable[["Parser", "OpState"], None], Callable[["Printer", "Operation"], None]]
+
 SEGMENTS = "operandSegmentSizes"
 
 
@@ -155,9 +157,7 @@ class OpDefinition:
             if not self.declares(part) and part not in self.attributes:
                 raise ValueError(f"a type rule of '{name}' names '{part}', which is not declared")
 
-    def hooks(
-        self,
-    ) -> tuple[Callable[[Parser, OpState], None], Callable[[Printer, Operation], None]] | None:
+    def hooks(self) -> Hooks | None:
         """The functions that parse and print custom syntax. A format is compiled on first use."""
         if self.print is None and self.syntax is not None:
             from ..text.format import Format

@@ -85,11 +85,17 @@ class PackedBody(FlatBody):
     """Regions as tables of numbers. The isolated operations in them have bodies of their own."""
 
     def __init__(
-        self, size: int, summary: Summary | None, data: bytes, inner: list[FlatBody]
+        self,
+        size: int,
+        summary: Summary | None,
+        data: bytes,
+        inner: list[FlatBody],
+        plain: Location | None = None,
     ) -> None:
         super().__init__(size, summary)
         self.data = data
         self.inner = inner
+        self.plain = plain  # the base of the negative places in it
 
     def load(self, op: Operation) -> None:
         from .packing import unpack
@@ -98,7 +104,7 @@ class PackedBody(FlatBody):
             unpack(op, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PackedBody, (self.size, self.summary, self.data, self.inner)
+        return PackedBody, (self.size, self.summary, self.data, self.inner, self.plain)
 
 
 class PrintedBody(FlatBody):

@@ -7,7 +7,7 @@ from typing import Any, Final, cast
 
 from ..attributes.base import Attribute, Type, unique
 from ..attributes.builtin import EMPTY, DictAttr
-from ..attributes.locations import UNKNOWN, Location
+from ..attributes.locations import UNKNOWN, Location, located
 from ..context import Context
 from ..core import STALE, Block, BlockArgument, Operation, Region, Value
 from ..signature import Signature
@@ -36,9 +36,18 @@ def _in_order(ops: list[Operation], positions: dict[Operation, int]) -> bool:
 
 
 class Packer:
-    """Packs operations. Those in `opened`, if it is given, are the only ones to keep a body."""
+    """Packs operations. Those in `opened`, if it is given, are the only ones to keep a body.
 
-    def __init__(self, opened: set[Operation] | None, verifier: Verifier | None) -> None:
+    Locations that are among the `plain` aliases stay unread.
+    """
+
+    def __init__(
+        self,
+        opened: set[Operation] | None,
+        verifier: Verifier | None,
+        plain: Location | None = None,
+    ) -> None:
+        self._plain = plain
         self._opened = opened
         self._verifier = verifier
         self._attributes: dict[Attribute, int] = {}
@@ -74,18 +83,22 @@ class Packer:
             self._signature_rows.append((signature.name, [self._attribute(x) for x in parts]))
         return number
 
+    def _location(self, base: Location, place: int) -> None:
+        if place < 0 and self._plain is not base:
+            base, place = located(base, place), 0
+        self._numbers.append(0 if place < 0 else self._attribute(base))
+        self._numbers.append(place)
+
     def operation(self, op: Operation) -> None:
         numbers = self._numbers
         self.ops.append(op)
         guard = None if self._opened is None else op._guard
         if guard is None or guard.is_visible():
             numbers.append(self._signature(op._signature))
-            numbers.append(self._attribute(op._location))
-            numbers.append(op._place)
+            self._location(op._location, op._place)
         else:  # a sibling of an ancestor, as it was when its adaptor began
             numbers.append(self._signature(guard.signature))
-            numbers.append(self._attribute(guard.location))
-            numbers.append(guard.place)
+            self._location(guard.location, guard.place)
         numbers.append(len(op._regions))
         for result in op._results:
             self._values[result] = len(self._values)
@@ -120,8 +133,7 @@ class Packer:
                 for argument in block._arguments:
                     self._values[argument] = len(self._values)
                     numbers.append(self._attribute(argument._type))
-                    numbers.append(self._attribute(argument._location))
-                    numbers.append(argument._place)
+                    self._location(argument._location, argument._place)
                 ops = block._op_list()
                 numbers.append(len(ops))
                 for each in ops:
@@ -140,7 +152,7 @@ class Packer:
         self._add_orders()
         data = marshal.dumps((self._attribute_rows, self._signature_rows, numbers), 2)
         size = CHARACTERS_PER_OP * len(self.ops) + sum([each.size for each in self._inner])
-        return PackedBody(size, summary, data, self._inner)
+        return PackedBody(size, summary, data, self._inner, self._plain)
 
     def _add_orders(self) -> None:
         """Record the users and predecessors that are not in IR order, for passes can see that."""
@@ -166,6 +178,7 @@ class Unpacker:
         attribute_rows, signature_rows, numbers = marshal.loads(body.data)
         self._context = context
         self._inner = body.inner
+        self._plain = body.plain
         self._reuse = reuse
         self._numbers: list[int] = numbers
         self._next = 0
@@ -185,10 +198,16 @@ class Unpacker:
         self._next += 1
         return self._numbers[self._next - 1]
 
+    def _location(self) -> Location:
+        """The base of the place that comes next."""
+        number = self._take()
+        return cast(
+            Location, self._plain if self._numbers[self._next] < 0 else self._attributes[number]
+        )
+
     def operation(self) -> Operation:
         signature = self._signatures[self._take()]
-        location = cast(Location, self._attributes[self._take()])
-        op = Operation(signature, (), location, self._take())
+        op = Operation(signature, (), self._location(), self._take())
         regions = self._take()
         if regions:
             op._tag = self._take()
@@ -217,8 +236,7 @@ class Unpacker:
         arguments: list[BlockArgument] = []
         for index in range(self._take()):
             type = cast(Type, self._attributes[self._take()])
-            location = cast(Location, self._attributes[self._take()])
-            arguments.append(BlockArgument(type, block, index, location, self._take()))
+            arguments.append(BlockArgument(type, block, index, self._location(), self._take()))
             self._values.append(arguments[-1])
         block._arguments = tuple(arguments)
         for _ in range(self._take()):
@@ -302,7 +320,8 @@ def pack_op(
     op: Operation, opened: set[Operation] | None = None
 ) -> tuple[PackedBody, list[Operation]]:
     """Pack `op` with its header, and list what was packed in the order that `unpack_op` gives."""
-    packer = Packer(opened, None)
+    source = None if opened is None else op._source
+    packer = Packer(opened, None, None if source is None else source.plain)
     packer.operation(op)
     return packer.finish(None), packer.ops
 

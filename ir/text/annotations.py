@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..attributes.locations import located
 from ..core import Block, BlockArgument, Operation, Value
 from .numbering import NameMemo, Numbering, sanitize
 from .options import PrintOptions
@@ -36,7 +37,7 @@ class AnnotatedNumbering(Numbering):
             self._users.setdefault(result, []).reverse()
 
     def _argument(self, argument: BlockArgument, is_entry: bool, claimed: list[str]) -> str:
-        name = argument._location._name if self._name_locations else None
+        name = located(argument._location, argument._place)._name if self._name_locations else None
         if name is None:
             return super()._argument(argument, is_entry, claimed)
         self.next_argument += int(is_entry)
@@ -44,7 +45,7 @@ class AnnotatedNumbering(Numbering):
 
     def _hints(self, op: Operation) -> list[str] | None:
         hints = super()._hints(op)
-        name = op._location._name if self._name_locations else None
+        name = located(op._location, op._place)._name if self._name_locations else None
         if name is None:
             return hints
         return [sanitize(name) if hint or not i else "" for i, hint in enumerate(hints or [""])]

@@ -464,6 +464,9 @@ class AttributeParser(Scanner):
         start = source.alias_starts.get(name, used_at)
         if start >= used_at or start == self._defining:
             return None
+        plain = source.plain
+        if plain is not None and (alias := plain.by_name.get(name)) is not None:
+            return plain.value(alias)
         found = source.alias_values.get(name)
         if found is not None:
             return found

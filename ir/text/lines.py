@@ -7,9 +7,10 @@ what a full parse would. Anything unusual is a miss, and the full parser reports
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, cast
 
 from ..attributes.base import Attribute, Type
+from ..attributes.locations import Location
 from ..core import Block, Operation, Value
 from ..signature import Signature
 from .op_state import Label, Use
@@ -138,19 +139,24 @@ class LineReader:
             template = node.templates.get(text[position:cut])
             if template is None:
                 return None
+            place = 0 if cut == self._newline else self._plain_place(cut)
             following, char = cut, 0
+            if place:
+                cut = self._newline
             if cut == self._newline:
-                following += 1
+                following = cut + 1
                 while following < limit and ord(text[following]) == 32:
                     following += 1
                 char = ord(text[following]) if following < limit else 125
-                if char != 125 and not (char == 37 and not template.is_open):  # } %
+                if not place and char != 125 and (char != 37 or template.is_open):  # } %
                     if template.is_open or not self._starts_anew(cut):
                         return None
             column = first_end + template.name_offset - scanner._line_start + 1
             op = self._make(template, (scanner._line << 32) + column, start)
             if op is None:
                 return None
+            if place:
+                op._location, op._place = cast(Location, scanner._source.plain), place
             block._append(op)
             if char != 37 and char != 34 and not is_letter(char):
                 scanner._position = cut
@@ -158,6 +164,13 @@ class LineReader:
             scanner._line += 1
             scanner._line_start = cut + 1
             start = scanner._position = scanner._counted = following
+
+    def _plain_place(self, cut: int) -> int:
+        """The place of the plain alias in the ` loc(...)` at `cut`, if that ends the line."""
+        plain, last = self._scanner._source.plain, self._newline - 1
+        if plain is None or ord(self._text[last]) != 41:  # )
+            return 0
+        return plain.place(self._text[cut + 5 : last])
 
     def _starts_anew(self, cut: int) -> bool:
         """Whether the first token after `cut` cannot be more of the operation before it."""

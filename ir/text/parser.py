@@ -407,8 +407,7 @@ class Parser(AttributeParser):
         alias: Use | None = None
         if self._peek() == 35:
             start = self._position
-            self._name("attribute")
-            alias = Use(self._text[start : self._position], start)
+            alias = Use(self._name_with_sigil("attribute"), start)
         else:
             try:
                 location = self._location()
@@ -422,12 +421,18 @@ class Parser(AttributeParser):
         if self._names.forward:
             self._names.finish()
         for holder, use in self._deferred:
-            found = self._alias(use.name, len(self._text))
-            if found is None:
-                self.fail("operation location alias was never defined", use.position)
-            location = self._as_location(found, use.position)
+            location, place = self._aliased_location(use)
             if isinstance(holder, Operation):
-                holder._location, holder._place = location, 0
+                holder._location, holder._place = location, place
             else:
-                holder._location, holder._place = location, 0
+                holder._location, holder._place = location, place
         self._names.finish()
+
+    def _aliased_location(self, use: Use) -> tuple[Location, int]:
+        plain = self._source.plain
+        if plain is not None and (place := plain.place(use.name)):
+            return plain, place
+        found = self._alias(use.name, len(self._text))
+        if found is None:
+            self.fail("operation location alias was never defined", use.position)
+        return self._as_location(found, use.position), 0

@@ -8,17 +8,19 @@ from typing import Final
 
 from ..attributes.base import Attribute, Type, TypedAttr, quote
 from ..attributes.builtin import EMPTY, DictAttr, spell_entries
-from ..attributes.locations import UNKNOWN, Location, located
+from ..attributes.locations import UNKNOWN, located
 from ..attributes.types import spell_results
 from ..core import STALE, Block, BlockArgument, Operation, Region, Value
-from ..declare.definition import SEGMENTS
+from ..declare.definition import SEGMENTS, Hooks
 from ..flat.body import PrintedBody
-from ..signature import RAW_PROPERTIES, Signature
+from ..signature import RAW_PROPERTIES, OpKind, Signature
 from ..traits import IS_TERMINATOR
-from .aliases import MarkingSpeller, alias_keys
+from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
 from .numbering import NameMemo, Numbering
 from .options import PrintOptions
+from .plain import PlainAliases
+from .speller import MarkingSpeller
 
 _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
 _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
@@ -53,17 +55,21 @@ class Template:
 class PrintMemo:
     """What one thread remembers while it prints with one set of options.
 
-    With `relative`, value numbers are markers, for the join to shift.
+    With `relative`, value numbers are markers, for the join to shift. The join must be given
+    the same `plain` aliases.
     """
 
-    def __init__(self, options: PrintOptions, relative: bool = False) -> None:
+    def __init__(
+        self, options: PrintOptions, relative: bool = False, plain: PlainAliases | None = None
+    ) -> None:
         self.options = options
         pretty = options.debug_info and options.pretty_debug_info
-        self.speller = MarkingSpeller(options.hex_above, options.elide_above, pretty)
+        self.speller = MarkingSpeller(options.hex_above, options.elide_above, pretty, plain)
         self.names = NameMemo(relative)
         # By default dialect and signature: the template used last, and then all of them.
         self.recent: dict[str, dict[Signature, Template]] = {}
         self.templates: dict[tuple[object, ...], Template] = {}
+        self.seen: set[Signature] = set()
 
 
 class Printer:
@@ -238,11 +244,11 @@ class Printer:
             self._visits.extend(op._flat.visits)
             self._pinned.extend(op._flat.pinned)
             return
-        location = self._location(located(op._location, op._place)) if self._debug_info else ""
-        if op._regions:
+        location = self._location(op) if self._debug_info else ""
+        template = None if op._regions else recent.get(op._signature)
+        if template is None and (op._regions or self._is_new_and_generic(op._signature)):
             self._name_and_rest(op)
         else:
-            template = recent.get(op._signature)
             if template is None or not template.fits(op):
                 template = recent[op._signature] = self._template(op)
             out.append(template.first)
@@ -262,7 +268,19 @@ class Printer:
         if location:
             out.append(location)
 
-    def _location(self, location: Location) -> str:
+    def _is_new_and_generic(self, signature: Signature) -> bool:
+        """Many signatures occur just once, and a template would not repay its making."""
+        if signature in self._memo.seen or self._hooks(signature.kind) is not None:
+            return False
+        self._memo.seen.add(signature)
+        return True
+
+    def _location(self, op: Operation) -> str:
+        if op._location is self._speller.plain:
+            key = PLAIN + str(~op._place)
+            self._visits.append(key)
+            return f" loc(\0{BARE_ALIAS}{key}\0)"
+        location = located(op._location, op._place)
         marker = self._speller.spell_location(location)
         self._visits.append(marker[2:-1])
         if self._speller.pretty_locations:
@@ -293,9 +311,12 @@ class Printer:
             stand_in._destroy(STALE)
         return found
 
+    def _hooks(self, kind: OpKind) -> Hooks | None:
+        return None if self._generic_only or kind.definition is None else kind.definition.hooks()
+
     def _name_and_rest(self, op: Operation) -> None:
         kind = op._signature.kind
-        hooks = None if self._generic_only or kind.definition is None else kind.definition.hooks()
+        hooks = self._hooks(kind)
         if hooks is None:
             self._generic(op)
             return
@@ -325,10 +346,12 @@ class Printer:
         # operation. We look there only for metadata, which is too large to print in place.
         type = self.function_type(op._operands, op._results)
         if signature.kind.definition is not None:
-            self._dictionary(signature.entries)
+            for value in signature.entries.values():
+                if value._alias_depth:
+                    self.attribute(value)
         elif "\0" in properties:
-            keys, definitions = alias_keys(properties), speller.definitions
-            self._visits.extend([x for x in keys if definitions[x][0] not in _BUILTIN_ALIASES])
+            keys = alias_keys(properties)
+            self._visits.extend([x for x in keys if speller.stem(x) not in _BUILTIN_ALIASES])
             self._pinned.extend(keys)  # one that is named for another use must still come first
         if signature.attributes is not EMPTY:
             out.append(" " + self._visit(signature.attributes._spell(speller)))

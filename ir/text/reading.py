@@ -20,6 +20,7 @@ from ..verify.verifier import Verifier
 from .lines import ParseMemo
 from .metadata import read_metadata
 from .parser import Parser
+from .plain import PlainReader
 from .scanner import END, parse_error
 from .skim import Skimmer, alias_end
 from .source import Source
@@ -57,6 +58,7 @@ def _read(context: Context, source: Source, lazy: bool) -> Operation:
         parser.fail("this is MLIR bytecode; convert it to text with `mlir-opt`", 0)
     if lazy:
         parser._skimmer = Skimmer(source.text)
+    plain = PlainReader(source, context) if lazy else None
     top = Block()
     last: Operation | None = None
     while True:
@@ -67,7 +69,7 @@ def _read(context: Context, source: Source, lazy: bool) -> Operation:
             if top._last is not last:  # the same text may mean something else from here on
                 last = top._last
                 memo.clear()
-            _define_alias(parser, lazy)
+            _define_alias(parser, plain)
         elif parser.accept("{-#"):
             read_metadata(parser)
         else:
@@ -104,22 +106,27 @@ def _verify(verifier: Verifier, op: Operation) -> None:
         raise parse_error(op.context, verifier.diagnostics)
 
 
-def _define_alias(parser: Parser, lazy: bool) -> None:
+def _define_alias(parser: Parser, plain: PlainReader | None) -> None:
+    """Parse a definition; or, in a lazy parse, which has a `plain` reader, skip it if that can."""
     source, start = parser._source, parser._position
-    kind = "attribute" if source.text[start] == "#" else "type"
-    parser._name(kind)
-    name = source.text[start : parser._position]
+    is_attribute = ord(source.text[start]) == 35  # #
+    kind = "attribute" if is_attribute else "type"
+    name = parser._name_with_sigil(kind)
     if name in source.alias_starts:
         parser.fail(f"redefinition of {kind} alias id '{name[1:]}'", start)
     if "." in name:
         parser.fail(f"{kind} names with a '.' are reserved for dialect-defined names", start)
-    parser.expect("=", f"in {kind} alias definition")
-    source.alias_starts[name] = parser.position()
-    end = alias_end(source.text, parser._position) if lazy and kind == "attribute" else -1
+    if not parser.accept("="):
+        parser.expect("=", f"in {kind} alias definition")
+    start = source.alias_starts[name] = parser.position()
+    end = -1
+    if plain is not None and is_attribute:
+        end = plain.read(name, start)
+        if end < 0 and (end := alias_end(source.text, start)) >= 0:
+            source.unchecked_aliases[name] = None
     if end < 0:
         parser._alias_value(name)
     else:
-        source.unchecked_aliases[name] = None
         parser._position = end
 
 

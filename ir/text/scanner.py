@@ -62,6 +62,14 @@ def string_end(text: str, start: int, end: int) -> int:
             return start + 1
 
 
+def comment_end(text: str, start: int, end: int) -> int:
+    """Where the comment at `start` ends: at a line feed, or at a carriage return."""
+    for ending in "\n\r":
+        found = text.find(ending, start, end)
+        end = end if found < 0 else found
+    return end
+
+
 def balanced_end(text: str, start: int, end: int) -> int:
     """The position after the bracket that closes the one at `start`, or -1."""
     closers: list[int] = []
@@ -90,6 +98,11 @@ def _unescape(match: re.Match[str]) -> str:
     return _ESCAPED.get(match[1]) or chr(int(match[1], 16))
 
 
+def unescape(body: str) -> str:
+    """What stands between the quotes of a string literal, as text."""
+    return as_text(_ESCAPE.sub(_unescape, body) if "\\" in body else body)
+
+
 class Scanner:
     """Reads tokens straight from the text. Public methods serve custom syntax."""
 
@@ -115,9 +128,7 @@ class Scanner:
             if char == 32 or char == 10 or char == 9 or char == 13:
                 position += 1
             elif char == 47 and position + 1 < end and ord(text[position + 1]) == 47:  # //
-                position = text.find("\n", position, end)
-                if position < 0:
-                    position = end
+                position = comment_end(text, position, end)
             else:
                 self._position = position
                 return char
@@ -165,7 +176,8 @@ class Scanner:
         text = self._text
         here = end = self.position()
         if here < self._end and not _TOKEN_START.match(text, here):
-            self.fail("unexpected character")
+            char = as_text(text[here : here + 4])[0]  # one that cannot be seen needs a name
+            self.fail("unexpected character" + ("" if char.isascii() else f" U+{ord(char):04X}"))
         while end > 0:
             start = text.rfind("\n", 0, end) + 1
             line = text[start:end]
@@ -235,12 +247,17 @@ class Scanner:
 
     def _name(self, what: str) -> str:
         """Take the sigil at the current position, and return the name after it."""
-        start = self._position + 1
-        end = name_end(self._text, start, self._end)
-        if end == start:
-            self.fail(f"invalid {what} name", start - 1)
-        self._position = end
-        return self._text[start:end]
+        return self._text[self._skip_name(what) + 1 : self._position]
+
+    def _name_with_sigil(self, what: str) -> str:
+        return self._text[self._skip_name(what) : self._position]
+
+    def _skip_name(self, what: str) -> int:
+        start = self._position
+        self._position = name_end(self._text, start + 1, self._end)
+        if self._position == start + 1:
+            self.fail(f"invalid {what} name", start)
+        return start
 
     def _number(self) -> str:
         """Take an unsigned integer or float literal; return `""` if none comes next."""
@@ -282,9 +299,9 @@ class Scanner:
                 self.fail("unknown escape in string literal", end)
             if text[end : end + 1] != '"':
                 self.fail("expected '\"' in string literal", end)
-            body = _ESCAPE.sub(_unescape, text[start + 1 : end])
+            body = text[start + 1 : end]
         self._position = end + 1
-        return as_text(body)
+        return unescape(body)
 
     def symbol_name(self) -> str:
         """Take `@name` or `@"name"`, and return the name."""

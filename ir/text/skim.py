@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .scanner import balanced_end, name_end, string_end
+from .scanner import balanced_end, comment_end, name_end, string_end
 
 
 class Skimmer:
@@ -47,7 +47,7 @@ class Skimmer:
         text = self._text
         if text[start : start + 2] != "//":
             return start + 1
-        end = self._find("\n", start)
+        end = comment_end(text, start, len(text))
         # Inside `#dialect.name<...>` two slashes are no comment, and only a parse can tell.
         matters = min(min(self._opening, self._closing), self._quote) < end
         return -1 if matters and text.find(">", start, end) >= 0 else end
@@ -64,7 +64,9 @@ def alias_end(text: str, start: int) -> int:
     else:
         return -1
     end = balanced_end(text, bracket, len(text))
-    if end < 0 or text[end : end + 1] != "\n":
-        return -1
-    # A type could still follow, on a later line, unless something else plainly does.
-    return end if text[end + 1 : end + 2] in '#!"m' else -1
+    return end if end >= 0 and ends_definition(text, end) else -1
+
+
+def ends_definition(text: str, end: int) -> bool:
+    """Whether a line ends here, and what comes next is plainly not the type of an attribute."""
+    return text[end : end + 1] == "\n" and text[end + 1 : end + 2] in '#!"m'

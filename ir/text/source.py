@@ -11,6 +11,7 @@ from ..attributes.locations import FileLocation
 if TYPE_CHECKING:
     from ..core import Operation
     from ..symbols import SymbolTable
+    from .plain import PlainAliases
 
 
 def as_bytes(text: str) -> str:
@@ -37,6 +38,7 @@ class Source:
         # Where each alias's value starts, and the values that have been parsed so far.
         self.alias_starts: dict[str, int] = {}
         self.alias_values: dict[str, Attribute] = {}
+        self.plain: PlainAliases | None = None
         # The `{-# ... #-}` block as section, provider, key and the value's text.
         self.metadata: dict[str, dict[str, dict[str, str]]] = {}
         # What a lazy parse skipped and nobody has checked since.
@@ -54,6 +56,12 @@ class Source:
         source = Source("", self.filename, self.first_line, self.implicit_module)
         source.text = self.text
         return source
+
+    def alias_value(self, name: str) -> Attribute:
+        """The value of an alias that is plain, or has been parsed."""
+        if self.plain is not None and name in self.plain.by_name:
+            return self.plain.value(self.plain.by_name[name])
+        return self.alias_values[name]
 
     def line(self, number: int) -> str | None:
         line, start, text = self._cursor
@@ -74,12 +82,23 @@ class Source:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.text, self.filename, self.first_line, self.identity, self.alias_starts)
-        return _copy_for_worker, fields
+        return _copy_for_worker, (*fields, [] if self.plain is None else list(self.plain.by_name))
 
 
 def _copy_for_worker(
-    text: str, filename: str, first_line: int, identity: str, alias_starts: dict[str, int]
+    text: str,
+    filename: str,
+    first_line: int,
+    identity: str,
+    alias_starts: dict[str, int],
+    plain: list[str],
 ) -> Source:
+    from ..context import Context
+    from .plain import PlainReader
+
     source = Source("", filename, first_line, True)
     source.text, source.identity, source.alias_starts = text, identity, alias_starts
+    reader = PlainReader(source, Context())
+    for name in plain:
+        reader.read(name, alias_starts[name])
     return source

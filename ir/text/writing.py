@@ -13,8 +13,9 @@ from ..flat.body import PrintedBody
 from ..isolation import check_read
 from ..limits import HEADROOM
 from ..traits import IS_ISOLATED
-from .aliases import Join
+from .join import Join
 from .options import PrintOptions
+from .plain import PlainAliases
 from .printer import Printer, PrintMemo, default_dialect_in
 
 _DEFAULT: Final = PrintOptions()
@@ -23,11 +24,19 @@ _IN_ERROR: Final = PrintOptions(local_scope=True, elide_above=16, generic=True)
 
 
 def _memo(op: Operation, options: PrintOptions) -> PrintMemo:
+    if op._source is not None and op._source.plain is not None:
+        return PrintMemo(options, False, op._source.plain)
     memos = op.context._memo("print")
     if options not in memos:
         memos[options] = PrintMemo(options)
     memo: PrintMemo = memos[options]
     return memo
+
+
+def plain_aliases_around(op: Operation) -> PlainAliases | None:
+    """Those of the input that the outermost operation around `op` was parsed from."""
+    source = op._root()._source
+    return None if source is None else source.plain
 
 
 def to_text(op: Operation, options: PrintOptions | None) -> str:
@@ -64,12 +73,13 @@ def write(op: Operation, options: PrintOptions) -> list[str]:
 def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
     is_whole = op._block is None and not options.local_scope
     out, definitions = printer._out, printer._speller.definitions
+    plain = printer._speller.plain
     if printer._printed:
-        definitions = definitions.copy()
+        definitions, plain = definitions.copy(), plain_aliases_around(op)
         for printed in printer._printed.values():
             assert isinstance(printed._flat, PrintedBody)
             definitions.update(printed._flat.definitions)
-    join = Join(definitions)
+    join = Join(definitions, plain)
     before, after = join.name_aliases(printer._visits, printer._pinned, not is_whole)
     pieces = [join.define(before)]
     start = 0

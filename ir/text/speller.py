@@ -1,0 +1,98 @@
+"""Attributes, to text with markers."""
+
+from __future__ import annotations
+
+from _blake2 import blake2b  # as in `hashlib`, which takes long to import
+from typing import TYPE_CHECKING
+
+from ..attributes.base import Attribute, Speller, Type
+from .aliases import ALIAS, BARE_ALIAS, PLAIN, RESOURCE, Definitions, distinct_marker
+
+if TYPE_CHECKING:
+    from .plain import PlainAliases
+
+
+class MarkingSpeller(Speller):
+    """Spells attributes with markers, and collects the definitions of all aliases but `plain`."""
+
+    def __init__(
+        self, hex_above: int, elide_above: int, pretty_locations: bool, plain: PlainAliases | None
+    ) -> None:
+        super().__init__(hex_above, elide_above, pretty_locations)
+        self.plain = None if pretty_locations else plain
+        self.definitions: Definitions = {}
+        self._new: Definitions = {}
+        self._spelled: dict[Attribute, str] = {}
+        self._parts: dict[Attribute, str] = {}
+        self._is_splitting = False
+
+    def spell(self, attribute: Attribute) -> str:
+        if self._is_splitting:
+            return self._spell_part(attribute)
+        text = self._spelled.get(attribute)
+        if text is None:
+            is_aliased = attribute._alias != ""
+            text = self._spell_alias(attribute) if is_aliased else self.spell_in_place(attribute)
+            self._spelled[attribute] = text
+        return text
+
+    def _spell_alias(self, attribute: Attribute) -> str:
+        alias = None if self.plain is None else self.plain.by_value.get(attribute)
+        if alias is not None:
+            return f"\0{ALIAS}{PLAIN}{alias.number}\0"
+        text = self.spell_in_place(attribute)
+        return self._define(attribute._alias, attribute._alias_depth, text)
+
+    def stem(self, key: str) -> str:
+        """How the name of an alias that this has spelled begins."""
+        if self.plain is not None and key[0] == PLAIN:
+            return self.plain.all[int(key[1:])].stem
+        return self.definitions[key][0]
+
+    def spell_in_place(self, attribute: Attribute) -> str:
+        """Spell an attribute itself, even if it has an alias."""
+        self._is_splitting = attribute._is_split
+        text = attribute._spell(self)
+        self._is_splitting = False
+        return text
+
+    def _spell_part(self, part: Attribute) -> str:
+        """Spell what a split attribute holds, always through an alias."""
+        text = self._parts.get(part)
+        if text is None:
+            self._is_splitting = False
+            text = self.spell(part)
+            if not part._alias:
+                stem = "!type" if isinstance(part, Type) else "#attr"
+                text = self._define(stem, max(part._alias_depth, 1), text)
+            self._parts[part], self._is_splitting = text, True
+        return text
+
+    def _define(self, stem: str, depth: int, text: str) -> str:
+        key = text if len(text) < 64 and "\0" not in text else _digest(text)
+        self.definitions[key] = self._new[key] = (stem, depth, text)
+        return f"\0{ALIAS}{key}\0"
+
+    def take_new(self) -> Definitions:
+        """The definitions made since the last call. A worker sends each only once."""
+        new, self._new = self._new, {}
+        return new
+
+    def spell_bare(self, attribute: Attribute) -> str:
+        if attribute._alias or attribute._depth > 1 or self._is_splitting:
+            return self.spell(attribute)
+        return attribute._spell_bare(self)
+
+    def spell_location(self, location: Attribute) -> str:
+        marker = self.spell(location)
+        return marker if self.pretty_locations else f"\0{BARE_ALIAS}{marker[2:]}"
+
+    def distinct_id(self, identity: str, has_value: bool) -> str:
+        return distinct_marker(identity, has_value)
+
+    def resource_name(self, origin: str, name: str) -> str:
+        return f"\0{RESOURCE}{origin}:{name.encode('utf-8', 'surrogateescape').hex()}\0"
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode("utf-8", "surrogateescape"), digest_size=12).hexdigest()
