@@ -21,6 +21,8 @@ class Flag(NamedTuple):
     default: Any = None
     short: str = ""
     choices: tuple[str, ...] = ()
+    unit: str = "N"
+    """What the help calls its value, if that is a number."""
     implied: str | None = None
     """The value that the flag has when it stands alone. It then takes others only after `=`."""
 
@@ -89,7 +91,7 @@ def checked(flag: str, make: Callable[..., T], *values: object) -> T:
 def describe_flags(flags: Sequence[Flag]) -> str:
     rows = []
     for flag in flags:
-        value = "|".join(flag.choices) or {int: "N", float: "SECONDS"}.get(flag.kind, "VALUE")
+        value = "|".join(flag.choices) or (flag.unit if flag.kind in (int, float) else "VALUE")
         value = "" if flag.kind is bool else f"={value}" if flag.implied is None else f"[={value}]"
         names = (f"-{flag.short}, " if flag.short else "") + f"--{flag.name}{value}"
         rows.append(f"  {names}\n      {flag.help}")

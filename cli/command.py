@@ -54,10 +54,6 @@ def _run(arguments: Arguments) -> bool:
     if answer:
         print(answer)
         return True
-    if len(arguments.inputs) > 1 and not arguments["output-dir"]:
-        raise UsageError(
-            f"expected one input file, not {len(arguments.inputs)}; for several, give --output-dir"
-        )
     with ExitStack() as stack:
         progress = stack.enter_context(Progress()) if os.isatty(2) else None
         if arguments["verbose"]:
@@ -71,11 +67,22 @@ def _run(arguments: Arguments) -> bool:
             from .batch import run_batch
 
             return run_batch(arguments, compilation)
-        file = Translation((arguments.inputs or ["-"])[0], arguments["output"])
+        file = Translation(_only_input(arguments), arguments["output"])
         ok = compilation.run(file.load(), file)
     if ok or file.output == "-":
         file.save()
     return ok
+
+
+def _only_input(arguments: Arguments) -> str:
+    inputs = arguments.inputs or ["-"]
+    if len(inputs) > 1:
+        raise UsageError(
+            f"expected one input file, not {len(inputs)}; for several, give --output-dir"
+        )
+    if inputs[0] != "-" and os.path.isdir(inputs[0]):
+        raise UsageError(f"'{inputs[0]}' is a directory; to compile its files, give --output-dir")
+    return inputs[0]
 
 
 def _answer(arguments: Arguments) -> str:

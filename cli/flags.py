@@ -44,14 +44,25 @@ PARALLEL = [
     Flag("scheduler", str, "The address of a Dask scheduler (default: a local cluster)."),
     Flag("mlir-disable-threading", bool, "Parse first, then run serially: for debuggers."),
     Flag("fail-fast", bool, "Report only the first failure, and cancel what follows it.", False),
-    Flag("task-timeout", float, "End a nested pipeline that takes longer on one operation."),
+    Flag(
+        "task-timeout",
+        float,
+        "End a nested pipeline that takes longer on one operation.",
+        unit="SECONDS",
+    ),
     Flag("check", bool, "Find passes that depend on the schedule, or preserve falsely.", False),
     Flag("shuffle", int, "Randomize the order, batching and timing of tasks with this seed."),
 ]
 
 CACHE = [
     Flag("cache-dir", str, "Keep what nested pipelines make of each anchor in this directory."),
-    Flag("cache-size", float, "The most megabytes that the cache takes (default: 1000).", 1000),
+    Flag(
+        "cache-size",
+        float,
+        "The most megabytes that the cache takes (default: 1000).",
+        1000,
+        unit="MB",
+    ),
 ]
 
 DIAGNOSTICS = [

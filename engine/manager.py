@@ -202,6 +202,7 @@ class PassManager(OpPassManager):
             except ParseError as error:
                 raise input_error(op.context, source, error) if source else error from None
             if pieces is None:
+                outflow.release()  # a worker may have died before all the input was checked
                 _fail(op, outflow.errors, runner.first_failure)
             return pieces
 
@@ -332,11 +333,11 @@ def _open_odd_bodies(op: Operation, task: Task) -> Source | None:
     return source
 
 
-def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str]:
+def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
     op = anchor.op
     is_valid = anchor.summary is not None or runner.verify(anchor, {}, False)
-    if is_valid:
-        run_adaptor(runner, None, anchor, options)
+    if is_valid and not run_adaptor(runner, None, anchor, options):
+        return None
     runner.begin("print", op)
     pieces = write(op, options._replace(assume_verified=is_valid or options.assume_verified))
     runner.end("print", op)

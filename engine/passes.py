@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 PassFunction = Callable[[Operation, "PassState"], None]
 
+_DEFERS_ITS_BODY = 0x20 | 0x80 | 0x200  # flags of code, as in `inspect`, which is slow to import
+
 # All that `Pass` will ever define, so that no option can be broken by a later release.
 _RESERVED = (
     "name",
@@ -63,6 +65,7 @@ class Pass:
 
     def __init_subclass__(cls, **arguments: Any) -> None:
         super().__init_subclass__(**arguments)
+        _refuse_generator(cls.run)
         cls._options = _declared_options(cls)
         if "display_name" not in vars(cls):
             cls.display_name = cls.__name__
@@ -123,6 +126,13 @@ class Pass:
         return f"<Pass {self}>"
 
 
+def _refuse_generator(function: Any) -> None:
+    """Calling a generator or a coroutine runs none of its body, so the pass would do nothing."""
+    code = getattr(function, "__code__", None)
+    if code is not None and code.co_flags & _DEFERS_ITS_BODY:
+        raise TypeError(f"{function.__qualname__} cannot be a pass: it has `yield` or is `async`")
+
+
 def _declared_options(cls: type[Pass]) -> dict[str, Option]:
     options: dict[str, Option] = {}
     for base in reversed(cls.__mro__[1:]):
@@ -165,6 +175,7 @@ class FunctionPass(Pass):
         name: str = "",
         anchor: str | Trait | type[Interface] | None = None,
     ) -> None:
+        _refuse_generator(function)
         self._function = function
         title = getattr(function, "__name__", type(function).__name__)
         name = name or title.replace("_", "-").strip("-<>")

@@ -78,7 +78,7 @@ class Runner:
                 if ok:
                     ok = self._run_step(step, anchor, output if step is plan.steps[-1] else None)
             if anchor.has_unchecked:
-                self._check_input(anchor)
+                ok = self._check_input(anchor) and ok
         except ParseError:
             ok = False
             raise
@@ -88,16 +88,19 @@ class Runner:
                 ok = self._call_hooks("after_pipeline", run, anchor.op) and ok and not run.failed
         return ok
 
-    def _check_input(self, anchor: Anchor) -> None:
+    def _check_input(self, anchor: Anchor) -> bool:
+        """Bad input raises. This fails only if a worker dies as it reads."""
         from .adaptor import run_adaptor
 
-        run_adaptor(self, None, anchor, None)
+        ok = run_adaptor(self, None, anchor, None)
+        anchor.has_unchecked = anchor.has_unchecked and ok  # another try would die again
+        return ok
 
     def _run_step(self, step: Step, anchor: Anchor, output: PrintOptions | None) -> bool:
         """Before hooks, the pass as an action, invalidation, verification, after hooks."""
         op = anchor.op
-        if anchor.has_unchecked and step.instance is not None:
-            self._check_input(anchor)
+        if anchor.has_unchecked and step.instance is not None and not self._check_input(anchor):
+            return False
         state = PassState(self, anchor)
         run: PassRun | None = None
         if self.hooks:

@@ -153,7 +153,7 @@ def _run(
         elif not whole:
             from .adaptor import run_adaptor
 
-            run_adaptor(runner, None, anchor, job.output)
+            outcome.ok = run_adaptor(runner, None, anchor, job.output)
         outcome.declared = [pack_op(symbol)[0] for symbol in anchor.declared]
         if whole and outcome.ok and task.prints and job.output is not None:
             outcome.ok = anchor.summary is not None or runner.verify(anchor, {}, True)

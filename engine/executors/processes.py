@@ -89,10 +89,10 @@ class _Process:
         return index, name.decode(errors="replace")
 
     def seconds_on_task(self) -> float:
-        """For how long each call has found the worker on the task that it holds now."""
-        index, now = self.holding()[0], time.monotonic()
-        if index != self._seen or index < 0:
-            self._seen, self._since = index, now
+        """For how long each call has found the worker past the first pass of its present task."""
+        (index, running), now = self.holding(), time.monotonic()
+        if index != self._seen or not running:
+            self._seen, self._since = index if running else -1, now
         return now - self._since
 
     def stop(self) -> int:

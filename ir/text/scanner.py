@@ -176,8 +176,9 @@ class Scanner:
         text = self._text
         here = end = self.position()
         if here < self._end and not _TOKEN_START.match(text, here):
-            char = as_text(text[here : here + 4])[0]  # one that cannot be seen needs a name
-            self.fail("unexpected character" + ("" if char.isascii() else f" U+{ord(char):04X}"))
+            char = as_text(text[here : here + 4])[0]
+            is_seen = char.isascii() or char.isprintable()
+            self.fail("unexpected character" + ("" if is_seen else f" U+{ord(char):04X}"))
         while end > 0:
             start = text.rfind("\n", 0, end) + 1
             line = text[start:end]

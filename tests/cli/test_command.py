@@ -51,6 +51,9 @@ def test_flags_take_llvms_spellings(flags):
         (["-o"], "--output needs a value"),
         (["--cse", "-p", "any(cse)"], "can't be used with individual pass options"),
         (["absent.mlir"], "cannot open input file 'absent.mlir': No such file"),
+        (["--plugin", "a.py", "a.mlir"], "unknown flag or pass '--plugin'"),
+        (["a.mlir", "b.mlir"], "expected one input file, not 2"),
+        (["."], "'.' is a directory; to compile its files, give --output-dir"),
         (["--load-pass-plugin=absent.py"], "absent.py': no such file"),
         (["--load-pass-plugin=absent"], "No module named 'absent'"),
         (["-o", "absent/out.mlir"], "cannot write 'absent/out.mlir': No such file"),
@@ -66,6 +69,7 @@ def test_a_mistake_gets_one_line(flags, message, tmp_path):
     "flag, shown",
     [
         ("--help", "--pass-pipeline"),
+        ("--help", "--cache-size=MB"),
         ("--list-passes", "--cse"),
         ("--show-dialects", "arith,builtin,cf"),
         ("--version", "nestpass-opt 0."),
@@ -78,6 +82,11 @@ def test_the_command_describes_itself(flag, shown):
 def test_logging_is_quiet_unless_asked_for():
     result = nestpass_opt("-v", "-p", "builtin.module(func.func(cse))", "-j2", text=functions(1))
     assert result.stdout == EXPECTED and "too little work" in result.stderr
+
+
+def test_the_log_says_when_a_pipeline_matches_nothing():
+    result = nestpass_opt("-v", "-p", "builtin.module(llvm.func(cse))", text=functions(1))
+    assert "'llvm.func(cse)' finds nothing to run on" in result.stderr
 
 
 @pytest.mark.parametrize(

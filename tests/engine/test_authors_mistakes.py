@@ -2,6 +2,7 @@
 
 import multiprocessing
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from support import children, collect_diagnostics, functions, parse
@@ -123,3 +124,36 @@ def test_a_pass_in_a_worker_can_start_a_process(capsys):
         manager.nest("func.func").add(start_a_process)
         manager.run(parse(functions(1)))
     assert capsys.readouterr().out == "0\n"
+
+
+def test_a_pass_whose_body_would_never_run_is_refused():
+    def generator(op, state):
+        yield
+
+    with pytest.raises(TypeError, match="generator cannot be a pass"):
+        PassManager().add(generator)
+    with pytest.raises(TypeError, match=r"Waiting\.run cannot be a pass"):
+
+        class Waiting(Pass):
+            async def run(self, op, state):
+                pass
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: parse(Path("input.mlir")), "str"),
+        (lambda: PassManager().run("module {}"), "must be of type Operation, not str"),
+        (lambda: PassManager().compile(parse(""), "out.mlir"), "an open text file, not str"),
+    ],
+)
+def test_a_path_or_text_in_the_wrong_place_is_named(call, message):
+    with pytest.raises(TypeError, match=message):
+        call()
+
+
+def test_one_value_may_replace_an_operation_with_one_result():
+    function = children(parse(functions(1)))[0]
+    first, second = children(function)[:2]
+    second.replace_all_uses_with(first.result)
+    assert (first.result.use_count, second.result.use_count) == (2, 0)

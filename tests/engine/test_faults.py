@@ -21,6 +21,7 @@ from support import (
 )
 
 from nestpass.engine import PassFailure, PassManager
+from nestpass.ir import Context, Dialect
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -69,6 +70,41 @@ def test_a_worker_that_is_watched_as_it_changes_pass_does_not_time_out(monkeypat
     passes = ",".join(["cse"] * 100)
     run_pipeline(f"func.func({passes})", module, "process", task_timeout=100)
     assert [len(children(each)) for each in children(module)] == [3] * 200
+
+
+def end_worker(op):
+    if multiprocessing.parent_process() is not None:
+        os._exit(3)
+
+
+def dawdle(op):
+    time.sleep(1)
+
+
+RISKY = Dialect("risky")
+RISKY.op("fatal", verify=end_worker)
+RISKY.op("slow", verify=dawdle)
+
+
+def risky(name):
+    context = Context()
+    context.register_dialect(RISKY)
+    body = f'func.func @g() {{\n"risky.{name}"() : () -> ()\nreturn\n}}\n'
+    return context.parse(functions(2) + body, lazy=True)
+
+
+@pytest.mark.parametrize("pipeline", ["", "symbol-dce", "func.func(cse)", "llvm.func(cse)"])
+def test_a_worker_that_dies_while_reading_fails_the_run_and_is_reported(pipeline):
+    module = risky("fatal")
+    seen = collect_diagnostics(module)
+    with pytest.raises(PassFailure, match=r"the engine ended its worker.*@g"):
+        run_pipeline(pipeline, module, "process")
+    assert "@g" in seen[0].message
+
+
+def test_reading_does_not_count_towards_a_timeout():
+    module = run_pipeline("symbol-dce", risky("slow"), "process", task_timeout=0.2)
+    assert len(children(module)) == 3
 
 
 def test_a_timeout_needs_processes():

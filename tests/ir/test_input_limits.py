@@ -82,6 +82,7 @@ NESTINGS = {
     "text",
     [
         FUNCTION.replace("\n", "\r\n"),
+        FUNCTION.replace("\n", "\r"),
         "\ufeff" + FUNCTION,
         FUNCTION.rstrip(),
         FUNCTION + "// no final newline",
@@ -89,7 +90,7 @@ NESTINGS = {
         FUNCTION.replace("a comment", 'é } " 漢字 \udcff'),
         FUNCTION.replace("// a comment", "").replace("\n", " "),
     ],
-    ids=["crlf", "bom", "unended", "comment last", "tabs", "non-ascii", "one line"],
+    ids=["crlf", "cr", "bom", "unended", "comment last", "tabs", "non-ascii", "one line"],
 )
 def test_layout_does_not_matter(text, lazy):
     assert str(read(text, lazy)) == str(parse(FUNCTION))
@@ -223,6 +224,10 @@ def test_a_module_on_one_line():
     aliases = "".join(f'#l{i} = loc("f":{i}:1) ' for i in range(500))
     text = aliases + "".join(function.replace("@f", f"@f{i}") for i in range(500))
     assert len(list(read(text, lazy=True).walk())) == 1 + 4 * 500
+
+
+def test_an_invisible_character_is_named():
+    assert "unexpected character U+00A0" in refusal("module\u00a0{}")
 
 
 def test_bytecode_names_the_way_out():
