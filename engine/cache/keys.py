@@ -38,6 +38,11 @@ class Aliases:
 
     def __init__(self, source: Source) -> None:
         self._source = source
+        self.starts = source.alias_starts.copy()
+        """Where each value starts."""
+        for alias in () if source.plain is None else source.plain.all:
+            end = source.text.index(" = ", alias.start)
+            self.starts[source.text[alias.start : end]] = end + len(" = ")
         self._digests: dict[str, bytes] = {}
         self._children: dict[str, list[str]] = {}
         self._reached: set[str] = set()
@@ -46,7 +51,7 @@ class Aliases:
         self.have_resources = False
 
     def mentioned(self, text: str) -> list[str]:
-        starts = self._source.alias_starts
+        starts = self.starts
         if not starts or ("#" not in text and "!" not in text):
             return []
         return [name for name in dict.fromkeys(_ALIAS.findall(text)) if name in starts]
@@ -68,12 +73,13 @@ class Aliases:
 
     def _definition(self, name: str) -> object:
         """The text of an alias that a lazy parse skips, and else its value."""
-        source, starts = self._source, self._source.alias_starts
+        source, starts = self._source, self.starts
         end = alias_end(source.text, starts[name]) if name[0] == "#" else -1
         if end < 0:
             self._children[name] = []
             exporter = Exporter(Shared(source), 1)
-            exporter.attribute(source.alias_value(name))
+            plain, alias = source.plain, source.plain_alias(name)
+            exporter.attribute(plain.value(alias) if plain and alias else source.alias_values[name])
             table = exporter.table()
             self.name_own_file |= exporter.has_own_file
             self.have_resources |= exporter.has_resources
@@ -120,7 +126,7 @@ class Input:
             if flat.source is not source or aliases is None:
                 raise Uncacheable("its text is from another input than its module's")
             text = flat.source.text[flat.start : flat.end]
-            content, starts = text.encode("latin-1"), flat.source.alias_starts
+            content, starts = text.encode("latin-1"), aliases.starts
             self.aliases = aliases.mentioned(text)
             parts.append([(x, aliases.digest(x), starts[x] < flat.start) for x in self.aliases])
             parts += [flat.place & 0xFFFFFFFF, flat.default_dialect]

@@ -193,7 +193,11 @@ class ProcessExecutor(RemoteExecutor):
         session.schedule.give_back([task for task in worker.batch if task is not victim])
 
     def close(self) -> None:
-        while self._workers and os.getpid() == self._owner:
+        if os.getpid() != self._owner:
+            return
+        for worker in self._workers:  # so that they end side by side
+            worker.process.kill()
+        while self._workers:
             self._workers.pop().stop()
 
 

@@ -174,7 +174,8 @@ def _escape(match: re.Match[str]) -> str:
 
 def quote(text: str) -> str:
     """Write `text` as an MLIR string literal."""
-    return '"' + _NEEDS_ESCAPE.sub(_escape, text) + '"'
+    is_safe = text.isascii() and text.isprintable() and '"' not in text and "\\" not in text
+    return f'"{text if is_safe else _NEEDS_ESCAPE.sub(_escape, text)}"'
 
 
 def quote_if_needed(name: str) -> str:

@@ -13,6 +13,7 @@ from ..limits import HEADROOM
 if TYPE_CHECKING:
     from ..core import Operation
     from ..text.aliases import Definitions
+    from ..text.plain import PlainAliases
     from ..text.source import Source
 
 SymbolUser = tuple[str, DictAttr, DictAttr, tuple[Type, ...], tuple[Type, ...]]
@@ -90,12 +91,12 @@ class PackedBody(FlatBody):
         summary: Summary | None,
         data: bytes,
         inner: list[FlatBody],
-        plain: Location | None = None,
+        plain: PlainAliases | None = None,
     ) -> None:
         super().__init__(size, summary)
         self.data = data
         self.inner = inner
-        self.plain = plain  # the base of the negative places in it
+        self.plain = plain  # the aliases that it holds by number
 
     def load(self, op: Operation) -> None:
         from .packing import unpack

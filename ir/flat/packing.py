@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import marshal
-from typing import Any, Final, cast
+from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..attributes.base import Attribute, Type, unique
 from ..attributes.builtin import EMPTY, DictAttr
@@ -14,6 +14,9 @@ from ..signature import Signature
 from ..traits import IS_ISOLATED
 from ..verify.verifier import Verifier
 from .body import CHARACTERS_PER_OP, AbsentBody, FlatBody, PackedBody, Summary
+
+if TYPE_CHECKING:
+    from ..text.plain import PlainAliases
 
 _INLINE: Final = -1
 
@@ -38,14 +41,14 @@ def _in_order(ops: list[Operation], positions: dict[Operation, int]) -> bool:
 class Packer:
     """Packs operations. Those in `opened`, if it is given, are the only ones to keep a body.
 
-    Locations that are among the `plain` aliases stay unread.
+    What is among the `plain` aliases is packed as its number there.
     """
 
     def __init__(
         self,
         opened: set[Operation] | None,
         verifier: Verifier | None,
-        plain: Location | None = None,
+        plain: PlainAliases | None = None,
     ) -> None:
         self._plain = plain
         self._opened = opened
@@ -64,7 +67,8 @@ class Packer:
         number = self._attributes.get(attribute)
         if number is None:
             key = attribute._key
-            row = (key[0].__name__, self._parameter(key[1:]))
+            alias = None if self._plain is None else self._plain.by_value.get(attribute)
+            row = (key[0].__name__, self._parameter(key[1:])) if alias is None else alias.number
             number = self._attributes[attribute] = len(self._attribute_rows)
             self._attribute_rows.append(row)
         return number
@@ -185,7 +189,7 @@ class Unpacker:
         self._values: list[Value] = []
         self._blocks: list[Block] = []
         self.ops: list[Operation] = []
-        self._attributes = unpack_attributes(attribute_rows)
+        self._attributes = unpack_attributes(attribute_rows, body.plain)
         self._signatures: list[Signature] = []
         for name, parts in signature_rows:
             found = [self._attributes[number] for number in parts]
@@ -279,9 +283,13 @@ class Unpacker:
 ATTRIBUTE_CLASSES: Final = _attribute_classes(Attribute)
 
 
-def unpack_attributes(rows: list[Any]) -> list[Attribute]:
+def unpack_attributes(rows: list[Any], plain: PlainAliases | None = None) -> list[Attribute]:
     attributes: list[Attribute] = []
-    for name, parameters in rows:
+    for row in rows:
+        if plain is not None and isinstance(row, int):
+            attributes.append(plain.value(plain.all[row]))
+            continue
+        name, parameters = row
         attributes.append(unique((ATTRIBUTE_CLASSES[name], *_parameter(parameters, attributes))))
     return attributes
 

@@ -42,7 +42,9 @@ class Alias:
         self.parts = parts
         self.bare = bare  # a bit for each alias in it: whether that is a `BARE_ALIAS`
         self.has_markers = False  # whether its text has any, for things other than aliases
-        self.value: Attribute | None = None  # of a plain alias, once something has asked
+        # Of a plain alias: where its name is in the input, and its value once something has asked.
+        self.start = 0
+        self.value: Attribute | None = None
 
 
 def distinct_marker(identity: str, has_value: bool) -> str:

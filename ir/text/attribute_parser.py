@@ -156,6 +156,10 @@ class AttributeParser(Scanner):
         end = balanced_end(self._text, self._position, min(start + _MEMO_SIZE, self._end))
         return "" if end < 0 else self._text[start:end]
 
+    def _memo_key_to(self, start: int, end: int) -> str:
+        is_fit = end - start <= _MEMO_SIZE and self._depth <= _MEMO_DEPTH
+        return self._text[start:end] if is_fit else ""
+
     def _recall(self, text: str, start: int) -> Attribute | None:
         found = self._memo.get(text) if self._is_memorable(text) else None
         if found is not None:
@@ -460,13 +464,12 @@ class AttributeParser(Scanner):
 
     def _alias(self, name: str, used_at: int) -> Attribute | None:
         """The value of an alias defined before `used_at`, parsed now if nobody has yet."""
-        source = self._source
+        source, plain = self._source, self._source.plain
+        if plain is not None and (alias := plain.named(name)) is not None:
+            return plain.value(alias) if alias.start < used_at else None
         start = source.alias_starts.get(name, used_at)
         if start >= used_at or start == self._defining:
             return None
-        plain = source.plain
-        if plain is not None and (alias := plain.by_name.get(name)) is not None:
-            return plain.value(alias)
         found = source.alias_values.get(name)
         if found is not None:
             return found

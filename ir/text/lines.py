@@ -80,7 +80,7 @@ class LineReader:
         found = self._text.find(needle, start, self._scanner._end)
         return self._scanner._end if found < 0 else found
 
-    def _cut(self, start: int) -> int:
+    def cut(self, start: int) -> int:
         """Where the operation at `start` would end: at its location, or with its line."""
         if self._newline < start:
             self._newline = self._find("\n", start)
@@ -118,7 +118,7 @@ class LineReader:
         start, limit = scanner._position, scanner._end
         scanner._place(start)
         while True:
-            cut = self._cut(start)
+            cut = self.cut(start)
             if cut - start > _LONGEST_LINE:
                 return None
             holes = self._holes
@@ -170,7 +170,7 @@ class LineReader:
         plain, last = self._scanner._source.plain, self._newline - 1
         if plain is None or ord(self._text[last]) != 41:  # )
             return 0
-        return plain.place(self._text[cut + 5 : last])
+        return plain.place(self._text, cut + 5, last)
 
     def _starts_anew(self, cut: int) -> bool:
         """Whether the first token after `cut` cannot be more of the operation before it."""
@@ -228,7 +228,7 @@ class LineReader:
         """Remember the line of `op`, whose start, name and next token are at `span`."""
         scanner, text = self._scanner, self._text
         start, name_start, following = span
-        cut = self._cut(start)
+        cut = self.cut(start)
         if cut - start > _LONGEST_LINE or self._memo.templates > _MOST_TEMPLATES:
             return
         if following < cut or text[cut:following].strip():

@@ -9,7 +9,7 @@ from ..attributes.base import Type
 from ..attributes.builtin import EMPTY, DictAttr
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location
-from ..attributes.types import I32
+from ..attributes.types import I32, FunctionType
 from ..context import Context
 from ..core import STALE, Block, BlockArgument, Operation, Region, Value
 from ..declare.definition import SEGMENTS, OpDefinition
@@ -268,7 +268,7 @@ class Parser(AttributeParser):
                 region._clear(STALE)
             source = self._source
             span = (start, self._position, place)
-            op._flat = TextBody(source, span, self._default_dialect, len(source.alias_starts))
+            op._flat = TextBody(source, span, self._default_dialect, source.alias_count())
             source.unchecked_bodies[start] = (op, op._flat)
         return op
 
@@ -330,7 +330,7 @@ class Parser(AttributeParser):
         attributes = self.optional_dictionary()
         self.expect(":", "followed by operation type")
         start = self.position()
-        type = self.function_type()
+        type = self._operation_type(start)
         if len(type.inputs) != len(uses):
             plural = "" if len(uses) == 1 else "s"
             self.fail(
@@ -338,6 +338,16 @@ class Parser(AttributeParser):
             )
         signature = kind.signature(properties, attributes, type.results)
         return self._make(signature, place, uses, list(type.inputs), labels, regions)
+
+    def _operation_type(self, start: int) -> FunctionType:
+        """Take the type that ends an operation in generic form, and as a rule its line."""
+        text = self._memo_key_to(start, self._lines.cut(start))
+        found = self._recall(text, start)
+        if not isinstance(found, FunctionType):
+            self._position = start
+            found = self.function_type()
+            self._remember(text, start, found)
+        return found
 
     def _custom(self, kind: OpKind, start: int, place: int) -> Operation:
         definition = cast(OpDefinition, kind.definition)
@@ -430,7 +440,7 @@ class Parser(AttributeParser):
 
     def _aliased_location(self, use: Use) -> tuple[Location, int]:
         plain = self._source.plain
-        if plain is not None and (place := plain.place(use.name)):
+        if plain is not None and (place := plain.place(use.name, 0, len(use.name))):
             return plain, place
         found = self._alias(use.name, len(self._text))
         if found is None:

@@ -20,7 +20,7 @@ from ..verify.verifier import Verifier
 from .lines import ParseMemo
 from .metadata import read_metadata
 from .parser import Parser
-from .plain import PlainReader
+from .plain_reader import PlainReader
 from .scanner import END, parse_error
 from .skim import Skimmer, alias_end
 from .source import Source
@@ -69,7 +69,11 @@ def _read(context: Context, source: Source, lazy: bool) -> Operation:
             if top._last is not last:  # the same text may mean something else from here on
                 last = top._last
                 memo.clear()
-            _define_alias(parser, plain)
+            start = parser._position
+            if plain is not None:
+                parser._position = plain.read_lines(start)
+            if parser._position == start:
+                _define_alias(parser, lazy)
         elif parser.accept("{-#"):
             read_metadata(parser)
         else:
@@ -106,27 +110,21 @@ def _verify(verifier: Verifier, op: Operation) -> None:
         raise parse_error(op.context, verifier.diagnostics)
 
 
-def _define_alias(parser: Parser, plain: PlainReader | None) -> None:
-    """Parse a definition; or, in a lazy parse, which has a `plain` reader, skip it if that can."""
+def _define_alias(parser: Parser, lazy: bool) -> None:
     source, start = parser._source, parser._position
-    is_attribute = ord(source.text[start]) == 35  # #
-    kind = "attribute" if is_attribute else "type"
+    kind = "attribute" if source.text[start] == "#" else "type"
     name = parser._name_with_sigil(kind)
-    if name in source.alias_starts:
+    if name in source.alias_starts or source.plain_alias(name) is not None:
         parser.fail(f"redefinition of {kind} alias id '{name[1:]}'", start)
     if "." in name:
         parser.fail(f"{kind} names with a '.' are reserved for dialect-defined names", start)
-    if not parser.accept("="):
-        parser.expect("=", f"in {kind} alias definition")
-    start = source.alias_starts[name] = parser.position()
-    end = -1
-    if plain is not None and is_attribute:
-        end = plain.read(name, start)
-        if end < 0 and (end := alias_end(source.text, start)) >= 0:
-            source.unchecked_aliases[name] = None
+    parser.expect("=", f"in {kind} alias definition")
+    source.alias_starts[name] = parser.position()
+    end = alias_end(source.text, parser._position) if lazy and kind == "attribute" else -1
     if end < 0:
         parser._alias_value(name)
     else:
+        source.unchecked_aliases[name] = None
         parser._position = end
 
 

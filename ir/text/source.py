@@ -11,6 +11,7 @@ from ..attributes.locations import FileLocation
 if TYPE_CHECKING:
     from ..core import Operation
     from ..symbols import SymbolTable
+    from .aliases import Alias
     from .plain import PlainAliases
 
 
@@ -35,7 +36,7 @@ class Source:
         self.implicit_module = implicit_module
         self.identity = os.urandom(8).hex()
         self.location = FileLocation.get(filename, 0, 0)
-        # Where each alias's value starts, and the values that have been parsed so far.
+        # Of the aliases that are not plain: where each value starts, and those parsed so far.
         self.alias_starts: dict[str, int] = {}
         self.alias_values: dict[str, Attribute] = {}
         self.plain: PlainAliases | None = None
@@ -57,11 +58,11 @@ class Source:
         source.text = self.text
         return source
 
-    def alias_value(self, name: str) -> Attribute:
-        """The value of an alias that is plain, or has been parsed."""
-        if self.plain is not None and name in self.plain.by_name:
-            return self.plain.value(self.plain.by_name[name])
-        return self.alias_values[name]
+    def alias_count(self) -> int:
+        return len(self.alias_starts) + (0 if self.plain is None else len(self.plain.all))
+
+    def plain_alias(self, name: str) -> Alias | None:
+        return None if self.plain is None else self.plain.named(name)
 
     def line(self, number: int) -> str | None:
         line, start, text = self._cursor
@@ -82,7 +83,10 @@ class Source:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.text, self.filename, self.first_line, self.identity, self.alias_starts)
-        return _copy_for_worker, (*fields, [] if self.plain is None else list(self.plain.by_name))
+        return _copy_for_worker, (
+            *fields,
+            [] if self.plain is None else [each.start for each in self.plain.all],
+        )
 
 
 def _copy_for_worker(
@@ -91,14 +95,14 @@ def _copy_for_worker(
     first_line: int,
     identity: str,
     alias_starts: dict[str, int],
-    plain: list[str],
+    plain: list[int],
 ) -> Source:
     from ..context import Context
-    from .plain import PlainReader
+    from .plain_reader import PlainReader
 
     source = Source("", filename, first_line, True)
     source.text, source.identity, source.alias_starts = text, identity, alias_starts
     reader = PlainReader(source, Context())
-    for name in plain:
-        reader.read(name, alias_starts[name])
+    for start in plain:
+        reader.read(start)
     return source

@@ -37,7 +37,7 @@ LOWERING = [
     "--mlir-disable-threading",
     "--mlir-print-op-generic",
     "--convert-scf-to-cf",
-    "--arith-expand",
+    "--convert-arith-to-llvm",  # not --arith-expand, whose minimumf(-0.0, 0.0) is 0.0
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]

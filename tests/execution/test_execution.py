@@ -19,3 +19,20 @@ def test_a_random_pipeline_keeps_the_result(seed):
 def test_a_wrong_rewrite_changes_the_result():
     texts = map(generate, range(10))
     assert any(execute(text.replace("arith.max", "arith.min")) != execute(text) for text in texts)
+
+
+def test_the_reference_tells_the_zeros_apart():
+    text = """
+    func.func private @least(%a: f32, %b: f32) -> f32 {
+      %0 = arith.minimumf %a, %b : f32
+      return %0 : f32
+    }
+    func.func @main() -> i64 {
+      %minus = arith.constant -0.0 : f32
+      %plus = arith.constant 0.0 : f32
+      %0 = call @least(%minus, %plus) : (f32, f32) -> f32
+      %1 = arith.bitcast %0 : f32 to i32
+      %2 = arith.extui %1 : i32 to i64
+      return %2 : i64
+    }"""
+    assert execute(text) == execute(transform(text, "inline")) == 1 << 31

@@ -58,6 +58,7 @@ def random_module(seed):
             rows.append(f"#m{number} = #llvm.di_{pick(['label', 'file'])}<{identity}a = {field}>")
             metadata.append(f"#m{number}")
             continue
+        name = pick(["#loc", "#loc", "#loc0", "#loc9999999", "#l"]) + str(number)
         forms = [
             string + pick(POSITIONS),
             string,
@@ -75,8 +76,8 @@ def random_module(seed):
             f"fused<{m}>[]",
             f"fused<distinct[{100 + number}]<{m}>>[{a}]",
         ]
-        rows.append(f"#l{number} = loc({pick(forms)})" + pick(["", "", "", "\n", " // note"]))
-        locations.append(f"#l{number}")
+        rows.append(f"{name} = loc({pick(forms)})" + pick(["", "", "", "\n", " // note"]))
+        locations.append(name)
     for number in range(4):
         rows.append(f"func.func @f{number}(%a: i32 loc({pick(locations)})) {{")
         for value in range(8):
@@ -152,9 +153,8 @@ def test_what_mlir_opt_prints_passes_through_unread():
     expected = mlir_opt("--mlir-print-debuginfo", text=INLINED).stdout
     module = parse(expected, lazy=True)
     assert module.to_text(DEBUG) + "\n" == expected
-    source = module._source
-    assert list(source.plain.by_name) == list(source.alias_starts)
-    assert [name for name, x in source.plain.by_name.items() if x.value] in ([], ["#loc"])
+    assert not module._source.alias_starts
+    assert {str(each.value) for each in module._source.plain.all} <= {"None", "loc(unknown)"}
 
 
 def test_a_location_outlives_its_module():
@@ -175,6 +175,10 @@ def test_a_location_outlives_its_module():
         "loc(fused[#line, #missing])",
         "loc(fused<#f>[#line]",
         "loc(",
+        'loc("a")\n#bad = loc("b")',
+        'loc("a")\n#loc1 = 1\n#loc1 = loc("b")',
+        'loc("a")\n#loc1 = loc("b")\n#loc1 = 1',
+        'loc("a")\n#a.b = loc("b")',
         "#llvm.di_label<id = distinct[0]<x>>",
         "#llvm.di_label<(>",
     ],
@@ -187,3 +191,9 @@ def test_a_bad_alias_that_nothing_uses_gives_the_eager_error(definition):
             parse(text, lazy=lazy).to_text()
         errors.append(str(raised.value))
     assert errors[0] == errors[1]
+
+
+def test_an_attribute_may_not_name_a_later_alias():
+    text = 'func.func @f() {\n  return {a = #loc1}\n}\n#loc1 = loc("a")\n'
+    with pytest.raises(ParseError, match="undefined symbol alias id 'loc1'"):
+        parse(text, lazy=True).to_text()

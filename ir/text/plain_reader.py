@@ -1,0 +1,244 @@
+"""Finding the plain aliases of an input. Whatever is unusual is left to the parser."""
+
+from __future__ import annotations
+
+import re
+from typing import Final, cast
+
+from ..attributes.dialect import DialectAttr
+from ..context import Context
+from ..limits import MAX_NESTING
+from .aliases import Alias, distinct_marker
+from .plain import CALL, FUSED, FUSED_WITH, LLVM, LOC, NOWHERE, PlainAliases
+from .scanner import balanced_end, is_digit, name_end, string_end
+from .skim import ends_definition
+from .source import Source
+
+# The deepest attributes are left to the parser, which knows just where the limit falls.
+_DEEPEST: Final = MAX_NESTING - 10
+_MOST_DIGITS: Final = 9
+
+_AS_PRINTED: Final = re.compile(r'"(?:[ !#-\[\]-~]|\\(?:\\|[0189A-F][0-9A-F]|22|7F))*+"')
+_MNEMONIC: Final = re.compile(r"[a-z_]+")
+_DISTINCT: Final = re.compile(r"(?<= distinct\[)(0|[1-9][0-9]{0,17})(?=\]<>)")
+
+
+class PlainReader:
+    """Finds the plain aliases of a source, in the order of their definitions."""
+
+    def __init__(self, source: Source, context: Context) -> None:
+        self._source = source
+        self._context = context
+        self._text = source.text
+        self._found = PlainAliases(source)
+        self._position = 0
+        self._has_markers = False
+        self._last_string = '""'
+        self._stems: dict[str, str] = {}
+
+    def read_lines(self, start: int) -> int:
+        """Keep the plain aliases of the lines from `start` on; return where the last one ends."""
+        end = start
+        while self.read(start):
+            end = self._position
+            if not self._take("\n"):
+                break
+            start = end + 1
+        return end
+
+    def read(self, name: int) -> bool:
+        """Keep the alias that is defined at `name`, and return whether it is plain."""
+        text, found, others = self._text, self._found, self._source.alias_starts
+        self._position, self._has_markers = name, False
+        if not self._take("#"):
+            return False
+        end = self._position = name_end(text, name + 1, len(text))
+        if end == name + 1 or text.find(".", name, end) >= 0 or not self._take(" = "):
+            return False
+        if found.find(text, name, end) is not None or (others and text[name:end] in others):
+            return False
+        start, stem, bare = self._position, LOC, 0
+        if self._take("loc("):
+            parts = self._location(start)
+            bare = -2 if parts and parts[0] is FUSED_WITH else -1
+        else:
+            stem = self._stem()
+            parts = self._metadata(start) if stem else ()
+        depth = 1
+        for index in range(1, len(parts), 2):
+            depth = max(depth, cast(Alias, parts[index]).depth + 1)
+        if not parts or depth > _DEEPEST:
+            return False
+        alias = Alias(len(found.all), stem, depth, parts, bare)
+        if found.by_parts.setdefault(parts, alias) is not alias:
+            return False
+        alias.start, alias.has_markers = name, self._has_markers
+        found.add(alias, end)
+        self._source.plain = found
+        return True
+
+    def _take(self, expected: str) -> bool:
+        text, start, size = self._text, self._position, len(expected)
+        if start + size > len(text):
+            return False
+        for index in range(size):
+            if ord(text[start + index]) != ord(expected[index]):
+                return False
+        self._position = start + size
+        return True
+
+    def _child(self) -> Alias | None:
+        start = self._position
+        self._position = name_end(self._text, start + 1, len(self._text))
+        return self._found.find(self._text, start, self._position)
+
+    def _child_location(self) -> Alias | None:
+        child = self._child()
+        return child if child is not None and child.stem is LOC else None
+
+    def _location(self, start: int) -> tuple[object, ...]:
+        """The parts of the location that follows `loc(`; empty unless it is plain."""
+        if self._take("fused"):
+            return self._fused()
+        if self._take("callsite("):
+            callee = self._child_location()
+            caller = self._child_location() if self._take(" at ") else None
+            if callee is None or caller is None or not self._take("))"):
+                return ()
+            return (CALL, callee, " at ", caller, "))")
+        if not self._string():
+            return (NOWHERE,) if self._take("unknown)") else ()
+        if self._take("("):
+            opening, child = self._text[start : self._position], self._child_location()
+            if child is None or child.parts[0] is NOWHERE or not self._take("))"):
+                return ()
+            return (opening, child, "))")
+        if (self._take(":") and not self._range()) or not self._take(")"):
+            return ()
+        return (self._text[start : self._position],)
+
+    def _fused(self) -> tuple[object, ...]:
+        """A fusion is plain only if `FusedLocation.get` would drop and flatten nothing."""
+        parts: list[object] = [FUSED]
+        metadata: Alias | None = None
+        if self._take("<"):
+            metadata = self._child()
+            if metadata is None or metadata.stem is LOC or not self._take(">"):
+                return ()
+            parts = [FUSED_WITH, metadata, ">["]
+        count, is_alone = 0, metadata is not None
+        while self._take(", " if count else "["):
+            child = self._child_location()
+            if child is None:
+                return ()
+            first = child.parts[0]
+            if first is parts[0] and (metadata is None or child.parts[1] is metadata):
+                return ()
+            if count:
+                parts.append(", ")
+            parts.append(child)
+            count += 1
+        if not self._take("])") or count < (1 if is_alone else 2):
+            return ()
+        if count > 1:
+            children = parts[-2 * count + 1 :: 2]
+            if len(set(children)) < count or self._found.by_parts.get((NOWHERE,)) in children:
+                return ()
+        parts.append("])")
+        return tuple(parts)
+
+    def _string(self) -> bool:
+        if not self._take(self._last_string):
+            match = _AS_PRINTED.match(self._text, self._position)
+            if match is None:
+                return False
+            self._last_string, self._position = match[0], match.end()
+        return True
+
+    def _range(self) -> bool:
+        line = self._integer()
+        column = self._integer() if self._take(":") else -1
+        if line < 0 or column < 0:
+            return False
+        if not self._take(" to "):
+            return True
+        if self._take(":"):
+            return self._integer() not in (-1, column)
+        return self._integer() not in (-1, line) and self._take(":") and self._integer() >= 0
+
+    def _integer(self) -> int:
+        """Take a number with no leading zero, or return -1."""
+        text, start = self._text, self._position
+        end, value = start, 0
+        while end < len(text) and end < start + _MOST_DIGITS and is_digit(ord(text[end])):
+            value = 10 * value + ord(text[end]) - 48
+            end += 1
+        self._position = end
+        return -1 if end == start or (end > start + 1 and ord(text[start]) == 48) else value
+
+    def _stem(self) -> str:
+        """Take `#llvm.name`, and return the stem of its alias; empty if it has none."""
+        if not self._take(LLVM):
+            return ""
+        start = self._position
+        self._position = name_end(self._text, start, len(self._text))
+        name = self._text[start : self._position]
+        stem = self._stems.get(name)
+        if stem is None:
+            dialect = self._context._dialect("llvm")
+            is_kept = (
+                dialect is not None and dialect.is_open and "#" + name not in dialect._normalizers
+            )
+            is_word = _MNEMONIC.fullmatch(name) is not None
+            stem = self._stems[name] = (
+                DialectAttr.get("llvm", name)._alias if is_kept and is_word else ""
+            )
+        return stem
+
+    def _metadata(self, start: int) -> tuple[object, ...]:
+        """The parts of the attribute whose name has been taken; empty unless it is plain."""
+        text = self._text
+        end = (
+            balanced_end(text, self._position - 1, len(text)) if self._take("<") else self._position
+        )
+        if end < 0 or not ends_definition(text, end):
+            return ()
+        whole = text[start:end]
+        if not whole.isascii() or "!" in whole or "\0" in whole or "dense_resource" in whole:
+            return ()
+        parts: list[object] = []
+        ids, at = whole.count("distinct"), self._position
+        while at < end:
+            char = ord(text[at])
+            if char == 34:  # "
+                after = string_end(text, at, end)
+                if ids and text.find("distinct", at, after) >= 0:
+                    return ()
+                at = after
+            elif char == 35:  # #
+                self._position = at
+                child = self._child()
+                after = self._position
+                if ord(text[after]) != 60 and (child is not None or "." not in text[at:after]):  # <
+                    if child is None:
+                        return ()
+                    parts.append(text[start:at])
+                    parts.append(child)
+                    start = after
+                at = after
+            else:
+                at += 1
+        parts.append(text[start:end])
+        self._position = end
+        return self._mark_ids(parts, ids) if ids else tuple(parts)
+
+    def _mark_ids(self, parts: list[object], ids: int) -> tuple[object, ...]:
+        """Put markers for the numbers in `distinct[n]<>`, if there are `ids` of them."""
+        for index in range(0, len(parts), 2):
+            pieces = _DISTINCT.split(cast(str, parts[index]))
+            for each in range(1, len(pieces), 2):
+                pieces[each] = distinct_marker(f"{self._source.identity}:{pieces[each]}", False)
+                ids -= 1
+            parts[index] = "".join(pieces)
+        self._has_markers = True
+        return () if ids else tuple(parts)
