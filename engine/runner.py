@@ -78,7 +78,7 @@ class Runner:
                 if ok:
                     ok = self._run_step(step, anchor, output if step is plan.steps[-1] else None)
             if anchor.has_unchecked:
-                ok = self._check_input(anchor) and ok
+                ok = self._check_input(anchor, None if plan.steps or not ok else output) and ok
         except ParseError:
             ok = False
             raise
@@ -88,11 +88,11 @@ class Runner:
                 ok = self._call_hooks("after_pipeline", run, anchor.op) and ok and not run.failed
         return ok
 
-    def _check_input(self, anchor: Anchor) -> bool:
+    def _check_input(self, anchor: Anchor, output: PrintOptions | None = None) -> bool:
         """Bad input raises. This fails only if a worker dies as it reads."""
         from .adaptor import run_adaptor
 
-        ok = run_adaptor(self, None, anchor, None)
+        ok = run_adaptor(self, None, anchor, output)
         anchor.has_unchecked = anchor.has_unchecked and ok  # another try would die again
         return ok
 

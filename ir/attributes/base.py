@@ -104,10 +104,15 @@ _INTERNED: Final[dict[tuple[Any, ...], Attribute]] = {}
 
 def unique(key: tuple[Any, ...]) -> Any:
     """Return the one attribute for `key`: its class, then its constructor's arguments."""
-    found = _INTERNED.get(key)
-    if found is not None:
-        return found
-    made = cast(Attribute, key[0](*key[1:]))
+    return _INTERNED.get(key) or adopt(cast(Attribute, key[0](*key[1:])), key)
+
+
+def interned(key: tuple[Any, ...]) -> Attribute | None:
+    """With `adopt`, `unique` in two steps, between which compiled code can construct directly."""
+    return _INTERNED.get(key)
+
+
+def adopt(made: Attribute, key: tuple[Any, ...]) -> Attribute:
     made._key = key
     own = _measure(made, key)
     made._weight += own
@@ -129,7 +134,11 @@ def _measure(parent: Attribute, items: tuple[Any, ...]) -> int:
     """Add the measures of the attributes in `items` to `parent`; return the length of the rest."""
     own = 4 * len(items)
     for item in items:
-        if isinstance(item, Attribute):
+        if isinstance(item, str):  # first, as the test for an attribute is slow to fail
+            own += len(item)
+        elif isinstance(item, tuple):
+            own += _measure(parent, item)
+        elif isinstance(item, Attribute):
             if not item._key:
                 raise TypeError(f"make a {type(item).__name__} with its `get`, not by calling it")
             parent._depth = max(parent._depth, item._depth + 1)
@@ -141,9 +150,7 @@ def _measure(parent: Attribute, items: tuple[Any, ...]) -> int:
                 is_wrapped = isinstance(item, Type) and not isinstance(parent, (Type, TypedAttr))
                 depth = item._alias_depth + (2 if is_wrapped else 1)
                 parent._alias_depth = max(parent._alias_depth, depth)
-        elif isinstance(item, tuple):
-            own += _measure(parent, item)
-        elif isinstance(item, (str, bytes)):
+        elif isinstance(item, bytes):
             own += len(item)
     return own
 

@@ -10,6 +10,8 @@ from .base import (
     Speller,
     Type,
     TypedAttr,
+    adopt,
+    interned,
     quote,
     quote_if_needed,
     require,
@@ -172,7 +174,9 @@ class DictAttr(Attribute):
         names = tuple(sorted(entries))
         if not "".join(names).isascii():
             names = tuple(sorted(names, key=_utf8))
-        return cast(DictAttr, unique((DictAttr, names, tuple([entries[name] for name in names]))))
+        values = tuple([entries[name] for name in names])
+        key: tuple[Any, ...] = (DictAttr, names, values)
+        return cast(DictAttr, interned(key) or adopt(DictAttr(names, values), key))
 
     @property
     def entries(self) -> dict[str, Attribute]:

@@ -10,7 +10,7 @@ from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import I32
 from ..interfaces import Interface
 from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, Trait
-from .constraints import Constraint, defaulted, dense_array_attr
+from .constraints import ANY_REGION, Constraint, defaulted, dense_array_attr
 
 if TYPE_CHECKING:
     from ..core import Operation
@@ -123,6 +123,7 @@ class OpDefinition:
         self.results = dict(results or {})
         self.attributes = dict(attributes or {})
         self.regions = dict(regions or {})
+        self.constrains_regions = any(each is not ANY_REGION for each in self.regions.values())
         self.successors = dict(successors or {})
         self.has_segments = sum(map(is_variable, self.operands.values())) > 1
         if self.has_segments:

@@ -413,18 +413,17 @@ class Parser(AttributeParser):
             self.expect("(", "in location")
         else:
             return None, None
-        location: Location | None = None
-        alias: Use | None = None
-        if self._peek() == 35:
+        if self._peek() == 35:  # #
             start = self._position
             alias = Use(self._name_with_sigil("attribute"), start)
-        else:
-            try:
-                location = self._location()
-            except ValueError as error:
-                self.fail(str(error))
+            self.expect(")", "in location")
+            return None, alias
+        try:
+            location = self._location()
+        except ValueError as error:
+            self.fail(str(error))
         self.expect(")", "in location")
-        return location, alias
+        return location, None
 
     def _finish(self) -> None:
         """Check that every name was defined, and fill in the locations that waited for aliases."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import Any, Final, cast
 
-from ..attributes.base import Attribute, unique
+from ..attributes.base import Attribute, adopt, interned, unique
 from ..attributes.builtin import UNIT, DistinctAttr
 from ..attributes.dialect import DialectAttr
 from ..attributes.locations import (
@@ -158,4 +158,6 @@ def _metadata(alias: Alias, children: list[Attribute]) -> Attribute:
             parts.append(unique((DistinctAttr, marker[1:-1], UNIT)))
             piece = after.removeprefix("]<>")
         parts.append(piece)
-    return cast(Attribute, unique((DialectAttr, "llvm", tuple(parts), NONE)))
+    body = tuple(parts)
+    key: tuple[Any, ...] = (DialectAttr, "llvm", body, NONE)
+    return interned(key) or adopt(DialectAttr("llvm", body, NONE), key)

@@ -18,7 +18,8 @@ from .source import Source
 _DEEPEST: Final = MAX_NESTING - 10
 _MOST_DIGITS: Final = 9
 
-_AS_PRINTED: Final = re.compile(r'"(?:[ !#-\[\]-~]|\\(?:\\|[0189A-F][0-9A-F]|22|7F))*+"')
+_AS_PRINTED: Final = re.compile(r'"(?:[ !#-\[\]-~]++|\\(?:\\|[0189A-F][0-9A-F]|22|7F))*+"')
+_STRING: Final = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _MNEMONIC: Final = re.compile(r"[a-z_]+")
 _DISTINCT: Final = re.compile(r"(?<= distinct\[)(0|[1-9][0-9]{0,17})(?=\]<>)")
 
@@ -185,60 +186,77 @@ class PlainReader:
         name = self._text[start : self._position]
         stem = self._stems.get(name)
         if stem is None:
-            dialect = self._context._dialect("llvm")
-            is_kept = (
-                dialect is not None and dialect.is_open and "#" + name not in dialect._normalizers
-            )
-            is_word = _MNEMONIC.fullmatch(name) is not None
-            stem = self._stems[name] = (
-                DialectAttr.get("llvm", name)._alias if is_kept and is_word else ""
-            )
+            stem = self._stems[name] = _stem_of(name, self._context)
         return stem
 
     def _metadata(self, start: int) -> tuple[object, ...]:
         """The parts of the attribute whose name has been taken; empty unless it is plain."""
-        text = self._text
-        end = (
-            balanced_end(text, self._position - 1, len(text)) if self._take("<") else self._position
-        )
-        if end < 0 or not ends_definition(text, end):
-            return ()
-        whole = text[start:end]
-        if not whole.isascii() or "!" in whole or "\0" in whole or "dense_resource" in whole:
+        text, body = self._text, self._position
+        end = text.find("\n", body)
+        if end < 0 or not ends_definition(text, end) or text.find("\0", body, end) >= 0:
             return ()
         parts: list[object] = []
-        ids, at = whole.count("distinct"), self._position
+        at, brackets, is_ascii = body, 0, True
         while at < end:
             char = ord(text[at])
+            at += 1
+            if 97 <= char <= 122 or char == 32:
+                continue
             if char == 34:  # "
-                after = string_end(text, at, end)
-                if ids and text.find("distinct", at, after) >= 0:
+                at = string_end(text, at - 1, end)
+                if at < 0:
                     return ()
-                at = after
             elif char == 35:  # #
-                self._position = at
+                name = self._position = at - 1
                 child = self._child()
-                after = self._position
-                if ord(text[after]) != 60 and (child is not None or "." not in text[at:after]):  # <
-                    if child is None:
-                        return ()
-                    parts.append(text[start:at])
-                    parts.append(child)
-                    start = after
-                at = after
-            else:
-                at += 1
-        parts.append(text[start:end])
+                at = self._position
+                if ord(text[at]) == 60 or (child is None and "." in text[name:at]):  # <
+                    continue  # no alias, but an attribute in place
+                if child is None:
+                    return ()
+                piece = text[start:name]
+                parts.append(piece)
+                parts.append(child)
+                start, is_ascii = at, is_ascii and piece.isascii()
+            elif char == 33:  # !
+                return ()
+            elif _is_bracket(char):
+                brackets += 1
+        piece = text[start:end]
+        parts.append(piece)
         self._position = end
-        return self._mark_ids(parts, ids) if ids else tuple(parts)
+        if not is_ascii or not piece.isascii() or (body < end and ord(text[body]) != 60):  # <
+            return ()
+        is_flat = brackets == 2 and ord(text[end - 1]) == 62 and ord(text[end - 2]) != 45  # > ->
+        return tuple(parts) if is_flat or body == end else self._nested(parts, body, end)
 
-    def _mark_ids(self, parts: list[object], ids: int) -> tuple[object, ...]:
-        """Put markers for the numbers in `distinct[n]<>`, if there are `ids` of them."""
-        for index in range(0, len(parts), 2):
+    def _nested(self, parts: list[object], start: int, end: int) -> tuple[object, ...]:
+        """Check metadata that has brackets inside, and put markers in each `distinct[n]<>`."""
+        body = self._text[start:end]
+        if balanced_end(body, 0, len(body)) != len(body) or "dense_resource" in body:
+            return ()
+        ids = body.count("distinct")
+        if ids and any("distinct" in each for each in _STRING.findall(body)):
+            return ()
+        self._has_markers = ids > 0
+        for index in range(0, len(parts) if ids else 0, 2):
             pieces = _DISTINCT.split(cast(str, parts[index]))
             for each in range(1, len(pieces), 2):
                 pieces[each] = distinct_marker(f"{self._source.identity}:{pieces[each]}", False)
                 ids -= 1
             parts[index] = "".join(pieces)
-        self._has_markers = True
         return () if ids else tuple(parts)
+
+
+def _is_bracket(char: int) -> bool:
+    if char < 91:
+        return char == 60 or char == 62 or char == 40 or char == 41  # < > ( )
+    return char == 91 or char == 93 or char == 123 or char == 125  # [ ] { }
+
+
+def _stem_of(mnemonic: str, context: Context) -> str:
+    """How the alias of `#llvm.mnemonic` begins, if the context keeps its text as it is."""
+    dialect = context._dialect("llvm")
+    if dialect is None or not dialect.is_open or "#" + mnemonic in dialect._normalizers:
+        return ""
+    return DialectAttr.get("llvm", mnemonic)._alias if _MNEMONIC.fullmatch(mnemonic) else ""

@@ -90,7 +90,7 @@ def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
         start = index + 1
     pieces.append(join.fill("".join(out[start:])))
     if is_whole:
-        pieces.append("\n" + join.define(after) + _metadata(op, join, options))
+        pieces += ["\n", join.define(after), _metadata(op, join, options)]
     return pieces
 
 

@@ -440,6 +440,8 @@ def _check_region_shapes(op: Operation, definition: OpDefinition) -> None:
             raise Invalid(f"{which} should have no arguments")
         if bits & HAS_SINGLE_BLOCK and not bits & HAS_NO_TERMINATOR and block._last is None:
             raise Invalid("expects a non-empty block")
+    if not definition.constrains_regions:
+        return
     for name, positions in split_groups(definition.regions, len(op._regions)).items():
         constraint = definition.regions[name]
         for index in positions:
