@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from ..ir import Interface, Trait
-from .errors import PipelineError
+from .errors import NeedsCoordinator, PipelineError, import_again
 from .options import Option
 from .passes import FunctionPass, Pass, resolve_annotation
 
@@ -44,6 +44,7 @@ class Registration:
 
 _REGISTERED: dict[str, Registration] = {}
 _PLUGINS: list[str] = []
+_EXPECTED: dict[str, str] = {}  # in a worker: the module of each pass that the coordinator has
 
 
 def _register(registration: Registration) -> None:
@@ -121,9 +122,17 @@ def find(name: str) -> Registration | None:
         module = _stock_module(name)
         if module:
             import_module(module)
+        elif name in _EXPECTED:
+            import_again(_EXPECTED[name])
+            if name not in _REGISTERED:
+                raise NeedsCoordinator(f"a worker has no pass '{name}', from {_EXPECTED[name]}")
         else:
             _load_installed_plugins()
     return _REGISTERED.get(name)
+
+
+def expect_passes(modules: dict[str, str]) -> None:
+    _EXPECTED.update(modules)
 
 
 def everything() -> list[Registration]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Any, Final
 
 
 class Trait:
@@ -11,6 +11,16 @@ class Trait:
     def __init__(self, name: str) -> None:
         self.name = name
         self._bits = 0
+
+    def __eq__(self, other: object) -> bool:
+        """By name, so that a worker's copy stands for it."""
+        return isinstance(other, Trait) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _stock, (self.name, self._bits)
 
     def __repr__(self) -> str:
         return f"Trait({self.name!r})"

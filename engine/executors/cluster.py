@@ -178,7 +178,7 @@ class _Run:
                 self._is_solitary(batch),
                 orders,
                 session.schedule.delay(),
-                self._share("setup", (self._code, session.setup)),
+                self._share("setup", (self._code, session.setup(False))),
                 {key: self._share(key, data) for key, data in session.sources().items()},
                 pure=False,
             )

@@ -76,7 +76,7 @@ class _Process:
 
     def send(self, session: Session, batch: list[Work], orders: bytes) -> None:
         sources = session.sources(self.sources)
-        setup = b"" if self.is_set_up else session.setup
+        setup = b"" if self.is_set_up else session.setup(not self.is_forked)
         self.batch, self.is_set_up, self.sources = batch, True, set(sources)
         self._seen = -1
         try:

@@ -13,7 +13,9 @@ from ..plan import Step
 from ..runner import Runner
 from ..task import Job, Outcome, Task
 from .base import CannotCross
+from .registrations import Registrations
 from .schedule import Schedule
+from .script import pack_definitions
 from .transport import Link, body_to_send, pack_analyses, pack_scene
 from .worker import BodyRole, Role
 
@@ -41,10 +43,10 @@ class Session:
     def __init__(self, schedule: Schedule[Any], context: Context) -> None:
         self.schedule = schedule
         self.link = Link()
-        self.setup = b""
         # The modules that a worker must be able to import.
         self.modules = {dialect._module for dialect in context._added.values()}
-        self._identities: list[tuple[object, int]] = []
+        self._from_script: list[Any] = []
+        self._setups: dict[bool, bytes] = {}
         self._sources: dict[str, bytes] = {}
         self._sent: dict[int, Any] = {}
 
@@ -52,13 +54,31 @@ class Session:
         buffer = io.BytesIO()
         pickler = _NotingPickler(buffer)
         pickler.dump(message)
-        self.modules.update(each.__module__ for each in pickler.named)
-        # A notebook may have defined these again since a worker was forked.
-        self._identities += [(x, id(x)) for x in pickler.named if x.__module__ == "__main__"]
+        self._need(pickler.named)
         return buffer.getvalue()
 
+    def _need(self, definitions: list[Any]) -> None:
+        self.modules.update(each.__module__ for each in definitions)
+        self._from_script += [each for each in definitions if each.__module__ == "__main__"]
+
     def _cast(self, role: type[Role], *arguments: object) -> None:
-        self.setup = pickle.dumps((self._identities, role, arguments), pickle.HIGHEST_PROTOCOL)
+        self._role = pickle.dumps((Registrations.here(), role, arguments), pickle.HIGHEST_PROTOCOL)
+
+    def setup(self, is_spawned: bool) -> bytes:
+        """A worker's first message. One that we spawned is sent what it needs of `__main__`."""
+        if is_spawned not in self._setups:
+            try:
+                if is_spawned and self._from_script:
+                    message: object = (pack_definitions(self._from_script), [], self._role)
+                else:  # a notebook may have defined these again since a worker was forked
+                    message = (b"", [(each, id(each)) for each in self._from_script], self._role)
+                self._setups[is_spawned] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+            except Exception as error:
+                raise CannotCross(
+                    f"part of it is defined in __main__ and cannot be sent ({error}); "
+                    "move it to a module"
+                ) from None
+        return self._setups[is_spawned]
 
     def sources(self, known: Container[str] = ()) -> dict[str, bytes]:
         """Every input that the messages so far refer to. Those that are `known` are left empty."""
@@ -116,7 +136,7 @@ class BodySession(Session):
         super().__init__(schedule, runner.context)
         link = self.link
         self._plans = [] if step is None else step.plans
-        self.modules.update(type(twin).__module__ for twin in job.twins or ())
+        self._need([type(twin) for twin in job.twins or ()])
         try:
             blueprint = b"" if step is None else self._pickle_code(step.blueprint)
             settings = (runner.context._settings(), runner.verify_each, runner.fail_fast)

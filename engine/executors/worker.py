@@ -23,6 +23,7 @@ from ..plan import Plan
 from ..runner import Runner
 from ..task import Job, Outcome, Task, run_task
 from .base import CannotCross, Clones
+from .script import adopt_definitions
 from .transport import Link, header_of, inner_anchors, unpack_analyses
 
 
@@ -70,7 +71,7 @@ class Worker:
                 self._set_up(*pickle.loads(setup))
             self.is_ready = True
             orders = link.loads(batch)
-        except Exception as error:
+        except (Exception, NeedsCoordinator) as error:
             return refusal(error)
         time.sleep(delay)
         outcomes: list[Outcome] = []
@@ -92,11 +93,13 @@ class Worker:
         except Exception as error:
             return pickle.dumps(f"a worker cannot send back its results: {error!r}")
 
-    def _set_up(
-        self, identities: list[tuple[object, int]], role: type[Role], arguments: tuple[Any, ...]
-    ) -> None:
+    def _set_up(self, script: bytes, identities: list[tuple[object, int]], cast: bytes) -> None:
         if any(id(each) != known for each, known in identities):
             raise CannotCross("it was defined again after the worker started")
+        if script:
+            adopt_definitions(script)
+        registrations, role, arguments = pickle.loads(cast)
+        registrations.expect()
         if role not in self._roles:
             self._roles[role] = role(self._link, self._announce)
         self._role = self._roles[role]
@@ -110,14 +113,11 @@ class Worker:
         self._report(self._held, name)
 
 
-def refusal(error: Exception) -> bytes:
+def refusal(error: BaseException) -> bytes:
     """The answer of a worker that cannot get ready."""
-    why = str(error) if isinstance(error, CannotCross) else repr(error)
+    why = str(error) if isinstance(error, (CannotCross, NeedsCoordinator)) else repr(error)
     if "'__main__'" in why:
-        why = (
-            "part of it is defined in __main__, which only a forked worker has, and this process "
-            f"cannot fork (it has threads, or is not on Linux); move it to a module. {why}"
-        )
+        why = f"part of it is defined in __main__ and cannot be sent; move it to a module. {why}"
     return pickle.dumps(f"a worker cannot load the pipeline: {why}")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...ir.attributes.base import Attribute
 from ...ir.core import Operation, Value
@@ -54,6 +54,7 @@ class Pattern:
         self.roots = roots
         self.benefit = benefit
         self.name = name
+        self._operands = operands
         self._needs = [_Need(i, each) for i, each in enumerate(operands) if each is not None]
 
     def _admits(self, op: Operation) -> bool:
@@ -70,6 +71,9 @@ class Pattern:
             elif not definer.has_trait(trait):
                 return False
         return True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pattern, (self.function, self.roots, self._operands, self.benefit, self.name)
 
     def __repr__(self) -> str:
         return f"<Pattern {self.name} on {', '.join(self.roots) or 'any operation'}>"

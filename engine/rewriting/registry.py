@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import import_module
 from typing import Final, TypeAlias
 
 from ...ir.attributes.base import Attribute, Type
 from ...ir.builder import Builder
 from ...ir.core import Operation
+from ..errors import NeedsCoordinator, import_again
 from .patterns import Constants, Folded, Pattern
 
 Fold: TypeAlias = Callable[[Operation, Constants], Folded]
@@ -24,6 +26,9 @@ _MATERIALIZERS: Final[dict[str, Materializer]] = {}
 
 # The operation names whose stock rules are in. Threads may race to add one, to the same effect.
 _LOADED: Final[dict[str, None]] = {}
+
+# In a worker: the coordinator's `user_rules`, as the only item.
+_EXPECTED: Final[list[dict[str, list[tuple[str, str]]]]] = []
 
 
 def _load(name: str) -> None:
@@ -75,13 +80,55 @@ def register_materializer(dialect: str) -> Callable[[Materializer], Materializer
 def folds_of(name: str) -> tuple[Fold, ...]:
     if name not in _LOADED:
         _load(name)
+        _match_coordinator(name)
         _LOADED[name] = None
     return _FOLDS.get(name, ())
 
 
 def materializer_of(dialect: str) -> Materializer | None:
     _load(dialect)
+    _match_coordinator(dialect)
     return _MATERIALIZERS.get(dialect)
+
+
+def _user_rules_of(name: str) -> list[tuple[str, str]]:
+    functions: list[object] = [*_FOLDS.get(name, ()), _MATERIALIZERS.get(name)]
+    functions += [each.function for each in _CANONICAL.get(name, ())]
+    stock = __name__.rsplit(".", 3)[0] + "."
+    found: list[tuple[str, str]] = []
+    for each in functions:
+        while isinstance(each, partial):
+            each = each.func
+        module = str(getattr(each, "__module__", stock))
+        if not module.startswith(stock):
+            found.append((module, getattr(each, "__qualname__", "")))
+    return found
+
+
+def user_rules() -> dict[str, list[tuple[str, str]]]:
+    """By operation or dialect, the module and name of each rule that is not a stock one."""
+    found = {name: _user_rules_of(name) for name in [*_FOLDS, *_CANONICAL, *_MATERIALIZERS]}
+    return {name: rules for name, rules in found.items() if rules}
+
+
+def expect_rules(rules: dict[str, list[tuple[str, str]]]) -> None:
+    if _EXPECTED != [rules]:
+        _EXPECTED[:] = [rules]
+        _LOADED.clear()
+
+
+def _match_coordinator(name: str) -> None:
+    """With other rules than the coordinator's, a worker would give another result."""
+    for rules in _EXPECTED:
+        expected = rules.get(name, [])
+        for module, _ in expected:
+            import_again(module)
+        if _user_rules_of(name) != expected:
+            modules = ", ".join(sorted({each[0] for each in expected + _user_rules_of(name)}))
+            raise NeedsCoordinator(
+                f"a worker has other rules for '{name}'; register those of {modules} "
+                "when a module is imported"
+            )
 
 
 class Rules:

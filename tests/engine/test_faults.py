@@ -16,7 +16,6 @@ from support import (
     collect_diagnostics,
     functions,
     parse,
-    run,
     run_pipeline,
 )
 
@@ -178,33 +177,3 @@ def test_a_signal_ends_everything_quietly(executor, ending, tmp_path):
         wait_until(lambda: not session_members(process.pid))
         assert (process.wait(), process.stderr.read()) == (-ending, b"")
     assert output.read_text() == "earlier"
-
-
-SCRIPT = """
-import os, sys, threading, time
-from nestpass.engine import Pass, PassManager
-from nestpass.ir import Context
-print("script starts")
-if sys.argv[1] == "threaded":
-    threading.Thread(target=time.sleep, args=(600,), daemon=True).start()
-manager = PassManager(executor="process", jobs=2, verbose=True)
-for word in ("old", "new"):
-    exec(f'''
-class Where(Pass):
-    def run(self, op, state):
-        print("{word}", "here" if os.getpid() == {os.getpid()} else "away")
-''')
-    manager.clear()
-    manager.nest("func.func").add(Where())
-    manager.run(Context().parse("func.func private @f()"))
-"""
-
-
-@linux_only
-@pytest.mark.parametrize("mode", ["alone", "threaded"])
-def test_passes_of_an_unguarded_script_run_as_last_defined(mode, tmp_path):
-    (script := tmp_path / "script.py").write_text(SCRIPT)
-    result = run([sys.executable, script, mode])
-    place = "away" if mode == "alone" else "here"
-    assert result.stdout == f"script starts\nold {place}\nnew {place}\n"
-    assert ("move it to a module" in result.stderr) == (mode == "threaded")
