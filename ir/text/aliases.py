@@ -24,7 +24,7 @@ VALUED: Final = "+"
 """Ends the marker of a `distinct` id that refers to an attribute."""
 
 PLAIN: Final = "="
-"""Starts the key of a plain alias. No attribute's text does."""
+"""Starts the key of a plain alias, and no other."""
 
 Definitions = dict[str, tuple[str, int, str]]
 """For each alias key: the stem of its name, how deep aliases nest in it, and its text."""

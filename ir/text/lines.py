@@ -233,6 +233,8 @@ class LineReader:
             return
         if following < cut or text[cut:following].strip():
             return
+        if text.find("//", start, cut) >= 0:  # in a comment, a ` loc(` after this text is none
+            return
         # Go back over the line, but search again only for a sigil that is in it.
         if text.find("%", start, cut) >= 0:
             self._percent = -1

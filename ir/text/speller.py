@@ -69,7 +69,9 @@ class MarkingSpeller(Speller):
         return text
 
     def _define(self, stem: str, depth: int, text: str) -> str:
-        key = text if len(text) < 64 and "\0" not in text else _digest(text)
+        # A pretty location starts with its file's name, which may be anything.
+        is_key = len(text) < 64 and "\0" not in text and not text.startswith(PLAIN)
+        key = text if is_key else _digest(text)
         self.definitions[key] = self._new[key] = (stem, depth, text)
         return f"\0{ALIAS}{key}\0"
 
