@@ -10,11 +10,13 @@ from ..ir.flat.body import PrintedBody, Summary, TextBody
 from ..ir.flat.packing import unpack_op
 from ..ir.isolation import Guard, freeze, thaw
 from ..ir.symbols import append_symbol, nearest_table
+from ..ir.text.printer import PrintMemo
 from ..ir.text.reading import input_error
 from ..ir.text.source import Source
-from ..ir.text.writing import can_print_apart, plain_aliases_around
+from ..ir.text.writing import can_print_apart, first_printed, plain_aliases_around, print_apart
 from ..ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..ir.verify.symbols import Users, check_stand_ins
+from ..ir.verify.verifier import Verifier
 from .anchor import Anchor
 from .plan import Step
 from .runner import Runner
@@ -59,13 +61,7 @@ def run_adaptor(
 
 def _can_print(op: Operation) -> bool:
     is_alone = not op._operands and not op._results and not op._successors
-    return op._signature.bits & IS_ISOLATED != 0 and is_alone and not _holds_printed(op)
-
-
-def _holds_printed(op: Operation) -> bool:
-    if op._flat is not None or not op._signature.bits & IS_SYMBOL_TABLE:
-        return isinstance(op._flat, PrintedBody)
-    return any(_holds_printed(child) for child in op._children())
+    return op._signature.bits & IS_ISOLATED != 0 and is_alone and first_printed(op) is None
 
 
 def _still_unchecked(task: Task) -> bool:
@@ -109,7 +105,7 @@ def run_tasks(
         thaw(parent)
         if own is not None:
             own.is_shared = was_shared
-    return _join(runner, parent, tasks, outcomes, trusted)
+    return _join(runner, parent, job, tasks, outcomes, trusted)
 
 
 def run_in_order(runner: Runner, job: Job, tasks: list[Task]) -> list[Outcome]:
@@ -158,6 +154,7 @@ def _accept_input(
 def _join(
     runner: Runner,
     parent: Operation,
+    job: Job,
     tasks: list[Task],
     outcomes: list[Outcome],
     trusted: dict[Operation, Summary] | None,
@@ -180,7 +177,7 @@ def _join(
         ok = ok and outcome.ok
         if ends_run(outcome, runner.fail_fast):
             break
-    return declare_all(parent, declared) and ok
+    return declare_all(parent, declared, job.output) and ok
 
 
 def replay(events: list[Any], op: Operation) -> None:
@@ -191,19 +188,21 @@ def replay(events: list[Any], op: Operation) -> None:
             send(event[0], event[1])
 
 
-def declare_all(parent: Operation, declared: list[tuple[Operation, Operation]]) -> bool:
+def declare_all(
+    parent: Operation, declared: list[tuple[Operation, Operation]], output: PrintOptions | None
+) -> bool:
     """Add the symbols that anchors declared: in IR order, once for each name."""
     if not declared:
         return True
-    table, options = SymbolTable(parent), PrintOptions(generic=True, local_scope=True)
+    table = SymbolTable(parent)
     added: dict[str, tuple[Operation, str]] = {}
     ok = True
     for anchor, symbol in declared:
-        name, text = symbol.symbol_name or "", symbol.to_text(options)
+        name, text = symbol.symbol_name or "", _compared(symbol)
         existing = table.lookup(name)
         if existing is not None:
             is_body_free = symbol.is_declaration and _provides(existing, symbol)
-            rival, agrees = existing, is_body_free or existing.to_text(options) == text
+            rival, agrees = existing, is_body_free or _reads_as(existing, symbol, output)
         elif name in added:
             rival, agrees = added[name][0], added[name][1] == text
         else:
@@ -216,6 +215,21 @@ def declare_all(parent: Operation, declared: list[tuple[Operation, Operation]]) 
             problem = f"conflicting declarations of symbol '{name}'"
             parent.context.emit(Diagnostic("error", problem, anchor.location, [note]))
     return ok
+
+
+def _compared(symbol: Operation) -> str:
+    return symbol.to_text(PrintOptions(generic=True, local_scope=True))
+
+
+def _reads_as(existing: Operation, symbol: Operation, output: PrintOptions | None) -> bool:
+    """Whether two symbols are equal, or, if a worker has printed one, give the same `output`."""
+    body = existing._flat
+    if not isinstance(body, PrintedBody):
+        return first_printed(existing) is None and _compared(existing) == _compared(symbol)
+    if output is None or output.debug_info or not Verifier(symbol.context).verify(symbol):
+        return False  # printed locations cannot be told from the rest
+    memo = PrintMemo(output, output.generic)
+    return print_apart(symbol, existing._parent(), memo).text == body.text
 
 
 def _provides(existing: Operation, wanted: Operation) -> bool:

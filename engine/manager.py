@@ -252,8 +252,8 @@ class PassManager(OpPassManager):
                 run_adaptor(runner, None, anchor, None)
                 return None
             # Unverified IR may turn out invalid, and then all of it must print in generic form.
-            waits = not runner.verify_each or any(x._reads_finished_bodies for x in runner.hooks)
-            early = None if waits else output
+            is_read = bool(runner.handlers) or any(x._reads_finished_bodies for x in runner.hooks)
+            early = None if is_read or not runner.verify_each else output
             ok = runner.run_pipeline(plan, anchor, "top", early)
             self._fingerprint = fingerprint(self, op.context)  # passes may count in their options
             if ok and output is not None:
@@ -261,7 +261,8 @@ class PassManager(OpPassManager):
         finally:
             op._guard = None
             thaw(parent)
-        if parent is not None and not declare_all(parent, [(op, x) for x in anchor.declared]):
+        declared = [(op, each) for each in anchor.declared]
+        if parent is not None and not declare_all(parent, declared, None):
             return None
         return [] if ok else None
 

@@ -219,7 +219,7 @@ def _print(
     if memo is None:
         memo = runner.print_memo = PrintMemo(options, options.generic, plain)
     runner.begin("print", op)
-    body = print_apart(op, memo)
+    body = print_apart(op, op._parent(), memo)
     body.summary = anchor.summary
     if recorder is not None:
         recorder.note_printed(anchor, body, memo.speller.definitions, runner.verifier)

@@ -12,7 +12,7 @@ from ..diagnostics import Diagnostic, shorten
 from ..flat.body import PrintedBody
 from ..isolation import check_read
 from ..limits import HEADROOM
-from ..traits import IS_ISOLATED
+from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from .join import Join
 from .options import PrintOptions
 from .plain import PlainAliases
@@ -24,8 +24,9 @@ _IN_ERROR: Final = PrintOptions(local_scope=True, elide_above=16, generic=True)
 
 
 def _memo(op: Operation, options: PrintOptions) -> PrintMemo:
-    if op._source is not None and op._source.plain is not None:
-        return PrintMemo(options, False, op._source.plain)
+    plain = plain_aliases_around(op) if op._block is None else None
+    if plain is not None:
+        return PrintMemo(options, False, plain)
     memos = op.context._memo("print")
     if options not in memos:
         memos[options] = PrintMemo(options)
@@ -39,12 +40,26 @@ def plain_aliases_around(op: Operation) -> PlainAliases | None:
     return None if source is None else source.plain
 
 
+def first_printed(op: Operation) -> Operation | None:
+    """`op`, or the first in it, whose body is final text: only its own run can join that."""
+    if op._flat is not None or not op._signature.bits & IS_SYMBOL_TABLE:
+        return op if isinstance(op._flat, PrintedBody) else None
+    for child in op._children():
+        found = first_printed(child)
+        if found is not None:
+            return found
+    return None
+
+
 def to_text(op: Operation, options: PrintOptions | None) -> str:
     if op._regions:
         check_read(op)
         if op._guard is not None and op._guard.freezes:
             for child in op._children():
                 child.regions  # noqa: B018  (raises if that is a sibling's body)
+        printed = first_printed(op)
+        if printed is not None:
+            printed._load()  # raises
     return "".join(write(op, options or _DEFAULT))
 
 
@@ -132,11 +147,10 @@ def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
     return True
 
 
-def print_apart(op: Operation, memo: PrintMemo) -> PrintedBody:
-    """Print a verified, isolated operation as it will stand in its module."""
+def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> PrintedBody:
+    """Print a verified, isolated operation as it will stand in the module `holder`."""
     printer = Printer(memo)
-    printer._default_dialect = default_dialect_in(op._parent())
-    holder = op._parent()
+    printer._default_dialect = default_dialect_in(holder)
     while holder is not None:
         printer._indent += "  "
         holder = holder._parent()
@@ -148,7 +162,7 @@ def print_apart(op: Operation, memo: PrintMemo) -> PrintedBody:
     return PrintedBody("".join(printer._out), counts, visits, pinned, memo.speller.take_new())
 
 
-def snippet(op: Operation, generic: bool) -> str:
+def snippet(op: Operation, generic: bool, header_only: bool = False) -> str:
     """The text of an operation for a message. An ancestor or sibling of the anchor has no body."""
     options = _IN_ERROR if generic else _IN_NOTE
     guard = op._guard
@@ -157,7 +171,7 @@ def snippet(op: Operation, generic: bool) -> str:
         is_outside = guard.freezes > 0 or not guard.is_visible()
     else:
         is_outside = parent is not None and parent._guard is not None and parent._guard.freezes > 0
-    if is_outside:
+    if header_only or is_outside or first_printed(op) is not None:
         header = Operation(op._header(), (), op.location, 0)
         header._operands = op._operands
         header._add_regions(len(op._regions))
@@ -166,12 +180,16 @@ def snippet(op: Operation, generic: bool) -> str:
 
 
 def diagnostic_on(
-    op: Operation, severity: str, message: str, notes: Sequence[tuple[Location, str]]
+    op: Operation,
+    severity: str,
+    message: str,
+    notes: Sequence[tuple[Location, str]],
+    header_only: bool = False,
 ) -> Diagnostic:
     location = op.location
     attached = [Diagnostic("note", text, where) for where, text in notes]
     if op.context._print_op and not op._state:
-        text = snippet(op, severity == "error")
+        text = snippet(op, severity == "error", header_only)
         note = "see current operation: " + ("\n" if "\n" in text else "") + text
         attached.insert(0, Diagnostic("note", note, location))
     return Diagnostic(severity, message, location, attached)

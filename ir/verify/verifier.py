@@ -178,7 +178,7 @@ class Verifier:
             self._depth = depth
         return False
 
-    def _report(self, fault: Invalid, default: Operation) -> None:
+    def _report(self, fault: Invalid, default: Operation, header_only: bool = False) -> None:
         from ..text.writing import diagnostic_on
 
         op = fault.op or default
@@ -186,7 +186,7 @@ class Verifier:
         if self._depth >= MAX_NESTING:
             self.diagnostics.append(Diagnostic("error", message, op.location))
         else:
-            self.diagnostics.append(diagnostic_on(op, "error", message, fault.notes))
+            self.diagnostics.append(diagnostic_on(op, "error", message, fault.notes, header_only))
 
     def _check_signature(self, op: Operation) -> Checked:
         signature = op._signature
@@ -360,7 +360,11 @@ class Verifier:
                 self._undominated.setdefault(user, index)
 
     def _verify_symbol_table(self, op: Operation) -> None:
-        check_unique_names(op)
+        try:
+            check_unique_names(op)
+        except Invalid as clash:
+            self._report(clash, op, self._uniform)  # a worker may have printed the symbol's body
+            raise _Reported from None
         uses = self._uses
         if not uses.ops and not uses.stand_ins:
             return

@@ -14,7 +14,7 @@ from nestpass.ir import Context, ParseError, PrintOptions
 from nestpass.ir.flat.packing import pack, replace_body
 from nestpass.ir.text import lines
 from nestpass.ir.text.printer import PrintMemo
-from nestpass.ir.text.writing import can_print_apart, print_apart
+from nestpass.ir.text.writing import can_print_apart, print_apart, write
 
 EXACT = PrintOptions(generic=True, debug_info=True)
 STYLES = [
@@ -101,9 +101,9 @@ def test_printing_apart_joins_to_the_same_text():
         generator.shuffle(functions)
         for op in functions:
             if can_print_apart(op.parent_op, options):
-                body = print_apart(op, generator.choice(workers))
+                body = print_apart(op, op.parent_op, generator.choice(workers))
                 replace_body(op, pickle.loads(pickle.dumps(body)))
-        assert module.to_text(options._replace(assume_verified=True)) == expected
+        assert "".join(write(module, options._replace(assume_verified=True))) == expected
 
 
 def test_damaged_attributes_raise_only_parse_errors():

@@ -97,12 +97,16 @@ def relocate(op, state):
 
 
 def compiled(text, options, executor, lazy, stages=1):
+    return compiled_op(parse(text, lazy=lazy), options, executor, stages)
+
+
+def compiled_op(op, options=DEBUG, executor="serial", stages=1):
     output = io.StringIO()
     with PassManager(executor=executor, jobs=2) as manager:
         for _ in range(stages):
             manager.add("symbol-dce")
             manager.nest("func.func").add(relocate)
-        manager.compile(parse(text, lazy=lazy), output, options)
+        manager.compile(op, output, options)
     return output.getvalue()
 
 
@@ -155,6 +159,39 @@ def test_what_mlir_opt_prints_passes_through_unread():
     assert module.to_text(DEBUG) + "\n" == expected
     assert not module._source.alias_starts
     assert {str(each.value) for each in module._source.plain.all} <= {"None", "loc(unknown)"}
+
+
+def test_a_parsed_module_compiles_inside_another():
+    def inner(lazy):
+        module = parse(random_module(1), lazy=lazy)
+        outer = module.context.parse(INLINED, lazy=lazy)
+        outer.regions[0].blocks[0].insert(module)
+        return module
+
+    assert compiled_op(inner(True)) == compiled_op(inner(False))
+
+
+@pytest.mark.parametrize("executor", ["serial", "thread", "process"])
+def test_a_function_keeps_its_locations_in_another_module(executor):
+    def merged(lazy):
+        module = parse(random_module(1), lazy=lazy)
+        other = module.context.parse(random_module(2).replace("@f", "@g"), lazy=lazy)
+        children(other)[1].move_before(children(module)[0])
+        return module
+
+    assert compiled_op(merged(True), DEBUG, executor) == compiled_op(merged(False))
+
+
+def test_a_file_name_is_never_taken_for_a_plain_alias():
+    module = parse('"x.op"() : () -> () loc("=0":1:2)')
+    assert "() =0:1:2\n" in module.to_text(PrintOptions(debug_info=True, pretty_debug_info=True))
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_location_in_a_comment_is_ignored(lazy):
+    op = '"x.op"() : () -> () //'
+    module = parse(f'#l = loc("z")\n{INLINED}module {{\n{op}\n{op} loc(#l)\n{op}\n}}', lazy=lazy)
+    assert '"z"' not in module.to_text(DEBUG)
 
 
 def test_a_location_outlives_its_module():
