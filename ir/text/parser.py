@@ -431,7 +431,7 @@ class Parser(AttributeParser):
             self._names.finish()
         for holder, use in self._deferred:
             location, place = self._aliased_location(use)
-            if isinstance(holder, Operation):
+            if isinstance(holder, Operation):  # alike, but compiled code then knows the class
                 holder._location, holder._place = location, place
             else:
                 holder._location, holder._place = location, place
