@@ -37,8 +37,9 @@ COMPILED = """
     passes/canonicalize/scf/loops.py passes/canonicalize/memref/casts.py
 """.split()
 INTERPRETED = ["__init__.py", "options.py", "actions.py"]
-# mypyc writes one large C file. With this, the compiler spreads its work over the cores.
-PARALLEL = ["-flto=auto"]
+# mypyc writes one large C file. The first flag spreads the work on it over the cores, and the second
+# drops a warning whose search would take half of the time.
+QUICKER = ["-flto=auto", "-Wno-misleading-indentation"]
 
 
 def stage() -> Path:
@@ -77,16 +78,11 @@ class Compile(build_ext):
             debug_level="0",
             group_name="nestpass.native",
         )
-        if self._can_compile(PARALLEL):
-            for extension in extensions:
-                if extension.name.endswith("__mypyc"):
-                    extension.extra_compile_args = extension.extra_compile_args + PARALLEL
-                    extension.extra_link_args = [
-                        *extension.extra_link_args,
-                        "-O2",
-                        "-g0",
-                        *PARALLEL,
-                    ]
+        flags = [flag for flag in QUICKER if self._can_compile([flag])]
+        for extension in extensions:
+            if flags and extension.name.endswith("__mypyc"):
+                extension.extra_compile_args = [*extension.extra_compile_args, *flags]
+                extension.extra_link_args = [*extension.extra_link_args, "-O2", "-g0", *flags]
         self._build(extensions, self.build_lib)
 
     def _build(self, extensions: list[Extension], target: str) -> None:

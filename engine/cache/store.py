@@ -59,7 +59,7 @@ class Store:
                 os.remove(self._path)
 
     def _connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._path, _LOCK_SECONDS, isolation_level=None))
+        return closing(sqlite3.connect(self._path, timeout=_LOCK_SECONDS, isolation_level=None))
 
     def read(self, keys: list[bytes]) -> dict[bytes, bytes]:
         """The entries that are there, and whole."""
