@@ -37,8 +37,8 @@ COMPILED = """
     passes/canonicalize/scf/loops.py passes/canonicalize/memref/casts.py
 """.split()
 INTERPRETED = ["__init__.py", "options.py", "actions.py"]
-# mypyc writes one large C file. The first flag spreads the work on it over the cores, and the second
-# drops a warning whose search would take half of the time.
+# mypyc writes one large C file. The first flag spreads the work on it over the cores. The
+# second drops a warning whose search would take half of the time.
 QUICKER = ["-flto=auto", "-Wno-misleading-indentation"]
 
 
