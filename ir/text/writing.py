@@ -42,12 +42,13 @@ def plain_aliases_around(op: Operation) -> PlainAliases | None:
 
 def first_printed(op: Operation) -> Operation | None:
     """`op`, or the first in it, whose body is final text: only its own run can join that."""
-    if op._flat is not None or not op._signature.bits & IS_SYMBOL_TABLE:
-        return op if isinstance(op._flat, PrintedBody) else None
-    for child in op._children():
-        found = first_printed(child)
-        if found is not None:
-            return found
+    pending = [op]
+    while pending:
+        holder = pending.pop()
+        if isinstance(holder._flat, PrintedBody):
+            return holder
+        if holder._flat is None and holder._signature.bits & IS_SYMBOL_TABLE:
+            pending.extend(holder._children()[::-1])
     return None
 
 
