@@ -43,10 +43,10 @@ def _times(rows: dict[str, Any]) -> Figure:
             axes.bar_label(bars, fmt="%.2f")
         labels = [_BARS.get(key, "100 kernels\ncanonicalize, cse") for key in shown]
         axes.set_xticks(range(len(shown)), labels)
-        axes.margins(y=0.3)
+        axes.margins(y=0.45)
         axes.legend(frameon=False)
         axes.spines[["top", "right"]].set_visible(False)
-    left.set_ylabel("seconds on two cores (less is better)")
+    left.set_ylabel("seconds on two cores")
     return figure
 
 
