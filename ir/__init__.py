@@ -47,6 +47,7 @@ from .declare.definition import DerivedType, Directive, SameType
 from .declare.dialect import Dialect
 from .diagnostics import Diagnostic
 from .dominance import Dominance, PostDominance
+from .effects import EffectsOn, effects_by_value
 from .errors import (
     Invalid,
     IRError,
@@ -58,10 +59,15 @@ from .errors import (
 from .interfaces import (
     BranchLike,
     CallLike,
+    CarriedValue,
     ConditionallySpeculatable,
     FunctionLike,
     Interface,
+    LoopCounter,
     LoopLike,
+    RegionBranchLike,
+    RegionEdge,
+    counted_loop,
 )
 from .symbols import SymbolTable, symbol_uses
 from .text.op_state import OpState
@@ -82,6 +88,7 @@ __all__ = [
     "Builder",
     "CallLike",
     "CallSiteLocation",
+    "CarriedValue",
     "ComplexType",
     "ConditionallySpeculatable",
     "Context",
@@ -96,6 +103,7 @@ __all__ = [
     "Directive",
     "Dominance",
     "Effect",
+    "EffectsOn",
     "ElementsAttr",
     "FileLocation",
     "FloatAttr",
@@ -112,6 +120,7 @@ __all__ = [
     "Invalid",
     "IsolationError",
     "Location",
+    "LoopCounter",
     "LoopLike",
     "MemRefType",
     "NameLocation",
@@ -124,6 +133,8 @@ __all__ = [
     "PrintOptions",
     "Printer",
     "Region",
+    "RegionBranchLike",
+    "RegionEdge",
     "SameType",
     "ShapedType",
     "StaleHandleError",
@@ -143,6 +154,8 @@ __all__ = [
     "VerificationError",
     "bit_width",
     "constraints",
+    "counted_loop",
+    "effects_by_value",
     "element_type_of",
     "erase_blocks",
     "register_dialect",

@@ -31,7 +31,7 @@ from ..declare.constraints import (
 from ..declare.definition import Directive
 from ..declare.dialect import Dialect
 from ..errors import Invalid
-from ..interfaces import BranchLike
+from ..interfaces import BranchLike, Known
 from ..traits import Effect
 from .shared import integers
 
@@ -78,6 +78,19 @@ def _case_values(op: Operation) -> list[int]:
         return []
     numbers = [cast(IntegerAttr, each).value for each in values.elements]
     return numbers * _case_count(op) if values.is_splat else numbers
+
+
+def _taken_by_condition(op: Operation, known: Known) -> int | None:
+    condition = known(op.operands[0])
+    return (0 if condition.value else 1) if isinstance(condition, IntegerAttr) else None
+
+
+def _taken_by_switch(op: Operation, known: Known) -> int | None:
+    flag = known(op.operands[0])
+    if not isinstance(flag, IntegerAttr):
+        return None
+    cases = _case_values(op)
+    return cases.index(flag.value) + 1 if flag.value in cases else 0
 
 
 def _parse_case(parser: Parser, state: OpState, block: str, operands: str) -> int:
@@ -180,7 +193,10 @@ DIALECT.op(
     operands={"condition": BOOL, **dict.fromkeys(_SIDES, variadic(ANY))},
     attributes={"branch_weights": optional(dense_array_attr(I32))},
     successors={"trueDest": SUCCESSOR, "falseDest": SUCCESSOR},
-    traits=[*_JUMP, BranchLike(lambda op, number: op.operand_range(_SIDES[number]))],
+    traits=[
+        *_JUMP,
+        BranchLike(lambda op, number: op.operand_range(_SIDES[number]), _taken_by_condition),
+    ],
     syntax="$condition (`weights` `(` $branch_weights^ `)`)? `,` "
     f"{_target('trueDest', _SIDES[0])} `,` {_target('falseDest', _SIDES[1])} attr-dict",
     verify_types=_verify_weights,
@@ -197,7 +213,7 @@ DIALECT.op(
         "case_operand_segments": dense_array_attr(I32),
     },
     successors={"defaultDestination": SUCCESSOR, "caseDestinations": variadic(SUCCESSOR)},
-    traits=[*_JUMP, BranchLike(_forwarded_by_switch)],
+    traits=[*_JUMP, BranchLike(_forwarded_by_switch, _taken_by_switch)],
     syntax="$flag `:` type($flag) `,` `[` `\\n` "
     "custom<Cases>($defaultDestination, $defaultOperands, $case_values, $caseDestinations, "
     "$caseOperands, $case_operand_segments) `]` attr-dict",

@@ -10,8 +10,8 @@ from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
 from ..attributes.types import DYNAMIC
 from ..declare.definition import Directive
 from ..errors import Invalid
-from ..interfaces import ConditionallySpeculatable
-from ..traits import CONSTANT, RETURN_LIKE
+from ..interfaces import ConditionallySpeculatable, defined_constant
+from ..traits import RETURN_LIKE
 from ..verify.declared import quoted, shapes_agree
 
 if TYPE_CHECKING:
@@ -28,16 +28,9 @@ def integers(op: Operation, name: str) -> Sequence[int]:
     return found.values if isinstance(found, DenseArrayAttr) else ()
 
 
-def _constant(value: Value) -> Attribute | None:
-    definer = value.defining_op
-    if definer is None or not definer.has_trait(CONSTANT):
-        return None
-    return definer.get_attribute("value")
-
-
 def constant_of(value: Value) -> int | None:
     """The integer that `value` is defined as, if it is a constant."""
-    found = _constant(value)
+    found = defined_constant(value)
     return found.value if isinstance(found, IntegerAttr) else None
 
 
@@ -50,7 +43,7 @@ def safe_division(*, signed: bool) -> ConditionallySpeculatable:
         return not signed or divisor is not IntegerAttr.get(-1, divisor.type)
 
     def is_speculatable(op: Operation) -> bool:
-        divisor = _constant(op.operands[1]) if len(op.operands) == 2 else None
+        divisor = defined_constant(op.operands[1]) if len(op.operands) == 2 else None
         if isinstance(divisor, DenseElementsAttr):
             return all(map(is_safe, divisor.elements))
         return is_safe(divisor)

@@ -18,6 +18,7 @@ from ...declare.constraints import (
     optional,
 )
 from ...declare.definition import DerivedType, SameType
+from ...effects import EffectsOn
 from ...errors import Invalid
 from ...traits import Effect
 from ...verify.declared import shapes_agree
@@ -175,7 +176,7 @@ def declare(memref: Dialect) -> None:
         results={"result": ANY},
         attributes=hints,
         types=[_element_of("result", "result type matches element type of 'memref'")],
-        effects=Effect.READ,
+        effects=EffectsOn(memref=Effect.READ),
         syntax="$memref `[` $indices `]` attr-dict `:` type($memref)",
         verify_types=_verify_load,
     )
@@ -184,14 +185,14 @@ def declare(memref: Dialect) -> None:
         operands={"value": ANY, "memref": MEMREF, "indices": INDICES},
         attributes=hints,
         types=[_element_of("value", "type of 'value' matches element type of 'memref'")],
-        effects=Effect.WRITE,
+        effects=EffectsOn(memref=Effect.WRITE),
         syntax="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
         verify_types=_verify_store,
     )
     memref.op(
         "copy",
         operands={"source": ANY_MEMREF, "target": ANY_MEMREF},
-        effects=Effect.READ | Effect.WRITE,
+        effects=EffectsOn(source=Effect.READ, target=Effect.WRITE),
         syntax="$source `,` $target attr-dict `:` type($source) `to` type($target)",
         verify_types=_verify_copy,
     )
@@ -220,7 +221,7 @@ def declare(memref: Dialect) -> None:
             SameType("value", "result"),
             _element_of("value", "value type matches element type of memref"),
         ],
-        effects=Effect.READ | Effect.WRITE,
+        effects=EffectsOn(memref=Effect.READ | Effect.WRITE),
         syntax="$kind $value `,` $memref `[` $indices `]` attr-dict "
         "`:` `(` type($value) `,` type($memref) `)` `->` type($result)",
         verify_types=_verify_atomic,
@@ -231,7 +232,7 @@ def declare(memref: Dialect) -> None:
         results={"result": number},
         regions={"atomic_body": ANY_REGION},
         types=[_element_of("result", "result type matches element type of memref")],
-        effects=Effect.READ | Effect.WRITE,
+        effects=EffectsOn(memref=Effect.READ | Effect.WRITE),
         terminator="memref.atomic_yield",
         parse=_parse_generic_atomic,
         print=_print_generic_atomic,

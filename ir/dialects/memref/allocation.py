@@ -21,7 +21,9 @@ from ...declare.constraints import (
     variadic,
 )
 from ...declare.definition import Directive
+from ...effects import EffectsOn
 from ...errors import Invalid
+from ...interfaces import RegionBranchLike
 from ...traits import Effect
 from ..shared import parse_arrow_types, verify_exits
 from .kinds import ALIGNMENT, ANY_MEMREF, INDICES, MEMREF, memref_type, ranked, verify_dynamic_sizes
@@ -144,7 +146,7 @@ def declare(memref: Dialect) -> None:
             operands={"dynamicSizes": INDICES, "symbolOperands": INDICES},
             results={"memref": MEMREF},
             attributes=ALIGNMENT,
-            effects=Effect.ALLOCATE,
+            effects=EffectsOn(memref=Effect.ALLOCATE),
             syntax="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict "
             "`:` type($memref)",
             result_names=[name],
@@ -154,7 +156,7 @@ def declare(memref: Dialect) -> None:
     memref.op(
         "dealloc",
         operands={"memref": ANY_MEMREF},
-        effects=Effect.FREE,
+        effects=EffectsOn(memref=Effect.FREE),
         syntax="$memref attr-dict `:` type($memref)",
     )
     flat = ranked("1D memref of any type values", lambda type: len(type.shape) == 1)
@@ -163,7 +165,7 @@ def declare(memref: Dialect) -> None:
         operands={"source": flat, "dynamicResultSize": optional(INDEX_TYPE)},
         results={"result": flat},
         attributes=ALIGNMENT,
-        effects=Effect.ALLOCATE | Effect.FREE,
+        effects=EffectsOn(source=Effect.FREE, result=Effect.ALLOCATE),
         syntax="$source (`(` $dynamicResultSize^ `)`)? attr-dict "
         "`:` type($source) `to` type($result)",
         verify_types=_verify_realloc,
@@ -172,7 +174,12 @@ def declare(memref: Dialect) -> None:
         "alloca_scope",
         results={"results": variadic(ANY)},
         regions={"bodyRegion": ONE_BLOCK},
-        traits=[traits.RECURSIVE_EFFECTS, traits.NO_REGION_ARGUMENTS, traits.ALLOCATION_SCOPE],
+        traits=[
+            traits.RECURSIVE_EFFECTS,
+            traits.NO_REGION_ARGUMENTS,
+            traits.ALLOCATION_SCOPE,
+            RegionBranchLike(),
+        ],
         terminator="memref.alloca_scope.return",
         parse=_parse_scope,
         print=_print_scope,

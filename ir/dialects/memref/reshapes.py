@@ -11,6 +11,7 @@ from ...attributes.affine import AffineExpr, AffineMapAttr
 from ...attributes.builtin import ArrayAttr, IntegerAttr
 from ...attributes.types import DYNAMIC, I64, INDEX, MemRefType, StridedLayoutAttr
 from ...declare.constraints import I64_ATTR, Constraint, dense_array_attr, is_signless
+from ...effects import EffectsOn
 from ...errors import Invalid
 from ...traits import Effect
 from ...verify.declared import shapes_agree
@@ -230,7 +231,7 @@ def declare(memref: Dialect) -> None:
         operands={"source": ANY_MEMREF, "shape": sizes},
         results={"result": ANY_MEMREF},
         traits=[traits.PURE],
-        effects=Effect.READ,
+        effects=EffectsOn(shape=Effect.READ),
         syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
         result_names=["reshape"],
         verify_types=_verify_reshape,

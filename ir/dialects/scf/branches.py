@@ -21,7 +21,9 @@ from ...declare.constraints import (
 )
 from ...declare.definition import Directive
 from ...errors import Invalid
+from ...interfaces import RegionBranchLike
 from ..shared import integers, parse_arrow_types, spell_arrow_types, verify_exits
+from . import flow
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -144,6 +146,7 @@ def declare(scf: Dialect) -> None:
             traits.RECURSIVE_EFFECTS,
             traits.RECURSIVELY_SPECULATABLE,
             traits.NO_REGION_ARGUMENTS,
+            flow.IF,
         ],
         terminator="scf.yield",
         parse=_parse_if,
@@ -156,7 +159,7 @@ def declare(scf: Dialect) -> None:
         results={"results": variadic(ANY)},
         attributes={"no_inline": UNIT_ATTR},
         regions={"region": ANY_REGION},
-        traits=[traits.RECURSIVE_EFFECTS],
+        traits=[traits.RECURSIVE_EFFECTS, RegionBranchLike()],
         parse=_parse_execute,
         print=_print_execute,
         verify=_verify_execute,
@@ -168,7 +171,7 @@ def declare(scf: Dialect) -> None:
         results={"results": variadic(ANY)},
         attributes={"cases": dense_array_attr(I64)},
         regions={"defaultRegion": ONE_BLOCK, "caseRegions": variadic(ONE_BLOCK)},
-        traits=[traits.RECURSIVE_EFFECTS],
+        traits=[traits.RECURSIVE_EFFECTS, flow.INDEX_SWITCH],
         terminator="scf.yield",
         syntax="$arg attr-dict (`->` type($results)^)? custom<Cases>($cases, $caseRegions) "
         "`\\n` `` `default` $defaultRegion",

@@ -19,8 +19,9 @@ from ...declare.constraints import (
 )
 from ...declare.definition import SameType
 from ...errors import Invalid
-from ...interfaces import ConditionallySpeculatable, LoopLike, holds_only_speculatable
+from ...interfaces import ConditionallySpeculatable, holds_only_speculatable
 from ..shared import constant_of, verify_edge
+from . import flow
 
 if TYPE_CHECKING:
     from ...attributes.base import Type
@@ -209,7 +210,7 @@ def declare(scf: Dialect) -> None:
         traits=[
             traits.RECURSIVE_EFFECTS,
             traits.ALLOCATION_SCOPE,
-            LoopLike(),
+            *flow.FOR,
             ConditionallySpeculatable(_is_safe_loop),
         ],
         types=[SameType("lowerBound", "upperBound", "step")],
@@ -224,7 +225,7 @@ def declare(scf: Dialect) -> None:
         operands={"inits": variadic(ANY)},
         results={"results": variadic(ANY)},
         regions={"before": ONE_BLOCK, "after": ONE_BLOCK},
-        traits=[traits.RECURSIVE_EFFECTS, traits.SINGLE_BLOCK, LoopLike()],
+        traits=[traits.RECURSIVE_EFFECTS, traits.SINGLE_BLOCK, *flow.WHILE],
         parse=_parse_while,
         print=_print_while,
         verify=_verify_while,

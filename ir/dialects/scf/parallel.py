@@ -19,7 +19,6 @@ from ...declare.constraints import (
     variadic,
 )
 from ...errors import Invalid
-from ...interfaces import LoopLike
 from ..shared import (
     constant_of,
     integers,
@@ -29,6 +28,7 @@ from ..shared import (
     spell_arrow_types,
     verify_index_list,
 )
+from . import flow
 from .loops import body_of, give_types, parse_assignments, spell_assignments, terminator_of
 
 if TYPE_CHECKING:
@@ -226,7 +226,7 @@ def declare(scf: Dialect) -> None:
         operands={**dict.fromkeys(_PARALLEL_BOUNDS.values(), indices), "initVals": variadic(ANY)},
         results={"results": variadic(ANY)},
         regions={"region": ONE_BLOCK},
-        traits=[*loop, LoopLike()],
+        traits=[*loop, flow.PARALLEL],
         terminator="scf.reduce",
         parse=_parse_parallel,
         print=_print_parallel,
@@ -265,7 +265,7 @@ def declare(scf: Dialect) -> None:
             "mapping": optional(Constraint("Device Mapping array attribute", _is_mapping)),
         },
         regions={"region": ONE_BLOCK},
-        traits=[*loop, LoopLike()],
+        traits=[*loop, flow.FORALL],
         terminator="scf.forall.in_parallel",
         parse=_parse_forall,
         print=_print_forall,
