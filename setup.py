@@ -23,9 +23,9 @@ STAGE = Path("build", "stage")
 # Left out: what users subclass, what needs its annotations or docstrings at run time, and what
 # runs too seldom to repay the time that compiling takes.
 COMPILED = """
-    ir/attributes/*.py ir/core/*.py ir/flat/*.py ir/text/*.py ir/verify/*.py
-    ir/builder.py ir/cloning.py ir/context.py ir/dominance.py ir/isolation.py
-    ir/limits.py ir/signature.py ir/symbols.py ir/traits.py ir/declare/definition.py
+    ir/attributes/*.py ir/core/*.py ir/body/*.py ir/text/*.py ir/verify/*.py
+    ir/builder.py ir/cloning.py ir/dominance.py
+    ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
     ir/dialects/func.py ir/dialects/scf/loops.py
     engine/adaptor.py engine/anchor.py engine/runner.py engine/state.py engine/task.py
     engine/analyses/manager.py engine/executors/schedule.py
@@ -36,7 +36,7 @@ COMPILED = """
     passes/canonicalize/arith/comparisons.py passes/canonicalize/scf/slots.py
     passes/canonicalize/scf/loops.py passes/canonicalize/memref/casts.py
 """.split()
-INTERPRETED = ["__init__.py", "options.py", "actions.py"]
+INTERPRETED = ["__init__.py", "options.py", "actions.py", "attribute_view.py"]
 # mypyc writes one large C file. The first flag spreads the work on it over the cores. The
 # second drops a warning whose search would take half of the time.
 QUICKER = ["-flto=auto", "-Wno-misleading-indentation"]

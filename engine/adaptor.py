@@ -6,9 +6,10 @@ from typing import Any
 
 from ..instrument.output import send
 from ..ir import Diagnostic, IsolationError, Operation, ParseError, PrintOptions, SymbolTable
-from ..ir.flat.body import PrintedBody, Summary, TextBody
-from ..ir.flat.packing import unpack_op
-from ..ir.isolation import Guard, freeze, thaw
+from ..ir.body.forms import PrintedBody, Summary, TextBody
+from ..ir.body.packing import unpack_op
+from ..ir.core import children_of, guard_of, has_no_blocks, parent_of, set_guard, stored_body
+from ..ir.core.guards import Guard, freeze, thaw
 from ..ir.symbols import append_symbol, nearest_table
 from ..ir.text.printer import PrintMemo
 from ..ir.text.reading import input_error
@@ -38,13 +39,13 @@ def run_adaptor(
     if output is not None and not can_print_apart(parent.op, output):
         output = None
     tasks: list[Task] = []
-    for op in parent.op._children():
+    for op in children_of(parent.op):
         plan = None if step is None else step.plan_for(op._signature.kind)
         prints = output is not None and _can_print(op)
         if plan is not None or prints or (parent.has_unchecked and op._regions):
             task = Task(op, len(tasks), plan)
             task.prints = prints
-            if plan is not None or task.unchecked or (prints and not op._is_declaration()):
+            if plan is not None or task.unchecked or (prints and not has_no_blocks(op)):
                 tasks.append(task)
     job = Job(parent.analyses, output, "nested")
     if output is not None and runner.cache is None:  # an entry must hold all its definitions
@@ -65,7 +66,8 @@ def _can_print(op: Operation) -> bool:
 
 
 def _still_unchecked(task: Task) -> bool:
-    return any(isinstance(x._flat, TextBody) and x._flat.summary is None for x in task.unchecked)
+    bodies = [stored_body(each) for each in task.unchecked]
+    return any(isinstance(each, TextBody) and each.summary is None for each in bodies)
 
 
 def run_tasks(
@@ -80,16 +82,16 @@ def run_tasks(
     bodies = {
         flat.start: flat
         for task in tasks
-        for flat in [holder._flat for holder in task.unchecked]
+        for flat in [stored_body(holder) for holder in task.unchecked]
         if isinstance(flat, TextBody)
     }
-    own: Guard | None = parent._guard
+    own: Guard | None = guard_of(parent)
     was_shared = own is not None and own.is_shared
     if own is not None and runner.pool is not None:
         own.is_shared = True  # the coordinator runs nothing beside it, and threads will read it
     freeze(parent)
     for task in tasks:
-        task.op._guard = task.guard
+        set_guard(task.op, task.guard)
     try:
         if runner.pool is not None and runner.cache is not None and step is not None:
             outcomes = runner.cache.run(runner, step, parent, job, tasks)
@@ -101,7 +103,7 @@ def run_tasks(
             _accept_input(parent, tasks, outcomes, bodies)
     finally:
         for task in tasks:
-            task.op._guard = None
+            set_guard(task.op, None)
         thaw(parent)
         if own is not None:
             own.is_shared = was_shared
@@ -223,13 +225,13 @@ def _compared(symbol: Operation) -> str:
 
 def _reads_as(existing: Operation, symbol: Operation, output: PrintOptions | None) -> bool:
     """Whether two symbols are equal, or, if a worker has printed one, give the same `output`."""
-    body = existing._flat
+    body = stored_body(existing)
     if not isinstance(body, PrintedBody):
         return first_printed(existing) is None and _compared(existing) == _compared(symbol)
     if output is None or output.debug_info or not Verifier(symbol.context).verify(symbol):
         return False  # printed locations cannot be told from the rest
     memo = PrintMemo(output, output.generic)
-    return print_apart(symbol, existing._parent(), memo).text == body.text
+    return print_apart(symbol, parent_of(existing), memo).text == body.text
 
 
 def _provides(existing: Operation, wanted: Operation) -> bool:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..ir import Operation
-from ..ir.flat.body import Summary
-from ..ir.isolation import Guard
+from ..ir.body.forms import Summary
+from ..ir.core.guards import Guard
 from .analyses.manager import AnalysisManager
 
 

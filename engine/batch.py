@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..instrument.output import CAPTURE, divert, send
 from ..ir import Context, Diagnostic, ParseError, PrintOptions
+from ..ir.core import settings_of
 from ..ir.limits import HEADROOM
 from .errors import PassFailure
 from .executors.base import CannotCross
@@ -96,8 +97,8 @@ class Batch:
         self._manager = manager
         self._pool = manager._pool
         self._context = context
-        self._blueprint = Blueprint(manager, manager._file_settings, driver, context._settings())
-        self._here = Compiler(manager, driver, context._settings())
+        self._blueprint = Blueprint(manager, manager._file_settings, driver, settings_of(context))
+        self._here = Compiler(manager, driver, settings_of(context))
         self._sink = divert(None)
         divert(self._sink)
 

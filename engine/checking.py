@@ -9,6 +9,7 @@ from typing import Any, Self, cast
 from ..instrument import Instrumentation, PassRun
 from ..instrument.output import CAPTURE, Sink, divert
 from ..ir import Diagnostic, Operation, PrintOptions
+from ..ir.core import describe
 from ..ir.text.writing import write
 from .adaptor import ends_run
 from .analyses.comparing import agrees
@@ -56,7 +57,7 @@ class Tracer(Instrumentation):
         if not run.is_adaptor:
             # Around the passes of a dynamic pipeline, other instrumentation has its say too.
             own = [*(said if len(self.rows) == start else []), str(run.failed)]
-            self.rows.append((run.name, run.op._describe(), digest(run.op), own))
+            self.rows.append((run.name, describe(run.op), digest(run.op), own))
 
     after_pass_failed = after_pass
 
@@ -137,8 +138,6 @@ def check_claims(name: str, state: PassState, before: bytes) -> bool:
                     claims.append(kind.__name__)
     if claims:
         state._runner.has_false_claim = True  # the other process did not stop for it
-        problem = (
-            f"pass '{name}' claims to preserve {claims[0]}, but changed it on {op._describe()}"
-        )
+        problem = f"pass '{name}' claims to preserve {claims[0]}, but changed it on {describe(op)}"
         op.context.emit(Diagnostic("error", problem, op.location))
     return not claims

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..instrument.output import CAPTURE, divert, send
 from ..ir import Context, IRError, Operation
+from ..ir.core import parent_of
 from .adaptor import run_tasks
 from .anchor import Anchor
 from .errors import PassFailure
@@ -49,7 +50,7 @@ def run_dynamic(
                 "nested under the current operation the pass is processing"
             )
             return False
-    parent = ops[0]._parent()
+    parent = parent_of(ops[0])
     if any(op._block is not ops[0]._block for op in ops) or len(set(ops)) < len(ops):
         raise IRError("a dynamic pipeline runs on one operation, or on different ones of one block")
     if isinstance(pipeline, str):

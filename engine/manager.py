@@ -15,7 +15,18 @@ from ..instrument.actions import Handler
 from ..instrument.output import CAPTURE, divert
 from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
 from ..ir.attributes.base import require
-from ..ir.isolation import freeze, thaw
+from ..ir.core import (
+    check_live,
+    guard_of,
+    open_regions,
+    parent_of,
+    refuse,
+    runs_of,
+    set_guard,
+    source_of,
+    stored_body,
+)
+from ..ir.core.guards import freeze, thaw
 from ..ir.limits import HEADROOM
 from ..ir.text.reading import check_aliases, input_error
 from ..ir.text.source import Source
@@ -209,20 +220,20 @@ class PassManager(OpPassManager):
     @contextmanager
     def _exclusive(self, op: Operation) -> Iterator[None]:
         require(op, Operation, "what passes run on")
-        op._check_live()
-        if op._guard is not None:
-            op._refuse("has passes running on it; inside a pass, use `state.run_pipeline`")
+        check_live(op)
+        if guard_of(op) is not None:
+            refuse(op, "has passes running on it; inside a pass, use `state.run_pipeline`")
         if not self._running.acquire(blocking=False):
             raise IRError("this pass manager is running already; use one for each thread")
         try:
             for each in passes_in(self):
                 for dialect in each.dependent_dialects:
                     op.context.register_dialect(dialect)
-            op.context._runs.append(self)
+            runs_of(op.context).append(self)
             try:
                 yield
             finally:
-                op.context._runs.remove(self)
+                runs_of(op.context).remove(self)
         finally:
             self._running.release()
 
@@ -235,7 +246,7 @@ class PassManager(OpPassManager):
         output: PrintOptions | None,
     ) -> list[str] | None:
         """Return the output's pieces, or `None` on a failure."""
-        op, parent = anchor.op, anchor.op._parent()
+        op, parent = anchor.op, parent_of(anchor.op)
 
         def on_checked() -> None:
             if source is not None:
@@ -244,7 +255,7 @@ class PassManager(OpPassManager):
 
         runner.on_checked, anchor.has_unchecked = on_checked, source is not None
         freeze(parent)
-        op._guard = anchor.guard
+        set_guard(op, anchor.guard)
         anchor.guard.enter()
         try:
             plan = self._prepare(op)
@@ -259,7 +270,7 @@ class PassManager(OpPassManager):
             if ok and output is not None:
                 return _print(runner, anchor, output)
         finally:
-            op._guard = None
+            set_guard(op, None)
             thaw(parent)
         declared = [(op, each) for each in anchor.declared]
         if parent is not None and not declare_all(parent, declared, None):
@@ -321,16 +332,17 @@ class PassManager(OpPassManager):
 
 def _open_odd_bodies(op: Operation, task: Task) -> Source | None:
     """Read the lazy bodies that no adaptor would reach; return the source left to check."""
-    source = op._source if op._source is not None and op._source.unchecked_aliases else None
+    source = source_of(op)
+    source = source if source is not None and source.unchecked_aliases else None
     for holder in task.unchecked:
-        above = holder._parent()
+        above = parent_of(holder)
         while above is not None and above is not op and above._signature.bits & IS_SYMBOL_TABLE:
-            above = above._parent()
-        body: Any = holder._flat
+            above = parent_of(above)
+        body: Any = stored_body(holder)
         if above is op and op._signature.bits & IS_SYMBOL_TABLE and source in (None, body.source):
             source = body.source
         else:
-            holder._load()
+            open_regions(holder)
     return source
 
 

@@ -11,7 +11,7 @@ from .errors import suggest
 from .options import Option
 
 if TYPE_CHECKING:
-    from ..ir.signature import OpKind
+    from ..ir.core.signature import OpKind
     from .state import PassState
 
 T = TypeVar("T")

@@ -8,7 +8,8 @@ from itertools import count
 from typing import Any, Final
 
 from ..ir import Context, Diagnostic, Operation
-from ..ir.signature import OpKind
+from ..ir.core import op_kind, settings_of
+from ..ir.core.signature import OpKind
 from ..ir.text.writing import diagnostic_on
 from ..ir.traits import IS_ISOLATED, IS_UNREGISTERED
 from .errors import PassFailure, PipelineError, exception_diagnostic
@@ -59,7 +60,7 @@ class Plan:
                 plans = [Plan(each, context, depth + 1) for each in entry]
                 self.steps.append(Step(None, plans, len(self.steps)))
         self.has_adaptors: bool = any(step.instance is None for step in self.steps)
-        kind = context._kind(self.anchor)
+        kind = op_kind(context, self.anchor)
         refusal = None if kind.definition is None else self.refusal(kind)
         if refusal is not None:
             raise PipelineError(
@@ -128,7 +129,7 @@ def _conflict(a: OpPassManager, b: OpPassManager, context: Context) -> bool:
     generic, named = (a, b) if a.anchor == ANY else (b, a)
     if named.anchor == ANY:
         return True
-    kind = context._kind(named.anchor)
+    kind = op_kind(context, named.anchor)
     passes = [each for each in generic if isinstance(each, Pass)]
     return kind.bits & IS_ISOLATED != 0 and all(_accepts(x, OpInfo(kind)) for x in passes)
 
@@ -146,7 +147,7 @@ def passes_in(manager: OpPassManager) -> Iterator[Pass]:
 def fingerprint(manager: OpPassManager, context: Context) -> tuple[Any, ...]:
     """What must stay equal for a plan, and the initialization of its passes, to hold."""
     passes = tuple((id(each), each) for each in passes_in(manager))  # by identity, and kept alive
-    return str(manager), passes, context._settings()[2]
+    return str(manager), passes, settings_of(context)[2]
 
 
 def keep_blueprints(step: Step) -> None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ..instrument import Action, Instrumentation, PassExecution, PassRun, PipelineRun
 from ..instrument.actions import Handler, dispatch, observes_actions
 from ..ir import Context, Operation, ParseError, PrintOptions
-from ..ir.flat.body import Summary
+from ..ir.body.forms import Summary
+from ..ir.core import describe
 from ..ir.text.printer import PrintMemo
 from ..ir.verify.verifier import Verifier
 from .anchor import Anchor
@@ -133,7 +134,7 @@ class Runner:
         if not state._failed:
             self.first_failure = ""  # the pass may have got over a failed dynamic pipeline
         elif not self.first_failure and step.instance is not None:
-            self.first_failure = f"pass '{step.name}' failed on {op._describe()}"
+            self.first_failure = f"pass '{step.name}' failed on {describe(op)}"
         return not state._failed
 
     def _execute(

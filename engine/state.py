@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NoReturn, TypeVar
 from ..instrument import Action
 from ..instrument.output import send
 from ..ir import IRError, Operation, traits
-from ..ir.isolation import current_reads
+from ..ir.core import describe, parent_of, refuse
+from ..ir.core.guards import current_reads
 from .anchor import Anchor
 from .errors import ReportedFailure
 from .pipeline import OpPassManager
@@ -100,11 +101,11 @@ class PassState:
 
         Equal declarations of a name count as one. Different ones are an error.
         """
-        parent = self._anchor.op._parent()
+        parent = parent_of(self._anchor.op)
         if parent is None or not parent.has_trait(traits.SYMBOL_TABLE):
-            raise IRError(f"{self._anchor.op._describe()} is not in a symbol table to declare in")
+            raise IRError(f"{describe(self._anchor.op)} is not in a symbol table to declare in")
         if op.parent_block is not None or op.symbol_name is None or op.operands:
-            op._refuse("cannot be declared: that takes a detached symbol without operands")
+            refuse(op, "cannot be declared: that takes a detached symbol without operands")
         self._anchor.declared.append(op.clone())
 
     def run_pipeline(

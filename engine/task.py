@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from ..instrument import Instrumentation
 from ..instrument.output import divert
 from ..ir import Operation, ParseError, PrintOptions
-from ..ir.flat.body import CHARACTERS_PER_OP, FlatBody, PackedBody, Summary, TextBody
-from ..ir.flat.packing import pack_op, replace_body
-from ..ir.isolation import Guard
+from ..ir.body.forms import CHARACTERS_PER_OP, FlatBody, PackedBody, Summary, TextBody
+from ..ir.body.packing import pack_op, replace_body
+from ..ir.core import blocks_in, open_regions, parent_of, stored_body
+from ..ir.core.guards import Guard
 from ..ir.text.plain import PlainAliases
 from ..ir.text.printer import PrintMemo
 from ..ir.text.reading import read_body
@@ -47,14 +48,14 @@ class Task:
         pending = [op]
         while pending:
             holder = pending.pop()
-            flat = holder._flat
+            flat = stored_body(holder)
             if flat is not None:
                 self.size += flat.size
                 if flat.summary is None and isinstance(flat, TextBody):
                     self.unchecked.append(holder)
                 continue
             for region in holder._regions:
-                for block in region._block_list():
+                for block in blocks_in(region):
                     inner = block._first
                     while inner is not None:
                         self.live_size += CHARACTERS_PER_OP
@@ -178,16 +179,16 @@ def _recorder(outcome: Outcome) -> Recorder | None:
 
 def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
     """Turn the body into objects, and verify whatever in it is still unchecked input."""
-    op, verifier, flat = task.op, runner.verifier, task.op._flat
+    op, verifier, flat = task.op, runner.verifier, stored_body(task.op)
     if flat is None and not task.unchecked:
         return
-    unread = [(holder, holder._flat) for holder in task.unchecked]
+    unread = [(holder, stored_body(holder)) for holder in task.unchecked]
     runner.begin("parse", op)
     try:
         for holder, body in unread:
             if not isinstance(body, TextBody):
                 continue  # a message has printed it since the task was made, which checked it
-            if holder._flat is body:
+            if stored_body(holder) is body:
                 outcome.aliases.extend(read_body(holder, body, verifier))
             else:  # a hook has just read it, but the coordinator still needs its summary
                 verifier.verify(holder)
@@ -197,7 +198,7 @@ def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
                 raise parse_error(op.context, verifier.diagnostics)
             anchor.mark_valid(verifier.summary())
         else:
-            op._load()
+            open_regions(op)
             summary = flat.summary
             if isinstance(flat, TextBody):
                 summary = outcome.checked.get(flat.start, summary)
@@ -219,7 +220,7 @@ def _print(
     if memo is None:
         memo = runner.print_memo = PrintMemo(options, options.generic, plain)
     runner.begin("print", op)
-    body = print_apart(op, op._parent(), memo)
+    body = print_apart(op, parent_of(op), memo)
     body.summary = anchor.summary
     if recorder is not None:
         recorder.note_printed(anchor, body, memo.speller.definitions, runner.verifier)

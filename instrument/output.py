@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any, TextIO
 from weakref import WeakValueDictionary
 
-from ..ir.context import DIVERTED
+from ..ir.core.context import DIVERTED
 
 Sink = Callable[[Any], None]
 """Takes events: a `Diagnostic`, or `(target, payload)` for a stream's name or an outlet's id."""

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from ..ir import Operation
 from ..ir.attributes.base import quote_if_needed
+from ..ir.core import parent_of
 from ..ir.diagnostics import describe_location
 from .anchors import lineage
 from .hooks import Instrumentation, PassRun, PipelineRun
@@ -149,7 +150,7 @@ class Timing(Instrumentation):
 
 def _label(op: Operation) -> str:
     """`'func.func' @library::@name`. The outermost operation holds all, so it has none."""
-    parent, symbol = op._parent(), op.symbol_name
+    parent, symbol = parent_of(op), op.symbol_name
     if parent is None:
         return ""
     if symbol is None:

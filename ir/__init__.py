@@ -40,8 +40,8 @@ from .attributes.types import (
     element_type_of,
 )
 from .builder import Builder
-from .context import Context, register_dialect
 from .core import Block, BlockArgument, Operation, Region, Value, erase_blocks
+from .core.context import Context, register_dialect
 from .declare import constraints
 from .declare.definition import DerivedType, Directive, SameType
 from .declare.dialect import Dialect

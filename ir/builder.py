@@ -10,8 +10,19 @@ from .attributes.builtin import EMPTY, DictAttr, to_attribute
 from .attributes.dense import DenseArrayAttr
 from .attributes.locations import UNKNOWN, Location
 from .attributes.types import I32
-from .context import Context
-from .core import Block, Operation, Value, check_usable
+from .core import (
+    Block,
+    Operation,
+    Value,
+    add_regions,
+    check_block_change,
+    check_insert,
+    check_usable,
+    holder_of,
+    op_kind,
+    set_successors,
+)
+from .core.context import Context
 from .declare.definition import SEGMENTS
 from .errors import IRError
 
@@ -33,12 +44,12 @@ class Builder:
     @staticmethod
     def before(op: Operation) -> Builder:
         require(op, Operation, "what to build before")
-        return _placed(op._holder(), op, op)
+        return _placed(holder_of(op), op, op)
 
     @staticmethod
     def after(op: Operation) -> Builder:
         require(op, Operation, "what to build after")
-        return _placed(op._holder(), op._next, op)
+        return _placed(holder_of(op), op._next, op)
 
     @staticmethod
     def at_start(block: Block) -> Builder:
@@ -70,7 +81,7 @@ class Builder:
         """
         if not name or "\0" in name:
             raise IRError(f"{name!r} cannot name an operation")
-        kind = self.context._kind(name)
+        kind = op_kind(self.context, name)
         values: list[Value] = []
         for each in operands:
             if isinstance(each, (list, tuple)):
@@ -83,9 +94,9 @@ class Builder:
             require(type, Type, "a result's type")
         for block in successors:
             require(block, Block, "a successor")
-            block._check_write("branch into")
+            check_block_change(block, "branch into")
         if self._block is not None:
-            self._block._check_insert(self._before)
+            check_insert(self._block, self._before)
         own, others = _dictionary(properties), _dictionary(attributes)
         definition = kind.definition
         if definition is not None and definition.has_segments:
@@ -102,9 +113,9 @@ class Builder:
             require(location, Location, "a location")
             op = Operation(signature, tuple(values), location, 0)
         if successors:
-            op._set_successors(tuple(successors))
+            set_successors(op, tuple(successors))
         if regions:
-            op._add_regions(regions)
+            add_regions(op, regions)
         return self.insert(op)
 
     def insert(self, op: Operation) -> Operation:

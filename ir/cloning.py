@@ -4,7 +4,24 @@ from __future__ import annotations
 
 from typing import Any
 
-from .core import Block, BlockArgument, Operation, Region, Value, check_usable
+from .core import (
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    add_regions,
+    add_user,
+    append_op,
+    blocks_in,
+    check_add,
+    check_usable,
+    link_block,
+    ops_in,
+    set_source,
+    set_successors,
+    source_of,
+)
 from .limits import HEADROOM
 
 # Uses may come before definitions, so operands and successors are set once all is copied.
@@ -22,13 +39,13 @@ def clone_op(op: Operation, mapping: dict[Any, Any]) -> Operation:
 def clone_blocks(
     source: Region, target: Region, before: Block | None, mapping: dict[Any, Any]
 ) -> list[Block]:
-    target._check_add(before)
+    check_add(target, before)
     copies: _Copies = []
     with HEADROOM:
         blocks = [_copy_block(block, mapping, copies, True) for block in source.blocks]
     _connect(copies, mapping)
     for block in blocks:
-        target._link(block, before)
+        link_block(target, block, before)
     return blocks
 
 
@@ -39,11 +56,11 @@ def _copy_op(op: Operation, mapping: dict[Any, Any], copies: _Copies) -> Operati
     for index, result in enumerate(op._results):
         mapping[result] = copy._results[index]
     if regions:
-        copy._add_regions(len(regions))
-        copy._source = op._source
+        add_regions(copy, len(regions))
+        set_source(copy, source_of(op))
         for index, region in enumerate(regions):
-            for block in region._block_list():
-                copy._regions[index]._link(_copy_block(block, mapping, copies, False), None)
+            for block in blocks_in(region):
+                link_block(copy._regions[index], _copy_block(block, mapping, copies, False), None)
     return copy
 
 
@@ -57,8 +74,8 @@ def _copy_block(block: Block, mapping: dict[Any, Any], copies: _Copies, inline: 
             mapping[each] = argument
             arguments.append(argument)
     copy._arguments = tuple(arguments)
-    for op in block._op_list():
-        copy._append(_copy_op(op, mapping, copies))
+    for op in ops_in(block):
+        append_op(copy, _copy_op(op, mapping, copies))
     return copy
 
 
@@ -69,7 +86,7 @@ def _connect(copies: _Copies, mapping: dict[Any, Any]) -> None:
     for op, copy in copies:
         operands: list[Value] = [mapping.get(value, value) for value in op._operands]
         for value in operands:
-            value._add_user(copy)
+            add_user(value, copy)
         copy._operands = tuple(operands)
         if op._successors:
-            copy._set_successors(tuple([mapping.get(block, block) for block in op._successors]))
+            set_successors(copy, tuple([mapping.get(block, block) for block in op._successors]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .core import Block, Operation, Region, Value
+from .core import Block, Operation, Region, Value, blocks_in, owner_of
 from .traits import HAS_GRAPH_REGIONS, IS_UNREGISTERED
 
 
@@ -22,7 +22,7 @@ class DominatorTree:
     """
 
     def __init__(self, region: Region, post: bool = False) -> None:
-        blocks = region._block_list()
+        blocks = blocks_in(region)
         forward: dict[Block, list[Block]] = {block: [] for block in blocks}
         backward: dict[Block, list[Block]] = {block: [] for block in blocks}
         for block in blocks:
@@ -159,7 +159,7 @@ class Dominance:
         if block is None or region is None:
             return op is not None and enclosing and op.is_ancestor_of(other or b.parent_op)
         while other_block is not None and other_block._region is not region:
-            other = other_block._parent()
+            other = owner_of(other_block)
             other_block = None if other is None else other._block
         if other_block is None:
             return False

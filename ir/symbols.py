@@ -5,9 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .attributes.builtin import StringAttr, SymbolRefAttr
-from .core import Operation
+from .core import (
+    Operation,
+    blocks_in,
+    children_of,
+    describe,
+    find_dialect,
+    open_regions,
+    parent_of,
+    refuse,
+    stored_body,
+    visible_signature,
+)
+from .core.guards import check_read
 from .errors import IRError
-from .isolation import check_read
 from .limits import HEADROOM
 from .traits import IS_SYMBOL_TABLE, TERMINATOR
 
@@ -17,12 +28,12 @@ class SymbolTable:
 
     def __init__(self, op: Operation) -> None:
         if not op._signature.bits & IS_SYMBOL_TABLE:
-            op._refuse("is not a symbol table")
+            refuse(op, "is not a symbol table")
         self.op = op
         self._symbols: dict[str, Operation] = {}
         self._nested: dict[Operation, SymbolTable] = {}
         self._suffix = 0
-        for child in op._children():
+        for child in children_of(op):
             name = child.symbol_name
             if name is not None:
                 self._symbols.setdefault(name, child)
@@ -32,7 +43,7 @@ class SymbolTable:
         """The table of `op` if it is one, else of the closest that holds it."""
         holder = nearest_table(op)
         if holder is None:
-            raise IRError(f"{op._describe()} is not inside a symbol table")
+            raise IRError(f"{describe(op)} is not inside a symbol table")
         return SymbolTable(holder)
 
     def lookup(self, symbol: str | SymbolRefAttr) -> Operation | None:
@@ -50,7 +61,7 @@ class SymbolTable:
 
     def _holds(self, op: Operation, name: str) -> bool:
         """Whether a symbol has not since been erased, moved away or renamed."""
-        return op._parent() is self.op and op.symbol_name == name
+        return parent_of(op) is self.op and op.symbol_name == name
 
     def __contains__(self, symbol: str | SymbolRefAttr) -> bool:
         return self.lookup(symbol) is not None
@@ -59,7 +70,7 @@ class SymbolTable:
         """Append a detached symbol, renamed if its name is taken, and return its name."""
         stem = name = symbol.symbol_name
         if name is None:
-            symbol._refuse("has no `sym_name`")
+            refuse(symbol, "has no `sym_name`")
         while self.lookup(name) is not None:
             name = f"{stem}_{self._suffix}"
             self._suffix += 1
@@ -72,12 +83,12 @@ class SymbolTable:
         return iter([op for name, op in self._symbols.items() if self._holds(op, name)])
 
     def __repr__(self) -> str:
-        return f"<SymbolTable of {self.op._describe()}>"
+        return f"<SymbolTable of {describe(self.op)}>"
 
 
 def nearest_table(op: Operation | None) -> Operation | None:
     while op is not None and not op._signature.bits & IS_SYMBOL_TABLE:
-        op = op._parent()
+        op = parent_of(op)
     return op
 
 
@@ -94,7 +105,7 @@ def symbol_uses(op: Operation) -> list[SymbolRefAttr] | None:
     `None` means that they cannot be known: an unknown operation might be a symbol table. A body
     that a worker has reported on is not rebuilt for this.
     """
-    refs: dict[SymbolRefAttr, None] = dict.fromkeys(op._header().symbol_refs)
+    refs: dict[SymbolRefAttr, None] = dict.fromkeys(visible_signature(op).symbol_refs)
     if may_be_symbol_table(op):
         return None
     if op._regions and not op._signature.bits & IS_SYMBOL_TABLE:
@@ -108,18 +119,18 @@ def symbol_uses(op: Operation) -> list[SymbolRefAttr] | None:
 def may_be_symbol_table(op: Operation) -> bool:
     if op._signature.kind.definition is not None:
         return False
-    return len(op._regions) == 1 and op.context._dialect(op._signature.kind.dialect) is None
+    return len(op._regions) == 1 and find_dialect(op.context, op._signature.kind.dialect) is None
 
 
 def collect_uses(op: Operation, refs: dict[SymbolRefAttr, None]) -> bool:
     """Add the references inside `op` to `refs`; return whether those are all."""
-    flat = op._flat
+    flat = stored_body(op)
     if flat is not None and flat.summary is not None:
         refs.update(dict.fromkeys(flat.summary.refs))
         return flat.summary.is_complete
     complete = True
-    for region in op._load():
-        for block in region._block_list():
+    for region in open_regions(op):
+        for block in blocks_in(region):
             inner = block._first
             while inner is not None:
                 for ref in inner._signature.symbol_refs:

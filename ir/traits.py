@@ -20,7 +20,7 @@ class Trait:
         return hash(self.name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _stock, (self.name, self._bits)
+        return (_stock, (self.name, self._bits)) if self._bits else (Trait, (self.name,))
 
     def __repr__(self) -> str:
         return f"Trait({self.name!r})"
@@ -57,6 +57,11 @@ IS_RECURSIVELY_SPECULATABLE: Final = 1 << 13
 HAS_SAME_TYPE: Final = 1 << 14
 IS_ELEMENTWISE: Final = 1 << 15
 IS_UNREGISTERED: Final = 1 << 16
+
+
+def bits_of(trait: Trait) -> int:
+    """The bit of a stock trait; 0 for any other."""
+    return trait._bits
 
 
 def _stock(name: str, bits: int) -> Trait:

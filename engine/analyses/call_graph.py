@@ -13,6 +13,7 @@ from ...ir import (
     symbol_uses,
     traits,
 )
+from ...ir.core import children_of
 
 
 class CallGraph:
@@ -97,5 +98,5 @@ def _callees_of(function: Operation, table: SymbolTable) -> tuple[Operation, ...
             if callee is not None:
                 found[callee] = None
         if op.regions and not op.has_trait(traits.SYMBOL_TABLE):
-            pending.extend(op._children()[::-1])
+            pending.extend(children_of(op)[::-1])
     return tuple(found)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from ...instrument import Instrumentation
 from ...ir import IsolationError, Operation
+from ...ir.core import describe
 from ..errors import NeedsCoordinator
 
 T = TypeVar("T")
@@ -78,7 +79,7 @@ class AnalysisManager:
         if child is None:
             if not self._op.is_ancestor_of(op):
                 raise IsolationError(
-                    f"cannot compute an analysis of {op._describe()}, which is outside the anchor"
+                    f"cannot compute an analysis of {describe(op)}, which is outside the anchor"
                 )
             child = self._children[op] = AnalysisManager(op, self, self._hooks)
             child._building = self._building

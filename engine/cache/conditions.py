@@ -6,7 +6,9 @@ from functools import cached_property
 
 from ...ir import Operation, SymbolTable
 from ...ir.attributes.base import quote
-from ...ir.isolation import Reads
+from ...ir.core import resources_of
+from ...ir.core.context import is_only_input_named
+from ...ir.core.guards import Reads
 from ...ir.text.source import Source
 from ..analyses.manager import AnalysisManager
 from .code import Code, registered_code
@@ -48,7 +50,7 @@ class Conditions:
 
     @cached_property
     def _resources(self) -> str:
-        return digest([(x[1], y) for x, y in self._parent.context._resources.items()]).hex()
+        return digest([(x[1], y) for x, y in resources_of(self._parent.context).items()]).hex()
 
     def _value(self, kind: str, name: str, start: Input) -> str:
         if kind in (FILE, VARIABLE):
@@ -96,7 +98,7 @@ class Conditions:
             codes.append(self._registered)
         if has_left:
             kinds.append("headers")
-        if self._parent.context._resources:
+        if resources_of(self._parent.context):
             in_aliases = self._aliases is not None and self._aliases.have_resources
             if in_aliases or has_left or start.has_resources():
                 kinds.append("resources")
@@ -116,8 +118,7 @@ class Conditions:
             return True
         file = source.filename
         # A pass may have parsed operations of its own under the same name.
-        context = self._parent.context
-        if context._sources.get(file) is not source or file in context._snippet_names:
+        if not is_only_input_named(self._parent.context, source):
             return False
         if self._aliases.name_own_file or start.names_file(file):
             return False

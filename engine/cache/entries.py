@@ -7,8 +7,9 @@ from typing import Any
 
 from ...instrument.tally import Node
 from ...ir import Diagnostic
-from ...ir.flat.body import FlatBody, PrintedBody, TextBody
-from ...ir.flat.packing import pack
+from ...ir.body.forms import FlatBody, PrintedBody, TextBody
+from ...ir.body.packing import pack
+from ...ir.core import has_no_blocks, stored_body
 from ...ir.verify.verifier import Verifier
 from ..task import Outcome
 from .keys import Input
@@ -101,7 +102,7 @@ def make_entry(
     header = None
     if now != (old.properties, old.attributes, guard.location, guard.place):
         header = [*map(exporter.attribute, now[:2]), exporter.position(now[2], now[3])]
-    flat = op._flat if outcome.header is None else outcome.body
+    flat = stored_body(op) if outcome.header is None else outcome.body
     is_edited, text = outcome.header is not None or guard.edits > 0, ""
     if isinstance(flat, PrintedBody) and recorder.definitions is None:
         flat, is_edited = recorder.packed, recorder.is_edited
@@ -134,7 +135,7 @@ def _pack_here(start: Input, outcome: Outcome, verifier: Verifier) -> FlatBody |
     op, guard = start.task.op, start.task.guard
     guard.enter()
     try:
-        return None if op._is_declaration() else pack(op, outcome.summary, verifier)
+        return None if has_no_blocks(op) else pack(op, outcome.summary, verifier)
     finally:
         guard.leave()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from hashlib import sha256
 
-from ...ir.isolation import current_reads
+from ...ir.core.guards import current_reads
 
 FILE, VARIABLE = "file", "variable"
 

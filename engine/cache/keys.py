@@ -9,8 +9,18 @@ from hashlib import sha256
 from typing import Any
 
 from ...ir import Operation
-from ...ir.flat.body import FlatBody, TextBody
-from ...ir.flat.packing import pack
+from ...ir.attributes.builtin import entries_of
+from ...ir.body.forms import FlatBody, TextBody
+from ...ir.body.packing import pack
+from ...ir.core import (
+    blocks_in,
+    guard_of,
+    has_no_blocks,
+    ops_in,
+    parent_of,
+    stored_body,
+    visible_signature,
+)
 from ...ir.text.skim import alias_end
 from ...ir.text.source import Source, as_bytes
 from ..task import Task
@@ -113,14 +123,14 @@ class Input:
     def __init__(self, task: Task, prefix: bytes, shared: Shared, aliases: Aliases | None) -> None:
         op, source = task.op, shared.source
         self.task = task
-        self.flat: FlatBody | None = op._flat
+        self.flat: FlatBody | None = stored_body(op)
         self.aliases: list[str] = []
         flat, content = self.flat, b""
         exporter = Exporter(shared, flat.place >> 32 if isinstance(flat, TextBody) else 0)
         signature = op._signature
         parts: list[Any] = [signature.name, len(op._regions), task.prints]
         for dictionary in (signature.properties, signature.attributes):
-            parts.append([(name, exporter.alone(x)) for name, x in dictionary._entries.items()])
+            parts.append([(name, exporter.alone(x)) for name, x in entries_of(dictionary).items()])
         parts.append(exporter.position(op._location, op._place))
         if isinstance(flat, TextBody):
             if flat.source is not source or aliases is None:
@@ -130,7 +140,7 @@ class Input:
             self.aliases = aliases.mentioned(text)
             parts.append([(x, aliases.digest(x), starts[x] < flat.start) for x in self.aliases])
             parts += [flat.place & 0xFFFFFFFF, flat.default_dialect]
-        elif not op._is_declaration():
+        elif not has_no_blocks(op):
             parts.append(exporter.packed(flat or pack(op, None)))
         parts.append(exporter.table())
         hasher = sha256(prefix + marshal.dumps(parts, 2))
@@ -171,14 +181,14 @@ class Surroundings:
         while holder is not None:
             self._add(holder)
             for region in holder._regions:
-                for block in region._block_list():
+                for block in blocks_in(region):
                     if block._arguments:
                         raise Uncacheable("it read outside itself, where there are values")
                     self._rows.append("block")
-                    for child in block._op_list():
+                    for child in ops_in(block):
                         self._add(child)
                 self._rows.append("region")
-            holder = holder._parent()
+            holder = parent_of(holder)
         self.digest = digest((self._rows, self._exporter.table())).hex()
         self.digest_of_places = digest(self._places).hex()
         # Whether some header spells out a position in the input, which does not move with it.
@@ -192,7 +202,7 @@ class Surroundings:
         if op._operands or op._results or op._successors:
             raise Uncacheable("it read outside itself, where there are values")
         self.numbers[op] = len(self.numbers)
-        header, guard, exporter = op._header(), op._guard, self._exporter
+        header, guard, exporter = visible_signature(op), guard_of(op), self._exporter
         location, place = op._location, op._place
         if guard is not None and not guard.is_visible():
             location, place = guard.location, guard.place

@@ -11,7 +11,8 @@ from ...instrument.output import CAPTURE
 from ...instrument.statistics import Statistics
 from ...instrument.timing import Timing
 from ...ir import Diagnostic, Operation
-from ...ir.flat.packing import replace_body
+from ...ir.body.packing import replace_body
+from ...ir.core import describe, parent_of, settings_of, source_of, stored_body
 from ...ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..executors.transport import inner_anchors
 from ..plan import Plan, Step
@@ -82,9 +83,9 @@ class _Adaptor:
         self._parent = parent
         self._job = job
         self._ancestors = [parent]
-        while (above := self._ancestors[-1]._parent()) is not None:
+        while (above := parent_of(self._ancestors[-1])) is not None:
             self._ancestors.append(above)
-        self._source = source = self._ancestors[-1]._source
+        self._source = source = source_of(self._ancestors[-1])
         self._shared = Shared(source)
         self._aliases = None if source is None else Aliases(source)
         self._conditions = Conditions(parent, source, self._aliases, job.analyses)
@@ -94,7 +95,7 @@ class _Adaptor:
     def _prefix(self) -> bytes:
         """The settings that can change a result."""
         runner, output = self._runner, self._job.output
-        flags = (*runner.context._settings()[:2], runner.verify_each)
+        flags = (*settings_of(runner.context)[:2], runner.verify_each)
         names = [each._signature.name for each in self._ancestors]
         return digest((FORMAT, flags, names, output and tuple(output)))
 
@@ -219,13 +220,13 @@ def _twin(hook: Instrumentation, entry: Entry) -> Instrumentation:
 def _restore_unchanged(start: Input) -> None:
     """Leave an idle anchor as a hit would, so that the next adaptor's key is the same too."""
     op = start.task.op
-    if start.flat is not None and op._flat is None and not start.task.guard.edits:
+    if start.flat is not None and stored_body(op) is None and not start.task.guard.edits:
         replace_body(op, start.flat)
 
 
 def _report_difference(task: Task, outcome: Outcome) -> None:
     problem = (
-        f"the cached result of '{task.plan}' on {task.op._describe()} differs from a new one: "
+        f"the cached result of '{task.plan}' on {describe(task.op)} differs from a new one: "
         "does a pass read something that it does not declare?"
     )
     outcome.ok, outcome.failure = False, outcome.failure or problem

@@ -8,8 +8,8 @@ from typing import Any, Final
 
 from ...ir import Attribute, Diagnostic, Location
 from ...ir.attributes.locations import located
-from ...ir.flat.body import FlatBody, PackedBody, Summary
-from ...ir.flat.packing import ATTRIBUTE_CLASSES, Packer, unpack_attributes
+from ...ir.body.forms import FlatBody, PackedBody, Summary
+from ...ir.body.packing import ATTRIBUTE_CLASSES, Packer, unpack_attributes
 from ...ir.text.source import Source
 
 # A place is `line << 32 | column`. No other number of a packed body is so large.

@@ -7,9 +7,10 @@ from typing import Any, Self
 from ...instrument.statistics import Statistics
 from ...instrument.tally import Node
 from ...ir import Operation
-from ...ir.flat.body import PackedBody, PrintedBody
-from ...ir.flat.packing import pack
-from ...ir.isolation import Reads, watch_reads
+from ...ir.body.forms import PackedBody, PrintedBody
+from ...ir.body.packing import pack
+from ...ir.core import has_no_blocks
+from ...ir.core.guards import Reads, watch_reads
 from ...ir.text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
 from ...ir.verify.verifier import Verifier
 from ..analyses.manager import takes_manager
@@ -79,7 +80,7 @@ class Recorder(Statistics):
         self.is_edited = anchor.guard.edits > 0
         if self._can_move("".join([printed.text, *[each[2] for each in definitions.values()]])):
             self.definitions = definitions
-        elif self.is_edited and not anchor.op._is_declaration():
+        elif self.is_edited and not has_no_blocks(anchor.op):
             self.packed = pack(anchor.op, anchor.summary, verifier)
 
     def _can_move(self, text: str) -> bool:

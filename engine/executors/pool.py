@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ...instrument import Instrumentation
 from ...instrument.output import CAPTURE
 from ...ir import Operation
+from ...ir.core import describe
 from ...ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..adaptor import ends_run
 from ..plan import Step
@@ -97,7 +98,7 @@ class Pool:
         name = "reading and printing" if step is None else f"'{step}'"
         outcomes: list[Outcome] = []
         if step is not None and all(task.plan is None for task in tasks):
-            self.log(f"{name} finds nothing to run on in {parent._describe()}")
+            self.log(f"{name} finds nothing to run on in {describe(parent)}")
             name = "reading and printing"
         if not tasks:
             return outcomes

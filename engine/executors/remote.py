@@ -7,7 +7,7 @@ import pickle
 from typing import Any
 
 from ...ir import Operation
-from ...ir.context import context_from
+from ...ir.core.context import context_from
 from ..files import FileError, Translation
 from ..plan import Step
 from ..runner import Runner

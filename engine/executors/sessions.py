@@ -9,6 +9,8 @@ from types import FunctionType
 from typing import Any
 
 from ...ir import Context, Diagnostic, Operation
+from ...ir.core import settings_of
+from ...ir.declare.dialect import origin_of
 from ..plan import Step
 from ..runner import Runner
 from ..task import Job, Outcome, Task
@@ -44,7 +46,7 @@ class Session:
         self.schedule = schedule
         self.link = Link()
         # The modules that a worker must be able to import.
-        self.modules = {dialect._module for dialect in context._added.values()}
+        self.modules = {origin_of(dialect)[0] for dialect in settings_of(context)[2]}
         self._from_script: list[Any] = []
         self._setups: dict[bool, bytes] = {}
         self._sources: dict[str, bytes] = {}
@@ -139,7 +141,7 @@ class BodySession(Session):
         self._need([type(twin) for twin in job.twins or ()])
         try:
             blueprint = b"" if step is None else self._pickle_code(step.blueprint)
-            settings = (runner.context._settings(), runner.verify_each, runner.fail_fast)
+            settings = (settings_of(runner.context), runner.verify_each, runner.fail_fast)
             scene = pack_scene(parent, link)
             analyses = pack_analyses(job.analyses, link)
             serial = -1 if step is None else step.serial

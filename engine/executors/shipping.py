@@ -13,8 +13,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_loader
 from typing import Any, NamedTuple
 
-from ...ir.context import _FOR_NEW_CONTEXTS
-from ...ir.declare.dialect import _DECLARED
+from ...ir.core.context import forget_dialects
 from ..registry import _REGISTERED, user_registrations
 from ..rewriting.registry import _CANONICAL, _FOLDS, _MATERIALIZERS
 from ..user_code import (
@@ -145,8 +144,7 @@ class _Host:
 
         _keep(_REGISTERED, [k for k, v in _REGISTERED.items() if stays(v.source)])
         _keep(_MATERIALIZERS, [k for k, v in _MATERIALIZERS.items() if stays(v)])
-        _keep(_DECLARED, [k for k in _DECLARED if k[0] not in gone])
-        _keep(_FOR_NEW_CONTEXTS, [k for k, v in _FOR_NEW_CONTEXTS.items() if v._module not in gone])
+        forget_dialects(gone)
         _FOLDS.update({k: tuple(filter(stays, v)) for k, v in _FOLDS.items()})
         _CANONICAL.update(
             {k: tuple(x for x in v if stays(x.function)) for k, v in _CANONICAL.items()}

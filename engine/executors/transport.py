@@ -8,8 +8,9 @@ from itertools import count
 from typing import Any
 
 from ...ir import Dominance, Operation, PostDominance, SymbolTable
-from ...ir.flat.body import FlatBody, PackedBody, PrintedBody
-from ...ir.flat.packing import pack, pack_op, replace_body, unpack
+from ...ir.body.forms import FlatBody, PackedBody, PrintedBody
+from ...ir.body.packing import pack, pack_op, replace_body, unpack
+from ...ir.core import blocks_in, has_no_blocks, ops_in, parent_of, set_tag, stored_body, tag_of
 from ...ir.text.source import Source
 from ...ir.traits import IS_ISOLATED
 from ..analyses.manager import AnalysisManager, Withheld
@@ -69,7 +70,7 @@ class _Loader(pickle.Unpickler):
 def pack_scene(parent: Operation, link: Link) -> PackedBody:
     """Pack all that a task under `parent` may read: the ancestors and their children's headers."""
     root, opened = parent, {parent}
-    while (above := root._parent()) is not None:
+    while (above := parent_of(root)) is not None:
         root = above
         opened.add(root)
     scene, ops = pack_op(root, opened)
@@ -105,10 +106,10 @@ def unpack_analyses(levels: list[Any], link: Link) -> AnalysisManager | None:
 
 
 def body_to_send(op: Operation) -> FlatBody | None:
-    if op._flat is not None or op._is_declaration():
-        return op._flat
+    if stored_body(op) is not None or has_no_blocks(op):
+        return stored_body(op)
     for inner in inner_anchors(op):
-        inner._tag = next(_TAGS)
+        set_tag(inner, next(_TAGS))
     return pack(op, None)
 
 
@@ -116,8 +117,8 @@ def inner_anchors(op: Operation) -> list[Operation]:
     """The isolated operations that nested pipelines can reach, parents first."""
     found: list[Operation] = []
     for region in op._regions:
-        for block in region._block_list():
-            for inner in block._op_list():
+        for block in blocks_in(region):
+            for inner in ops_in(block):
                 if inner._regions and inner._signature.bits & IS_ISOLATED:
                     found += [inner, *inner_anchors(inner)]
     return found
@@ -134,9 +135,9 @@ def apply_outcome(op: Operation, outcome: Outcome) -> None:
         properties, attributes, op._location, op._place = outcome.header
         op._signature = op._signature.kind.signature(properties, attributes, op._signature.types)
     inner = [] if isinstance(outcome.body, PrintedBody) else inner_anchors(op)
-    holders = {each._parent() for each in inner}
-    reuse = {each._tag: each for each in inner}
+    holders = {parent_of(each) for each in inner}
+    reuse = {tag_of(each): each for each in inner}
     replace_body(op, outcome.body)
     for each in [op, *inner]:
-        if each in holders and isinstance(each._flat, PackedBody):
-            unpack(each, each._flat, reuse)
+        if each in holders and isinstance(body := stored_body(each), PackedBody):
+            unpack(each, body, reuse)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...instrument.output import _OUTLETS, Sink, divert
 from ...ir import Diagnostic, Dialect, UnknownLocation
-from ...ir.context import context_from
+from ...ir.core import offer_to_handlers
+from ...ir.core.context import context_from
 from ..files import FileError, Translation
 from ..pipeline import OpPassManager
 from ..task import Outcome
@@ -62,7 +63,7 @@ class Compiler:
         def take(event: Any) -> None:
             # The file's own handlers and instruments turn events into text, which comes back here.
             if isinstance(event, Diagnostic):
-                if not file.context._handle(event):
+                if not offer_to_handlers(file.context, event):
                     keep(event)
             elif event[0] in _OUTLETS:
                 _OUTLETS[event[0]]._receive(event[1])

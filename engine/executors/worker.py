@@ -11,11 +11,21 @@ from functools import partial
 from typing import Any
 
 from ...ir import Context, Operation
-from ...ir.context import context_from
-from ...ir.core import STALE
-from ...ir.flat.body import FlatBody, PackedBody
-from ...ir.flat.packing import pack, replace_body, unpack_op
-from ...ir.isolation import freeze
+from ...ir.body.forms import FlatBody, PackedBody
+from ...ir.body.packing import pack, replace_body, unpack_op
+from ...ir.core import (
+    STALE,
+    destroy,
+    has_no_blocks,
+    open_regions,
+    runs_of,
+    set_guard,
+    set_stored_body,
+    settings_of,
+    stored_body,
+)
+from ...ir.core.context import context_from
+from ...ir.core.guards import freeze
 from ...ir.text.source import Source
 from ..adaptor import ends_run
 from ..errors import NeedsCoordinator
@@ -136,13 +146,13 @@ class BodyRole(Role):
     def set_up(self, settings: tuple[Any, bool, bool], scene: bytes, rest: bytes) -> None:
         link = self._link
         if link.ops:
-            link.ops[0]._destroy(STALE)
+            destroy(link.ops[0], STALE)
             link.set_scene([])
         context_settings, verify_each, self.fail_fast = settings
-        if context_settings != self._context._settings():
+        if context_settings != settings_of(self._context):
             self._context = context_from(context_settings)
         context = self._context
-        context._runs[:] = [self]
+        runs_of(context)[:] = [self]
         link.set_scene(unpack_op(context, link.loads(scene)))
         parent, serial, blueprint, analyses, output, kind, twins, plain = link.loads(rest)
         self._runner = Runner(context, verify_each, self.fail_fast)
@@ -157,24 +167,27 @@ class BodyRole(Role):
         self, index: int, number: int, plan: int, body: FlatBody | None, prints: bool
     ) -> Outcome:
         op = self._link.ops[number]
-        signature, absent, header = op._signature, op._flat, header_of(op)
-        op._flat = body
+        signature, absent, header = op._signature, stored_body(op), header_of(op)
+        set_stored_body(op, body)
         _unpack_unverified(op)
         task = Task(op, index, None if plan < 0 else self._plans[plan])
         task.prints = prints
-        op._guard = task.guard
+        set_guard(op, task.guard)
         outcome = run_task(self._runner, self._job, task, task.plan, True)
         self._announce("")
-        if op._flat not in (None, body) or task.guard.edits:  # else the coordinator's copy stands
+        if (
+            stored_body(op) not in (None, body) or task.guard.edits
+        ):  # else the coordinator's copy stands
             outcome.header = () if header_of(op) == header else header_of(op)
-            outcome.body = op._flat or self._pack(op, task, outcome)
+            outcome.body = stored_body(op) or self._pack(op, task, outcome)
         replace_body(op, absent)
-        op._guard, op._signature = None, signature
+        set_guard(op, None)
+        op._signature = signature
         op._location, op._place = header[2:]
         return outcome
 
     def _pack(self, op: Operation, task: Task, outcome: Outcome) -> FlatBody | None:
-        if op._is_declaration():
+        if has_no_blocks(op):
             return None
         runner = self._runner
         runner.set_hooks(outcome.twins)
@@ -192,6 +205,6 @@ def _unpack_unverified(op: Operation) -> None:
     pending = [op]
     while pending:
         holder = pending.pop()
-        if isinstance(holder._flat, PackedBody) and holder._flat.summary is None:
-            holder._load()
+        if isinstance(body := stored_body(holder), PackedBody) and body.summary is None:
+            open_regions(holder)
             pending.extend(inner_anchors(holder))

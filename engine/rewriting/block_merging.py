@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ...ir.core import Block, Operation, Region, Value
+from ...ir.core import Block, Operation, Region, Value, blocks_in, home_of, ops_in
 from .branches import all_forward, edges_into, erase_arguments
 
 
 def merge_blocks(region: Region) -> bool:
     """Merge blocks that differ only in values from outside, which become arguments."""
     groups: dict[object, list[Block]] = {}
-    for block in region._block_list()[1:]:
+    for block in blocks_in(region)[1:]:
         if _is_self_contained(block):
             groups.setdefault(_shape(block), []).append(block)
     changed = False
@@ -27,13 +27,13 @@ def merge_blocks(region: Region) -> bool:
 
 def _defined_in(block: Block) -> list[Value]:
     values: list[Value] = list(block._arguments)
-    for op in block._op_list():
+    for op in ops_in(block):
         values.extend(op._results)
     return values
 
 
 def _is_self_contained(block: Block) -> bool:
-    if any(region._first is not None for op in block._op_list() for region in op._regions):
+    if any(region._first is not None for op in ops_in(block) for region in op._regions):
         return False
     return all(user._block is block for value in _defined_in(block) for user in value.users)
 
@@ -42,7 +42,7 @@ def _shape(block: Block) -> object:
     """A key that is equal for blocks that can be merged."""
     numbers = {value: number for number, value in enumerate(_defined_in(block))}
     key: list[object] = [each._type for each in block._arguments]
-    for op in block._op_list():
+    for op in ops_in(block):
         key += [op.signature, op._successors]
         for value in op._operands:
             definer = value._op
@@ -56,12 +56,12 @@ def _shape(block: Block) -> object:
 
 def _merge(blocks: list[Block]) -> bool:
     leader = blocks[0]
-    bodies = [block._op_list() for block in blocks]
+    bodies = [ops_in(block) for block in blocks]
     columns: dict[tuple[Value, ...], list[tuple[Operation, int]]] = {}
     for position, op in enumerate(bodies[0]):
         for index, value in enumerate(op._operands):
             column = tuple([body[position]._operands[index] for body in bodies])
-            if value._home() is not leader and any(each is not value for each in column):
+            if home_of(value) is not leader and any(each is not value for each in column):
                 columns.setdefault(column, []).append((op, index))
     inflow = [edges_into(block) for block in blocks]
     if columns and not all(all_forward(edges) for edges in inflow):
@@ -83,7 +83,7 @@ def _merge(blocks: list[Block]) -> bool:
 def drop_redundant_arguments(region: Region) -> bool:
     """Replace each argument that receives one value from all predecessors by that value."""
     changed = False
-    for block in region._block_list():
+    for block in blocks_in(region):
         edges = edges_into(block)
         if not block._arguments or not edges or not all_forward(edges):
             continue

@@ -8,10 +8,10 @@ from ...ir.attributes.base import Attribute, Type
 from ...ir.attributes.builtin import EMPTY
 from ...ir.attributes.locations import UNKNOWN
 from ...ir.builder import Builder
-from ...ir.context import Context
-from ...ir.core import Block, Operation, Value
+from ...ir.core import Block, Operation, Value, move_op, thread_memo
+from ...ir.core.context import Context
+from ...ir.core.signature import Signature
 from ...ir.errors import IRError
-from ...ir.signature import Signature
 from ...ir.traits import IS_CONSTANT, IS_ISOLATED, IS_UNREGISTERED
 from .registry import materializer_of
 
@@ -31,7 +31,7 @@ class Materializers:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._known: dict[Any, Signature] = context._memo("constants")
+        self._known: dict[Any, Signature] = thread_memo(context, "constants")
 
     def signature(self, dialect: str, value: Attribute, type: Type) -> Signature | None:
         key: object = (dialect, value, type)
@@ -125,5 +125,5 @@ class ConstantPool:
             op._location, op._place = UNKNOWN, 0
         elif previous is None or scope.get(_identity(previous._signature)) is previous:
             return op
-        home._move(op, home._first)
+        move_op(home, op, home._first)
         return op

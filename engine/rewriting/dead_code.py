@@ -4,7 +4,23 @@ from __future__ import annotations
 
 from typing import Final
 
-from ...ir.core import ERASED, Block, BlockArgument, Operation, Region, Value
+from ...ir.core import (
+    ERASED,
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    blocks_in,
+    check_block_change,
+    check_move,
+    children_of,
+    destroy,
+    destroy_block,
+    parent_of,
+    unlink_block,
+    unlink_op,
+)
 from ...ir.interfaces import BranchLike
 from ...ir.traits import (
     HAS_GRAPH_REGIONS,
@@ -51,7 +67,7 @@ class Effects:
         if witness is not None and witness._signature.effects & _LASTING:
             if op.is_ancestor_of(witness):
                 return witness
-        for inner in reversed(op._children()):
+        for inner in reversed(children_of(op)):
             witness = self._lasting(inner)
             if witness is not None:
                 self._witnesses[op] = witness
@@ -81,11 +97,11 @@ def erase_unreachable_blocks(regions: list[Region]) -> bool:
                 if successor not in reached:
                     reached.add(successor)
                     pending.append(successor)
-        for block in region._block_list():
+        for block in blocks_in(region):
             if block not in reached:
-                block._check_write("erase a block of")
-                block._unlink()
-                block._destroy(ERASED)
+                check_block_change(block, "erase a block of")
+                unlink_block(block)
+                destroy_block(block, ERASED)
                 changed = True
     return changed
 
@@ -109,9 +125,9 @@ def erase_dead_code(
     erased = 0
     for op in ops:
         if op not in liveness.ops and not op._state:
-            op._check_move("erase")
-            op._unlink()
-            op._destroy(ERASED)
+            check_move(op, "erase")
+            unlink_op(op)
+            destroy(op, ERASED)
             erased += 1
     return erased, len(doomed)
 
@@ -122,7 +138,7 @@ def _may_hold_dead_code(ops: list[Operation], effects: Effects) -> bool:
         if effects.is_dead(op):
             return True
         if op._operands and op._results:
-            parent = op._parent()
+            parent = parent_of(op)
             if parent is not None and parent._signature.bits & _MAY_BE_GRAPH:
                 return True
     return False
@@ -138,7 +154,7 @@ class _Liveness:
         """What each edge passes, for the blocks whose arguments can be removed."""
         self._pending: list[Value] = []
         for region in regions:
-            for block in region._block_list()[1:]:
+            for block in blocks_in(region)[1:]:
                 if block._arguments:
                     edges = edges_into(block)
                     if all_forward(edges):

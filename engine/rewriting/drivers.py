@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from ...ir.core import Operation, Region, Value
+from ...ir.core import Operation, Region, Value, check_change, refuse
+from ...ir.core.signature import Signature
 from ...ir.limits import HEADROOM
-from ...ir.signature import Signature
 from ...ir.traits import IS_COMMUTATIVE, IS_CONSTANT, IS_ISOLATED
 from .block_merging import drop_redundant_arguments, merge_blocks
 from .constants import ConstantPool
@@ -55,7 +55,7 @@ def apply_patterns_greedily(
     limits the patterns applied in one. A limit of -1 is none. With `state`, steps are actions.
     """
     if not op._signature.bits & IS_ISOLATED:
-        op._refuse("is not isolated from above, which greedy rewriting needs")
+        refuse(op, "is not isolated from above, which greedy rewriting needs")
     if region_simplify not in ("disabled", "normal", "aggressive"):
         raise ValueError(f"{region_simplify!r} is not 'disabled', 'normal' or 'aggressive'")
     driver = _Driver(op, patterns, state)
@@ -88,7 +88,7 @@ class _Driver:
     def __init__(
         self, root: Operation, patterns: PatternSet | Iterable[Pattern], state: PassState | None
     ) -> None:
-        root._check_write("rewrite")
+        check_change(root, "rewrite")
         self.patterns = patterns if isinstance(patterns, PatternSet) else PatternSet(patterns)
         self.observer: Observer | None = None
         if state is not None and state.is_observed:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from ...ir.attributes.base import Attribute
-from ...ir.core import Operation, Value
+from ...ir.core import Operation, Value, describe, refuse
 from ...ir.errors import IRError
 from .constants import constant_value
 from .patterns import Constants, Folded, Update
@@ -25,7 +25,7 @@ def fold(
     operands = op.operands
     known = operand_constants(operands) if constants is None else tuple(constants)
     if len(known) != len(operands):
-        op._refuse(f"has {len(operands)} operands, but {len(known)} constants were given")
+        refuse(op, f"has {len(operands)} operands, but {len(known)} constants were given")
     folded = run_folds(folds_of(op._signature.name), op, known)
     if folded is None or isinstance(folded, Update):
         return None
@@ -58,13 +58,13 @@ def stand_ins(
     entries: tuple[Value | Attribute, ...] = folded if isinstance(folded, tuple) else (folded,)
     results = op._results
     if len(entries) != len(results):
-        raise IRError(f"a fold of {op._describe()} gave {len(entries)} of {len(results)} results")
+        raise IRError(f"a fold of {describe(op)} gave {len(entries)} of {len(results)} results")
     for index, entry in enumerate(entries):
         if not isinstance(entry, (Value, Attribute)):
-            raise TypeError(f"a fold of {op._describe()} gave {entry!r}, not a Value or Attribute")
+            raise TypeError(f"a fold of {describe(op)} gave {entry!r}, not a Value or Attribute")
         if isinstance(entry, Value) and entry._type is not results[index]._type:
             raise IRError(
-                f"a fold of {op._describe()} gave a value of type {entry._type} "
+                f"a fold of {describe(op)} gave a value of type {entry._type} "
                 f"for a result of type {results[index]._type}"
             )
     return entries

@@ -7,9 +7,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from ...ir.attributes.base import Type, TypedAttr
 from ...ir.attributes.locations import Location
 from ...ir.builder import Builder
-from ...ir.core import ERASED, Block, Operation, Region, Value
+from ...ir.core import (
+    ERASED,
+    Block,
+    Operation,
+    Region,
+    Value,
+    add_user,
+    check_erase,
+    check_live,
+    check_move,
+    check_value_change,
+    destroy,
+    drop_use,
+    holder_of,
+    link_before,
+    move_op,
+    ops_in,
+    parent_of,
+    refuse,
+    unlink_op,
+)
+from ...ir.core.signature import Signature
 from ...ir.errors import IRError
-from ...ir.signature import Signature
 from .constants import Materializers
 from .traversal import list_ops
 
@@ -68,7 +88,7 @@ class Rewriter:
         if signature is None:
             raise IRError(f"the '{dialect}' dialect cannot make a constant of {value}")
         place = before or self._matched
-        place._check_move("insert before")
+        check_move(place, "insert before")
         op = self._insert_constant(signature, place)
         if location is not None:
             op._location, op._place = location, 0
@@ -83,7 +103,7 @@ class Rewriter:
             others = values.results if isinstance(values, Operation) else values
         results = op.results
         if len(others) != len(results):
-            op._refuse(f"has {len(results)} results, which {len(others)} values cannot replace")
+            refuse(op, f"has {len(results)} results, which {len(others)} values cannot replace")
         for index, result in enumerate(results):
             self.replace_uses(result, others[index])
         self.erase(op)
@@ -110,8 +130,8 @@ class Rewriter:
         self, value: Value, other: Value, users: Iterable[Operation] | None = None
     ) -> None:
         """Make the users of `value`, or only those among `users`, use `other`."""
-        value._check_write("replace a value of")
-        other._check_write("use a value of")
+        check_value_change(value, "replace a value of")
+        check_value_change(other, "use a value of")
         if other is value:
             return
         if users is None:
@@ -122,7 +142,7 @@ class Rewriter:
 
     def erase(self, op: Operation) -> None:
         """Erase an operation whose results are unused."""
-        op._check_erase()
+        check_erase(op)
         self._erase(op)
 
     def update(
@@ -140,7 +160,7 @@ class Rewriter:
 
     def notify(self, op: Operation) -> None:
         """Report that `op` was inserted or changed by other means than this rewriter."""
-        op._check_live()
+        check_live(op)
         self._edits += 1
         self._add(op)
 
@@ -155,9 +175,9 @@ class Rewriter:
             raise IRError(f"a block has {len(block.arguments)} arguments, not {len(arguments)}")
         for index, argument in enumerate(block._arguments):
             self.replace_uses(argument, arguments[index])
-        target = before if isinstance(before, Block) else before._holder()
-        for op in block._op_list():
-            target._move(op, None if isinstance(before, Block) else before)
+        target = before if isinstance(before, Block) else holder_of(before)
+        for op in ops_in(block):
+            move_op(target, op, None if isinstance(before, Block) else before)
             self._add(op)
         block.erase()
         self._edits += 1
@@ -180,18 +200,18 @@ class Rewriter:
     def _add(self, op: Operation) -> None:
         """Queue `op` and the operations around it, if it is inside the root."""
         root = self._root
-        parent = op._parent()
+        parent = parent_of(op)
         if parent is root:
             self._push(op)
         elif root.is_ancestor_of(parent):
             self._push(op)
             while parent is not None and parent is not root:
                 self._push(parent)
-                parent = parent._parent()
+                parent = parent_of(parent)
 
     def _insert_constant(self, signature: Signature, before: Operation) -> Operation:
         op = Operation(signature, (), before._location, before._place)
-        before._holder()._link_before(op, before)
+        link_before(holder_of(before), op, before)
         self._edits += 1
         self._add(op)
         return op
@@ -218,8 +238,8 @@ class Rewriter:
         else:
             user._operands = tuple([other if each is value else each for each in operands])
         for _ in range(count):
-            value._drop_use()
-            other._add_user(user)
+            drop_use(value)
+            add_user(other, user)
         self._edits += 1
         self._add(user)
 
@@ -235,8 +255,8 @@ class Rewriter:
 
     def _erase_one(self, op: Operation) -> None:
         operands = op._operands
-        op._unlink()
-        op._destroy(ERASED)
+        unlink_op(op)
+        destroy(op, ERASED)
         for value in operands:
             definer = value._op
             if definer is not None and _has_one_user_at_most(value):

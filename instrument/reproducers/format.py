@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...ir import Operation, PrintOptions
 from ...ir.attributes.base import quote
+from ...ir.core import set_source, source_of
 from ...ir.text.scanner import Scanner
 from ...ir.text.source import Source
 
@@ -25,7 +26,8 @@ def take_reproducer_settings(op: Operation) -> ReproducerSettings:
 
     Raises `ValueError` for an unknown key or a value of the wrong kind.
     """
-    metadata = {} if op._source is None else op._source.metadata
+    source = source_of(op)
+    metadata = {} if source is None else source.metadata
     entries = metadata.get(_SECTION, {}).pop(_PROVIDER, {})
     flags: dict[str, bool] = {}
     pipeline = None
@@ -52,7 +54,8 @@ def reproducer_text(
         for key, value in settings._asdict().items()
     }
     metadata = {} if source is None else source.metadata
-    copy._source = Source("", "", 1, True)
-    copy._source.metadata = metadata | {_SECTION: metadata.get(_SECTION, {}) | {_PROVIDER: entries}}
+    source = Source("", "", 1, True)
+    set_source(copy, source)
+    source.metadata = metadata | {_SECTION: metadata.get(_SECTION, {}) | {_PROVIDER: entries}}
     # Other options leave things out, or print what cannot be read back.
     return copy.to_text(PrintOptions(generic=options.generic, debug_info=options.debug_info))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ...ir import FunctionLike, Operation, SymbolTable, VerificationError, traits
-from ...ir.core import STALE
+from ...ir.core import STALE, children_of, destroy, holder_of, unlink_op
 from ...ir.symbols import nearest_table
 from ..anchors import lineage
 from ..copies import header_copy
@@ -19,23 +19,23 @@ def prune(anchor: Operation) -> None:
         needs.add(op)
     needs.settle()
     for table in needs.opened:
-        for op in table._children():
+        for op in children_of(table):
             if op not in needs.kept:
                 replace(op, None)
     # First, so that it fails before the pass meets any declaration.
     for op in chain[1:]:
         if op.parent_op in needs.opened and not op.operands:
-            op.move_before(op._holder().operations[0])
+            op.move_before(holder_of(op).operations[0])
 
 
 def replace(op: Operation, new: Operation | None) -> None:
     """Put a detached operation, or nothing, in the place of `op`."""
     if new is not None:
-        op._holder().insert(new, op)
+        holder_of(op).insert(new, op)
         new.set_operands(op.operands)
         op.replace_all_uses_with(new.results)
-    op._unlink()
-    op._destroy(STALE)
+    unlink_op(op)
+    destroy(op, STALE)
 
 
 class _Needs:
@@ -65,7 +65,7 @@ class _Needs:
             elif op.has_trait(traits.SYMBOL_TABLE) and not is_inside:
                 self.opened.append(op)
                 self._follow([op])
-                for terminator in op._children()[-1:]:
+                for terminator in children_of(op)[-1:]:
                     if terminator.has_trait(traits.TERMINATOR):
                         self.add(terminator)
             else:

@@ -9,8 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 from ...ir import Diagnostic, Location, Operation, PrintOptions, traits
-from ...ir.flat.body import PackedBody
-from ...ir.flat.packing import pack_op, unpack_op
+from ...ir.body.forms import PackedBody
+from ...ir.body.packing import pack_op, unpack_op
+from ...ir.core import children_of, source_of
 from ..anchors import describe_anchor, lineage
 from ..destination import Destination
 from ..hooks import Instrumentation, PassRun, PipelineRun
@@ -130,7 +131,7 @@ class Reproducer(Instrumentation):
                 return inner
         name = str(run.instance) if run.is_adaptor else run.display_name
         place = tuple(
-            (parent._children().index(each), each.name, each.symbol_name)
+            (children_of(parent).index(each), each.name, each.symbol_name)
             for parent, each in pairwise(chain)
         )
         snapshots = {} if frame.snapshot is None else {depth: frame.snapshot}
@@ -149,7 +150,7 @@ class Reproducer(Instrumentation):
             root = chain[0]
             pipeline = "".join(f"{each.name}(" for each in chain) + failure.text + ")" * len(chain)
         settings = self._settings._replace(pipeline=pipeline)
-        text = reproducer_text(root, op._source, settings, self._options)
+        text = reproducer_text(root, source_of(op), settings, self._options)
         if self._path == "-":
             sys.stdout.write(text)
             return
@@ -172,7 +173,7 @@ def _follow(op: Operation, place: _Place) -> list[Operation] | None:
     """The operations on the way down from `op`, if they are still there."""
     way = []
     for position, name, symbol in place:
-        found = op._children()[position : position + 1]
+        found = children_of(op)[position : position + 1]
         if not found or (found[0].name, found[0].symbol_name) != (name, symbol):
             return None
         op = found[0]
@@ -186,7 +187,7 @@ def _assemble(top: Operation, failure: _Failure) -> Operation:
     op = unpack_op(top.context, failure.snapshots[depths[0]])[0]
     for outer, depth in pairwise(depths):
         for position, _, _ in failure.place[outer:depth]:
-            op = op._children()[position]
+            op = children_of(op)[position]
         newer = unpack_op(top.context, failure.snapshots[depth])[0]
         replace(op, newer)
         op = newer

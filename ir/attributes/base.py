@@ -200,3 +200,38 @@ def word_end(text: str, start: int, end: int) -> int:
                 break
         start += 1
     return start
+
+
+# How the rest of `ir` reads an attribute's internals.
+
+
+def key_of(attribute: Attribute) -> tuple[Any, ...]:
+    """What `unique` makes it from."""
+    return attribute._key
+
+
+def spell_with(attribute: Attribute, speller: Speller) -> str:
+    return attribute._spell(speller)
+
+
+def spell_bare_with(attribute: Attribute, speller: Speller) -> str:
+    """Spell it without a default type, unless other attributes nest deeply in it."""
+    return speller.spell(attribute) if attribute._depth > 1 else attribute._spell_bare(speller)
+
+
+def alias_stem(attribute: Attribute) -> str:
+    """How its alias begins, with the sigil; empty if it prints in place."""
+    return attribute._alias
+
+
+def alias_depth(attribute: Attribute) -> int:
+    return attribute._alias_depth
+
+
+def is_split(attribute: Attribute) -> bool:
+    """Whether it is so repetitive that its parts must print through aliases."""
+    return attribute._is_split
+
+
+def has_symbol_refs(attribute: Attribute) -> bool:
+    return attribute._has_symbol_refs

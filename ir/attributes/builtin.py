@@ -203,6 +203,11 @@ def _utf8(name: str) -> bytes:
     return name.encode("utf-8", "surrogateescape")
 
 
+def entries_of(dictionary: DictAttr) -> dict[str, Attribute]:
+    """`dictionary.entries` without the copy. Never change it."""
+    return dictionary._entries
+
+
 def spell_entries(entries: dict[str, Attribute], speller: Speller) -> str:
     items = [
         quote_if_needed(name) + ("" if value is UNIT else " = " + speller.spell(value))

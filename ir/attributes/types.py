@@ -10,9 +10,8 @@ from ..limits import MAX_INTEGER_WIDTH
 from .affine import AffineMapAttr
 from .base import Attribute, Speller, Type, TypedAttr, require, require_all, unique
 from .floats import FORMATS
-
-DYNAMIC: Final = -(1 << 63)
-"""A size, stride or offset that is known only at run time: `?` in the text."""
+from .strides import DYNAMIC as DYNAMIC
+from .strides import linear_terms, plus, row_major, times
 
 
 class IntegerType(Type):
@@ -237,9 +236,10 @@ class StridedLayoutAttr(Attribute):
 
     def sliced(self, offsets: Sequence[int], steps: Sequence[int]) -> StridedLayoutAttr:
         """The layout of a subview that starts at `offsets` and takes these steps."""
-        from ..dialects.memref.layouts import sliced
-
-        return sliced(self, offsets, steps)
+        start = self.offset
+        for term in map(times, offsets, self.strides):
+            start = plus(start, term)
+        return StridedLayoutAttr.get(start, map(times, steps, self.strides))
 
     def _spell(self, speller: Speller) -> str:
         offset = f", offset: {spell_size(self.offset)}" if self.offset else ""
@@ -289,9 +289,15 @@ class MemRefType(ShapedType):
     @property
     def strided_layout(self) -> StridedLayoutAttr | None:
         """The layout as an offset and strides, if the type has a rank and it can be put so."""
-        from ..dialects.memref.layouts import strided
-
-        return strided(self) if self.has_rank else None
+        layout = self.layout
+        if not self.has_rank:
+            return None
+        if layout is None:
+            return StridedLayoutAttr.get(0, row_major(self.shape))
+        if isinstance(layout, AffineMapAttr) and len(layout.results) == 1:
+            terms = linear_terms(layout.results[0], len(self.shape))
+            return None if terms is None else StridedLayoutAttr.get(terms[-1], terms[:-1])
+        return layout if isinstance(layout, StridedLayoutAttr) else None
 
     def _spell(self, speller: Speller) -> str:
         text = self._spell_shape(speller)

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
 from ..attributes.base import Type, require
 from ..attributes.locations import Location, located
 from ..errors import IsolationError, StaleHandleError
-from ..isolation import check_write
+from .checks import check_value_change
+from .guards import describe
+from .lifetime import STALE_ADVICE
+from .links import distinct_users, owner_of, redirect_uses
 
 if TYPE_CHECKING:
     from .blocks import Block
     from .operations import Operation
-
-# How the life of an operation or block ended.
-ERASED: Final = 1
-STALE: Final = 2
-STALE_ADVICE: Final = "was erased, or replaced by a run of passes; look it up again"
 
 
 class Value:
@@ -38,26 +36,10 @@ class Value:
         if self._op is None and self._home() is None:
             raise StaleHandleError(f"this value of type {self._type} {STALE_ADVICE}")
 
-    def _check_write(self, action: str) -> None:
-        block = self._home()
-        if block is not None:
-            check_write(block._parent(), action, self._op)
-        elif self._op is None:
-            self._check_live()
-
     def _check_release(self) -> None:
         """An operation may always let go of a value that is gone."""
         if self._home() is not None:
-            self._check_write("stop using a value of")
-
-    def _add_user(self, op: Operation) -> None:
-        self._use_count += 1
-        self._users.append(op)
-
-    def _drop_use(self) -> None:
-        self._use_count -= 1
-        if not self._use_count:
-            self._users.clear()
+            check_value_change(self, "stop using a value of")
 
     @property
     def type(self) -> Type:
@@ -97,7 +79,7 @@ class Value:
     def users(self) -> list[Operation]:
         """The operations that use this value, once each. The latest to take it up comes last."""
         self._check_users()
-        return self._distinct_users()
+        return distinct_users(self)
 
     def _check_users(self) -> None:
         """The users of a value outside the anchor may be in its siblings' bodies."""
@@ -105,56 +87,30 @@ class Value:
         if block is None:
             self._check_live()
             return
-        holder = block._parent()
+        holder = owner_of(block)
         if holder is not None and holder._guard is not None and holder._guard.freezes:
-            what = (self._op or holder)._describe()
+            what = describe(self._op or holder)
             raise IsolationError(f"cannot read the uses of {what}, which is outside the anchor")
-
-    def _distinct_users(self) -> list[Operation]:
-        # An operation's last entry gives its place, so tidying the list never changes the order.
-        if len(self._users) == 1 and self._use_count == 1:
-            return self._users.copy()
-        users = [op for op in dict.fromkeys(self._users[::-1]) if self in op._operands]
-        users.reverse()
-        if len(self._users) != self._use_count:
-            self._users = [op for op in users for each in op._operands if each is self]
-        return users
 
     def set_type(self, type: Type) -> None:
         require(type, Type, "a value's type")
-        self._check_write("retype a value of")
+        check_value_change(self, "retype a value of")
         self._type = type
         op = self._op
         if op is not None:
             op._signature = op._signature.with_types(tuple([each._type for each in op._results]))
 
     def replace_all_uses_with(self, other: Value) -> None:
-        self._check_write("replace a value of")
+        check_value_change(self, "replace a value of")
         check_usable(other)
         if other is not self:
-            self._redirect(other)
-
-    def _redirect(self, other: Value) -> None:
-        moved: list[Operation] = []
-        for op in reversed(self._users):
-            operands, count = op._operands, len(moved)
-            for each in operands:
-                if each is self:
-                    moved.append(op)
-            if len(moved) > count:
-                op._operands = tuple([other if each is self else each for each in operands])
-                if len(moved) == self._use_count:
-                    break
-        for op in reversed(moved):
-            other._add_user(op)
-        self._users.clear()
-        self._use_count = 0
+            redirect_uses(self, other)
 
     def __repr__(self) -> str:
         op = self._op
         if op is None:
             return f"<Value of type {self._type}, erased>"
-        return f"<Value #{self._index} of {op._describe()}: {self._type}>"
+        return f"<Value #{self._index} of {describe(op)}: {self._type}>"
 
 
 class BlockArgument(Value):
@@ -176,7 +132,7 @@ class BlockArgument(Value):
 
     def set_location(self, location: Location) -> None:
         require(location, Location, "a location")
-        self._check_write("change an argument of")
+        check_value_change(self, "change an argument of")
         self._location, self._place = location, 0
 
     def __repr__(self) -> str:
@@ -188,4 +144,9 @@ class BlockArgument(Value):
 def check_usable(value: Value) -> None:
     """Raise unless this thread may make `value` an operand."""
     require(value, Value, "an operand")
-    value._check_write("use a value of")
+    check_value_change(value, "use a value of")
+
+
+def home_of(value: Value) -> Block | None:
+    """`value.block`, with no check."""
+    return value._home()

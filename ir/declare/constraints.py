@@ -160,7 +160,7 @@ def _is_dictionary_array(each: Attribute) -> bool:
 
 ANY = Constraint("any type", lambda each: True)
 ANY_REGION = Constraint("any region", lambda region: True)
-ONE_BLOCK = Constraint("region with 1 blocks", lambda region: len(region._block_list()) == 1)
+ONE_BLOCK = Constraint("region with 1 blocks", lambda region: len(region.blocks) == 1)
 SUCCESSOR = Constraint("any successor", lambda block: True)
 BOOL = exactly("1-bit signless integer", I1)
 INDEX_TYPE = exactly("index", INDEX)

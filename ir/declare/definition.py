@@ -9,7 +9,7 @@ from ..attributes.base import Attribute, Type
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import I32
 from ..interfaces import Interface
-from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, Trait
+from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, Trait, bits_of
 from .constraints import ANY_REGION, Constraint, defaulted, dense_array_attr
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ class OpDefinition:
         self.interfaces = [each for each in traits if isinstance(each, Interface)]
         self.bits = HAS_SINGLE_BLOCK if terminator else 0
         for each in traits:
-            self.bits |= each._bits if isinstance(each, Trait) else 0
+            self.bits |= bits_of(each) if isinstance(each, Trait) else 0
         self.types = tuple(types)
         effect_free = self.bits & (IS_PURE | HAS_RECURSIVE_EFFECTS)
         assumed = Effect.NONE if effect_free else Effect.UNKNOWN
@@ -157,15 +157,6 @@ class OpDefinition:
         for part in [part for rule in types for part in rule.names]:
             if not self.declares(part) and part not in self.attributes:
                 raise ValueError(f"a type rule of '{name}' names '{part}', which is not declared")
-
-    def hooks(self) -> Hooks | None:
-        """The functions that parse and print custom syntax. A format is compiled on first use."""
-        if self.print is None and self.syntax is not None:
-            from ..text.format import Format
-
-            compiled = Format(self, self.syntax)
-            self.parse, self.print = compiled.parse, compiled.print
-        return None if self.parse is None or self.print is None else (self.parse, self.print)
 
     def declares(self, name: str) -> bool:
         """Whether an operand or result has this name."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
@@ -144,3 +144,23 @@ _DECLARED: dict[tuple[str, str], list[Dialect]] = {}
 def _find_dialect(module: str, name: str, serial: int) -> Dialect:
     import_module(module)
     return _DECLARED[module, name][serial]
+
+
+def definition_in(dialect: Dialect, name: str) -> OpDefinition | None:
+    """The declaration of the operation with this full name."""
+    return dialect._operations.get(name)
+
+
+def normalizer_in(dialect: Dialect, key: str) -> Callable[[str], str] | None:
+    """The function given for `#mnemonic` or `!mnemonic`."""
+    return dialect._normalizers.get(key)
+
+
+def origin_of(dialect: Dialect) -> tuple[str, int]:
+    """The module that made a dialect, and how many of that name it had made before."""
+    return dialect._module, dialect._serial
+
+
+def forget_declared(modules: Container[str]) -> None:
+    for key in [key for key in _DECLARED if key[0] in modules]:
+        del _DECLARED[key]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..attributes.locations import located
-from ..core import Block, BlockArgument, Operation, Value
+from ..core import Block, BlockArgument, Operation, Value, blocks_in, ops_in
 from .numbering import NameMemo, Numbering, sanitize
 from .options import PrintOptions
 
@@ -26,10 +26,10 @@ class AnnotatedNumbering(Numbering):
     def _find_users(self, op: Operation) -> None:
         """List users as MLIR has them after parsing, whatever edits have been made since."""
         for region in op._regions:
-            for block in region._block_list():
+            for block in blocks_in(region):
                 for argument in block._arguments:
                     self._users.setdefault(argument, []).reverse()
-                for inner in block._op_list():
+                for inner in ops_in(block):
                     self._find_users(inner)
         for value in op._operands:
             self._users.setdefault(value, []).append(op)

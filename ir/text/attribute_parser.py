@@ -47,7 +47,9 @@ from ..attributes.types import (
     VectorType,
     bit_width,
 )
-from ..context import Context
+from ..core import find_dialect
+from ..core.context import Context
+from ..declare.dialect import normalizer_in
 from .affine_parser import AffineParser
 from .literals import Literal, TensorLiteral, sparse_elements
 from .scanner import Scanner, balanced_end, integer_value, is_digit, is_letter, name_end, string_end
@@ -415,18 +417,18 @@ class AttributeParser(Scanner):
         parts = self._parts(first, last)
         self._position = end
         kind = "attribute" if sigil == "#" else "type"
-        dialect = self.context._dialect(namespace)
+        dialect = find_dialect(self.context, namespace)
         if dialect is None:
             if not _NAMESPACE.fullmatch(namespace):
                 raise ValueError(f"invalid dialect namespace '\"{namespace}\"'")
-            if not self.context._allow_unregistered:
+            if not self.context.allow_unregistered_dialects:
                 raise ValueError(
                     f"{kind} created with unregistered dialect '{namespace}'. "
                     "If this is intended, please use -allow-unregistered-dialect"
                 )
         else:
             mnemonic = self._text[first : word_end(self._text, first, last)]
-            normalize = dialect._normalizers.get(sigil + mnemonic)
+            normalize = normalizer_in(dialect, sigil + mnemonic)
             if normalize is None and not dialect.is_open:
                 raise ValueError(f"unknown {kind} `{mnemonic}` in dialect `{namespace}`")
             if normalize is not None and len(parts) == 1:

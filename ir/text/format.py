@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Final, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Final, NoReturn, TypeVar
 
 from ..attributes.builtin import UNIT
 from ..core import Operation, Region, Value
@@ -17,8 +17,10 @@ from ..declare.constraints import UNIT_ATTR, Constraint
 from ..declare.definition import OpDefinition, is_variable, split_groups
 from ..errors import ParseError
 from .op_state import OpState
-from .parser import Parser
-from .printer import Printer
+
+if TYPE_CHECKING:
+    from .parser import Parser
+    from .printer import Printer
 
 T = TypeVar("T")
 

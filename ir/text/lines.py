@@ -11,8 +11,8 @@ from typing import Final, cast
 
 from ..attributes.base import Attribute, Type
 from ..attributes.locations import Location
-from ..core import Block, Operation, Value
-from ..signature import Signature
+from ..core import Block, Operation, Value, append_op, set_successors
+from ..core.signature import Signature
 from .op_state import Label, Use
 from .scanner import Scanner, is_letter, name_end
 from .scopes import Names
@@ -157,7 +157,7 @@ class LineReader:
                 return None
             if place:
                 op._location, op._place = cast(Location, scanner._source.plain), place
-            block._append(op)
+            append_op(block, op)
             if char != 37 and char != 34 and not is_letter(char):
                 scanner._position = cut
                 return None if char else op
@@ -200,7 +200,7 @@ class LineReader:
                 label = holes[hole]
                 at = 0 if label in scope.blocks else self._label_position(label, start)
                 blocks.append(scope.block(label, at))
-            op._set_successors(tuple(blocks))
+            set_successors(op, tuple(blocks))
         if template.names_results:
             name = holes[0]
             if is_plain and name not in values:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from ..attributes.base import quote
+from ..core import resources_of
 from .scanner import Scanner
 
 _SECTIONS: Final = ("dialect_resources", "external_resources")
@@ -27,7 +28,7 @@ def read_metadata(scanner: Scanner) -> None:
                 scanner.expect(":")
                 entries[key] = _value(scanner, key, is_builtin)
                 if is_builtin:
-                    scanner.context._resources[source.identity, key] = entries[key]
+                    resources_of(scanner.context)[source.identity, key] = entries[key]
 
 
 def _keys(scanner: Scanner, closing: str) -> Iterator[str]:

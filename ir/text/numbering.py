@@ -5,10 +5,20 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from ..core import Block, BlockArgument, Operation, Region, Value
-from ..flat.body import PrintedBody
+from ..body.forms import PrintedBody
+from ..core import (
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    blocks_in,
+    open_regions,
+    refuse,
+    stored_body,
+)
+from ..core.signature import Signature
 from ..limits import MAX_NESTING
-from ..signature import Signature
 from .aliases import ARGUMENT, VALUE
 from .options import PrintOptions
 
@@ -74,16 +84,16 @@ class Numbering:
 
     def _name_inside(self, holders: list[Operation], depth: int) -> None:
         if depth > MAX_NESTING:
-            holders[0]._refuse(f"nests more than {MAX_NESTING} deep")
+            refuse(holders[0], f"nests more than {MAX_NESTING} deep")
         value, argument, conflicts = self.next_value, self.next_argument, self._conflicts
         for op in reversed(holders):
-            flat = op._flat
+            flat = stored_body(op)
             if isinstance(flat, PrintedBody):
                 self.bases[op] = (self.next_value, self.next_argument)
                 self.next_value += flat.values
                 self.next_argument += flat.arguments
                 continue
-            for region in reversed(op._load()):
+            for region in reversed(open_regions(op)):
                 if not self._unique:
                     self.next_value, self.next_argument = value, argument
                     self._conflicts = conflicts
@@ -92,7 +102,7 @@ class Numbering:
     def _name_region(self, region: Region, depth: int) -> None:
         claimed: list[str] = []
         holders: list[Operation] = []
-        for index, block in enumerate(region._block_list()):
+        for index, block in enumerate(blocks_in(region)):
             self.blocks[block] = index
             self._name_block(block, claimed, holders)
         if holders:

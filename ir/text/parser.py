@@ -6,15 +6,31 @@ from collections.abc import Sequence
 from typing import cast
 
 from ..attributes.base import Type
-from ..attributes.builtin import EMPTY, DictAttr
+from ..attributes.builtin import EMPTY, DictAttr, entries_of
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location
 from ..attributes.types import I32, FunctionType
-from ..context import Context
-from ..core import STALE, Block, BlockArgument, Operation, Region, Value
+from ..body.forms import TextBody
+from ..core import (
+    STALE,
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    add_regions,
+    append_op,
+    clear_region,
+    find_dialect,
+    link_block,
+    op_kind,
+    set_stored_body,
+    set_successors,
+    stored_body,
+)
+from ..core.context import Context
+from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..declare.definition import SEGMENTS, OpDefinition
-from ..flat.body import TextBody
-from ..signature import RAW_PROPERTIES, OpKind, Signature
 from ..traits import HAS_SINGLE_BLOCK, IS_ISOLATED, IS_SYMBOL_TABLE, IS_TERMINATOR
 from .attribute_parser import AttributeParser
 from .lines import LineReader, ParseMemo
@@ -23,6 +39,7 @@ from .scanner import is_digit, is_letter
 from .scopes import Names
 from .skim import Skimmer
 from .source import Source
+from .syntax import hooks_of
 
 
 class Parser(AttributeParser):
@@ -96,7 +113,7 @@ class Parser(AttributeParser):
         """Take `{...}`, or `attributes {...}`, into the state if it comes next."""
         if self.accept("attributes") if keyword else self.at("{"):
             start = self.position()
-            for name, value in self.dictionary()._entries.items():
+            for name, value in entries_of(self.dictionary()).items():
                 if state.attributes.setdefault(name, value) is not value:
                     self.fail(f"attribute '{name}' occurs more than once", start)
 
@@ -111,9 +128,9 @@ class Parser(AttributeParser):
         state._regions.setdefault(name, []).append(region)
         definition = state._definition
         if terminate and definition.bits & HAS_SINGLE_BLOCK and region._first is None:
-            region._link(Block(), None)
+            link_block(region, Block(), None)
         if terminate and definition.terminator:
-            self._terminate(region, self.context._kind(definition.terminator), state._place)
+            self._terminate(region, op_kind(self.context, definition.terminator), state._place)
         return region._first is not None
 
     def _terminate(self, region: Region, kind: OpKind, place: int) -> None:
@@ -122,10 +139,10 @@ class Parser(AttributeParser):
             return
         op = Operation(kind.signature(EMPTY, EMPTY, ()), (), self._source.location, place)
         if kind.definition is not None:
-            op._add_regions(sum([not x.is_variadic for x in kind.definition.regions.values()]))
+            add_regions(op, sum([not x.is_variadic for x in kind.definition.regions.values()]))
             for inner in op._regions:
-                inner._link(Block(), None)
-        block._append(op)
+                link_block(inner, Block(), None)
+        append_op(block, op)
 
     def _region(self, arguments: Sequence[Argument]) -> Region:
         region = Region(None)
@@ -137,7 +154,7 @@ class Parser(AttributeParser):
             end = self._skimmer.region_end(start)
             if end >= 0:
                 self._position, self._skimmed = end, True
-                region._link(Block(), None)
+                link_block(region, Block(), None)
                 return region
             self._skimmer = Skimmer(self._text)
         may_skim, skimmed, names = self._may_skim, self._skimmed, self._names
@@ -145,7 +162,7 @@ class Parser(AttributeParser):
         names.enter()
         if self._peek() != 94:
             block = Block()
-            region._link(block, None)
+            link_block(region, block, None)
             self._add_arguments(block, arguments, True)
             self._operations(block)
         elif arguments:
@@ -165,7 +182,7 @@ class Parser(AttributeParser):
             self.fail(f"redefinition of block '^{name}'", start)
         block = scope.block(name, start)
         del scope.undefined_blocks[name]
-        region._link(block, None)
+        link_block(region, block, None)
         if self.at("("):
             self._add_arguments(block, self.enclosed("(", self._typed_argument, ")"), False)
         self.expect(":", "after block name")
@@ -218,7 +235,7 @@ class Parser(AttributeParser):
             self.expect("=", "after SSA name")
         name_start = self.position()
         op = self._operation()
-        block._append(op)
+        append_op(block, op)
         expected, results = sum([count for _, count in groups]), op._results
         if groups and not results:
             self.fail("cannot name an operation with no results", start)
@@ -265,11 +282,11 @@ class Parser(AttributeParser):
         if self._skimmed:
             self._skimmed = False
             for region in op._regions:
-                region._clear(STALE)
+                clear_region(region, STALE)
             source = self._source
             span = (start, self._position, place)
-            op._flat = TextBody(source, span, self._default_dialect, source.alias_count())
-            source.unchecked_bodies[start] = (op, op._flat)
+            set_stored_body(op, TextBody(source, span, self._default_dialect, source.alias_count()))
+            source.unchecked_bodies[start] = (op, stored_body(op))
         return op
 
     def _generic_name(self, start: int) -> OpKind:
@@ -278,8 +295,8 @@ class Parser(AttributeParser):
             nul = "null character not allowed in operation name"
             self.fail(nul if name else "empty operation name is invalid", start)
         context = self.context
-        kind = context._kind(name)
-        if not context._allow_unregistered and context._dialect(kind.dialect) is None:
+        kind = op_kind(context, name)
+        if not context.allow_unregistered_dialects and find_dialect(context, kind.dialect) is None:
             self.fail(
                 "operation being parsed with an unregistered dialect. If this is intended, "
                 "please use -allow-unregistered-dialect with the MLIR tool used"
@@ -289,10 +306,10 @@ class Parser(AttributeParser):
     def _custom_name(self, start: int) -> OpKind:
         word = self._word()
         name = word if "." in word else f"{self._default_dialect}.{word}"
-        kind = self.context._kind(name)
-        if kind.definition is not None and kind.definition.hooks() is not None:
+        kind = op_kind(self.context, name)
+        if kind.definition is not None and hooks_of(kind.definition) is not None:
             return kind
-        dialect = self.context._dialect(kind.dialect)
+        dialect = find_dialect(self.context, kind.dialect)
         if "." in word and dialect is None:
             problem = f"Dialect `{kind.dialect}' not found for custom op '{word}'"
         elif kind.definition is None and (dialect is None or not dialect.is_open):
@@ -351,7 +368,7 @@ class Parser(AttributeParser):
 
     def _custom(self, kind: OpKind, start: int, place: int) -> Operation:
         definition = cast(OpDefinition, kind.definition)
-        hooks = definition.hooks()
+        hooks = hooks_of(definition)
         assert hooks is not None
         state = OpState(definition, place)
         self._may_skim = self._may_skim and not definition.operands and not definition.successors
@@ -389,7 +406,7 @@ class Parser(AttributeParser):
         operands: list[Value] = [self._names.resolve(use, types[i]) for i, use in enumerate(uses)]
         op = Operation(signature, tuple(operands), self._source.location, place)
         if labels:
-            op._set_successors(tuple([label._block for label in labels]))
+            set_successors(op, tuple([label._block for label in labels]))
         for region in regions:
             region._op = op
         op._regions = tuple(regions)

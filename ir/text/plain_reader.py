@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from typing import Final, cast
 
+from ..attributes.base import alias_stem
 from ..attributes.dialect import DialectAttr
-from ..context import Context
+from ..core import find_dialect
+from ..core.context import Context
+from ..declare.dialect import normalizer_in
 from ..limits import MAX_NESTING
 from .aliases import Alias, distinct_marker
 from .plain import CALL, FUSED, FUSED_WITH, LLVM, LOC, NOWHERE, PlainAliases
@@ -256,7 +259,7 @@ def _is_bracket(char: int) -> bool:
 
 def _stem_of(mnemonic: str, context: Context) -> str:
     """How the alias of `#llvm.mnemonic` begins, if the context keeps its text as it is."""
-    dialect = context._dialect("llvm")
-    if dialect is None or not dialect.is_open or "#" + mnemonic in dialect._normalizers:
+    dialect = find_dialect(context, "llvm")
+    if dialect is None or not dialect.is_open or normalizer_in(dialect, "#" + mnemonic):
         return ""
-    return DialectAttr.get("llvm", mnemonic)._alias if _MNEMONIC.fullmatch(mnemonic) else ""
+    return alias_stem(DialectAttr.get("llvm", mnemonic)) if _MNEMONIC.fullmatch(mnemonic) else ""

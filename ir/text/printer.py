@@ -6,14 +6,24 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from ..attributes.base import Attribute, Type, TypedAttr, quote
-from ..attributes.builtin import EMPTY, DictAttr, spell_entries
+from ..attributes.base import Attribute, Type, TypedAttr, alias_depth, quote, spell_with
+from ..attributes.builtin import EMPTY, DictAttr, entries_of, spell_entries
 from ..attributes.locations import UNKNOWN, located
 from ..attributes.types import spell_results
-from ..core import STALE, Block, BlockArgument, Operation, Region, Value
+from ..body.forms import PrintedBody
+from ..core import (
+    STALE,
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    blocks_in,
+    destroy,
+    stored_body,
+)
+from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..declare.definition import SEGMENTS, Hooks
-from ..flat.body import PrintedBody
-from ..signature import RAW_PROPERTIES, OpKind, Signature
 from ..traits import IS_TERMINATOR
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
@@ -21,6 +31,7 @@ from .numbering import NameMemo, Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
 from .speller import MarkingSpeller
+from .syntax import hooks_of
 
 _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
 _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
@@ -167,11 +178,11 @@ class Printer:
         """Spell `%name: type {attributes} loc(...)`."""
         text = f"{self.value(argument)}: {self.type(argument._type)}"
         if attributes is not EMPTY:
-            text += " " + self._dictionary(attributes._entries)
+            text += " " + self._dictionary(entries_of(attributes))
         if self._debug_info:
             location = located(argument._location, argument._place)
             self._visit(self._speller.spell(location))
-            text += " " + location._spell(self._speller)
+            text += " " + spell_with(location, self._speller)
         return text
 
     def region(
@@ -190,7 +201,7 @@ class Printer:
         out.append("{\n")
         outer = self._default_dialect
         self._default_dialect = default_dialect_in(region._op)
-        for block in region._block_list():
+        for block in blocks_in(region):
             is_entry = block._previous is None
             if not is_entry or (block._arguments and entry_arguments):
                 self._label(block)
@@ -238,11 +249,12 @@ class Printer:
         if results:
             out.append(self.value(results[0]) if len(results) == 1 else self._numbering.groups[op])
             out.append(" = ")
-        if op._flat is not None and isinstance(op._flat, PrintedBody):
+        body = stored_body(op)
+        if body is not None and isinstance(body, PrintedBody):
             self._printed[len(out)] = op
-            out.append(op._flat.text)
-            self._visits.extend(op._flat.visits)
-            self._pinned.extend(op._flat.pinned)
+            out.append(body.text)
+            self._visits.extend(body.visits)
+            self._pinned.extend(body.pinned)
             return
         location = self._location(op) if self._debug_info else ""
         template = None if op._regions else recent.get(op._signature)
@@ -284,7 +296,7 @@ class Printer:
         marker = self._speller.spell_location(location)
         self._visits.append(marker[2:-1])
         if self._speller.pretty_locations:
-            return " " + location._spell(self._speller)
+            return " " + spell_with(location, self._speller)
         return f" loc({marker})"
 
     def _template(self, op: Operation) -> Template:
@@ -308,11 +320,11 @@ class Printer:
             self._memo.templates[key] = found
             for value in values:
                 value._op = None
-            stand_in._destroy(STALE)
+            destroy(stand_in, STALE)
         return found
 
     def _hooks(self, kind: OpKind) -> Hooks | None:
-        return None if self._generic_only or kind.definition is None else kind.definition.hooks()
+        return None if self._generic_only or kind.definition is None else hooks_of(kind.definition)
 
     def _name_and_rest(self, op: Operation) -> None:
         kind = op._signature.kind
@@ -347,14 +359,14 @@ class Printer:
         type = self.function_type(op._operands, op._results)
         if signature.kind.definition is not None:
             for value in signature.entries.values():
-                if value._alias_depth:
+                if alias_depth(value):
                     self.attribute(value)
         elif "\0" in properties:
             keys = alias_keys(properties)
             self._visits.extend([x for x in keys if speller.stem(x) not in _BUILTIN_ALIASES])
             self._pinned.extend(keys)  # one that is named for another use must still come first
         if signature.attributes is not EMPTY:
-            out.append(" " + self._visit(signature.attributes._spell(speller)))
+            out.append(" " + self._visit(spell_with(signature.attributes, speller)))
         out.append(" : " + type)
 
 

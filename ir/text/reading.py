@@ -7,12 +7,28 @@ eagerly, so both paths report the same.
 from __future__ import annotations
 
 from ..attributes.builtin import EMPTY
-from ..context import Context
-from ..core import STALE, Block, Operation
+from ..body.forms import Summary, TextBody
+from ..body.packing import replace_body
+from ..core import (
+    STALE,
+    Block,
+    Operation,
+    add_regions,
+    depth_of,
+    destroy,
+    link_block,
+    op_kind,
+    open_regions,
+    ops_in,
+    set_source,
+    set_stored_body,
+    take_blocks,
+    thread_memo,
+    unlink_op,
+)
+from ..core.context import Context
 from ..diagnostics import Diagnostic
 from ..errors import ParseError
-from ..flat.body import Summary, TextBody
-from ..flat.packing import replace_body
 from ..limits import HEADROOM
 from ..symbols import SymbolTable, nearest_table
 from ..verify.symbols import check_stand_ins
@@ -44,7 +60,7 @@ def input_error(context: Context, source: Source, seen: ParseError) -> ParseErro
 def _eager_error(context: Context, source: Source) -> ParseError | None:
     try:
         if not source.is_valid:
-            read(context, source.unread(), False)._destroy(STALE)
+            destroy(read(context, source.unread(), False), STALE)
     except ParseError as error:
         return error
     source.is_valid = True
@@ -83,25 +99,25 @@ def _read(context: Context, source: Source, lazy: bool) -> Operation:
         del source.unchecked_aliases[name]
     if not source.unchecked_bodies:
         check_aliases(context, source)
-    ops = top._op_list()
+    ops = ops_in(top)
     if len(ops) == 1 and ops[0].name == "builtin.module" and not ops[0]._operands:
         root = ops[0]
-        root._unlink()
+        unlink_op(root)
     else:
         root = Operation(
-            context._kind("builtin.module").signature(EMPTY, EMPTY, ()), (), source.location, 0
+            op_kind(context, "builtin.module").signature(EMPTY, EMPTY, ()), (), source.location, 0
         )
-        root._add_regions(1)
-        root._regions[0]._link(top, None)
+        add_regions(root, 1)
+        link_block(root._regions[0], top, None)
     _verify(Verifier(context), root)
     if not source.implicit_module and ops != [root]:
         if len(ops) != 1:
             problem = f"source must contain a single top-level operation, found: {len(ops)}"
             raise parse_error(context, [Diagnostic("error", problem, source.location)])
         root = ops[0]
-        root._load()
-        root._unlink()
-    root._source = source
+        open_regions(root)
+        unlink_op(root)
+    set_source(root, source)
     return root
 
 
@@ -129,7 +145,7 @@ def _define_alias(parser: Parser, lazy: bool) -> None:
 
 
 def _body_parser(context: Context, source: Source, aliases: int) -> Parser:
-    memos = context._memo("parse")
+    memos = thread_memo(context, "parse")
     key = (source.identity, aliases)
     if key not in memos:
         memos.clear()
@@ -145,15 +161,15 @@ def read_body(op: Operation, body: TextBody, verifier: Verifier) -> list[str]:
     parser._line = body.place >> 32
     parser._line_start = body.start - (body.place & 0xFFFFFFFF) + 1
     parser._default_dialect = body.default_dialect
-    parser._depth = max(op._depth() - 1, 0)  # the outermost module may be implicit
+    parser._depth = max(depth_of(op) - 1, 0)  # the outermost module may be implicit
     parsed = parser._operation()
     if parser._peek() != END:
         parser.fail("expected the end of the operation")
     parser._finish()
-    op._flat = None
+    set_stored_body(op, None)
     for index, region in enumerate(parsed._regions):
-        op._regions[index]._take(region)
-    parsed._destroy(STALE)
+        take_blocks(op._regions[index], region)
+    destroy(parsed, STALE)
     if not verifier.verify(op):
         replace_body(op, body)
         raise parse_error(op.context, verifier.diagnostics)

@@ -9,7 +9,7 @@ from typing import Final, NoReturn, TypeVar
 from ..attributes.base import word_end
 from ..attributes.builtin import read_integer
 from ..attributes.locations import Location, located
-from ..context import Context
+from ..core.context import Context
 from ..diagnostics import Diagnostic, shorten
 from ..errors import ParseError
 from ..limits import MAX_NESTING

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..attributes.base import Type
-from ..core import Block, Value
+from ..core import Block, Value, redirect_uses
 from ..diagnostics import Diagnostic
 from .op_state import Use
 from .scanner import Scanner, parse_error
@@ -94,7 +94,7 @@ class Names:
                 full = name if "#" in name else name + "#0"
                 problem = f"definition of SSA value '%{full}' has type '{value._type}'"
                 scanner.fail(problem, position, [note])
-            stand_in._redirect(value)
+            redirect_uses(stand_in, value)
         self.values[name] = value
         self.scope.values.append(name)
 

@@ -97,7 +97,7 @@ def _copy_for_worker(
     alias_starts: dict[str, int],
     plain: list[int],
 ) -> Source:
-    from ..context import Context
+    from ..core.context import Context
     from .plain_reader import PlainReader
 
     source = Source("", filename, first_line, True)

@@ -5,7 +5,16 @@ from __future__ import annotations
 from _blake2 import blake2b  # as in `hashlib`, which takes long to import
 from typing import TYPE_CHECKING
 
-from ..attributes.base import Attribute, Speller, Type
+from ..attributes.base import (
+    Attribute,
+    Speller,
+    Type,
+    alias_depth,
+    alias_stem,
+    is_split,
+    spell_bare_with,
+    spell_with,
+)
 from .aliases import ALIAS, BARE_ALIAS, PLAIN, RESOURCE, Definitions, distinct_marker
 
 if TYPE_CHECKING:
@@ -31,7 +40,7 @@ class MarkingSpeller(Speller):
             return self._spell_part(attribute)
         text = self._spelled.get(attribute)
         if text is None:
-            is_aliased = attribute._alias != ""
+            is_aliased = alias_stem(attribute) != ""
             text = self._spell_alias(attribute) if is_aliased else self.spell_in_place(attribute)
             self._spelled[attribute] = text
         return text
@@ -41,7 +50,7 @@ class MarkingSpeller(Speller):
         if alias is not None:
             return f"\0{ALIAS}{PLAIN}{alias.number}\0"
         text = self.spell_in_place(attribute)
-        return self._define(attribute._alias, attribute._alias_depth, text)
+        return self._define(alias_stem(attribute), alias_depth(attribute), text)
 
     def stem(self, key: str) -> str:
         """How the name of an alias that this has spelled begins."""
@@ -51,8 +60,8 @@ class MarkingSpeller(Speller):
 
     def spell_in_place(self, attribute: Attribute) -> str:
         """Spell an attribute itself, even if it has an alias."""
-        self._is_splitting = attribute._is_split
-        text = attribute._spell(self)
+        self._is_splitting = is_split(attribute)
+        text = spell_with(attribute, self)
         self._is_splitting = False
         return text
 
@@ -62,9 +71,9 @@ class MarkingSpeller(Speller):
         if text is None:
             self._is_splitting = False
             text = self.spell(part)
-            if not part._alias:
+            if not alias_stem(part):
                 stem = "!type" if isinstance(part, Type) else "#attr"
-                text = self._define(stem, max(part._alias_depth, 1), text)
+                text = self._define(stem, max(alias_depth(part), 1), text)
             self._parts[part], self._is_splitting = text, True
         return text
 
@@ -81,9 +90,9 @@ class MarkingSpeller(Speller):
         return new
 
     def spell_bare(self, attribute: Attribute) -> str:
-        if attribute._alias or attribute._depth > 1 or self._is_splitting:
+        if alias_stem(attribute) or self._is_splitting:
             return self.spell(attribute)
-        return attribute._spell_bare(self)
+        return spell_bare_with(attribute, self)
 
     def spell_location(self, location: Attribute) -> str:
         marker = self.spell(location)

@@ -7,10 +7,26 @@ from typing import Final
 
 from ..attributes.base import quote_if_needed
 from ..attributes.locations import Location
-from ..core import Operation
+from ..body.forms import PrintedBody
+from ..core import (
+    Operation,
+    add_regions,
+    blocks_in,
+    children_of,
+    guard_of,
+    open_regions,
+    ops_in,
+    parent_of,
+    prints_op_on_diagnostic,
+    resources_of,
+    root_of,
+    source_of,
+    stored_body,
+    thread_memo,
+    visible_signature,
+)
+from ..core.guards import check_read, is_frozen
 from ..diagnostics import Diagnostic, shorten
-from ..flat.body import PrintedBody
-from ..isolation import check_read
 from ..limits import HEADROOM
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from .join import Join
@@ -27,7 +43,7 @@ def _memo(op: Operation, options: PrintOptions) -> PrintMemo:
     plain = plain_aliases_around(op) if op._block is None else None
     if plain is not None:
         return PrintMemo(options, False, plain)
-    memos = op.context._memo("print")
+    memos = thread_memo(op.context, "print")
     if options not in memos:
         memos[options] = PrintMemo(options)
     memo: PrintMemo = memos[options]
@@ -36,7 +52,7 @@ def _memo(op: Operation, options: PrintOptions) -> PrintMemo:
 
 def plain_aliases_around(op: Operation) -> PlainAliases | None:
     """Those of the input that the outermost operation around `op` was parsed from."""
-    source = op._root()._source
+    source = source_of(root_of(op))
     return None if source is None else source.plain
 
 
@@ -45,22 +61,22 @@ def first_printed(op: Operation) -> Operation | None:
     pending = [op]
     while pending:
         holder = pending.pop()
-        if isinstance(holder._flat, PrintedBody):
+        if isinstance(stored_body(holder), PrintedBody):
             return holder
-        if holder._flat is None and holder._signature.bits & IS_SYMBOL_TABLE:
-            pending.extend(holder._children()[::-1])
+        if stored_body(holder) is None and holder._signature.bits & IS_SYMBOL_TABLE:
+            pending.extend(children_of(holder)[::-1])
     return None
 
 
 def to_text(op: Operation, options: PrintOptions | None) -> str:
     if op._regions:
         check_read(op)
-        if op._guard is not None and op._guard.freezes:
-            for child in op._children():
+        if is_frozen(op):
+            for child in children_of(op):
                 child.regions  # noqa: B018  (raises if that is a sibling's body)
         printed = first_printed(op)
         if printed is not None:
-            printed._load()  # raises
+            open_regions(printed)  # raises
     return "".join(write(op, options or _DEFAULT))
 
 
@@ -71,8 +87,8 @@ def write(op: Operation, options: PrintOptions) -> list[str]:
     with HEADROOM:
         scope = op
         while not scope._signature.bits & IS_ISOLATED:
-            parent = scope._parent()
-            if parent is None or (parent._guard is not None and parent._guard.freezes):
+            parent = parent_of(scope)
+            if parent is None or is_frozen(parent):
                 break
             scope = parent
         if not options.generic and not options.assume_verified:
@@ -93,8 +109,9 @@ def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
     if printer._printed:
         definitions, plain = definitions.copy(), plain_aliases_around(op)
         for printed in printer._printed.values():
-            assert isinstance(printed._flat, PrintedBody)
-            definitions.update(printed._flat.definitions)
+            body = stored_body(printed)
+            assert isinstance(body, PrintedBody)
+            definitions.update(body.definitions)
     join = Join(definitions, plain)
     before, after = join.name_aliases(printer._visits, printer._pinned, not is_whole)
     pieces = [join.define(before)]
@@ -112,10 +129,11 @@ def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
 
 def _metadata(op: Operation, join: Join, options: PrintOptions) -> str:
     """The `{-# ... #-}` block: the blobs that are used, and all else that the input had there."""
-    known, limit = op.context._resources, options.elide_resources_above
+    known, limit = resources_of(op.context), options.elide_resources_above
     blobs = {name: known[key] for key, name in join.resources.items() if key in known}
     sections = {"dialect_resources": {"builtin": blobs}}
-    for section, providers in ({} if op._source is None else op._source.metadata).items():
+    source = source_of(op)
+    for section, providers in ({} if source is None else source.metadata).items():
         for provider, entries in providers.items():
             quoted = {quote_if_needed(key): value for key, value in entries.items()}
             sections.setdefault(section, {}).setdefault(provider, quoted)
@@ -141,10 +159,10 @@ def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
         if holder._signature.name != "builtin.module":
             return False
         if not options.generic:  # names in a module push those in its functions aside
-            for block in holder._regions[0]._block_list():
-                if block._arguments or any(op._results for op in block._op_list()):
+            for block in blocks_in(holder._regions[0]):
+                if block._arguments or any(op._results for op in ops_in(block)):
                     return False
-        holder = holder._parent()
+        holder = parent_of(holder)
     return True
 
 
@@ -154,7 +172,7 @@ def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> Pri
     printer._default_dialect = default_dialect_in(holder)
     while holder is not None:
         printer._indent += "  "
-        holder = holder._parent()
+        holder = parent_of(holder)
     numbering = printer._numbering
     numbering.name_all(op)
     printer._operation(op, printer._recent())
@@ -166,16 +184,16 @@ def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> Pri
 def snippet(op: Operation, generic: bool, header_only: bool = False) -> str:
     """The text of an operation for a message. An ancestor or sibling of the anchor has no body."""
     options = _IN_ERROR if generic else _IN_NOTE
-    guard = op._guard
-    parent = op._parent()
+    guard = guard_of(op)
+    parent = parent_of(op)
     if guard is not None:
         is_outside = guard.freezes > 0 or not guard.is_visible()
     else:
-        is_outside = parent is not None and parent._guard is not None and parent._guard.freezes > 0
+        is_outside = parent is not None and is_frozen(parent)
     if header_only or is_outside or first_printed(op) is not None:
-        header = Operation(op._header(), (), op.location, 0)
+        header = Operation(visible_signature(op), (), op.location, 0)
         header._operands = op._operands
-        header._add_regions(len(op._regions))
+        add_regions(header, len(op._regions))
         op, options = header, _IN_ERROR._replace(skip_regions=True)
     return shorten("".join(write(op, options)))
 
@@ -189,7 +207,7 @@ def diagnostic_on(
 ) -> Diagnostic:
     location = op.location
     attached = [Diagnostic("note", text, where) for where, text in notes]
-    if op.context._print_op and not op._state:
+    if prints_op_on_diagnostic(op.context) and not op._state:
         text = snippet(op, severity == "error", header_only)
         note = "see current operation: " + ("\n" if "\n" in text else "") + text
         attached.insert(0, Diagnostic("note", note, location))

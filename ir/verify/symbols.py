@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from ..attributes.builtin import StringAttr
 from ..attributes.locations import Location, located
-from ..context import Context
-from ..core import STALE, Operation, Value
+from ..body.forms import SymbolUser
+from ..core import STALE, Operation, Value, blocks_in, destroy, op_kind, ops_in
+from ..core.context import Context
 from ..diagnostics import Diagnostic
 from ..errors import Invalid
-from ..flat.body import SymbolUser
 from ..symbols import SymbolTable
 
 Users = dict[SymbolUser, tuple[Location, int]]
@@ -21,10 +21,10 @@ def user_key(op: Operation) -> SymbolUser:
 
 
 def check_unique_names(table: Operation) -> None:
-    if len(table._regions) != 1 or len(table._regions[0]._block_list()) != 1:
+    if len(table._regions) != 1 or len(blocks_in(table._regions[0])) != 1:
         raise Invalid("Operations with a 'SymbolTable' must have exactly one region and one block")
     seen: dict[str, Operation] = {}
-    for op in table._regions[0]._block_list()[0]._op_list():
+    for op in ops_in(blocks_in(table._regions[0])[0]):
         name = op._signature.entries.get("sym_name")
         if isinstance(name, StringAttr) and seen.setdefault(name.value, op) is not op:
             note = (seen[name.value].location, "see existing symbol definition here")
@@ -42,7 +42,7 @@ def check_stand_ins(context: Context, users: Users, table: SymbolTable) -> Diagn
     """Check users whose bodies are flat, each through an operation of the same types."""
     for user, where in users.items():
         name, properties, attributes, results, inputs = user
-        signature = context._kind(name).signature(properties, attributes, results)
+        signature = op_kind(context, name).signature(properties, attributes, results)
         values = tuple([Value(each, None, 0) for each in inputs])
         op = Operation(signature, values, where[0], where[1])
         for value in values:
@@ -54,5 +54,5 @@ def check_stand_ins(context: Context, users: Users, table: SymbolTable) -> Diagn
             message = (f"'{name}' op " if fault.prefix else "") + fault.message
             return Diagnostic("error", message, located(where[0], where[1]), notes)
         finally:
-            op._destroy(STALE)
+            destroy(op, STALE)
     return None

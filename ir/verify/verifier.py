@@ -11,15 +11,31 @@ from typing import Final
 
 from ..attributes.base import Type
 from ..attributes.builtin import SymbolRefAttr
-from ..context import Context
-from ..core import Block, BlockArgument, Operation, Region, Value
+from ..body.forms import Summary, TextBody
+from ..core import (
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    blocks_in,
+    depth_of,
+    find_dialect,
+    home_of,
+    open_regions,
+    ops_in,
+    owner_of,
+    parent_of,
+    stored_body,
+    thread_memo,
+)
+from ..core.context import Context
+from ..core.signature import Signature
 from ..declare.definition import OpDefinition, split_groups
 from ..diagnostics import Diagnostic
 from ..dominance import Dominance, has_ssa_dominance
 from ..errors import Invalid, VerificationError
-from ..flat.body import Summary, TextBody
 from ..limits import HEADROOM, MAX_NESTING
-from ..signature import Signature
 from ..symbols import SymbolTable, may_be_symbol_table
 from ..traits import (
     HAS_GRAPH_REGIONS,
@@ -102,8 +118,8 @@ class Verifier:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._recent: dict[Signature, Checked] = context._memo("verified last")
-        self._checked: dict[tuple[object, ...], Checked] = context._memo("verified")
+        self._recent: dict[Signature, Checked] = thread_memo(context, "verified last")
+        self._checked: dict[tuple[object, ...], Checked] = thread_memo(context, "verified")
         self.diagnostics: list[Diagnostic] = []
         self._uses = _Uses()
         self._dominance: Dominance | None = None
@@ -122,7 +138,7 @@ class Verifier:
         not, and so on every executor.
         """
         self.diagnostics = []
-        self._uses, self._dominance, self._depth = _Uses(), Dominance(op), op._depth()
+        self._uses, self._dominance, self._depth = _Uses(), Dominance(op), depth_of(op)
         self._root, self._trusted, self._uniform = op, trusted or {}, trusted is not None
         valid = self._verify_scope(op)
         self._dominance = self._root = None
@@ -211,8 +227,8 @@ class Verifier:
 
     def _check_unregistered(self, op: Operation) -> None:
         kind = op._signature.kind
-        dialect = self._context._dialect(kind.dialect)
-        if dialect is None and not self._context._allow_unregistered:
+        dialect = find_dialect(self._context, kind.dialect)
+        if dialect is None and not self._context.allow_unregistered_dialects:
             raise Invalid(
                 "created with unregistered dialect. If this is intended, "
                 "please use -allow-unregistered-dialect with the MLIR tool used"
@@ -226,7 +242,7 @@ class Verifier:
 
     def _verify_fully(self, op: Operation, checked: Checked) -> None:
         """Check all about `op` that its signature does not settle, and all inside it."""
-        signature, flat = op._signature, op._flat
+        signature, flat = op._signature, stored_body(op)
         definition = signature.kind.definition
         if op is not self._root:
             for ref in signature.symbol_refs:
@@ -236,7 +252,7 @@ class Verifier:
             if op._regions and may_be_symbol_table(op):
                 self._uses.is_complete = False
         if flat is not None and flat.summary is None and not isinstance(flat, TextBody):
-            op._load()
+            open_regions(op)
             flat = None
         try:
             if definition is not None:
@@ -272,7 +288,7 @@ class Verifier:
                 if entry is not None and entry._branches:
                     raise Invalid("entry block of region may not have predecessors", prefix=False)
                 is_ordered = has_ssa_dominance(region)
-                for block in region._block_list():
+                for block in blocks_in(region):
                     self._verify_block(block, region, is_ordered, isolated)
             if not self._verify_isolated(isolated):
                 raise _Reported
@@ -325,7 +341,7 @@ class Verifier:
             raise Invalid(problem, op=last, prefix=False)
 
     def _check_distant_use(self, user: Operation, index: int, value: Value) -> None:
-        home = value._home()
+        home = home_of(value)
         if home is user._block:
             return
         if home is None or home._region is None:
@@ -334,9 +350,9 @@ class Verifier:
         op: Operation | None = user
         block = user._block
         while block is not None and block._region is not home._region:
-            op = block._parent()
+            op = owner_of(block)
             if op is self._scope and op is not None and op._signature.bits & IS_ISOLATED:
-                if not op.is_ancestor_of(home._parent()):
+                if not op.is_ancestor_of(owner_of(home)):
                     self._escaped.append(user)
                     return
             block = None if op is None else op._block
@@ -398,8 +414,8 @@ def _first_in_mlir_order(root: Operation, ops: Container[Operation], by_region: 
             if op in ops:
                 return op
             pending.extend([(each,) for each in op._regions] if by_region else [op._regions])
-        blocks = [block for region in pending.pop() for block in region._block_list()]
-        level = [op for block in blocks for op in block._op_list()]
+        blocks = [block for region in pending.pop() for block in blocks_in(region)]
+        level = [op for block in blocks for op in ops_in(block)]
 
 
 def _needs_terminator(region: Region) -> bool:
@@ -410,7 +426,7 @@ def _needs_terminator(region: Region) -> bool:
 
 
 def _check_placement(op: Operation, definition: OpDefinition) -> None:
-    parent = op._parent()
+    parent = parent_of(op)
     if definition.parent and (parent is None or parent._signature.name not in definition.parent):
         many = "to be one of " if len(definition.parent) > 1 else ""
         raise Invalid(f"expects parent op {many}'{', '.join(definition.parent)}'")
@@ -456,7 +472,7 @@ def _check_region_shapes(op: Operation, definition: OpDefinition) -> None:
 
 def _dominance_fault(user: Operation, index: int) -> Invalid:
     value = user._operands[index]
-    home, block = value._home(), user._block
+    home, block = home_of(value), user._block
     assert home is not None and block is not None
     if home is block:
         where = "the same block"
@@ -469,8 +485,8 @@ def _dominance_fault(user: Operation, index: int) -> Invalid:
             "a child region" if _encloses(block, home) else "neither a parent nor a child region"
         )
     if isinstance(value, BlockArgument):
-        number = 0 if home._region is None else home._region._block_list().index(home)
-        holder = home._parent() or user
+        number = 0 if home._region is None else blocks_in(home._region).index(home)
+        holder = owner_of(home) or user
         note = (
             holder.location,
             f"operand defined as a block argument (block #{number} in {where})",
@@ -483,11 +499,11 @@ def _dominance_fault(user: Operation, index: int) -> Invalid:
 
 
 def _encloses(outer: Block, inner: Block) -> bool:
-    holder = inner._parent()
+    holder = owner_of(inner)
     while holder is not None and holder._block is not None:
         if holder._block._region is outer._region:
             return True
-        holder = holder._parent()
+        holder = parent_of(holder)
     return False
 
 

@@ -4,7 +4,7 @@ import pytest
 from cached_runs import Cached
 
 from nestpass.engine import registry, user_code
-from nestpass.ir import context
+from nestpass.ir.core import context
 
 OUR_MODULES = ("nestpass.", "probes", "cache_probes", "stress")
 

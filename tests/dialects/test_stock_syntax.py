@@ -7,6 +7,7 @@ from support import mlir_opt, parse
 
 from nestpass.engine import PassManager
 from nestpass.ir import Context, PrintOptions
+from nestpass.ir.core import find_dialect
 
 FILES = sorted((Path(__file__).parent / "valid").glob("*.mlir"))
 GENERIC = PrintOptions(generic=True)
@@ -73,12 +74,12 @@ def test_effects_leave_what_mlir_opt_leaves(path):
 @each_file
 def test_every_operation_has_a_sample(path):
     used = {op.name for op in parse(path.read_text()).walk()}
-    assert set(Context()._dialect(path.stem)._operations) <= used
+    assert set(find_dialect(Context(), path.stem)._operations) <= used
 
 
 def test_every_full_dialect_has_samples():
     context = Context()
-    full = {name for name in context.dialects if not context._dialect(name).is_open}
+    full = {name for name in context.dialects if not find_dialect(context, name).is_open}
     assert full == {path.stem for path in FILES}
 
 

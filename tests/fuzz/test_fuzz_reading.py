@@ -11,7 +11,7 @@ from fuzz.generate import Generator, seeds
 from support import parse
 
 from nestpass.ir import Context, ParseError, PrintOptions
-from nestpass.ir.flat.packing import pack, replace_body
+from nestpass.ir.body.packing import pack, replace_body
 from nestpass.ir.text import lines
 from nestpass.ir.text.printer import PrintMemo
 from nestpass.ir.text.writing import can_print_apart, print_apart, write

@@ -189,13 +189,13 @@ def test_symbol_passes_leave_bodies_flat():
     passes = "func.func(cse),symbol-privatize{exclude=first},symbol-dce"
     left = symbols(run(CALLS, passes, executor="process", lazy=True))
     assert list(left) == ["leaf", "first"]
-    assert all(op._flat is not None for op in left.values())
+    assert all(op._stored is not None for op in left.values())
 
 
 def test_only_bodies_that_call_are_rebuilt_for_the_call_graph():
     module = run(CALLS, "func.func(cse)", executor="process", lazy=True)
     CallGraph(module)
-    assert [name for name, op in symbols(module).items() if op._flat] == ["leaf", "alone"]
+    assert [name for name, op in symbols(module).items() if op._stored] == ["leaf", "alone"]
 
 
 def test_inlining_simplifies_and_erases_on_every_executor(executor):

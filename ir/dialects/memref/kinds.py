@@ -15,7 +15,6 @@ from ...declare.constraints import (
     variadic,
 )
 from ...errors import Invalid
-from .layouts import strided
 
 if TYPE_CHECKING:
     from ...core import Operation, Value
@@ -34,7 +33,7 @@ def memref_type(value: Value) -> MemRefType:
 
 def layout_of(type: MemRefType) -> StridedLayoutAttr:
     """The layout of a type that is known to be strided."""
-    return cast(StridedLayoutAttr, strided(type))
+    return cast(StridedLayoutAttr, type.strided_layout)
 
 
 def verify_dynamic_sizes(op: Operation, name: str) -> None:
@@ -49,7 +48,7 @@ def is_power_of_two(value: int) -> bool:
 
 MEMREF = ranked("memref of any type values")
 ANY_MEMREF = instance_of("ranked or unranked memref of any type values", MemRefType)
-STRIDED = ranked("strided memref of any type values", lambda type: strided(type) is not None)
+STRIDED = ranked("strided memref of any type values", lambda type: type.strided_layout is not None)
 INDICES = variadic(INDEX_TYPE)
 ALIGNMENT = {
     "alignment": optional(

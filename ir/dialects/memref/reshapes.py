@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 from ... import traits
 from ...attributes.affine import AffineExpr, AffineMapAttr
 from ...attributes.builtin import ArrayAttr, IntegerAttr
+from ...attributes.strides import times
 from ...attributes.types import DYNAMIC, I64, INDEX, MemRefType, StridedLayoutAttr
 from ...declare.constraints import I64_ATTR, Constraint, dense_array_attr, is_signless
 from ...effects import EffectsOn
@@ -17,7 +18,7 @@ from ...traits import Effect
 from ...verify.declared import shapes_agree
 from ..shared import INDEX_LIST, incompatible_cast, integers
 from .kinds import ANY_MEMREF, INDICES, STRIDED, layout_of, memref_type, ranked
-from .layouts import is_plain, may_equal, reshaped, strided, times
+from .layouts import is_plain, may_equal, reshaped
 
 if TYPE_CHECKING:
     from ...attributes.base import Attribute
@@ -40,7 +41,7 @@ def _can_cast(source: MemRefType, result: MemRefType) -> bool:
         return False
     if source.layout is result.layout:
         return True
-    a, b = strided(source), strided(result)
+    a, b = source.strided_layout, result.strided_layout
     if a is None or b is None or not may_equal(a.offset, b.offset):
         return False
     dims = zip(source.shape, result.shape, a.strides, b.strides, strict=True)

@@ -26,7 +26,7 @@ from .kinds import (
     ranked,
     verify_dynamic_sizes,
 )
-from .layouts import is_plain, reshaped, strided
+from .layouts import is_plain, reshaped
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -94,7 +94,7 @@ def _subview_mismatch(expected: MemRefType, result: MemRefType) -> str:
         return f"{version} sizes)"
     if expected.element_type is not result.element_type:
         return f"element type to be '{expected.element_type}'"
-    wanted, found = layout_of(expected), strided(result)
+    wanted, found = layout_of(expected), result.strided_layout
     if found is not None and found.offset == wanted.offset:
         full = list(zip(expected.shape, wanted.strides, strict=True))
         if _reduces_to(full, list(zip(result.shape, found.strides, strict=True))):
@@ -106,7 +106,7 @@ def _verify_subview(op: Operation) -> None:
     source, result = memref_type(op.operands[0]), memref_type(op.result)
     offsets, sizes, steps = _verify_lists(op, [len(source.shape)] * 3)
     _verify_same_space(op, "base memref", "subview")
-    layout = strided(source)
+    layout = source.strided_layout
     if layout is None:
         raise Invalid(f"base type '{source}' is not strided", prefix=False)
     layout = layout.sliced(offsets, steps)

@@ -7,14 +7,17 @@ Nothing inside a body is marked, so setting up costs nothing per operation.
 from __future__ import annotations
 
 from _thread import _local, allocate_lock, get_ident
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, NoReturn
 
-from .attributes.locations import Location
-from .errors import IsolationError
+from ..attributes.builtin import StringAttr
+from ..attributes.locations import Location, located
+from ..diagnostics import describe_location
+from ..errors import IRError, IsolationError
+from .links import has_no_blocks, parent_of
 from .signature import Signature
 
 if TYPE_CHECKING:
-    from .core import Operation
+    from .operations import Operation
 
 _LOCK: Final = allocate_lock()
 _THREAD: Final = _local()
@@ -32,7 +35,7 @@ class Guard:
         self.signature: Signature = op._signature
         self.location: Location = op._location
         self.place: int = op._place
-        self.is_declaration: bool = op._is_declaration()
+        self.is_declaration: bool = has_no_blocks(op)
 
     def enter(self) -> None:
         self.owner = get_ident()
@@ -89,7 +92,7 @@ def freeze(op: Operation | None) -> None:
             if guard is None:
                 guard = op._guard = Guard(op, False)
             guard.freezes += 1
-            op = op._parent()
+            op = parent_of(op)
 
 
 def thaw(op: Operation | None) -> None:
@@ -100,7 +103,7 @@ def thaw(op: Operation | None) -> None:
                 guard.freezes -= 1
                 if not guard.freezes and not guard.is_anchor:
                     op._guard = None
-            op = op._parent()
+            op = parent_of(op)
 
 
 def check_write(op: Operation | None, action: str, subject: Operation | None) -> None:
@@ -109,11 +112,11 @@ def check_write(op: Operation | None, action: str, subject: Operation | None) ->
         guard = op._guard
         if guard is not None:
             if guard.freezes or guard.owner != get_ident():
-                what = (subject or op)._describe()
+                what = describe(subject or op)
                 raise IsolationError(f"cannot {action} {what}, which is outside the anchor")
             guard.edits += 1
             return
-        op = op._parent()
+        op = parent_of(op)
 
 
 def check_read(op: Operation) -> None:
@@ -125,8 +128,35 @@ def check_read(op: Operation) -> None:
                 _note_entering(op)
             return
     else:
-        parent = op._parent()
+        parent = parent_of(op)
         guard = None if parent is None else parent._guard
         if guard is None or not guard.freezes:
             return
-    raise IsolationError(f"cannot read the body of {op._describe()}, which is outside the anchor")
+    raise IsolationError(f"cannot read the body of {describe(op)}, which is outside the anchor")
+
+
+def describe(op: Operation) -> str:
+    guard = op._guard
+    if guard is None or guard.is_visible():
+        guard = Guard(op, False)
+    name = guard.signature.entries.get("sym_name")
+    symbol = f" @{name.value}" if isinstance(name, StringAttr) else ""
+    where = describe_location(located(guard.location, guard.place))
+    return f"'{op._signature.name}'{symbol} at {where}"
+
+
+def refuse(op: Operation, problem: str) -> NoReturn:
+    raise IRError(f"{describe(op)} {problem}")
+
+
+def guard_of(op: Operation) -> Guard | None:
+    return op._guard
+
+
+def set_guard(op: Operation, guard: Guard | None) -> None:
+    op._guard = guard
+
+
+def is_frozen(op: Operation) -> bool:
+    """Whether passes are running on operations inside `op`."""
+    return op._guard is not None and op._guard.freezes > 0

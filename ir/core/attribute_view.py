@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, MutableMapping
 from typing import TYPE_CHECKING
 
-from .attributes.base import Attribute
+from ..attributes.base import Attribute
+from .checks import visible_signature
 
 if TYPE_CHECKING:
-    from .core import Operation
+    from .operations import Operation
 
 
 class AttributeView(MutableMapping[str, Attribute]):
@@ -20,7 +21,7 @@ class AttributeView(MutableMapping[str, Attribute]):
         self._op = op
 
     def __getitem__(self, name: str) -> Attribute:
-        return self._op._header().entries[name]
+        return visible_signature(self._op).entries[name]
 
     def __setitem__(self, name: str, value: object) -> None:
         self._op.set_attribute(name, value)
@@ -36,10 +37,10 @@ class AttributeView(MutableMapping[str, Attribute]):
             self._op.remove_attribute(name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._op._header().entries)
+        return iter(visible_signature(self._op).entries)
 
     def __len__(self) -> int:
-        return len(self._op._header().entries)
+        return len(visible_signature(self._op).entries)
 
     def __repr__(self) -> str:
         return repr(dict(self))

@@ -5,15 +5,39 @@ from __future__ import annotations
 import marshal
 from typing import TYPE_CHECKING, Any, Final, cast
 
-from ..attributes.base import Attribute, Type, unique
+from ..attributes.base import Attribute, Type, key_of, unique
 from ..attributes.builtin import EMPTY, DictAttr
 from ..attributes.locations import UNKNOWN, Location, located
-from ..context import Context
-from ..core import STALE, Block, BlockArgument, Operation, Region, Value
-from ..signature import Signature
+from ..core import (
+    STALE,
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    add_regions,
+    add_user,
+    append_op,
+    blocks_in,
+    clear_region,
+    distinct_users,
+    guard_of,
+    has_no_blocks,
+    link_block,
+    op_kind,
+    ops_in,
+    set_stored_body,
+    set_successors,
+    set_tag,
+    source_of,
+    stored_body,
+    tag_of,
+)
+from ..core.context import Context
+from ..core.signature import Signature
 from ..traits import IS_ISOLATED
 from ..verify.verifier import Verifier
-from .body import CHARACTERS_PER_OP, AbsentBody, FlatBody, PackedBody, Summary
+from .forms import CHARACTERS_PER_OP, AbsentBody, FlatBody, PackedBody, Summary
 
 if TYPE_CHECKING:
     from ..text.plain import PlainAliases
@@ -66,7 +90,7 @@ class Packer:
     def _attribute(self, attribute: Attribute) -> int:
         number = self._attributes.get(attribute)
         if number is None:
-            key = attribute._key
+            key = key_of(attribute)
             alias = None if self._plain is None else self._plain.by_value.get(attribute)
             row = (key[0].__name__, self._parameter(key[1:])) if alias is None else alias.number
             number = self._attributes[attribute] = len(self._attribute_rows)
@@ -96,7 +120,7 @@ class Packer:
     def operation(self, op: Operation) -> None:
         numbers = self._numbers
         self.ops.append(op)
-        guard = None if self._opened is None else op._guard
+        guard = None if self._opened is None else guard_of(op)
         if guard is None or guard.is_visible():
             numbers.append(self._signature(op._signature))
             self._location(op._location, op._place)
@@ -108,7 +132,7 @@ class Packer:
             self._values[result] = len(self._values)
         if op._regions:
             body = self._body_of(op)
-            numbers.append(op._tag)
+            numbers.append(tag_of(op))
             numbers.append(_INLINE if body is None else len(self._inner))
             if body is None:
                 self.regions(op)
@@ -116,12 +140,12 @@ class Packer:
                 self._inner.append(body)
 
     def _body_of(self, op: Operation) -> FlatBody | None:
-        if op._is_declaration():
+        if has_no_blocks(op):
             return None
         if self._opened is not None:
             return None if op in self._opened else AbsentBody(0, None)
-        if op._flat is not None or not op._signature.bits & IS_ISOLATED:
-            return op._flat
+        if stored_body(op) is not None or not op._signature.bits & IS_ISOLATED:
+            return stored_body(op)
         verifier = self._verifier
         summary = verifier.summary() if verifier is not None and verifier.verify(op) else None
         return pack(op, summary, verifier)
@@ -129,7 +153,7 @@ class Packer:
     def regions(self, op: Operation) -> None:
         numbers = self._numbers
         for region in op._regions:
-            blocks = region._block_list()
+            blocks = blocks_in(region)
             numbers.append(len(blocks))
             for block in blocks:
                 self._blocks[block] = len(self._blocks)
@@ -138,7 +162,7 @@ class Packer:
                     self._values[argument] = len(self._values)
                     numbers.append(self._attribute(argument._type))
                     self._location(argument._location, argument._place)
-                ops = block._op_list()
+                ops = ops_in(block)
                 numbers.append(len(ops))
                 for each in ops:
                     self.operation(each)
@@ -163,7 +187,7 @@ class Packer:
         positions = {op: number for number, op in enumerate(self.ops)}
         for value, number in self._values.items():
             if value._use_count > 1 and not _in_order(value._users, positions):
-                self._add_order(number, value._distinct_users(), positions)
+                self._add_order(number, distinct_users(value), positions)
         for block, number in self._blocks.items():
             if len(block._branches) > 1 and not _in_order(list(block._branches), positions):
                 self._add_order(~number, list(block._branches), positions)
@@ -194,7 +218,7 @@ class Unpacker:
         for name, parts in signature_rows:
             found = [self._attributes[number] for number in parts]
             types = tuple([cast(Type, each) for each in found[2:]])
-            kind = context._kind(name)
+            kind = op_kind(context, name)
             signature = kind.signature(cast(DictAttr, found[0]), cast(DictAttr, found[1]), types)
             self._signatures.append(signature)
 
@@ -214,9 +238,9 @@ class Unpacker:
         op = Operation(signature, (), self._location(), self._take())
         regions = self._take()
         if regions:
-            op._tag = self._take()
-            op = _refill(self._reuse.pop(op._tag, None), op)
-            op._add_regions(regions)
+            set_tag(op, self._take())
+            op = _refill(self._reuse.pop(tag_of(op), None), op)
+            add_regions(op, regions)
         self.ops.append(op)
         for result in op._results:
             self._values.append(result)
@@ -225,7 +249,7 @@ class Unpacker:
             if body == _INLINE:
                 self.regions(op)
             else:
-                op._flat = self._inner[body]
+                set_stored_body(op, self._inner[body])
         return op
 
     def regions(self, op: Operation) -> None:
@@ -235,7 +259,7 @@ class Unpacker:
 
     def _block(self, region: Region) -> None:
         block = Block()
-        region._link(block, None)
+        link_block(region, block, None)
         self._blocks.append(block)
         arguments: list[BlockArgument] = []
         for index in range(self._take()):
@@ -244,7 +268,7 @@ class Unpacker:
             self._values.append(arguments[-1])
         block._arguments = tuple(arguments)
         for _ in range(self._take()):
-            block._append(self.operation())
+            append_op(block, self.operation())
 
     def finish(self) -> None:
         for op in self.ops:
@@ -252,10 +276,10 @@ class Unpacker:
             if count:
                 op._operands = tuple([self._operand() for _ in range(count)])
                 for value in op._operands:
-                    value._add_user(op)
+                    add_user(value, op)
             count = self._take()
             if count:
-                op._set_successors(tuple([self._successor() for _ in range(count)]))
+                set_successors(op, tuple([self._successor() for _ in range(count)]))
         while self._next < len(self._numbers):
             holder = self._take()
             ops = [self.ops[self._take()] for _ in range(self._take())]
@@ -271,7 +295,7 @@ class Unpacker:
         if number >= 0:
             return self._values[number]
         # Invalid IR used a value from nowhere. It still does.
-        kind = self._context._kind("builtin.unrealized_conversion_cast")
+        kind = op_kind(self._context, "builtin.unrealized_conversion_cast")
         signature = kind.signature(EMPTY, EMPTY, (cast(Type, self._attributes[~number]),))
         return Operation(signature, (), UNKNOWN, 0)._results[0]
 
@@ -318,7 +342,7 @@ def pack(op: Operation, summary: Summary | None, verifier: Verifier | None = Non
 
 
 def unpack(op: Operation, body: PackedBody, reuse: dict[int, Operation] | None = None) -> None:
-    op._flat = None
+    set_stored_body(op, None)
     unpacker = Unpacker(op.context, body, reuse or {})
     unpacker.regions(op)
     unpacker.finish()
@@ -328,7 +352,7 @@ def pack_op(
     op: Operation, opened: set[Operation] | None = None
 ) -> tuple[PackedBody, list[Operation]]:
     """Pack `op` with its header, and list what was packed in the order that `unpack_op` gives."""
-    source = None if opened is None else op._source
+    source = None if opened is None else source_of(op)
     packer = Packer(opened, None, None if source is None else source.plain)
     packer.operation(op)
     return packer.finish(None), packer.ops
@@ -345,5 +369,5 @@ def unpack_op(context: Context, packed: PackedBody) -> list[Operation]:
 def replace_body(op: Operation, body: FlatBody | None) -> None:
     """Give `op` a flat body, or none. Handles into the old one become stale."""
     for region in op._regions:
-        region._clear(STALE)
-    op._flat = body
+        clear_region(region, STALE)
+    set_stored_body(op, body)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import sys
 from _thread import _local
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Final, cast
 
-from .attributes.base import require
-from .declare.dialect import Dialect
-from .diagnostics import Diagnostic, line_on_disk, render
-from .errors import IRError
+from ..attributes.base import require
+from ..declare.dialect import Dialect, definition_in, forget_declared, origin_of
+from ..diagnostics import Diagnostic, line_on_disk, render
+from ..errors import IRError
 from .signature import OpKind
 
 if TYPE_CHECKING:
-    from .core import Operation
-    from .text.source import Source
+    from ..text.source import Source
+    from .operations import Operation
 
 # Each is declared by the module of that name in `dialects`, imported when first needed.
 _STOCK: Final = (
@@ -86,7 +86,7 @@ class Context:
         self._per_thread = _local()
         for kind in self._kinds.values():
             if kind.dialect == dialect.name:
-                kind.define(dialect._operations.get(kind.name))
+                kind.define(definition_in(dialect, kind.name))
 
     def parse(
         self,
@@ -102,8 +102,8 @@ class Context:
         With `lazy`, function bodies are skipped, and parsed by whatever first touches them.
         Without `implicit_module`, the text must hold one operation, which is returned as it is.
         """
-        from .text.reading import read
-        from .text.source import Source
+        from ..text.reading import read
+        from ..text.source import Source
 
         require(text, str, "the text to parse")
         source = Source(text, filename, first_line, implicit_module)
@@ -130,11 +130,8 @@ class Context:
         sink = getattr(DIVERTED, "sink", None)
         if sink is not None:
             sink(diagnostic)
-        elif not self._handle(diagnostic):
+        elif not offer_to_handlers(self, diagnostic):
             sys.stderr.write(self.format_diagnostic(diagnostic))
-
-    def _handle(self, diagnostic: Diagnostic) -> bool:
-        return any(handler(diagnostic) is not False for handler in self._handlers[::-1])
 
     def format_diagnostic(self, diagnostic: Diagnostic) -> str:
         """Write `file:line:col: error: ...`, with the source line, a caret and the notes."""
@@ -144,33 +141,13 @@ class Context:
         source = self._sources.get(file)
         return line_on_disk(file, line) if source is None else source.line(line)
 
-    def _dialect(self, name: str) -> Dialect | None:
-        found = self._added.get(name) or _LOADED.get(name)
-        if found is None and name in _STOCK:
-            package = __name__.rpartition(".")[0]
-            found = cast(Dialect, import_module(f"{package}.dialects.{name}").DIALECT)
-            _LOADED[name] = found
-        return found
-
     def _kind(self, name: str) -> OpKind:
         found = self._kinds.get(name)
         if found is None:
-            dialect = self._dialect(name.partition(".")[0])
-            definition = None if dialect is None else dialect._operations.get(name)
+            dialect = find_dialect(self, name.partition(".")[0])
+            definition = None if dialect is None else definition_in(dialect, name)
             found = self._kinds.setdefault(name, OpKind(self, name, definition))
         return found
-
-    def _memo(self, name: str) -> dict[Any, Any]:
-        """A cache that this thread alone uses, so that threads never contend for it."""
-        memos: dict[str, dict[Any, Any]] = self._per_thread.__dict__
-        found = memos.get(name)
-        if found is None:
-            found = memos[name] = {}
-        return found
-
-    def _settings(self) -> tuple[bool, bool, tuple[Dialect, ...]]:
-        """All that a worker needs to make an equal context."""
-        return self._allow_unregistered, self._print_op, tuple(self._added.values())
 
     def __repr__(self) -> str:
         return f"<Context with {', '.join(self.dialects)}>"
@@ -180,3 +157,62 @@ def context_from(settings: tuple[bool, bool, tuple[Dialect, ...]]) -> Context:
     context = Context(allow_unregistered_dialects=settings[0], print_op_on_diagnostic=settings[1])
     context._added = {dialect.name: dialect for dialect in settings[2]}
     return context
+
+
+def find_dialect(context: Context, name: str) -> Dialect | None:
+    found = context._added.get(name) or _LOADED.get(name)
+    if found is None and name in _STOCK:
+        package = __name__.rsplit(".", 2)[0]
+        found = cast(Dialect, import_module(f"{package}.dialects.{name}").DIALECT)
+        _LOADED[name] = found
+    return found
+
+
+def op_kind(context: Context, name: str) -> OpKind:
+    return context._kind(name)
+
+
+def thread_memo(context: Context, name: str) -> dict[Any, Any]:
+    """A cache that this thread alone uses, so that threads never contend for it."""
+    memos: dict[str, dict[Any, Any]] = context._per_thread.__dict__
+    found = memos.get(name)
+    if found is None:
+        found = memos[name] = {}
+    return found
+
+
+def settings_of(context: Context) -> tuple[bool, bool, tuple[Dialect, ...]]:
+    """All that a worker needs to make an equal context."""
+    return context._allow_unregistered, context._print_op, tuple(context._added.values())
+
+
+def offer_to_handlers(context: Context, diagnostic: Diagnostic) -> bool:
+    return any(handler(diagnostic) is not False for handler in context._handlers[::-1])
+
+
+def runs_of(context: Context) -> list[object]:
+    """The runs of passes that are under way. Whoever starts one adds it, and removes it."""
+    return context._runs
+
+
+def resources_of(context: Context) -> dict[tuple[str, str], str]:
+    """The text of each blob, by its input's identity and its name."""
+    return context._resources
+
+
+def prints_op_on_diagnostic(context: Context) -> bool:
+    return context._print_op
+
+
+def is_only_input_named(context: Context, source: Source) -> bool:
+    """Whether every location under the file name of `source` is a place in it."""
+    file = source.filename
+    return context._sources.get(file) is source and file not in context._snippet_names
+
+
+def forget_dialects(modules: Container[str]) -> None:
+    """Undo what the import of these modules has declared and registered."""
+    forget_declared(modules)
+    for name, dialect in list(_FOR_NEW_CONTEXTS.items()):
+        if origin_of(dialect)[0] in modules:
+            del _FOR_NEW_CONTEXTS[name]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, cast
 
-from .attributes.base import Attribute, Type, nested_attributes
-from .attributes.builtin import EMPTY, DictAttr, SymbolRefAttr
-from .declare.definition import OpDefinition
-from .traits import IS_UNREGISTERED, Effect
+from ..attributes.base import Attribute, Type, has_symbol_refs, nested_attributes
+from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, entries_of
+from ..declare.definition import OpDefinition
+from ..traits import IS_UNREGISTERED, Effect
 
 if TYPE_CHECKING:
     from .context import Context
@@ -50,9 +50,9 @@ class OpKind:
             definition = cast(OpDefinition, self.definition)
             own = self.defaults.copy()
             others: dict[str, Attribute] = {}
-            for name, value in attributes._entries.items():
+            for name, value in entries_of(attributes).items():
                 (own if name in definition.attributes else others)[name] = value
-            for name, value in properties._entries.items():
+            for name, value in entries_of(properties).items():
                 if name in definition.attributes:
                     own[name] = value
             properties, attributes = DictAttr.get(own), DictAttr.get(others)
@@ -78,13 +78,13 @@ class Signature:
         # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
         self.symbol_refs: tuple[SymbolRefAttr, ...] = ()
-        if attributes._has_symbol_refs or properties._has_symbol_refs:
+        if has_symbol_refs(attributes) or has_symbol_refs(properties):
             self.symbol_refs = _symbol_refs([attributes, properties])
         self.describe()
 
     def describe(self) -> None:
         definition, merged = self.kind.definition, self._merged()
-        self.entries = merged._entries
+        self.entries = entries_of(merged)
         self.bits = self.kind.bits
         effects = Effect.UNKNOWN if definition is None else definition.effects
         self.effects = effects if isinstance(effects, int) else effects(merged.entries)
@@ -93,11 +93,11 @@ class Signature:
 
     def _merged(self) -> DictAttr:
         """The defaults, overridden by the attributes and then the properties."""
-        properties, defaults = self.properties._entries, self.kind.defaults
+        properties, defaults = entries_of(self.properties), self.kind.defaults
         if self.attributes is EMPTY and RAW_PROPERTIES not in properties:
             if all(name in properties for name in defaults):
                 return self.properties
-        entries = {**defaults, **self.attributes._entries, **properties}
+        entries = {**defaults, **entries_of(self.attributes), **properties}
         entries.pop(RAW_PROPERTIES, None)
         return DictAttr.get(entries)
 
@@ -125,7 +125,7 @@ def _symbol_refs(pending: list[Attribute]) -> tuple[SymbolRefAttr, ...]:
     seen: set[Attribute] = set()
     while pending:
         each = pending.pop()
-        if each._has_symbol_refs and each not in seen:
+        if has_symbol_refs(each) and each not in seen:
             seen.add(each)
             if isinstance(each, SymbolRefAttr):
                 found.append(each)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..attributes.base import Type
 from ..attributes.builtin import DictAttr, SymbolRefAttr
 from ..attributes.locations import Location
+from ..core import describe
 from ..errors import IRError
 from ..limits import HEADROOM
 
@@ -128,7 +129,7 @@ class PrintedBody(FlatBody):
         self.definitions = definitions
 
     def load(self, op: Operation) -> None:
-        raise IRError(f"the body of {op._describe()} is gone: it was compiled straight to text")
+        raise IRError(f"the body of {describe(op)} is gone: it was compiled straight to text")
 
     def __reduce__(self) -> tuple[Any, ...]:
         counts = (self.values, self.arguments)
@@ -140,7 +141,7 @@ class AbsentBody(FlatBody):
     """A body that a worker was not sent."""
 
     def load(self, op: Operation) -> None:
-        raise IRError(f"the body of {op._describe()} was not sent to this worker")
+        raise IRError(f"the body of {describe(op)} was not sent to this worker")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return AbsentBody, (0, None)

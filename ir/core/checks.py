@@ -1,0 +1,100 @@
+"""What public members ask before they act: is the handle live, and may this thread do so?"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..errors import IRError, StaleHandleError
+from .guards import check_write, describe, refuse
+from .lifetime import STALE_ADVICE
+from .links import append_op, link_before, owner_of, parent_of, unlink_op
+
+if TYPE_CHECKING:
+    from .blocks import Block, Region
+    from .operations import Operation
+    from .signature import Signature
+    from .values import Value
+
+
+def check_live(op: Operation) -> None:
+    if op._state:
+        raise StaleHandleError(f"{describe(op)} {STALE_ADVICE}")
+
+
+def visible_signature(op: Operation) -> Signature:
+    """The signature as this thread may see it: a sibling's is the one it began with."""
+    op._check_fresh()
+    guard = op._guard
+    return op._signature if guard is None or guard.is_visible() else guard.signature
+
+
+def holder_of(op: Operation) -> Block:
+    check_live(op)
+    if op._block is None:
+        refuse(op, "is not in a block")
+    return op._block
+
+
+def check_change(op: Operation, action: str) -> None:
+    check_live(op)
+    check_write(op, action, op)
+
+
+def check_move(op: Operation, action: str) -> None:
+    check_live(op)
+    check_write(parent_of(op), action, op)
+    if op._guard is not None:
+        refuse(op, "is the anchor of a running pass, and must stay where it is")
+
+
+def check_erase(op: Operation) -> None:
+    check_move(op, "erase")
+    for result in op._results:
+        if result._use_count:
+            for user in result.users:
+                if not op.is_ancestor_of(user):
+                    refuse(op, f"cannot be erased: {describe(user)} uses its result")
+
+
+def check_block_change(block: Block, action: str) -> None:
+    block._check_live()
+    check_write(owner_of(block), action, None)
+
+
+def check_insert(block: Block, before: Operation | None) -> None:
+    check_block_change(block, "insert into")
+    if before is not None and holder_of(before) is not block:
+        refuse(before, "is not in the block to insert into")
+
+
+def move_op(block: Block, op: Operation, before: Operation | None) -> None:
+    check_insert(block, before)
+    check_move(op, "move")
+    if op._regions and op.is_ancestor_of(owner_of(block)):
+        refuse(op, "cannot go inside itself")
+    parent = owner_of(block)
+    if parent is not None and parent.context is not op.context:
+        if op._block is not None:
+            refuse(op, "belongs to another context")
+        # What a pass built in `initialize` may serve modules of several contexts.
+        for each in op.walk():
+            each._signature = each._signature.in_context(parent.context)
+    unlink_op(op)
+    if before is None:
+        append_op(block, op)
+    else:
+        link_before(block, op, before)
+
+
+def check_add(region: Region, before: Block | None) -> None:
+    region._check_write("add a block to")
+    if before is not None and before._region is not region:
+        raise IRError(f"{before._describe()} is not in the region to insert into")
+
+
+def check_value_change(value: Value, action: str) -> None:
+    block = value._home()
+    if block is not None:
+        check_write(owner_of(block), action, value._op)
+    elif value._op is None:
+        value._check_live()

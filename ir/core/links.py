@@ -1,0 +1,236 @@
+"""Walking and rewiring the graph with no checks, for code that has made its own."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from ..body.forms import FlatBody
+    from ..text.source import Source
+    from .blocks import Block, Region
+    from .operations import Operation
+    from .values import Value
+
+
+_ORDER_GAP: Final = 1 << 20
+
+
+def parent_of(op: Operation) -> Operation | None:
+    block = op._block
+    return None if block is None else owner_of(block)
+
+
+def root_of(op: Operation) -> Operation:
+    root = op
+    while (above := parent_of(root)) is not None:
+        root = above
+    return root
+
+
+def depth_of(op: Operation) -> int:
+    """How many operations hold this one."""
+    depth, holder = 0, parent_of(op)
+    while holder is not None:
+        depth, holder = depth + 1, parent_of(holder)
+    return depth
+
+
+def children_of(op: Operation) -> list[Operation]:
+    children: list[Operation] = []
+    for region in op.regions:
+        for block in blocks_in(region):
+            children.extend(ops_in(block))
+    return children
+
+
+def open_regions(op: Operation) -> tuple[Region, ...]:
+    stored = op._stored
+    if stored is not None:
+        stored.load(op)
+    return op._regions
+
+
+def has_no_blocks(op: Operation) -> bool:
+    return op._stored is None and all(each._first is None for each in op._regions)
+
+
+def set_successors(op: Operation, blocks: tuple[Block, ...]) -> None:
+    for block in op._successors:
+        block._branches.pop(op, None)
+    op._successors = blocks
+    for block in blocks:
+        block._branches[op] = block._branches.get(op, 0) + 1
+
+
+def unlink_op(op: Operation) -> None:
+    block, previous, following = op._block, op._previous, op._next
+    if block is None:
+        return
+    if previous is None:
+        block._first = following
+    else:
+        previous._next = following
+    if following is None:
+        block._last = previous
+    else:
+        following._previous = previous
+    block._operations = None
+    op._block = op._previous = op._next = None
+
+
+def owner_of(block: Block) -> Operation | None:
+    region = block._region
+    return None if region is None else region._op
+
+
+def ops_in(block: Block) -> list[Operation]:
+    ops: list[Operation] = []
+    op = block._first
+    while op is not None:
+        ops.append(op)
+        op = op._next
+    return ops
+
+
+def append_op(block: Block, op: Operation) -> None:
+    last = block._last
+    op._block = block
+    if last is None:
+        block._first = op
+    else:
+        op._previous = last
+        op._order = last._order + _ORDER_GAP
+        last._next = op
+    block._last = op
+    block._operations = None
+
+
+def link_before(block: Block, op: Operation, before: Operation) -> None:
+    previous = before._previous
+    op._block, op._previous, op._next = block, previous, before
+    before._previous = op
+    block._operations = None
+    if previous is None:
+        block._first = op
+        op._order = before._order - _ORDER_GAP
+        return
+    previous._next = op
+    # Spread out the fewest followers that leave room: amortized O(log n), and mostly none.
+    base, count = previous._order, 2
+    end: Operation | None = before
+    while end is not None and end._order - base < count * count:
+        end, count = end._next, count + 1
+    step = _ORDER_GAP if end is None else (end._order - base) // count
+    current: Operation | None = op
+    while current is not None and current is not end:
+        base += step
+        current._order = base
+        current = current._next
+
+
+def blocks_in(region: Region) -> list[Block]:
+    blocks: list[Block] = []
+    block = region._first
+    while block is not None:
+        blocks.append(block)
+        block = block._next
+    return blocks
+
+
+def _chain(region: Region, block: Block | None, following: Block | None) -> None:
+    """Make two blocks neighbours. `None` stands for the region's start or end."""
+    if block is None:
+        region._first = following
+    else:
+        block._next = following
+    if following is None:
+        region._last = block
+    else:
+        following._previous = block
+    region._blocks = None
+
+
+def link_block(region: Region, block: Block, before: Block | None) -> None:
+    block._region = region
+    _chain(region, region._last if before is None else before._previous, block)
+    _chain(region, block, before)
+
+
+def unlink_block(block: Block) -> None:
+    if block._region is not None:
+        _chain(block._region, block._previous, block._next)
+        block._region = block._previous = block._next = None
+
+
+def take_blocks(region: Region, other: Region) -> None:
+    """Move the blocks of `other` into this empty region."""
+    region._first, region._last, region._blocks = other._first, other._last, None
+    other._first = other._last = other._blocks = None
+    for block in blocks_in(region):
+        block._region = region
+
+
+def add_user(value: Value, op: Operation) -> None:
+    value._use_count += 1
+    value._users.append(op)
+
+
+def drop_use(value: Value) -> None:
+    value._use_count -= 1
+    if not value._use_count:
+        value._users.clear()
+
+
+def distinct_users(value: Value) -> list[Operation]:
+    # An operation's last entry gives its place, so tidying the list never changes the order.
+    if len(value._users) == 1 and value._use_count == 1:
+        return value._users.copy()
+    users = [op for op in dict.fromkeys(value._users[::-1]) if value in op._operands]
+    users.reverse()
+    if len(value._users) != value._use_count:
+        value._users = [op for op in users for each in op._operands if each is value]
+    return users
+
+
+def redirect_uses(value: Value, other: Value) -> None:
+    moved: list[Operation] = []
+    for op in reversed(value._users):
+        operands, count = op._operands, len(moved)
+        for each in operands:
+            if each is value:
+                moved.append(op)
+        if len(moved) > count:
+            op._operands = tuple([other if each is value else each for each in operands])
+            if len(moved) == value._use_count:
+                break
+    for op in reversed(moved):
+        add_user(other, op)
+    value._users.clear()
+    value._use_count = 0
+
+
+def stored_body(op: Operation) -> FlatBody | None:
+    """What stands in for the blocks of `op` until something touches them."""
+    return op._stored
+
+
+def set_stored_body(op: Operation, body: FlatBody | None) -> None:
+    op._stored = body
+
+
+def source_of(op: Operation) -> Source | None:
+    """The input that `op` was parsed from, if it is the root of that."""
+    return op._source
+
+
+def set_source(op: Operation, source: Source | None) -> None:
+    op._source = source
+
+
+def tag_of(op: Operation) -> int:
+    """The number that recognizes a nested anchor when it comes back from a worker."""
+    return op._tag
+
+
+def set_tag(op: Operation, tag: int) -> None:
+    op._tag = tag
