@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Final, cast
+from importlib import import_module
+from typing import Any, Final, cast
 
+from .arrays import dtype_name, element_type_for, own_bytes
 from .base import Attribute, Speller, Type, TypedAttr, quote, unique
 from .builtin import FloatAttr, IntegerAttr, spell_integer, wrap_integer
-from .types import I1, I64, ComplexType, FloatType, IntegerType, ShapedType, bit_width
+from .types import I1, I64, ComplexType, FloatType, IntegerType, ShapedType, TensorType, bit_width
 
 _ELIDED: Final = "dense_resource<__elided__>"
 
@@ -42,6 +44,21 @@ def _spell_scalars(scalars: Iterable[int], type: Type) -> list[str]:
         return [type.format.spell(bits) for bits in scalars]
     type = I1 if is_bit(type) else type
     return [spell_integer(value, type) for value in scalars]
+
+
+def _scalar(given: Any, scalar: Type, type: ShapedType) -> int:
+    """What is stored for one number of a constant of this `type`."""
+    if isinstance(given, (IntegerAttr, FloatAttr)):
+        if given.type is scalar:
+            return given.bits if isinstance(given, FloatAttr) else given.value
+    elif isinstance(scalar, FloatType):
+        if hasattr(given, "__float__"):
+            return scalar.format.from_float(float(given))
+    elif hasattr(given, "__index__"):
+        value, width = int(given), bit_width(scalar)
+        if -(1 << width) <= 2 * value and value < 1 << width:
+            return value
+    raise ValueError(f"{given} is not an element of {type}")
 
 
 def is_bit(type: Type) -> bool:
@@ -87,15 +104,66 @@ class DenseElementsAttr(ElementsAttr):
         self.is_splat = len(data) == element_size(type.element_type)
 
     @staticmethod
-    def get(elements: Iterable[IntegerAttr | FloatAttr], type: ShapedType) -> DenseElementsAttr:
-        """Make one from every element in row-major order, or from one for all."""
+    def get(
+        elements: Iterable[IntegerAttr | FloatAttr | int | float | complex], type: ShapedType
+    ) -> DenseElementsAttr:
+        """Make one from every element in row-major order, or from one for all.
+
+        An element is an attribute or a Python number. A complex one may be two numbers in a row.
+        """
+        scalar = scalar_type(type.element_type)
         scalars: list[int] = []
+        width = 1 if scalar is type.element_type else 2
         for each in elements:
-            if each.type is not scalar_type(type.element_type):
-                raise ValueError(f"{each} is not an element of {type}")
-            scalars.append(each.bits if isinstance(each, FloatAttr) else each.value)
-        data = pack_scalars(scalars, scalar_type(type.element_type))
-        return DenseElementsAttr.from_bytes(data, type)
+            if isinstance(each, complex) and width == 2:
+                scalars += [_scalar(each.real, scalar, type), _scalar(each.imag, scalar, type)]
+            else:
+                scalars.append(_scalar(each, scalar, type))
+        if type.has_static_shape and len(scalars) not in (width, width * type.element_count):
+            raise ValueError(
+                f"{type} takes {width * type.element_count} numbers, or {width} for all its "
+                f"elements, not {len(scalars)}"
+            )
+        return DenseElementsAttr.from_bytes(pack_scalars(scalars, scalar), type)
+
+    @staticmethod
+    def from_numpy(array: Any, type: ShapedType | None = None) -> DenseElementsAttr:
+        """Make one from an array: a tensor of its shape and kind, unless `type` says otherwise.
+
+        The numbers are copied, as an attribute never changes, unless the array is a view of
+        all of one `bytes` object, such as `to_numpy` gives.
+        """
+        array = import_module("numpy").asarray(array)
+        if type is None:
+            type = TensorType.get(array.shape, element_type_for(array.dtype.name))
+        if not type.has_static_shape or array.shape != type.shape:
+            raise ValueError(f"an array of shape {array.shape} does not fit {type}")
+        if array.size and not any(array.strides):
+            array = array.flat[:1]
+        if dtype_name(type.element_type) == array.dtype.name:
+            return DenseElementsAttr.from_bytes(own_bytes(array), type)
+        if isinstance(type.element_type, ComplexType):
+            array = array.astype(complex)
+        return DenseElementsAttr.get(array.ravel().tolist(), type)
+
+    def to_numpy(self) -> Any:
+        """A read-only array of this shape, which shares the attribute's memory.
+
+        Elements of a type that NumPy lacks are copied: `bf16` and the like to `float32`, and
+        integers of an odd width to the next one.
+        """
+        numpy, element = import_module("numpy"), self.shaped_type.element_type
+        name = dtype_name(element)
+        if name:
+            array = numpy.frombuffer(self.data, numpy.dtype(name).newbyteorder("<"))
+        else:
+            wider = dtype_name(element, widen=True)
+            if not wider:
+                raise ValueError(f"NumPy has no type that holds every {element}")
+            numbers: list[Any] = self.elements
+            array = numpy.array([each.value for each in numbers], wider)
+        shape = self.shaped_type.shape
+        return numpy.broadcast_to(array.reshape(() if self.is_splat else shape), shape)
 
     @staticmethod
     def from_bytes(data: bytes, type: ShapedType) -> DenseElementsAttr:
