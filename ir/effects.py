@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
+from .core import children_of, visible_signature
 from .declare.definition import split_groups
 from .traits import RECURSIVE_EFFECTS, Effect
 
@@ -53,12 +54,12 @@ def effects_by_value(op: Operation) -> dict[Value | None, int]:
             if bits:
                 found[value] = found.get(value, Effect.NONE) | bits
         if op.has_trait(RECURSIVE_EFFECTS):
-            pending.extend(op._children()[::-1])
+            pending.extend(children_of(op)[::-1])
     return found
 
 
 def _own_effects(op: Operation) -> list[tuple[Value | None, int]]:
-    signature = op._header()
+    signature = visible_signature(op)
     definition = signature.kind.definition
     declared = None if definition is None else definition.effects
     if definition is None or not isinstance(declared, EffectsOn):
