@@ -256,6 +256,16 @@ def counted_loop(
     return [LoopLike(counters, carried), flow]
 
 
+class PartialSyntax(Interface):
+    """An operation that is printed in generic form where its custom syntax would lose something.
+
+    `covers` says whether the syntax will do. It may read only attributes and types.
+    """
+
+    def __init__(self, covers: Callable[[Operation], bool]) -> None:
+        self.covers = covers
+
+
 class ConditionallySpeculatable(Interface):
     """An operation that is safe to run early only where `is_speculatable` says so."""
 

@@ -90,6 +90,7 @@ class _Driver:
     ) -> None:
         check_change(root, "rewrite")
         self.patterns = patterns if isinstance(patterns, PatternSet) else PatternSet(patterns)
+        self.patterns._refresh()
         self.observer: Observer | None = None
         if state is not None and state.is_observed:
             from .actions import Observer as Observing

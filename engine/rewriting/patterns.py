@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...ir.attributes.base import Attribute
 from ...ir.core import Operation, Value
+from ...ir.core.context import Context, find_dialect
+from ...ir.declare.dialect import declared_as, definition_in, operation_names
 from ...ir.traits import Trait
+from ..errors import suggest
 
 if TYPE_CHECKING:
     from .rewriter import Rewriter
@@ -79,6 +82,19 @@ class Pattern:
         return f"<Pattern {self.name} on {', '.join(self.roots) or 'any operation'}>"
 
 
+def check_roots(roots: tuple[object, ...], rule: str) -> None:
+    """Refuse a name that no operation can have. One of an unknown dialect may be anything."""
+    for root in roots:  # without its parentheses, a decorator is given the function
+        if not isinstance(root, str) or "." not in root:
+            raise ValueError(f"{rule}'s root is a name like 'arith.addi', not {root!r}")
+        name = root.partition(".")[0]
+        known = find_dialect(Context(), name)
+        dialects = [*([] if known is None else [known]), *declared_as(name)]
+        if dialects and not any(x.is_open or definition_in(x, root) is not None for x in dialects):
+            advice = suggest(root, operation_names(dialects[-1]))
+            raise ValueError(f"{rule}'s root '{root}' is no operation of '{name}'{advice}")
+
+
 def pattern(
     *roots: str, operands: Sequence[str | Trait | None] = (), benefit: int = 1, name: str = ""
 ) -> Callable[[Callable[[Operation, Rewriter], object]], Pattern]:
@@ -91,10 +107,7 @@ def pattern(
         benefit: patterns with more are tried first.
         name: what logs and filters call it, if not the function's name.
     """
-    given: tuple[object, ...] = roots  # without its parentheses, `@pattern` passes the function
-    for root in given:
-        if not isinstance(root, str) or "." not in root:
-            raise ValueError(f"a pattern's root is a name like 'arith.addi', not {root!r}")
+    check_roots(roots, "a pattern")
 
     def make(function: Callable[[Operation, Rewriter], object]) -> Pattern:
         return Pattern(function, roots, operands, benefit, name or function.__name__)

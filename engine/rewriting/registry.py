@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
-from typing import Final, TypeAlias
+from types import FunctionType
+from typing import Final, TypeAlias, TypeVar
 
 from ...ir.attributes.base import Attribute, Type
 from ...ir.builder import Builder
 from ...ir.core import Operation
 from ..errors import NeedsCoordinator, import_again
-from .patterns import Constants, Folded, Pattern
+from .patterns import Constants, Folded, Pattern, check_roots
+
+T = TypeVar("T")
 
 Fold: TypeAlias = Callable[[Operation, Constants], Folded]
 Materializer: TypeAlias = Callable[[Builder, Attribute, Type], Operation | None]
@@ -23,6 +26,7 @@ _STOCK: Final = ("arith", "builtin", "cf", "func", "math", "memref", "scf", "ub"
 _FOLDS: Final[dict[str, tuple[Fold, ...]]] = {}
 _CANONICAL: Final[dict[str, tuple[Pattern, ...]]] = {}
 _MATERIALIZERS: Final[dict[str, Materializer]] = {}
+_GENERATION: Final = [0]  # how often they have
 
 # The operation names whose stock rules are in. Threads may race to add one, to the same effect.
 _LOADED: Final[dict[str, None]] = {}
@@ -41,13 +45,45 @@ def _load(name: str) -> None:
         import_module(f"{__name__.rsplit('.', 3)[0]}.passes.canonicalize.{dialect}")
 
 
+def _is_again(old: object, new: object) -> bool:
+    """Whether `new` is a later definition of the function `old`, as when a cell is run twice."""
+    if isinstance(old, partial) and isinstance(new, partial):
+        is_alike = old.args == new.args and old.keywords == new.keywords
+        return is_alike and (old.func is new.func or _is_again(old.func, new.func))
+    if old is new or not isinstance(old, FunctionType) or not isinstance(new, FunctionType):
+        return old is new
+    # What one `def` makes in a loop or a factory are different rules.
+    if old.__code__ is new.__code__:
+        return False
+    if old.__name__ in ("<lambda>", "_"):
+        if old.__code__.co_firstlineno != new.__code__.co_firstlineno:
+            return False
+    return old.__module__ == new.__module__ and old.__qualname__ == new.__qualname__
+
+
+def _is_pattern_again(old: Pattern, new: Pattern) -> bool:
+    if old.function is new.function and old._operands != new._operands:
+        return False
+    return old.name == new.name and _is_again(old.function, new.function)
+
+
+def _with(rules: tuple[T, ...], new: T, is_again: Callable[[T, T], bool]) -> tuple[T, ...]:
+    """`rules` and `new`, which takes the place of its earlier definition."""
+    _GENERATION[0] += 1
+    for index, old in enumerate(rules):
+        if is_again(old, new):
+            return (*rules[:index], new, *rules[index + 1 :])
+    return (*rules, new)
+
+
 def register_fold(*names: str) -> Callable[[Fold], Fold]:
     """Register a function `(op, constants)` as a fold of these operations. It changes no IR."""
+    check_roots(names, "a fold")
 
     def register(function: Fold) -> Fold:
         for name in names:
             _load(name)
-            _FOLDS[name] = (*_FOLDS.get(name, ()), function)
+            _FOLDS[name] = _with(_FOLDS.get(name, ()), function, _is_again)
         return function
 
     return register
@@ -59,7 +95,7 @@ def register_canonicalization(pattern: Pattern) -> Pattern:
         raise ValueError(f"canonicalization '{pattern.name}' must name its root operations")
     for name in pattern.roots:
         _load(name)
-        _CANONICAL[name] = (*_CANONICAL.get(name, ()), pattern)
+        _CANONICAL[name] = _with(_CANONICAL.get(name, ()), pattern, _is_pattern_again)
     return pattern
 
 
@@ -159,6 +195,12 @@ class PatternSet:
         self._disabled = frozenset(disabled)
         self._enabled = frozenset(enabled)
         self._index: dict[str, Rules] = {}
+        self._generation = 0
+
+    def _refresh(self) -> None:
+        """Take in the rules that were registered since the last use."""
+        if self._generation != _GENERATION[0]:
+            self._index, self._generation = {}, _GENERATION[0]
 
     def _rules(self, name: str) -> Rules:
         rules = self._index.get(name)

@@ -11,6 +11,8 @@ _NAN_ALL_ONES: Final = 1  # no infinity; NaN is all ones
 _NAN_NEGATIVE_ZERO: Final = 2  # no infinity; NaN takes the place of -0
 _FINITE: Final = 3  # neither
 
+_DOUBLE_PRECISION: Final = 53
+
 
 class FloatFormat:
     """A binary format. Values are its bit patterns, so NaN payloads and -0 survive."""
@@ -105,6 +107,29 @@ class FloatFormat:
         numerator, denominator = abs(value).as_integer_ratio()
         return self.round(negative, numerator, denominator)
 
+    def from_decimal(self, literal: str, negative: bool = False) -> int:
+        """Read a literal such as `1.5e3`.
+
+        It stands for the nearest `f64`, as in MLIR, unless it asks a wider format for more digits
+        or range than that has.
+        """
+        value = float(literal)
+        if self.precision > _DOUBLE_PRECISION:
+            significand, _, exponent = literal.lower().partition("e")
+            digits = significand.replace(".", "").strip("0")
+            is_normal = 2.0**-1022 <= value < math.inf
+            if digits and len(exponent.lstrip("+-0")) < 10 and (len(digits) > 17 or not is_normal):
+                return self._from_long_decimal(literal, negative)
+        return self.from_float(-value if negative else value)
+
+    def _from_long_decimal(self, literal: str, negative: bool) -> int:
+        from decimal import ROUND_05UP, Context
+
+        # No halfway case has more digits, or lies further out, and this rounding makes none.
+        context = Context(prec=12_000, rounding=ROUND_05UP, Emin=-5000, Emax=5000, traps=[])
+        numerator, denominator = context.create_decimal(literal).as_integer_ratio()
+        return self.round(negative, numerator, denominator)
+
     def to_float(self, bits: int) -> float:
         """The nearest Python float; exact for formats of up to 64 bits."""
         if self.is_nan(bits):
@@ -113,13 +138,20 @@ class FloatFormat:
             magnitude = math.inf
         else:
             mantissa, exponent = self.split(bits)
-            too_large = mantissa.bit_length() + exponent > 1024
-            magnitude = math.inf if too_large else math.ldexp(float(mantissa), exponent)
+            try:
+                magnitude = (mantissa << max(exponent, 0)) / (1 << max(-exponent, 0))
+            except OverflowError:
+                magnitude = math.inf
         return -magnitude if self.is_negative(bits) else magnitude
+
+    def _is_double(self, bits: int) -> bool:
+        return self.from_float(self.to_float(bits)) == bits
 
     def spell(self, bits: int) -> str:
         """Six digits if they read back, else all that may matter, else the bits in hex."""
-        if not self.is_nan(bits) and not self.is_infinite(bits):
+        # MLIR reads every decimal as an `f64`.
+        is_double = self.precision <= _DOUBLE_PRECISION or self._is_double(bits)
+        if is_double and not self.is_nan(bits) and not self.is_infinite(bits):
             negative = self.is_negative(bits)
             sign = "-" if negative else ""
             mantissa, exponent = self.split(bits)

@@ -151,6 +151,15 @@ def definition_in(dialect: Dialect, name: str) -> OpDefinition | None:
     return dialect._operations.get(name)
 
 
+def operation_names(dialect: Dialect) -> list[str]:
+    return list(dialect._operations)
+
+
+def declared_as(name: str) -> list[Dialect]:
+    """Every dialect of this name that has been made, registered or not."""
+    return [each for key, made in list(_DECLARED.items()) if key[1] == name for each in made]
+
+
 def normalizer_in(dialect: Dialect, key: str) -> Callable[[str], str] | None:
     """The function given for `#mnemonic` or `!mnemonic`."""
     return dialect._normalizers.get(key)

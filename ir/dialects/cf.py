@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
 from .. import traits
-from ..attributes.base import Type, TypedAttr
+from ..attributes.base import Attribute, Type, TypedAttr
 from ..attributes.builtin import IntegerAttr
 from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
 from ..attributes.types import (
@@ -31,7 +33,7 @@ from ..declare.constraints import (
 from ..declare.definition import Directive
 from ..declare.dialect import Dialect
 from ..errors import Invalid
-from ..interfaces import BranchLike, Known
+from ..interfaces import BranchLike, Known, PartialSyntax
 from ..traits import Effect
 from .shared import integers
 
@@ -59,12 +61,18 @@ def _verify_weights(op: Operation) -> None:
         raise Invalid("branch weights cannot all be zero", prefix=False)
 
 
+@lru_cache(maxsize=16)
+def _case_starts(sizes: Attribute) -> list[int]:
+    """Where each case's operands start among those of all. Every successor asks in turn."""
+    return list(accumulate(cast(DenseArrayAttr, sizes).values, initial=0))
+
+
 def _forwarded_by_switch(op: Operation, number: int) -> range:
     if not number:
         return op.operand_range("defaultOperands")
-    sizes = integers(op, "case_operand_segments")
-    start = op.operand_range("caseOperands").start + sum(sizes[: number - 1])
-    return range(start, start + sizes[number - 1])
+    first = op.operand_range("caseOperands").start
+    starts = _case_starts(op.attributes["case_operand_segments"])
+    return range(first + starts[number - 1], first + starts[number])
 
 
 def _case_count(op: Operation) -> int:
@@ -123,9 +131,20 @@ def _parse_cases(parser: Parser, state: OpState, *names: str) -> None:
     state.attributes["case_operand_segments"] = DenseArrayAttr.get(sizes, I32)
 
 
+def _labels(op: Operation) -> list[int]:
+    """MLIR prints a case as unsigned, but reads it as a signed 64-bit number and extends that."""
+    width = bit_width(op.operands[0].type)
+    count = 1 << width
+    lowest = 0 if width < 64 else -(count >> 1)
+    return [(each - lowest) % count + lowest for each in _case_values(op)]
+
+
+def _has_short_cases(op: Operation) -> bool:
+    return all(-(1 << 63) <= each < 1 << 63 for each in _labels(op))
+
+
 def _print_cases(printer: Printer, op: Operation, *names: str) -> None:
-    limit = 1 << bit_width(op.operands[0].type)
-    labels = [str(min(each % limit, (1 << 64) - 1)) for each in _case_values(op)]
+    labels = [str(each) for each in _labels(op)]
     for number, label in enumerate(["default", *labels]):
         if number:
             printer.write(",")
@@ -213,7 +232,11 @@ DIALECT.op(
         "case_operand_segments": dense_array_attr(I32),
     },
     successors={"defaultDestination": SUCCESSOR, "caseDestinations": variadic(SUCCESSOR)},
-    traits=[*_JUMP, BranchLike(_forwarded_by_switch, _taken_by_switch)],
+    traits=[
+        *_JUMP,
+        BranchLike(_forwarded_by_switch, _taken_by_switch),
+        PartialSyntax(_has_short_cases),
+    ],
     syntax="$flag `:` type($flag) `,` `[` `\\n` "
     "custom<Cases>($defaultDestination, $defaultOperands, $case_values, $caseDestinations, "
     "$caseOperands, $case_operand_segments) `]` attr-dict",

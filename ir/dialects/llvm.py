@@ -47,15 +47,15 @@ def _assembly_effects(attributes: Mapping[str, Attribute]) -> int:
 
 DIALECT.light("add mul", traits=[*_PURE, traits.COMMUTATIVE], defaults=_WRAPS)
 DIALECT.light("shl sub trunc", traits=_PURE, defaults=_WRAPS)
-DIALECT.light("sdiv", traits=[safe_division(signed=True)], effects=Effect.NONE)
-DIALECT.light("udiv", traits=[safe_division(signed=False)], effects=Effect.NONE)
+DIALECT.light("sdiv srem", traits=[safe_division(signed=True)], effects=Effect.NONE)
+DIALECT.light("udiv urem", traits=[safe_division(signed=False)], effects=Effect.NONE)
 DIALECT.light("fadd fcmp fdiv fmul fneg frem fsub select", traits=_PURE, defaults=_FAST_MATH)
 DIALECT.light("getelementptr", traits=_PURE, defaults={"noWrapFlags": _ZERO_I32})
 DIALECT.light(
     """
     addrspacecast and ashr bitcast extractelement extractvalue fpext fptosi fptoui fptrunc freeze
     icmp insertelement insertvalue inttoptr lshr mlir.none or ptrtoint sext shufflevector sitofp
-    srem uitofp urem xor zext
+    uitofp xor zext
     """,
     traits=_PURE,
 )
@@ -108,8 +108,8 @@ _FLOAT_INTRINSICS = f"""
 """
 _PREDICATED = f"""
     add and ashr fadd fdiv fma fmul fmuladd fneg fpext fptosi fptoui fptrunc frem fsub inttoptr
-    lshr merge mul or ptrtoint sdiv select sext shl sitofp smax smin srem sub trunc udiv uitofp
-    umax umin urem xor zext {_under("reduce", f"{_REDUCTIONS} fadd fmax fmin fmul")}
+    lshr merge mul or ptrtoint select sext shl sitofp smax smin sub trunc uitofp
+    umax umin xor zext {_under("reduce", f"{_REDUCTIONS} fadd fmax fmin fmul")}
 """
 _PURE_INTRINSICS = f"""
     abs bitreverse bswap ctlz ctpop cttz expect expect.with.probability fshl fshr
@@ -136,6 +136,7 @@ _OTHER_INTRINSICS = f"""
 
 DIALECT.light(_under("intr", _FLOAT_INTRINSICS), traits=_PURE, defaults=_FAST_MATH)
 DIALECT.light(_under("intr", _PURE_INTRINSICS), traits=_PURE)
+DIALECT.light(_under("intr.vp", "sdiv srem udiv urem"), effects=Effect.NONE)
 DIALECT.light(_under("intr", _OTHER_INTRINSICS))
 DIALECT.light(_under("intr", "memcpy memcpy.inline memmove"), effects=Effect.READ | Effect.WRITE)
 DIALECT.light(_under("intr", "memset memset.inline"), effects=Effect.WRITE)

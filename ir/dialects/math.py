@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from .. import traits
+from ..core import Operation
 from ..declare.constraints import BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE
 from ..declare.definition import DerivedType, SameType
 from ..declare.dialect import Dialect
+from ..interfaces import ConditionallySpeculatable
+from ..traits import Effect
 from .arith import FAST_MATH, FAST_MATH_SYNTAX, SAME_SHAPE, bool_like
-from .shared import verify_same_shape
+from .shared import lanes_of, verify_same_shape
 
 DIALECT = Dialect("math")
 
@@ -23,7 +26,6 @@ for _names, _type, _operands, _syntax in [
     ("fma", FLOAT_LIKE, "a b c", "$a `,` $b `,` $c"),
     ("clampf", FLOAT_LIKE, "value min max", "$value `to` ` ` `[` $min `,` $max `]`"),
     ("absi ctlz ctpop cttz", INTEGER_LIKE, "operand", "$operand"),
-    ("ipowi", INTEGER_LIKE, "lhs rhs", "$lhs `,` $rhs"),
 ]:
     _attributes, _flags = (FAST_MATH, FAST_MATH_SYNTAX) if _type is FLOAT_LIKE else ({}, "")
     DIALECT.op(
@@ -35,6 +37,25 @@ for _names, _type, _operands, _syntax in [
         syntax=f"{_syntax} {_flags} attr-dict `:` type($result)",
     )
 
+
+def _never_divides_by_zero(op: Operation) -> bool:
+    """A negative power is a division."""
+    bases, powers = map(lanes_of, op.operands)
+    return (bases is not None and 0 not in bases) or min(powers or [-1]) >= 0
+
+
+DIALECT.op(
+    "ipowi",
+    operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
+    results={"result": INTEGER_LIKE},
+    traits=[
+        traits.SAME_TYPE,
+        traits.ELEMENTWISE,
+        ConditionallySpeculatable(_never_divides_by_zero),
+    ],
+    effects=Effect.NONE,
+    syntax="$lhs `,` $rhs attr-dict `:` type($result)",
+)
 DIALECT.op(
     "isfinite isinf isnan isnormal",
     operands={"operand": FLOAT_LIKE},

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..attributes.builtin import IntegerAttr
 from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
-from ..attributes.types import DYNAMIC
+from ..attributes.types import DYNAMIC, INDEX, IntegerType, bit_width, element_type_of
 from ..declare.definition import Directive
 from ..errors import Invalid
 from ..interfaces import ConditionallySpeculatable, defined_constant
@@ -15,7 +15,7 @@ from ..traits import RETURN_LIKE
 from ..verify.declared import quoted, shapes_agree
 
 if TYPE_CHECKING:
-    from ..attributes.base import Attribute, Type
+    from ..attributes.base import Type
     from ..core import Operation, Value
     from ..text.op_state import OpState
     from ..text.parser import Parser
@@ -34,19 +34,24 @@ def constant_of(value: Value) -> int | None:
     return found.value if isinstance(found, IntegerAttr) else None
 
 
+def lanes_of(value: Value) -> list[int] | None:
+    """The signed elements of an integer constant: one for a scalar or a splat."""
+    found, type = defined_constant(value), element_type_of(value.type)
+    elements = found.elements if isinstance(found, DenseElementsAttr) else [found]
+    numbers = [each.value for each in elements if isinstance(each, IntegerAttr)]
+    if len(numbers) < len(elements) or not (type is INDEX or isinstance(type, IntegerType)):
+        return None
+    # The attribute of an `llvm.mlir.constant` may be wider than its result.
+    half = 1 << bit_width(type) >> 1
+    return [(each + half) % (2 * half or 1) - half for each in numbers]
+
+
 def safe_division(*, signed: bool) -> ConditionallySpeculatable:
     """A division may run early if its divisor is a constant with which it cannot trap."""
 
-    def is_safe(divisor: Attribute | None) -> bool:
-        if not isinstance(divisor, IntegerAttr) or not divisor.value:
-            return False
-        return not signed or divisor is not IntegerAttr.get(-1, divisor.type)
-
     def is_speculatable(op: Operation) -> bool:
-        divisor = defined_constant(op.operands[1]) if len(op.operands) == 2 else None
-        if isinstance(divisor, DenseElementsAttr):
-            return all(map(is_safe, divisor.elements))
-        return is_safe(divisor)
+        divisors = lanes_of(op.operands[1]) if len(op.operands) >= 2 else None
+        return divisors is not None and 0 not in divisors and not (signed and -1 in divisors)
 
     return ConditionallySpeculatable(is_speculatable)
 

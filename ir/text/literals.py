@@ -71,8 +71,7 @@ class Literal:
     def _float(self, type: FloatType) -> int:
         scanner, position = self.scanner, self.position
         if self.is_float:
-            value = float(self.text)
-            return type.format.from_float(-value if self.is_negative else value)
+            return type.format.from_decimal(self.text, self.is_negative)
         if not self.text.startswith("0x"):
             advice = (
                 scanner._location_at(position),

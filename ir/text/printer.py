@@ -24,6 +24,7 @@ from ..core import (
 )
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..declare.definition import SEGMENTS, Hooks
+from ..interfaces import PartialSyntax
 from ..traits import IS_TERMINATOR
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
@@ -329,7 +330,8 @@ class Printer:
     def _name_and_rest(self, op: Operation) -> None:
         kind = op._signature.kind
         hooks = self._hooks(kind)
-        if hooks is None:
+        syntax = None if hooks is None else op.interface(PartialSyntax)
+        if hooks is None or (syntax is not None and not syntax.covers(op)):
             self._generic(op)
             return
         name = kind.name

@@ -226,7 +226,9 @@ def _take_case(op: Operation, flag: object, rewriter: Rewriter) -> None:
 @canonical("SimplifySwitchCases", _SWITCH)
 def _drop_needless_cases(op: Operation, rewriter: Rewriter) -> None:
     default, cases = _target(op, 0), _cases(op)
-    needed = [case for case in cases if case[1] != default]
+    # Of two cases with one value the first counts, so the second must not take its place.
+    first = dict(reversed(cases))
+    needed = [case for case in cases if first[case[0]] != default]
     if not cases:
         _jump(op, default, rewriter)
     elif len(needed) < len(cases):

@@ -84,7 +84,12 @@ def flags_of(op: Operation, name: str) -> list[str]:
     if not isinstance(flags, DialectAttr):
         return []
     words = str(flags.parts[0]).partition("<")[2][:-1].split(",")
-    return [word.strip() for word in words]
+    return [word.strip() for word in words if word != "none"]
+
+
+def overflow(words: Sequence[str]) -> dict[str, Attribute]:
+    """The attributes of an operation that has just these of the flags `nsw` and `nuw`."""
+    return {"overflowFlags": DialectAttr.get("arith", f"overflow<{', '.join(words) or 'none'}>")}
 
 
 def has_fast_math(op: Operation, flag: str) -> bool:

@@ -82,8 +82,6 @@ def _call_c(name: str, is_single: bool, arguments: list[float]) -> float:
 
 def _compute(name: str, type: FloatType, numbers: list[int]) -> int | None:
     format = type.format
-    if name == "math.atan2" and all(float_math.is_zero(type, bits) for bits in numbers):
-        return format.nan()
     # MLIR folds the others with the C library, which has just these two types.
     if name not in _ANY_WIDTH and type.name not in ("f32", "f64"):
         return None

@@ -23,6 +23,7 @@ from ...ir import (
 )
 from .._common import children, terminator_of
 from .parallel import serialize
+from .scopes import open_scopes
 
 _STRUCTURED: Final = frozenset(
     f"scf.{name}" for name in "for if while execute_region index_switch parallel forall".split()
@@ -49,6 +50,7 @@ def structured_ops(root: Operation) -> list[Operation]:
 
 
 def lower(ops: list[Operation]) -> None:
+    open_scopes(ops)
     for op in ops:
         if op.name == "scf.if":
             _drop_negations(op)
@@ -195,10 +197,9 @@ def _lower_switch(op: Operation, head: Block, tail: Block) -> Sequence[Value]:
     assert isinstance(cases, DenseArrayAttr)
     targets = [_inline(region, tail, None) for region in op.regions[1:]]
     default = _inline(op.regions[0], tail, None)
-    narrow = IntegerType.get(32)
-    type = narrow if all(-(2**31) <= x < 2**31 for x in cases.values) else IntegerType.get(64)
+    type = IntegerType.get(64)
     attributes: dict[str, Attribute] = {
-        "case_operand_segments": DenseArrayAttr.get([0] * len(targets), narrow)
+        "case_operand_segments": DenseArrayAttr.get([0] * len(targets), IntegerType.get(32))
     }
     if targets:
         values = [IntegerAttr.get(each, type) for each in cases.values]

@@ -18,6 +18,7 @@ from ...ir import (
 )
 from .._common import children, is_defined_function, is_internal, is_symbol
 from .splicing import copy_body, is_straight, splice_branching, splice_straight
+from .stack import MOST_BYTES, Repeats, stack_bytes
 from .uses import Change, Counts, Ledger
 
 NO_THRESHOLD: Final = 2**32 - 1
@@ -44,6 +45,7 @@ class _Site:
         self.caller = caller
         self.callee = callee
         self.origin = origin
+        self.repeats = False  # whether it may run again before the caller frees its stack
 
     def is_repeat(self) -> bool:
         origin = self.origin
@@ -60,6 +62,9 @@ class _Body:
         self.size = len(ops)
         self.uses = uses
         self.is_movable = all(op.is_registered for op in ops)
+        self.stack = stack_bytes(function)
+        repeats = Repeats()
+        self.has_repeated_call = bool(uses) and any(repeats(op) for op in ops if op.symbol_refs)
 
 
 class Inliner:
@@ -74,6 +79,7 @@ class Inliner:
         self._sizes: dict[Operation, int] = {}  # of callers, while a threshold needs them
         self._cyclic: set[Operation] = set()  # the functions that may be recursive
         self._unrolled: dict[Operation, int] = {}
+        self._stacks: dict[Operation, int] = {}  # the bytes that each caller has gained
         self.inlined = 0
         others = self._index(root)
         self._ledger = Ledger({x for x in self._tables if is_symbol(x) and is_internal(x, root)})
@@ -134,6 +140,9 @@ class Inliner:
             changes.append(Change(function, None, uses))
             if uses and not self._ledger.is_unused(function):
                 sites += self._sites(function.regions[0].blocks, function, None)
+        repeats = Repeats()
+        for site in sites:
+            site.repeats = repeats(site.op)
         before, position = self.inlined, 0
         while position < len(sites):
             site = sites[position]
@@ -199,7 +208,16 @@ class Inliner:
         parent = op.parent_op
         if parent is None or (parent.has_trait(traits.SINGLE_BLOCK) and not is_straight(body)):
             return False
-        return self._body(callee).is_movable
+        return self._body(callee).is_movable and self._has_room(site)
+
+    def _has_room(self, site: _Site) -> bool:
+        """A callee frees its stack after each call, and its copy would not."""
+        needed, caller = self._body(site.callee).stack, site.caller
+        if needed is None:
+            return True
+        if site.repeats or caller in self._cyclic or caller in self._callees[caller]:
+            return False
+        return self._stacks.get(caller, 0) + needed <= MOST_BYTES
 
     def _unrolls(self, site: _Site) -> bool:
         return site.callee in self._cyclic and bool(self._body(site.callee).uses)
@@ -220,6 +238,8 @@ class Inliner:
         body, known = site.callee.regions[0], self._body(site.callee)
         copies = copy_body(body, site.op, _arguments(site.op))
         sites = self._sites(copies, site.caller, site) if known.uses else []
+        for each in sites:
+            each.repeats = site.repeats or known.has_repeated_call
         if is_straight(body):
             splice_straight(copies[0], site.op)
         else:
@@ -228,6 +248,7 @@ class Inliner:
             self._sizes[site.caller] += known.size - (2 if is_straight(body) else 1)
         if self._unrolls(site):
             self._unrolled[site.caller] = self._unrolled.get(site.caller, 0) + known.size
+        self._stacks[site.caller] = self._stacks.get(site.caller, 0) + (known.stack or 0)
         self._bodies.pop(site.caller, None)
         self.inlined += 1
         return sites

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from ...ir import ConditionallySpeculatable, Effect, LoopLike, Operation, traits
+from collections.abc import Sequence
+
+from ...ir import ConditionallySpeculatable, Effect, LoopLike, Operation, Value, traits
 from .._common import children
+from .._poison import has_source_of_poison
 
 
 def hoist_invariants(root: Operation) -> int:
@@ -16,7 +19,9 @@ def hoist_invariants(root: Operation) -> int:
     moves = 0
     for loop in reversed(loops):
         for op in children(loop):
-            if not op.has_trait(traits.TERMINATOR) and _is_invariant(op, loop) and _is_pure(op):
+            if op.has_trait(traits.TERMINATOR) or not _is_invariant(op, loop):
+                continue
+            if _is_pure(op) and not (op.regions and _may_branch_on_poison(op, loop)):
                 op.move_before(loop)
                 moves += 1
     return moves
@@ -52,3 +57,18 @@ def _is_pure(root: Operation) -> bool:
         elif condition is None and not op.has_trait(traits.PURE):
             return False
     return True
+
+
+def _tested(op: Operation) -> Sequence[Value]:
+    """The operands that decide which way `op` goes."""
+    if op.name == "scf.if":
+        return op.operands
+    loop = op.interface(LoopLike)
+    counters = [] if loop is None else loop.counters(op)
+    return [x for each in counters for x in (each.lower, each.upper) if isinstance(x, Value)]
+
+
+def _may_branch_on_poison(op: Operation, loop: Operation) -> bool:
+    """A loop that never runs may be all that keeps a branch inside it from being undefined."""
+    tested = _tested(loop)
+    return any(has_source_of_poison(_tested(each), tested) for each in op.walk() if each.regions)

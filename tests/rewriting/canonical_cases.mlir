@@ -104,7 +104,7 @@ func.func @conversions(%a: i8, %b: i8, %w: i32, %h: f16, %f: f32) -> (i32, i1, i
   %1 = arith.cmpi eq, %x, %y : i32
   %2 = arith.trunci %x : i32 to i16
   %top = arith.shrsi %w, %c24 exact : i32
-  %3 = arith.trunci %top overflow<nsw> : i32 to i8
+  %3 = arith.trunci %top overflow<nuw> : i32 to i8
   %4 = arith.index_cast %x : i32 to index
   %i = arith.index_cast %w : i32 to index
   %5 = arith.index_cast %i : index to i32
@@ -120,8 +120,8 @@ func.func @conversions(%a: i8, %b: i8, %w: i32, %h: f16, %f: f32) -> (i32, i1, i
   return %0, %1, %2, %3, %4, %5, %6, %7, %8, %9 : i32, i1, i16, i8, index, i32, f32, f32, f16, f32
 }
 func.func @truncations(%x: i64) -> (i8, i8) {
-  %a = arith.trunci %x : i64 to i32
-  %0 = arith.trunci %a overflow<nsw> : i32 to i8
+  %a = arith.trunci %x overflow<nuw> : i64 to i32
+  %0 = arith.trunci %a overflow<nuw> : i32 to i8
   %b = arith.trunci %x overflow<nuw> : i64 to i32
   %1 = arith.trunci %b : i32 to i8
   return %0, %1 : i8, i8
@@ -131,7 +131,9 @@ func.func @dynamic_tensors(%t: tensor<?xi32>) -> (tensor<?xi32>, tensor<?xi32>) 
   %1 = arith.andi %t, %t : tensor<?xi32>
   return %0, %1 : tensor<?xi32>, tensor<?xi32>
 }
-func.func @nested_ifs(%c: i1, %d: i1, %a: i32, %b: i32) -> (i32, i32) {
+func.func @nested_ifs(%a: i32, %b: i32) -> (i32, i32) {
+  %c = arith.cmpi slt, %a, %b : i32
+  %d = arith.cmpi ult, %a, %b : i32
   %r:2 = scf.if %c -> (i32, i32) {
     %inner = scf.if %d -> i32 {
       %v = "acme.read"() : () -> i32

@@ -282,7 +282,8 @@ def declare(memref: Dialect) -> None:
         operands={"memref": MEMREF},
         results={"result": MEMREF},
         attributes={"alignment": positive},
-        traits=[traits.PURE, traits.SAME_TYPE],
+        traits=[traits.SAME_TYPE],
+        effects=Effect.NONE,  # not `PURE`: once lowered, a false assumption is undefined at once
         syntax="$memref `,` $alignment attr-dict `:` type($memref)",
         result_names=["assume_align"],
         verify_types=_verify_alignment,
@@ -291,7 +292,7 @@ def declare(memref: Dialect) -> None:
         "distinct_objects",
         operands={"operands": variadic(MEMREF)},
         results={"results": variadic(MEMREF)},
-        traits=[traits.PURE],
+        effects=Effect.NONE,  # likewise
         syntax="$operands attr-dict `:` custom<Types>($operands)",
         directives={
             "Types": Directive(

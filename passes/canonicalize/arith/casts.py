@@ -7,7 +7,7 @@ from functools import partial
 from ....engine import Constants, Folded, Rewriter, Update, constant_value, register_fold
 from ....ir import FloatType, Operation, Type, TypedAttr, bit_width, element_type_of
 from .. import float_math
-from ..matching import canonical, defined_by, fused, has_fast_math, kept, source
+from ..matching import canonical, defined_by, flags_of, fused, has_fast_math, kept, overflow, source
 from ..numbers import elementwise, float_type_of, integer_of, unsigned, width_of
 
 
@@ -61,11 +61,18 @@ def _skip_extension(op: Operation, extension: Operation) -> Folded:
     return original if original.type is op.result.type else None
 
 
+def _flags_of_both(outer: Operation, inner: Operation) -> list[str]:
+    """The flags of `outer` that also say something of the bits that `inner` cuts off."""
+    flags, before = flags_of(outer, "overflowFlags"), flags_of(inner, "overflowFlags")
+    # Under `nuw` the value between them is not negative, so either flag makes those bits zero.
+    return flags if "nsw" in before or (before and "nuw" in flags) else []
+
+
 @register_fold("arith.trunci")
 def _truncate(op: Operation, constants: Constants) -> Folded:
     inner = op.operands[0].defining_op
     if inner is not None and inner.name == "arith.trunci":
-        return Update(inner.operands)
+        return Update(inner.operands, overflow(_flags_of_both(op, inner)))
     if inner is not None and inner.name in ("arith.extsi", "arith.extui"):
         return _skip_extension(op, inner) or _converted(op, constants)
     return _converted(op, constants)
@@ -144,8 +151,10 @@ def _shift_unsigned(op: Operation, rewriter: Rewriter) -> None:
         logical = rewriter.create(
             "arith.shrui", operands, [value.type], kept(shift, "isExact"), location=location
         )
-        flags = kept(op, "overflowFlags")
-        rewriter.replace_with(op, op.name, logical.results, flags, location=location)
+        # Without its sign a negative value no longer fits, but `nuw` rules that value out.
+        flags = flags_of(op, "overflowFlags")
+        valid = overflow(flags if "nuw" in flags else [])
+        rewriter.replace_with(op, op.name, logical.results, valid, location=location)
 
 
 for _name, _outer, _inner, _rewrite in [

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Final
 
 from ....engine import Rewriter, constant_value
-from ....ir import Attribute, DialectAttr, IntegerAttr, Operation, element_type_of, traits
-from ..matching import canonical, flags_of, fused, source
-from ..numbers import INDEX, filled, integer_of, is_all_ones
+from ....ir import IntegerAttr, Operation, element_type_of, traits
+from ..matching import canonical, flags_of, fused, overflow, source
+from ..numbers import INDEX, filled, integer_of, is_all_ones, signed, unsigned, width_of
 from ..predicates import SIGNED_LESS, bool_like
 
 _ADD: Final = "arith.addi"
@@ -17,10 +17,22 @@ _SUB: Final = "arith.subi"
 _MUL: Final = "arith.muli"
 
 
-def _shared_flags(first: Operation, second: Operation) -> dict[str, Attribute]:
+def _shared_flags(first: Operation, second: Operation) -> list[str]:
     others = flags_of(second, "overflowFlags")
-    words = [word for word in flags_of(first, "overflowFlags") if word in others]
-    return {"overflowFlags": DialectAttr.get("arith", f"overflow<{', '.join(words) or 'none'}>")}
+    return [word for word in flags_of(first, "overflowFlags") if word in others]
+
+
+def _flag_holds(
+    flag: str, name: str, combine: Callable[[int, int], int], c0: int, c1: int, width: int
+) -> bool:
+    """Whether one operation on the combined constant wraps only where one of the two did."""
+    half = 1 << (width - 1)
+    if name == _MUL:
+        # A product that does not fit leaves only 0 as a valid operand, and for this one also -1.
+        return flag == "nuw" or combine(c0, c1) != half
+    if flag == "nsw":
+        return -half <= combine(c0, c1) < half
+    return 0 <= combine(unsigned(c0, width), unsigned(c1, width)) < 2 * half
 
 
 def _reassociate(
@@ -42,7 +54,12 @@ def _reassociate(
     combined = IntegerAttr.get(combine(c0.value, c1.value), op.result.type)
     operands = [inner.operands[1 - inner_side]]
     operands.insert(side, rewriter.constant(combined, location=location))
-    rewriter.replace_with(op, name, operands, _shared_flags(op, inner), location=location)
+    flags = [
+        each
+        for each in _shared_flags(op, inner)
+        if _flag_holds(each, name, combine, signed(c0), signed(c1), width_of(op.result))
+    ]
+    rewriter.replace_with(op, name, operands, overflow(flags), location=location)
 
 
 def _nested(
@@ -88,7 +105,8 @@ def _subtract_minuend(op: Operation, rewriter: Rewriter) -> None:
     if zero is not None:
         location = fused(op, inner)
         operands = [rewriter.constant(zero, location=location), inner.operands[1]]
-        rewriter.replace_with(op, _SUB, operands, _shared_flags(op, inner), location=location)
+        flags = overflow(_shared_flags(op, inner))
+        rewriter.replace_with(op, _SUB, operands, flags, location=location)
 
 
 def _narrow_result(name: str, op: Operation, rewriter: Rewriter) -> None:

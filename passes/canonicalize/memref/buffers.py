@@ -6,6 +6,8 @@ from typing import cast
 
 from ....engine import Constants, Folded, Rewriter, register_fold
 from ....ir import DYNAMIC, Effect, IntegerAttr, MemRefType, Operation, Value, traits
+from ..._common import children
+from ..._stack import frees_stack, stack_allocations
 from ..matching import body_of, canonical, defined_by, kept, replace_with_block, source
 from ..mixed import Mixed, mixed, numbers_in, resolved, values_in
 from ..numbers import INDEX
@@ -79,6 +81,8 @@ def _drop_unread_buffer(op: Operation, rewriter: Rewriter) -> None:
         is_store = user.name == "memref.store" and user.operands[0] is not op.result
         if not is_store and user.name != "memref.dealloc":
             return
+    if op.name == "memref.realloc" and any(each.name == "memref.dealloc" for each in users):
+        rewriter.create("memref.dealloc", op.operands[:1])
     for user in reversed(users):
         rewriter.erase(user)
     rewriter.erase(op)
@@ -97,16 +101,14 @@ def _drop_self_copy(op: Operation, rewriter: Rewriter) -> None:
 
 
 def _may_use_stack(op: Operation) -> bool:
-    """Whether something inside `op` may allocate in its scope."""
+    """Whether something directly in the scope `op` may do anything, and so allocate in it."""
     pending = [op]
     while pending:
-        for region in pending.pop().regions:
-            for inner in [each for block in region.blocks for each in block.operations]:
-                if not inner.has_trait(traits.RECURSIVE_EFFECTS):
-                    if inner.name == "memref.alloca" or inner.effects == Effect.UNKNOWN:
-                        return True
-                if not inner.has_trait(traits.ALLOCATION_SCOPE):
-                    pending.append(inner)
+        for inner in children(pending.pop()):
+            if not inner.has_trait(traits.RECURSIVE_EFFECTS) and inner.effects == Effect.UNKNOWN:
+                return True
+            if not inner.has_trait(traits.ALLOCATION_SCOPE):
+                pending.append(inner)
     return False
 
 
@@ -121,5 +123,9 @@ def _ends_a_scope(op: Operation) -> bool:
 
 @canonical("AllocaScopeInliner", "memref.alloca_scope")
 def _inline_scope(op: Operation, rewriter: Rewriter) -> None:
-    if _ends_a_scope(op) or not _may_use_stack(op):
+    if stack_allocations(op):
+        is_needless = _ends_a_scope(op) and frees_stack(cast(Operation, op.parent_op))
+    else:
+        is_needless = _ends_a_scope(op) or not _may_use_stack(op)
+    if is_needless:
         replace_with_block(op, body_of(op), rewriter)

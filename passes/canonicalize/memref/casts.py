@@ -16,7 +16,10 @@ def _uncast(value: Value) -> Value:
 def skip_casts(op: Operation, constants: Constants) -> Folded:
     for each in op.operands:
         if _uncast(each) is not each:
-            return Update([_uncast(value) for value in op.operands])
+            # A buffer that is itself stored must keep the type of the cell that it goes to.
+            start = int(op.name == "memref.store")
+            operands = [*op.operands[:start], *[_uncast(x) for x in op.operands[start:]]]
+            return None if operands == list(op.operands) else Update(operands)
     return None
 
 
@@ -77,9 +80,9 @@ def _reshape(op: Operation, constants: Constants) -> Folded:
     if inner is None or inner.operands[0].type is not type:
         return None
     is_undone = inner.get_attribute("reassociation") is op.get_attribute("reassociation")
-    return (
-        inner.operands[0] if type.shape.count(DYNAMIC) < 2 or (is_undone and not expands) else None
-    )
+    # The number of elements fixes one dynamic size, unless another size is zero.
+    is_fixed = type.shape.count(DYNAMIC) + (0 in type.shape) < 2
+    return inner.operands[0] if is_fixed or (is_undone and not expands) else None
 
 
 @register_fold("memref.transpose")

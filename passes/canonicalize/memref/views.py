@@ -120,7 +120,8 @@ def _reinterpret(op: Operation, constants: Constants) -> Folded:
     ):
         return Update([inner.operands[0], *op.operands[1:]])
     if source.type is type and type.has_static_shape and slice_of(op)[0] == [0]:
-        return source if DYNAMIC not in _layout(source).strides else None
+        layout = _layout(source)
+        return source if layout.offset == 0 and DYNAMIC not in layout.strides else None
     return None
 
 

@@ -6,6 +6,7 @@ from typing import Final, cast
 
 from ....engine import Rewriter, constant_value
 from ....ir import Block, FunctionLike, Operation, Region, Value, traits
+from ..._poison import is_never_poison
 from ..matching import (
     array_of,
     assume,
@@ -84,6 +85,14 @@ def _combine_with_previous(op: Operation, rewriter: Rewriter) -> None:
     rewriter.replace(op, combined.results[count:])
 
 
+def _conjunction(op: Operation, inner: Value, rewriter: Rewriter) -> Value:
+    """Whether the condition of `op` and then `inner` hold. An `andi` would let poison through."""
+    outer = op.operands[0]
+    if is_never_poison(inner, outer):
+        return rewriter.create("arith.andi", [outer, inner], [outer.type]).result
+    return select(outer, inner, rewriter.constant(FALSE), rewriter, op)
+
+
 @canonical("CombineNestedIfs", _IF)
 def _combine_with_nested(op: Operation, rewriter: Rewriter) -> None:
     inner = cast(Operation, body_of(op).first_op)
@@ -101,8 +110,8 @@ def _combine_with_nested(op: Operation, rewriter: Rewriter) -> None:
         else:
             return
     condition = op.operands[0]
-    both = rewriter.create("arith.andi", [condition, inner.operands[0]], [condition.type])
-    combined = rewriter.create(_IF, both.results, types_of(op.results), regions=2)
+    both = _conjunction(op, inner.operands[0], rewriter)
+    combined = rewriter.create(_IF, [both], types_of(op.results), regions=2)
     results = list(combined.results)
     for index in selected:
         results[index] = select(condition, then[index], otherwise[index], rewriter, combined)
