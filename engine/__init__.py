@@ -16,6 +16,12 @@ from .state import PassState
 
 if TYPE_CHECKING:
     from .analyses.call_graph import CallGraph
+    from .analyses.dataflow import (
+        DenseBackwardAnalysis,
+        DenseForwardAnalysis,
+        SparseBackwardAnalysis,
+        SparseForwardAnalysis,
+    )
     from .analyses.liveness import Liveness
     from .rewriting import (
         ConstantPool,
@@ -42,6 +48,8 @@ __all__ = [
     "ClusterError",
     "ConstantPool",
     "Constants",
+    "DenseBackwardAnalysis",
+    "DenseForwardAnalysis",
     "FileError",
     "Folded",
     "Liveness",
@@ -56,6 +64,8 @@ __all__ = [
     "PipelineError",
     "RewriteOutcome",
     "Rewriter",
+    "SparseBackwardAnalysis",
+    "SparseForwardAnalysis",
     "Translation",
     "Update",
     "apply_patterns_greedily",
@@ -80,4 +90,5 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         homes = {"CallGraph": ".analyses.call_graph", "Liveness": ".analyses.liveness"}
-        return getattr(import_module(homes.get(name, ".rewriting"), __name__), name)
+        home = ".analyses.dataflow" if name.endswith("Analysis") else ".rewriting"
+        return getattr(import_module(homes.get(name, home), __name__), name)

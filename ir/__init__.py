@@ -40,7 +40,7 @@ from .attributes.types import (
     element_type_of,
 )
 from .builder import Builder
-from .core import Block, BlockArgument, Operation, Region, Value, erase_blocks
+from .core import Block, BlockArgument, Operation, Region, Value, erase_blocks, replace_all_uses
 from .core.context import Context, register_dialect
 from .declare import constraints
 from .declare.definition import DerivedType, Directive, SameType
@@ -69,7 +69,7 @@ from .interfaces import (
     RegionEdge,
     counted_loop,
 )
-from .symbols import SymbolTable, symbol_uses
+from .symbols import SymbolTable, is_internal_symbol, symbol_uses
 from .text.op_state import OpState
 from .text.options import PrintOptions
 from .text.parser import Parser
@@ -158,7 +158,9 @@ __all__ = [
     "effects_by_value",
     "element_type_of",
     "erase_blocks",
+    "is_internal_symbol",
     "register_dialect",
+    "replace_all_uses",
     "symbol_uses",
     "traits",
 ]

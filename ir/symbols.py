@@ -20,7 +20,7 @@ from .core import (
 from .core.guards import check_read
 from .errors import IRError
 from .limits import HEADROOM
-from .traits import IS_SYMBOL_TABLE, TERMINATOR
+from .traits import IS_SYMBOL_TABLE, SYMBOL, TERMINATOR
 
 
 class SymbolTable:
@@ -97,6 +97,27 @@ def append_symbol(table: Operation, symbol: Operation) -> None:
     block = table.regions[0].blocks[0]
     last = block.last_op
     block.insert(symbol, last if last is not None and last.has_trait(TERMINATOR) else None)
+
+
+def is_internal_symbol(op: Operation, root: Operation) -> bool:
+    """Whether `op` is a symbol inside `root` that nothing outside `root` can refer to."""
+    kind = _visibility(op)
+    if kind != "nested":
+        return kind == "private"
+    table = op.parent_op
+    while table is not None and _visibility(table) not in (None, "private"):
+        if table is root:
+            return root.parent_op is None
+        table = table.parent_op
+    return True
+
+
+def _visibility(op: Operation) -> str | None:
+    """`None` if `op` is not a symbol."""
+    if not op.has_trait(SYMBOL) or op.symbol_name is None:
+        return None
+    given = op.get_attribute("sym_visibility")
+    return given.value if isinstance(given, StringAttr) else "public"
 
 
 def symbol_uses(op: Operation) -> list[SymbolRefAttr] | None:

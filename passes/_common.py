@@ -32,16 +32,3 @@ def is_symbol(op: Operation) -> bool:
 def visibility(symbol: Operation) -> str:
     given = symbol.get_attribute("sym_visibility")
     return given.value if isinstance(given, StringAttr) else "public"
-
-
-def is_internal(symbol: Operation, root: Operation) -> bool:
-    """Whether nothing outside `root` can refer to a symbol inside it."""
-    kind = visibility(symbol)
-    if kind != "nested":
-        return kind == "private"
-    table = symbol.parent_op
-    while table is not None and is_symbol(table) and visibility(table) != "private":
-        if table is root:
-            return root.parent_op is None
-        table = table.parent_op
-    return True

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..engine import Pass, PassFailure, PassState, register_pass
-from ..ir import Operation, SymbolRefAttr, SymbolTable, symbol_uses, traits
-from ._common import children, is_internal, is_symbol
+from ..ir import Operation, SymbolRefAttr, SymbolTable, is_internal_symbol, symbol_uses, traits
+from ._common import children
 
 
 @register_pass
@@ -62,7 +62,7 @@ class _Search:
     def _open(self, table: Operation) -> None:
         self.tables[table] = SymbolTable(table)
         for op in children(table):
-            if not is_symbol(op) or not is_internal(op, self._root):
+            if not is_internal_symbol(op, self._root):
                 self._keep(op, table)
 
     def _keep(self, op: Operation, table: Operation) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...ir import Block, LoopLike, Operation, Region, Value
+from ...ir import Block, FunctionLike, LoopLike, Operation, Region, RegionBranchLike, Value
 
 
 class _BlockLiveness:
@@ -28,6 +28,15 @@ def _free_values(op: Operation) -> list[Value]:
 def _holder(value: Value) -> Operation | None:
     block = value.block
     return None if block is None else block.parent_op
+
+
+def _may_repeat(op: Operation) -> bool:
+    """Whether a region of `op` may run again after one has ended."""
+    flow = op.interface(RegionBranchLike)
+    if flow is None or op.interface(LoopLike) is not None:
+        return op.interface(FunctionLike) is None
+    ends = [x.last_op for region in op.regions for x in region.blocks if not x.successors]
+    return any(edge.region for last in ends if last is not None for edge in flow.exits(op, last))
 
 
 class Liveness:
@@ -58,7 +67,7 @@ class Liveness:
             parent = block.parent_op
             if parent is None or parent is _holder(value):
                 break
-            may_repeat = parent.interface(LoopLike) is not None or not parent.is_registered
+            may_repeat = _may_repeat(parent)
             for region in parent.regions:
                 entry = region.entry
                 if entry is not None and (may_repeat or region is not block.parent_region):

@@ -63,6 +63,7 @@ from .links import (
     unlink_op,
 )
 from .operations import Operation
+from .replacing import replace_all_uses
 from .values import BlockArgument, Value, check_usable, home_of
 
 INTERNAL_FIELDS = {
@@ -122,6 +123,7 @@ __all__ = [
     "prints_op_on_diagnostic",
     "redirect_uses",
     "refuse",
+    "replace_all_uses",
     "resources_of",
     "root_of",
     "runs_of",

@@ -13,10 +13,11 @@ from ...ir import (
     SymbolRefAttr,
     SymbolTable,
     Value,
+    is_internal_symbol,
     symbol_uses,
     traits,
 )
-from .._common import children, is_defined_function, is_internal, is_symbol
+from .._common import children, is_defined_function
 from .splicing import copy_body, is_straight, splice_branching, splice_straight
 from .stack import MOST_BYTES, Repeats, stack_bytes
 from .uses import Change, Counts, Ledger
@@ -82,7 +83,7 @@ class Inliner:
         self._stacks: dict[Operation, int] = {}  # the bytes that each caller has gained
         self.inlined = 0
         others = self._index(root)
-        self._ledger = Ledger({x for x in self._tables if is_symbol(x) and is_internal(x, root)})
+        self._ledger = Ledger({x for x in self._tables if is_internal_symbol(x, root)})
         for op, table in others + list(self._tables.items()):
             self._ledger.set_uses(op, _count_uses(op, table))
 

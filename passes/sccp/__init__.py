@@ -2,8 +2,8 @@
 
 from ...engine import Pass, PassState, register_pass
 from ...ir import Dominance, Operation, PostDominance
+from .constants import ConstantAnalysis
 from .replacing import Replacer
-from .solver import Solver
 
 __all__ = ["SCCP"]
 
@@ -15,7 +15,7 @@ class SCCP(Pass):
     name = "sccp"
 
     def run(self, op: Operation, state: PassState) -> None:
-        replacer = Replacer(op, Solver(op).solve())
+        replacer = Replacer(op, ConstantAnalysis(op))
         replacer.run()
         state.count("num-replaced", replacer.replaced)
         state.count("num-erased", replacer.erased)

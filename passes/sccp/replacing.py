@@ -3,45 +3,56 @@
 from __future__ import annotations
 
 from ...engine import ConstantPool
-from ...ir import Block, Operation, Value
-from .solver import Fact
+from ...ir import Block, Effect, Operation, Value, replace_all_uses, traits
+from .constants import ConstantAnalysis
 
 
 class Replacer:
     """One run over one operation. Its order decides that of the constants, and is MLIR's."""
 
-    def __init__(self, root: Operation, facts: dict[Value, Fact]) -> None:
+    def __init__(self, root: Operation, analysis: ConstantAnalysis) -> None:
         self._root = root
-        self._facts = facts
+        self._analysis = analysis
         self._pool = ConstantPool(root.context)
         self._pending: list[Block] = []
+        self._constants: dict[Value, Value] = {}
         self.replaced = 0
         self.erased = 0
 
     def run(self) -> None:
+        doomed: list[Operation] = []
         self._enter(self._root)
         while self._pending:
             block = self._pending.pop()
             for op in block.operations:
-                results, before = op.results, self.replaced
+                results, before = op.results, len(self._constants)
                 for result in results:
-                    self._replace(result, block)
-                if results and self.replaced - before == len(results) and op.is_trivially_dead:
-                    op.erase()
-                    self.erased += 1
-                else:
+                    self._note(result, block)
+                if results and len(self._constants) - before == len(results) and _can_go(op):
+                    doomed.append(op)
+                elif op.regions:
                     self._enter(op)
             for argument in block.arguments:
-                self._replace(argument, block)
+                self._note(argument, block)
+        replace_all_uses(self._constants)
+        for op in doomed:
+            op.erase()
+        self.replaced, self.erased = len(self._constants), len(doomed)
 
     def _enter(self, op: Operation) -> None:
         for region in op.regions:
             self._pending.extend(region.blocks[::-1])
 
-    def _replace(self, value: Value, block: Block) -> None:
-        fact = self._facts.get(value)
+    def _note(self, value: Value, block: Block) -> None:
+        fact = self._analysis.fact(value)
         if fact is not None and fact.constant is not None:
             constant = self._pool.get(block, fact.dialect, fact.constant, value.type)
             if constant is not None:
-                value.replace_all_uses_with(constant)
-                self.replaced += 1
+                self._constants[value] = constant
+
+
+def _can_go(op: Operation) -> bool:
+    """Whether `op` will be trivially dead once its results are unused."""
+    if op.has_trait(traits.TERMINATOR) or op.symbol_name is not None:
+        return False
+    return not op.effects & ~(Effect.READ | Effect.ALLOCATE)

@@ -2,8 +2,16 @@
 
 from __future__ import annotations
 
-from ...ir import CallLike, Operation, SymbolTable, symbol_uses, traits
-from .._common import children, is_defined_function, is_internal, is_symbol
+from ....ir import (
+    CallLike,
+    FunctionLike,
+    Operation,
+    SymbolTable,
+    is_internal_symbol,
+    symbol_uses,
+    traits,
+)
+from ....ir.core import children_of
 
 
 class Calls:
@@ -23,9 +31,9 @@ class Calls:
 
     def _scan(self, holder: Operation, root: Operation) -> None:
         table = SymbolTable(holder)
-        pending = children(holder)
+        pending = children_of(holder)
         for op in pending:
-            if is_defined_function(op) and is_symbol(op) and is_internal(op, root):
+            if _has_body(op) and is_internal_symbol(op, root):
                 self.closed.add(op)
         while pending:
             op = pending.pop()
@@ -36,15 +44,19 @@ class Calls:
             elif not op.is_registered and len(op.regions) == 1 and symbol_uses(op) is None:
                 self._is_complete = False  # it may be a symbol table, where names mean other things
             elif op.regions:
-                pending.extend(children(op))
+                pending.extend(children_of(op))
 
     def _note_uses(self, op: Operation, table: SymbolTable) -> None:
         call = op.interface(CallLike)
         callee = None if call is None else call.callee(op)
         for ref in op.symbol_refs:
             symbol = table.lookup(ref)
-            if symbol is not None and is_defined_function(symbol):
+            if symbol is not None and _has_body(symbol):
                 if ref is callee:
                     self.targets[op] = symbol
                 else:
                     self._escaped.add(symbol)
+
+
+def _has_body(op: Operation) -> bool:
+    return op.interface(FunctionLike) is not None and not op.is_declaration
