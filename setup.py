@@ -29,7 +29,7 @@ COMPILED = """
     ir/dialects/func.py ir/dialects/scf/loops.py
     engine/adaptor.py engine/anchor.py engine/runner.py engine/state.py engine/task.py
     engine/analyses/manager.py engine/executors/schedule.py
-    engine/cache/portable.py engine/cache/keys.py engine/cache/entries.py
+    engine/cache/keys.py engine/cache/entries.py
     engine/rewriting/*.py passes/cse/eliminator.py
     passes/canonicalize/numbers.py passes/canonicalize/matching.py
     passes/canonicalize/predicates.py passes/canonicalize/arith/integer_*.py

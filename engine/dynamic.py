@@ -6,7 +6,7 @@ from typing import Any
 
 from ..instrument.output import CAPTURE, divert, send
 from ..ir import Context, IRError, Operation
-from ..ir.core import parent_of
+from ..ir.core import order_of, parent_of
 from .adaptor import run_tasks
 from .anchor import Anchor
 from .errors import PassFailure
@@ -51,7 +51,7 @@ def run_dynamic(
             )
             return False
     parent = parent_of(ops[0])
-    if any(op._block is not ops[0]._block for op in ops) or len(set(ops)) < len(ops):
+    if any(op.parent_block is not ops[0].parent_block for op in ops) or len(set(ops)) < len(ops):
         raise IRError("a dynamic pipeline runs on one operation, or on different ones of one block")
     if isinstance(pipeline, str):
         pipeline = _from_text(runner, pipeline, ops)
@@ -68,11 +68,11 @@ def run_dynamic(
     if ops[0] is anchor.op or parent is None:
         ok = runner.run_pipeline(plan, anchor, "dynamic")
     else:
-        ordered = sorted(ops, key=lambda op: op._order)
+        ordered = sorted(ops, key=order_of)
         tasks = [Task(op, index, plan) for index, op in enumerate(ordered)]
         for op in ops:
             anchor.analyses._children.pop(op, None)
-        anchor.guard.edits += 1
+        anchor.body.note_edit()
         ok = run_tasks(
             runner, prepared.step, parent, Job(anchor.analyses, None, "dynamic"), tasks, None
         )

@@ -15,23 +15,16 @@ from ..instrument.actions import Handler
 from ..instrument.output import CAPTURE, divert
 from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
 from ..ir.attributes.base import require
+from ..ir.body import Body, Source, check_aliases, input_error, write
 from ..ir.core import (
     check_live,
     guard_of,
-    open_regions,
     parent_of,
     refuse,
     runs_of,
-    set_guard,
-    source_of,
-    stored_body,
 )
 from ..ir.core.guards import freeze, thaw
 from ..ir.limits import HEADROOM
-from ..ir.text.reading import check_aliases, input_error
-from ..ir.text.source import Source
-from ..ir.text.writing import write
-from ..ir.traits import IS_SYMBOL_TABLE
 from .adaptor import declare_all, replay, run_adaptor
 from .analyses.manager import AnalysisManager
 from .anchor import Anchor
@@ -42,7 +35,6 @@ from .outflow import Outflow
 from .pipeline import ANY, OpPassManager
 from .plan import Plan, fingerprint, initialize, keep_blueprints, passes_in
 from .runner import Runner
-from .task import Task
 
 if TYPE_CHECKING:
     from .cache.store import Store
@@ -193,8 +185,8 @@ class PassManager(OpPassManager):
 
     def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
         with self._exclusive(op), HEADROOM, ExitStack() as stack:
-            task = Task(op, 0, None)
-            source = _open_odd_bodies(op, task)
+            body = Body(op)
+            source = body.open_unreachable()
             outflow = stack.enter_context(Outflow(op, source is not None))
             if source is not None:
                 stack.enter_context(CAPTURE)
@@ -207,7 +199,7 @@ class PassManager(OpPassManager):
                 from .cache.lookup import Cache
 
                 runner.cache = Cache(self._store, self._pool)
-            anchor = Anchor(op, task.guard, AnalysisManager(op, None, runner.hooks))
+            anchor = Anchor(body, AnalysisManager(op, None, runner.hooks))
             try:
                 pieces = self._run_anchored(runner, anchor, source, outflow, output)
             except ParseError as error:
@@ -255,8 +247,8 @@ class PassManager(OpPassManager):
 
         runner.on_checked, anchor.has_unchecked = on_checked, source is not None
         freeze(parent)
-        set_guard(op, anchor.guard)
-        anchor.guard.enter()
+        anchor.body.attach()
+        anchor.body.guard.enter()
         try:
             plan = self._prepare(op)
             if plan is None:
@@ -270,7 +262,7 @@ class PassManager(OpPassManager):
             if ok and output is not None:
                 return _print(runner, anchor, output)
         finally:
-            set_guard(op, None)
+            anchor.body.detach()
             thaw(parent)
         declared = [(op, each) for each in anchor.declared]
         if parent is not None and not declare_all(parent, declared, None):
@@ -330,25 +322,9 @@ class PassManager(OpPassManager):
         return OpPassManager, (self.anchor,), {"_entries": self._entries}
 
 
-def _open_odd_bodies(op: Operation, task: Task) -> Source | None:
-    """Read the lazy bodies that no adaptor would reach; return the source left to check."""
-    source = source_of(op)
-    source = source if source is not None and source.unchecked_aliases else None
-    for holder in task.unchecked:
-        above = parent_of(holder)
-        while above is not None and above is not op and above._signature.bits & IS_SYMBOL_TABLE:
-            above = parent_of(above)
-        body: Any = stored_body(holder)
-        if above is op and op._signature.bits & IS_SYMBOL_TABLE and source in (None, body.source):
-            source = body.source
-        else:
-            open_regions(holder)
-    return source
-
-
 def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
     op = anchor.op
-    is_valid = anchor.summary is not None or runner.verify(anchor, {}, False)
+    is_valid = anchor.body.summary is not None or runner.verify(anchor, {}, False)
     if is_valid and not run_adaptor(runner, None, anchor, options):
         return None
     runner.begin("print", op)

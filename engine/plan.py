@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, Final
 
 from ..ir import Context, Diagnostic, Operation
-from ..ir.core import op_kind, settings_of
+from ..ir.core import kind_of, op_kind, settings_of
 from ..ir.core.signature import OpKind
 from ..ir.text.writing import diagnostic_on
 from ..ir.traits import IS_ISOLATED, IS_UNREGISTERED
@@ -78,7 +78,7 @@ class Plan:
 
     def refuse(self, op: Operation) -> Diagnostic | None:
         """The error, if this plan cannot run on `op`."""
-        kind = op._signature.kind
+        kind = kind_of(op)
         if not self.steps or self.accepts(kind):
             return None
         refusal = self.refusal(kind)

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ..instrument import Action, Instrumentation, PassExecution, PassRun, PipelineRun
 from ..instrument.actions import Handler, dispatch, observes_actions
 from ..ir import Context, Operation, ParseError, PrintOptions
-from ..ir.body.forms import Summary
+from ..ir.body import BodyPrinter, Summary
 from ..ir.core import describe
-from ..ir.text.printer import PrintMemo
 from ..ir.verify.verifier import Verifier
 from .anchor import Anchor
 from .errors import NeedsCoordinator, PassFailure, ReportedFailure, exception_diagnostic
@@ -46,7 +45,7 @@ class Runner:
         # Called once the whole input is known to be valid.
         self.on_checked: Callable[[], None] | None = None
         self.first_failure = ""
-        self.print_memo: PrintMemo | None = None
+        self.printer: BodyPrinter | None = None
 
     def set_hooks(self, hooks: list[Instrumentation]) -> None:
         self.hooks = hooks
@@ -125,7 +124,7 @@ class Runner:
                     anchor.analyses._invalidate(state._preserved)
                 except Exception as error:
                     self._blame(error, "an analysis's `is_invalidated`", state)
-                if self.verify_each and not state._failed and anchor.summary is None:
+                if self.verify_each and not state._failed and anchor.body.summary is None:
                     state._failed = not self.verify(anchor, trusted, True)
         if run is not None:
             run.statistics, run.failed = state._statistics, state._failed
@@ -203,7 +202,7 @@ class Runner:
         finally:
             self.end("verify", op)
         if valid:
-            anchor.mark_valid(verifier.summary())
+            anchor.body.mark_valid(verifier.summary())
         elif report:
             for diagnostic in verifier.diagnostics:
                 self.context.emit(diagnostic)

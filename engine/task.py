@@ -6,17 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..instrument import Instrumentation
 from ..instrument.output import divert
-from ..ir import Operation, ParseError, PrintOptions
-from ..ir.body.forms import CHARACTERS_PER_OP, FlatBody, PackedBody, Summary, TextBody
-from ..ir.body.packing import pack_op, replace_body
-from ..ir.core import blocks_in, open_regions, parent_of, stored_body
-from ..ir.core.guards import Guard
+from ..ir import Operation, ParseError, PrintOptions, traits
+from ..ir.body import Body, BodyPrinter, Change, Findings, StoredBody, Summary, pack_op
 from ..ir.text.plain import PlainAliases
-from ..ir.text.printer import PrintMemo
-from ..ir.text.reading import read_body
-from ..ir.text.scanner import parse_error
-from ..ir.text.writing import print_apart
-from ..ir.traits import IS_ISOLATED
 from .analyses.manager import AnalysisManager
 from .anchor import Anchor
 from .plan import Plan
@@ -29,40 +21,20 @@ if TYPE_CHECKING:
 class Task:
     """One child of the operation that an adaptor runs on. Without a plan it is only checked."""
 
-    def __init__(self, op: Operation, index: int, plan: Plan | None) -> None:
+    def __init__(
+        self, op: Operation, index: int, plan: Plan | None, body: Body | None = None
+    ) -> None:
         self.op = op
         self.index = index
         self.plan = plan
-        self.guard = Guard(op, True)
-        self.size = 0
-        self.live_size = 0
-        self.unchecked: list[Operation] = []
         self.prints = False
         self.is_opened_here = False  # whether its own adaptors must run in the coordinator
         # Worded before the parent is frozen, as it names values from there.
-        is_isolated = op._signature.bits & IS_ISOLATED != 0
+        is_isolated = op.has_trait(traits.ISOLATED)
         self.refusal = None if plan is None or is_isolated else plan.refuse(op)
-        self._weigh(op)
-
-    def _weigh(self, op: Operation) -> None:
-        pending = [op]
-        while pending:
-            holder = pending.pop()
-            flat = stored_body(holder)
-            if flat is not None:
-                self.size += flat.size
-                if flat.summary is None and isinstance(flat, TextBody):
-                    self.unchecked.append(holder)
-                continue
-            for region in holder._regions:
-                for block in blocks_in(region):
-                    inner = block._first
-                    while inner is not None:
-                        self.live_size += CHARACTERS_PER_OP
-                        if inner._regions:
-                            pending.append(inner)
-                        inner = inner._next
-        self.size += self.live_size + CHARACTERS_PER_OP
+        self.body = body or Body(op)
+        self.size = self.body.size
+        self.live_size = self.body.live_size
 
 
 class Outcome:
@@ -75,27 +47,24 @@ class Outcome:
         self.is_fatal = False  # its worker died, so later siblings are cancelled
         self.events: list[Any] = []
         self.twins: list[Instrumentation] = []
-        self.declared: list[PackedBody] = []
+        self.declared: list[StoredBody] = []
         self.summary: Summary | None = None
-        # From the input: its error, or the summaries of its bodies by offset and the aliases read.
+        # From the input: its error, or what reading it has shown.
         self.bad_input: ParseError | None = None
-        self.checked: dict[int, Summary] = {}
-        self.aliases: list[str] = []
-        # From another process: what takes the place of the anchor's header and body.
-        self.header: tuple[Any, ...] | None = None
-        self.body: FlatBody | None = None
+        self.findings = Findings()
+        self.change: Change | None = None  # from another process, or the cache
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _outcome, (
             (self.index, self.ok, self.failure, self.events, self.twins, self.declared),
-            (self.summary, self.bad_input, self.checked, self.aliases, self.header, self.body),
+            (self.summary, self.bad_input, self.findings, self.change),
         )
 
 
 def _outcome(first: tuple[Any, ...], second: tuple[Any, ...]) -> Outcome:
     made = Outcome(first[0])
     made.ok, made.failure, made.events, made.twins, made.declared = first[1:]
-    made.summary, made.bad_input, made.checked, made.aliases, made.header, made.body = second
+    made.summary, made.bad_input, made.findings, made.change = second
     return made
 
 
@@ -134,8 +103,8 @@ def run_task(runner: Runner, job: Job, task: Task, plan: Plan | None, whole: boo
 def _run(
     runner: Runner, job: Job, task: Task, plan: Plan | None, whole: bool, outcome: Outcome
 ) -> None:
-    op, guard = task.op, task.guard
-    anchor = Anchor(op, guard, AnalysisManager(op, job.analyses, runner.hooks))
+    op, guard = task.op, task.body.guard
+    anchor = Anchor(task.body, AnalysisManager(op, job.analyses, runner.hooks))
     earlier, runner.first_failure = runner.first_failure, ""
     recorder = _recorder(outcome) if whole and plan is not None else None
     guard.enter()
@@ -143,9 +112,9 @@ def _run(
         recorder.begin(op)
     try:
         if whole:
-            _open(runner, task, anchor, outcome)
+            _open(runner, task.body, outcome)
         else:
-            anchor.has_unchecked = bool(task.unchecked)
+            anchor.has_unchecked = task.body.has_unread
         if task.refusal is not None:
             outcome.ok = False
             runner.context.emit(task.refusal)
@@ -155,12 +124,12 @@ def _run(
             from .adaptor import run_adaptor
 
             outcome.ok = run_adaptor(runner, None, anchor, job.output)
-        outcome.declared = [pack_op(symbol)[0] for symbol in anchor.declared]
+        outcome.declared = [pack_op(symbol) for symbol in anchor.declared]
         if whole and outcome.ok and task.prints and job.output is not None:
-            outcome.ok = anchor.summary is not None or runner.verify(anchor, {}, True)
+            outcome.ok = anchor.body.summary is not None or runner.verify(anchor, {}, True)
             if outcome.ok:
                 _print(runner, anchor, job.output, job.plain, recorder)
-        outcome.summary = anchor.summary
+        outcome.summary = anchor.body.summary
     except ParseError as error:
         outcome.ok, outcome.bad_input = False, error
     finally:
@@ -177,35 +146,13 @@ def _recorder(outcome: Outcome) -> Recorder | None:
     return last if getattr(last, "_is_recorder", False) else None
 
 
-def _open(runner: Runner, task: Task, anchor: Anchor, outcome: Outcome) -> None:
-    """Turn the body into objects, and verify whatever in it is still unchecked input."""
-    op, verifier, flat = task.op, runner.verifier, stored_body(task.op)
-    if flat is None and not task.unchecked:
-        return
-    unread = [(holder, stored_body(holder)) for holder in task.unchecked]
-    runner.begin("parse", op)
-    try:
-        for holder, body in unread:
-            if not isinstance(body, TextBody):
-                continue  # a message has printed it since the task was made, which checked it
-            if stored_body(holder) is body:
-                outcome.aliases.extend(read_body(holder, body, verifier))
-            else:  # a hook has just read it, but the coordinator still needs its summary
-                verifier.verify(holder)
-            outcome.checked[body.start] = verifier.summary()
-        if flat is None:  # a symbol table, whose rules span the bodies just read
-            if not verifier.verify(op):
-                raise parse_error(op.context, verifier.diagnostics)
-            anchor.mark_valid(verifier.summary())
-        else:
-            open_regions(op)
-            summary = flat.summary
-            if isinstance(flat, TextBody):
-                summary = outcome.checked.get(flat.start, summary)
-            if summary is not None:
-                anchor.mark_valid(summary)
-    finally:
-        runner.end("parse", op)
+def _open(runner: Runner, body: Body, outcome: Outcome) -> None:
+    if body.is_closed:
+        runner.begin("parse", body.op)
+        try:
+            body.open(runner.verifier, outcome.findings)
+        finally:
+            runner.end("parse", body.op)
 
 
 def _print(
@@ -216,13 +163,12 @@ def _print(
     recorder: Recorder | None,
 ) -> None:
     op = anchor.op
-    memo = runner.print_memo
-    if memo is None:
-        memo = runner.print_memo = PrintMemo(options, options.generic, plain)
+    printer = runner.printer
+    if printer is None:
+        printer = runner.printer = BodyPrinter(options, plain)
     runner.begin("print", op)
-    body = print_apart(op, parent_of(op), memo)
-    body.summary = anchor.summary
+    printed = printer.print(anchor.body)
     if recorder is not None:
-        recorder.note_printed(anchor, body, memo.speller.definitions, runner.verifier)
-    replace_body(op, body)
+        recorder.note_printed(anchor.body, printed, printer, runner.verifier)
+    anchor.body.put(printed)
     runner.end("print", op)

@@ -9,8 +9,8 @@ from typing import Self, TextIO
 
 from ..ir import Attribute, Block, FileLocation, Operation, PrintOptions, Region, Value, traits
 from ..ir.attributes.base import nested_attributes
+from ..ir.body import header_copy
 from .actions import Action
-from .copies import header_copy
 from .destination import Destination
 from .hooks import Instrumentation, PipelineRun
 from .output import worker_name

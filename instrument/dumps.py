@@ -10,8 +10,8 @@ from typing import Self, TextIO
 from zlib import crc32
 
 from ..ir import Operation, PrintOptions
+from ..ir.body import whole_copy
 from .anchors import describe_anchor, lineage
-from .copies import whole_copy
 from .destination import Destination
 from .hooks import Instrumentation, PassRun, PipelineRun
 

@@ -1,6 +1,6 @@
 """MLIR's IR: operations, types and attributes, their text, and their verifier."""
 
-from . import traits
+from . import traits, wiring
 from .attributes.affine import AffineExpr, AffineMapAttr, IntegerSetAttr
 from .attributes.base import Attribute, Type, TypedAttr
 from .attributes.builtin import (
@@ -75,6 +75,8 @@ from .text.options import PrintOptions
 from .text.parser import Parser
 from .text.printer import Printer
 from .traits import Effect, Trait
+
+wiring.connect()
 
 __all__ = [
     "DYNAMIC",

@@ -14,10 +14,10 @@ from .core import (
     open_regions,
     parent_of,
     refuse,
-    stored_body,
     visible_signature,
 )
 from .core.guards import check_read
+from .core.stored import known_summary
 from .errors import IRError
 from .limits import HEADROOM
 from .traits import IS_SYMBOL_TABLE, SYMBOL, TERMINATOR
@@ -145,10 +145,10 @@ def may_be_symbol_table(op: Operation) -> bool:
 
 def collect_uses(op: Operation, refs: dict[SymbolRefAttr, None]) -> bool:
     """Add the references inside `op` to `refs`; return whether those are all."""
-    flat = stored_body(op)
-    if flat is not None and flat.summary is not None:
-        refs.update(dict.fromkeys(flat.summary.refs))
-        return flat.summary.is_complete
+    summary = known_summary(op)
+    if summary is not None:
+        refs.update(dict.fromkeys(summary.refs))
+        return summary.is_complete
     complete = True
     for region in open_regions(op):
         for block in blocks_in(region):

@@ -13,6 +13,7 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from ...ir import Context
+from ...ir.body.portable import Uncacheable
 from ...ir.core import settings_of
 from ...ir.declare.dialect import origin_of
 from ..passes import FunctionPass, Pass
@@ -33,7 +34,6 @@ from ..user_code import (
     registered_rules,
     walk,
 )
-from .portable import Uncacheable
 
 _FOLDERS = ("ir", "instrument", "engine", "passes")
 _PLAIN = (bool, int, float, str, bytes, type(None))

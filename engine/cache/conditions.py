@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...ir import Operation, SymbolTable
 from ...ir.attributes.base import quote
+from ...ir.body.portable import Exporter, Uncacheable
 from ...ir.core import resources_of
 from ...ir.core.context import is_only_input_named
 from ...ir.core.guards import Reads
@@ -15,7 +16,6 @@ from .code import Code, registered_code
 from .entries import Entry
 from .inputs import FILE, VARIABLE, digest_of
 from .keys import Aliases, Input, Surroundings, digest
-from .portable import Exporter, Uncacheable
 
 
 class Conditions:
@@ -131,6 +131,6 @@ class Conditions:
             return False
         if not has_left:
             return True
-        own = 1 if start.task.guard.place > 0 else 0
+        own = 1 if start.task.body.guard.place > 0 else 0
         around = self._surroundings
         return not around.names_own_file and around.headers_on(first, last) <= own

@@ -7,17 +7,12 @@ from typing import Any
 
 from ...instrument.tally import Node
 from ...ir import Diagnostic
-from ...ir.body.forms import FlatBody, PrintedBody, TextBody
-from ...ir.body.packing import pack
-from ...ir.core import has_no_blocks, stored_body
+from ...ir.body.portable import Exporter, Importer, Shared, Uncacheable, to_json
 from ...ir.verify.verifier import Verifier
 from ..task import Outcome
 from .keys import Input
-from .portable import Exporter, Importer, Shared, Uncacheable, to_json
 from .recording import Recorder
 
-# What is known of the body afterwards.
-_SAME, _EMPTY, _PACKED, _PRINTED = "same", "empty", "packed", "printed"
 _STREAMS = ("stdout", "stderr")
 
 
@@ -64,25 +59,14 @@ class Entry:
         header, body, events, declared, _, table = self.result
         importer = Importer(shared, start.base, self.proof[2])
         outcome.summary = importer.summary(self.proof[0])
-        if isinstance(start.flat, TextBody) and start.flat.summary is None:
+        span = start.span
+        if span is not None and start.task.body.input_summary(outcome.findings) is None:
             checked = importer.summary(self.proof[1])
             if checked is None:
                 raise ValueError("the input's summary is missing")
-            outcome.checked[start.flat.start] = checked
+            outcome.findings.summaries[span.start] = checked
         importer = Importer(shared, start.base, table)
-        if header is not None:
-            dictionaries = [importer.attributes[each] for each in header[:2]]
-            outcome.header = (*dictionaries, *importer.position(header[2]))
-        elif body[0] != _SAME:
-            outcome.header = ()
-        if body[0] == _PACKED:
-            outcome.body = importer.packed(body[1], outcome.summary)
-        elif body[0] == _PRINTED:
-            _, counts, visits, pinned, rows = body
-            definitions = {key: (stem, depth, text) for key, stem, depth, text in rows}
-            outcome.body = PrintedBody(
-                self.text, (counts[0], counts[1]), visits, pinned, definitions, outcome.summary
-            )
+        outcome.change = importer.change(header, body, self.text, outcome.summary)
         outcome.events = [
             (each[0], each[1]) if len(each) == 2 else importer.diagnostic(each) for each in events
         ]
@@ -96,48 +80,20 @@ def make_entry(
     start: Input, outcome: Outcome, recorder: Recorder, exporter: Exporter, verifier: Verifier
 ) -> Entry:
     """The entry for a task that has succeeded, here or elsewhere, and is not yet joined."""
-    op, guard = start.task.op, start.task.guard
-    signature, old = op._signature, guard.signature
-    now = outcome.header or (signature.properties, signature.attributes, op._location, op._place)
-    header = None
-    if now != (old.properties, old.attributes, guard.location, guard.place):
-        header = [*map(exporter.attribute, now[:2]), exporter.position(now[2], now[3])]
-    flat = stored_body(op) if outcome.header is None else outcome.body
-    is_edited, text = outcome.header is not None or guard.edits > 0, ""
-    if isinstance(flat, PrintedBody) and recorder.definitions is None:
-        flat, is_edited = recorder.packed, recorder.is_edited
-    elif is_edited and outcome.header is None and flat is None:
-        flat = _pack_here(start, outcome, verifier)
-    body: list[Any]
-    if isinstance(flat, PrintedBody) and recorder.definitions is not None:
-        rows = [[key, *each] for key, each in recorder.definitions.items()]
-        body = [_PRINTED, [flat.values, flat.arguments], flat.visits, flat.pinned, rows]
-        text = flat.text
-    elif not is_edited:
-        body = [_SAME]
-    else:
-        body = [_EMPTY] if flat is None else [_PACKED, exporter.packed(flat)]
+    change = recorder.change
+    if not recorder.has_printed:
+        change = outcome.change or start.task.body.change(verifier)
+    header, body, text = exporter.change(change)
     events = [_export_event(each, exporter) for each in outcome.events]
     declared = [exporter.packed(each) for each in outcome.declared]
     result = [header, body, events, declared, _export_node(recorder.statistics), exporter.table()]
     # Summaries have a table of their own, as equal results may come with different ones.
     exporter.start_table()
-    checked = None
-    if isinstance(start.flat, TextBody):
-        checked = outcome.checked.get(start.flat.start, start.flat.summary)
-        if checked is None:
-            raise Uncacheable("its text was read outside its task")
+    checked = start.task.body.input_summary(outcome.findings)
+    if checked is None and start.span is not None:
+        raise Uncacheable("its text was read outside its task")
     proof = [exporter.summary(outcome.summary), exporter.summary(checked), exporter.table()]
     return Entry(result, proof, text)
-
-
-def _pack_here(start: Input, outcome: Outcome, verifier: Verifier) -> FlatBody | None:
-    op, guard = start.task.op, start.task.guard
-    guard.enter()
-    try:
-        return None if has_no_blocks(op) else pack(op, outcome.summary, verifier)
-    finally:
-        guard.leave()
 
 
 def _export_event(event: Any, exporter: Exporter) -> list[Any]:

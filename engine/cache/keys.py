@@ -10,21 +10,18 @@ from typing import Any
 
 from ...ir import Operation
 from ...ir.attributes.builtin import entries_of
-from ...ir.body.forms import FlatBody, TextBody
-from ...ir.body.packing import pack
+from ...ir.body import header_of, visible_header
+from ...ir.body.portable import Exporter, Shared, Uncacheable
 from ...ir.core import (
     blocks_in,
-    guard_of,
-    has_no_blocks,
     ops_in,
     parent_of,
-    stored_body,
-    visible_signature,
+    regions_of,
+    stands_alone,
 )
 from ...ir.text.skim import alias_end
 from ...ir.text.source import Source, as_bytes
 from ..task import Task
-from .portable import Exporter, Shared, Uncacheable
 
 # This finds names in strings and comments too, which can only cause a miss.
 _ALIAS = re.compile(r"[#!](?:[0-9]+|[A-Za-z0-9_$.-]+)")
@@ -123,25 +120,24 @@ class Input:
     def __init__(self, task: Task, prefix: bytes, shared: Shared, aliases: Aliases | None) -> None:
         op, source = task.op, shared.source
         self.task = task
-        self.flat: FlatBody | None = stored_body(op)
+        self.span = span = task.body.span
         self.aliases: list[str] = []
-        flat, content = self.flat, b""
-        exporter = Exporter(shared, flat.place >> 32 if isinstance(flat, TextBody) else 0)
-        signature = op._signature
-        parts: list[Any] = [signature.name, len(op._regions), task.prints]
-        for dictionary in (signature.properties, signature.attributes):
+        header, content = header_of(op), b""
+        exporter = Exporter(shared, 0 if span is None else span.place >> 32)
+        parts: list[Any] = [header.name, header.regions, task.prints]
+        for dictionary in (header.properties, header.attributes):
             parts.append([(name, exporter.alone(x)) for name, x in entries_of(dictionary).items()])
-        parts.append(exporter.position(op._location, op._place))
-        if isinstance(flat, TextBody):
-            if flat.source is not source or aliases is None:
-                raise Uncacheable("its text is from another input than its module's")
-            text = flat.source.text[flat.start : flat.end]
+        parts.append(exporter.position(header.location, header.place))
+        if span is None:
+            parts.append(exporter.body(op))
+        elif span.source is not source or aliases is None:
+            raise Uncacheable("its text is from another input than its module's")
+        else:
+            text = span.text()
             content, starts = text.encode("latin-1"), aliases.starts
             self.aliases = aliases.mentioned(text)
-            parts.append([(x, aliases.digest(x), starts[x] < flat.start) for x in self.aliases])
-            parts += [flat.place & 0xFFFFFFFF, flat.default_dialect]
-        elif not has_no_blocks(op):
-            parts.append(exporter.packed(flat or pack(op, None)))
+            parts.append([(x, aliases.digest(x), starts[x] < span.start) for x in self.aliases])
+            parts += [span.place & 0xFFFFFFFF, span.default_dialect]
         parts.append(exporter.table())
         hasher = sha256(prefix + marshal.dumps(parts, 2))
         hasher.update(content)
@@ -151,14 +147,13 @@ class Input:
         self._has_resources = exporter.has_resources
 
     def _text(self) -> str:
-        flat = self.flat
-        return flat.source.text[flat.start : flat.end] if isinstance(flat, TextBody) else ""
+        return "" if self.span is None else self.span.text()
 
     def lines(self) -> tuple[int, int]:
         """The first and last line that the anchor's positions may be on."""
-        flat, (first, last) = self.flat, self._lines
-        if isinstance(flat, TextBody):
-            last = max(last, self.base + flat.source.text.count("\n", flat.start, flat.end))
+        span, (first, last) = self.span, self._lines
+        if span is not None:
+            last = max(last, self.base + span.source.text.count("\n", span.start, span.end))
         return min(first, self.base), last
 
     def names_file(self, file: str) -> bool:
@@ -180,9 +175,9 @@ class Surroundings:
         holder: Operation | None = parent
         while holder is not None:
             self._add(holder)
-            for region in holder._regions:
+            for region in regions_of(holder):
                 for block in blocks_in(region):
-                    if block._arguments:
+                    if block.arguments:
                         raise Uncacheable("it read outside itself, where there are values")
                     self._rows.append("block")
                     for child in ops_in(block):
@@ -199,20 +194,18 @@ class Surroundings:
         if op in self.numbers:  # an ancestor, now as its parent's child
             self._rows.append(self.numbers[op])
             return
-        if op._operands or op._results or op._successors:
+        if not stands_alone(op):
             raise Uncacheable("it read outside itself, where there are values")
         self.numbers[op] = len(self.numbers)
-        header, guard, exporter = visible_signature(op), guard_of(op), self._exporter
-        location, place = op._location, op._place
-        if guard is not None and not guard.is_visible():
-            location, place = guard.location, guard.place
+        header, exporter = visible_header(op), self._exporter
+        location, place = header.location, header.place
         where = None
         if place and self._source is not None and location is self._source.location:
             self._places.append(place)
         else:
             where = exporter.position(location, place)
         numbers = [exporter.attribute(header.properties), exporter.attribute(header.attributes)]
-        self._rows.append((header.name, numbers, len(op._regions), op.is_declaration, where))
+        self._rows.append((header.name, numbers, header.regions, op.is_declaration, where))
 
     def headers_on(self, first: int, last: int) -> int:
         return bisect_right(self._lines, last) - bisect_left(self._lines, first)

@@ -10,11 +10,10 @@ from ...instrument import Instrumentation
 from ...instrument.output import CAPTURE
 from ...instrument.statistics import Statistics
 from ...instrument.timing import Timing
-from ...ir import Diagnostic, Operation
-from ...ir.body.packing import replace_body
-from ...ir.core import describe, parent_of, settings_of, source_of, stored_body
-from ...ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
-from ..executors.transport import inner_anchors
+from ...ir import Diagnostic, Operation, traits
+from ...ir.body import inner_anchors
+from ...ir.body.portable import Exporter, Shared, Uncacheable
+from ...ir.core import describe, parent_of, settings_of, source_of, stands_alone
 from ..plan import Plan, Step
 from ..runner import Runner
 from ..task import Job, Outcome, Task
@@ -22,7 +21,6 @@ from .code import Code, code_of
 from .conditions import Conditions
 from .entries import Entry, make_entry
 from .keys import Aliases, Input, digest
-from .portable import Exporter, Shared, Uncacheable
 from .recording import Recorder
 from .store import FORMAT, Store
 
@@ -96,7 +94,7 @@ class _Adaptor:
         """The settings that can change a result."""
         runner, output = self._runner, self._job.output
         flags = (*settings_of(runner.context)[:2], runner.verify_each)
-        names = [each._signature.name for each in self._ancestors]
+        names = [each.name for each in self._ancestors]
         return digest((FORMAT, flags, names, output and tuple(output)))
 
     def run(self, tasks: list[Task]) -> list[Outcome]:
@@ -111,7 +109,9 @@ class _Adaptor:
                 hits[index] = hit
         served = {} if runner.checks else hits
         outcomes, recorders = self._compute([x for x in tasks if x.index not in served], inputs)
-        parsed = {name for x in [*outcomes, *[y[1] for y in hits.values()]] for name in x.aliases}
+        parsed = {
+            name for x in [*outcomes, *[y[1] for y in hits.values()]] for name in x.findings.aliases
+        }
         aliases_parse = self._aliases is not None and self._aliases.are_checked(parsed)
         entries: dict[bytes, bytes] = {}
         for outcome in outcomes:
@@ -125,7 +125,7 @@ class _Adaptor:
             if entry is not None:
                 entry.aliases_parse = aliases_parse
                 entries[start.key] = entry.to_bytes()
-            _restore_unchanged(start)
+            start.task.body.close_again()  # as after a hit, so that the next key is the same
         store.write(entries, [inputs[index].key for index in hits])
         self._report(len(hits), anchors - len(hits))
         outcomes += [outcome for _, outcome in served.values()]
@@ -133,15 +133,15 @@ class _Adaptor:
 
     def _input(self, task: Task) -> Input | None:
         op, plan = task.op, task.plan
-        if plan is None or not op._signature.bits & IS_ISOLATED:
+        if plan is None or not op.has_trait(traits.ISOLATED):
             return None
-        if op._signature.bits & IS_SYMBOL_TABLE and plan.has_adaptors:
+        if op.has_trait(traits.SYMBOL_TABLE) and plan.has_adaptors:
             task.is_opened_here = True  # so that the anchors inside it are looked up
             return None
         try:
-            if op._operands or op._results or op._successors:
+            if not stands_alone(op):
                 raise Uncacheable("it has operands, results or successors")
-            if op._signature.bits & IS_SYMBOL_TABLE or inner_anchors(op):
+            if op.has_trait(traits.SYMBOL_TABLE) or inner_anchors(op):
                 raise Uncacheable("it holds other anchors")
             if self._source is not None and self._source.first_line < 1:
                 raise Uncacheable("its input starts before line 1")
@@ -162,7 +162,7 @@ class _Adaptor:
             self._cache.store.warn("has damaged entries")
             return None
         if entry.aliases_parse and self._aliases is not None and not self._runner.checks:
-            outcome.aliases = self._aliases.newly_reached(start.aliases)
+            outcome.findings.aliases = self._aliases.newly_reached(start.aliases)
         return entry, outcome
 
     def _compute(
@@ -215,13 +215,6 @@ def _twin(hook: Instrumentation, entry: Entry) -> Instrumentation:
     if type(twin) is Statistics:
         twin._open = [entry.statistics()]
     return twin
-
-
-def _restore_unchanged(start: Input) -> None:
-    """Leave an idle anchor as a hit would, so that the next adaptor's key is the same too."""
-    op = start.task.op
-    if start.flat is not None and stored_body(op) is None and not start.task.guard.edits:
-        replace_body(op, start.flat)
 
 
 def _report_difference(task: Task, outcome: Outcome) -> None:

@@ -7,14 +7,10 @@ from typing import Any, Self
 from ...instrument.statistics import Statistics
 from ...instrument.tally import Node
 from ...ir import Operation
-from ...ir.body.forms import PackedBody, PrintedBody
-from ...ir.body.packing import pack
-from ...ir.core import has_no_blocks
+from ...ir.body import Body, BodyPrinter, Change, StoredBody
 from ...ir.core.guards import Reads, watch_reads
-from ...ir.text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
 from ...ir.verify.verifier import Verifier
 from ..analyses.manager import takes_manager
-from ..anchor import Anchor
 
 
 class Recorder(Statistics):
@@ -26,10 +22,9 @@ class Recorder(Statistics):
         super().__init__()
         self._file_in_text = file_in_text
         self.reads = Reads(None)
-        # Of a printed anchor: all the aliases in its text if that can move, or else its body.
-        self.definitions: Definitions | None = None
-        self.packed: PackedBody | None = None
-        self.is_edited = False
+        # Of a printed anchor: its text if that can move, or else what was done to its body.
+        self.has_printed = False
+        self.change: Change | None = None
 
     def split(self) -> Self:
         return type(self)(self._file_in_text)
@@ -40,7 +35,7 @@ class Recorder(Statistics):
     def __reduce__(self) -> tuple[Any, ...]:
         reads = self.reads
         flags = (reads.has_left, reads.asks_ancestors, reads.runs_pipelines)
-        body = (self.definitions, self.packed, self.is_edited)
+        body = (self.has_printed, self.change)
         state = (self._open[:1], flags, reads.inputs, reads.refusal, body)
         return type(self), (self._file_in_text,), state
 
@@ -48,7 +43,7 @@ class Recorder(Statistics):
         reads = self.reads
         self._open, flags, reads.inputs, reads.refusal, body = state
         reads.has_left, reads.asks_ancestors, reads.runs_pipelines = flags
-        self.definitions, self.packed, self.is_edited = body
+        self.has_printed, self.change = body
 
     @property
     def statistics(self) -> Node:
@@ -66,24 +61,8 @@ class Recorder(Statistics):
             self.reads.asks_ancestors = True
 
     def note_printed(
-        self, anchor: Anchor, printed: PrintedBody, known: Definitions, verifier: Verifier
+        self, body: Body, printed: StoredBody, printer: BodyPrinter, verifier: Verifier
     ) -> None:
         """Called while the anchor still has its operations."""
-        # The printed body has only the definitions that its worker had not sent before.
-        definitions: Definitions = {}
-        pending = [*printed.visits, *printed.pinned, *alias_keys(printed.text)]
-        while pending:
-            key = pending.pop()
-            if key not in definitions:
-                definitions[key] = known[key]
-                pending += alias_keys(known[key][2])
-        self.is_edited = anchor.guard.edits > 0
-        if self._can_move("".join([printed.text, *[each[2] for each in definitions.values()]])):
-            self.definitions = definitions
-        elif self.is_edited and not has_no_blocks(anchor.op):
-            self.packed = pack(anchor.op, anchor.summary, verifier)
-
-    def _can_move(self, text: str) -> bool:
-        if "\0" in text and any(x[0] in (DISTINCT, RESOURCE) for x in text.split("\0")[1::2]):
-            return False
-        return not any(each in text for each in self._file_in_text)
+        self.has_printed = True
+        self.change = body.change(verifier, printer.portable(printed, self._file_in_text))

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...instrument import Instrumentation
 from ...instrument.output import CAPTURE
-from ...ir import Operation
+from ...ir import Operation, traits
 from ...ir.core import describe
-from ...ir.traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..adaptor import ends_run
 from ..plan import Step
 from ..runner import Runner
@@ -129,9 +128,9 @@ class Pool:
     def _stays_here(self, task: Task, total: int) -> bool:
         """Whether a task holds so much of the work that its own children should be shared out."""
         if task.plan is None:
-            has_children = task.op._signature.bits & IS_SYMBOL_TABLE != 0
+            has_children = task.op.has_trait(traits.SYMBOL_TABLE)
         else:
-            has_children = task.plan.has_adaptors and task.op._signature.bits & IS_SYMBOL_TABLE != 0
+            has_children = task.plan.has_adaptors and task.op.has_trait(traits.SYMBOL_TABLE)
         return has_children and (task.is_opened_here or task.size * self.jobs * 2 > total)
 
     def _run_here(
@@ -221,7 +220,7 @@ class Pool:
 
     def _is_worth_sending(self, task: Task) -> bool:
         """Packing objects for a process costs as much as printing them here."""
-        if not task.op._signature.bits & IS_ISOLATED:
+        if not task.op.has_trait(traits.ISOLATED):
             return False
         is_near = self.kind in ("serial", "thread")
         return task.plan is not None or is_near or task.live_size * 2 < task.size

@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from ...ir import Context, Diagnostic, Operation
+from ...ir.body import pack_scene
 from ...ir.core import settings_of
 from ...ir.declare.dialect import origin_of
 from ..plan import Step
@@ -18,7 +19,7 @@ from .base import CannotCross
 from .registrations import Registrations
 from .schedule import Schedule
 from .script import pack_definitions
-from .transport import Link, body_to_send, pack_analyses, pack_scene
+from .transport import Link, pack_analyses
 from .worker import BodyRole, Role
 
 
@@ -142,7 +143,8 @@ class BodySession(Session):
         try:
             blueprint = b"" if step is None else self._pickle_code(step.blueprint)
             settings = (settings_of(runner.context), runner.verify_each, runner.fail_fast)
-            scene = pack_scene(parent, link)
+            scene, ops = pack_scene(parent)
+            link.set_scene(ops)
             analyses = pack_analyses(job.analyses, link)
             serial = -1 if step is None else step.serial
             rest = (parent, serial, blueprint, analyses, job.output, job.kind, job.twins, job.plain)
@@ -152,7 +154,7 @@ class BodySession(Session):
 
     def _order(self, task: Task) -> tuple[Any, ...]:
         plan = -1 if task.plan is None else self._plans.index(task.plan)
-        return task.index, self.link.numbers[task.op], plan, body_to_send(task.op), task.prints
+        return task.index, self.link.numbers[task.op], plan, task.body.to_send(), task.prints
 
     def _explain(self, task: Task, outcome: Outcome, event: str) -> None:
         op = task.op

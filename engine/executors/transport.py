@@ -4,21 +4,14 @@ from __future__ import annotations
 
 import io
 import pickle
-from itertools import count
 from typing import Any
 
 from ...ir import Dominance, Operation, PostDominance, SymbolTable
-from ...ir.body.forms import FlatBody, PackedBody, PrintedBody
-from ...ir.body.packing import pack, pack_op, replace_body, unpack
-from ...ir.core import blocks_in, has_no_blocks, ops_in, parent_of, set_tag, stored_body, tag_of
 from ...ir.text.source import Source
-from ...ir.traits import IS_ISOLATED
 from ..analyses.manager import AnalysisManager, Withheld
-from ..task import Outcome
 
 # These cost less to compute again than to send.
 _REBUILT = (Dominance, PostDominance, SymbolTable)
-_TAGS = count(1)
 
 
 class Link:
@@ -67,17 +60,6 @@ class _Loader(pickle.Unpickler):
         return lambda key: link.sources[key] if isinstance(key, str) else link.ops[key]
 
 
-def pack_scene(parent: Operation, link: Link) -> PackedBody:
-    """Pack all that a task under `parent` may read: the ancestors and their children's headers."""
-    root, opened = parent, {parent}
-    while (above := parent_of(root)) is not None:
-        root = above
-        opened.add(root)
-    scene, ops = pack_op(root, opened)
-    link.set_scene(ops)
-    return scene
-
-
 def pack_analyses(manager: AnalysisManager | None, link: Link) -> list[Any]:
     """The ancestors' cached analyses, outermost first. Each is pickled alone, or withheld."""
     levels: list[Any] = []
@@ -103,41 +85,3 @@ def unpack_analyses(levels: list[Any], link: Link) -> AnalysisManager | None:
                 result = Withheld(result)
             manager._results[kind] = kind(manager._op) if kind in _REBUILT else result
     return manager
-
-
-def body_to_send(op: Operation) -> FlatBody | None:
-    if stored_body(op) is not None or has_no_blocks(op):
-        return stored_body(op)
-    for inner in inner_anchors(op):
-        set_tag(inner, next(_TAGS))
-    return pack(op, None)
-
-
-def inner_anchors(op: Operation) -> list[Operation]:
-    """The isolated operations that nested pipelines can reach, parents first."""
-    found: list[Operation] = []
-    for region in op._regions:
-        for block in blocks_in(region):
-            for inner in ops_in(block):
-                if inner._regions and inner._signature.bits & IS_ISOLATED:
-                    found += [inner, *inner_anchors(inner)]
-    return found
-
-
-def header_of(op: Operation) -> tuple[Any, ...]:
-    signature = op._signature
-    return signature.properties, signature.attributes, op._location, op._place
-
-
-def apply_outcome(op: Operation, outcome: Outcome) -> None:
-    """Give an anchor what a worker made of it. Anchors inside it stay the same objects too."""
-    if outcome.header:
-        properties, attributes, op._location, op._place = outcome.header
-        op._signature = op._signature.kind.signature(properties, attributes, op._signature.types)
-    inner = [] if isinstance(outcome.body, PrintedBody) else inner_anchors(op)
-    holders = {parent_of(each) for each in inner}
-    reuse = {tag_of(each): each for each in inner}
-    replace_body(op, outcome.body)
-    for each in [op, *inner]:
-        if each in holders and isinstance(body := stored_body(each), PackedBody):
-            unpack(each, body, reuse)

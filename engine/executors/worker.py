@@ -10,19 +10,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ...ir import Context, Operation
-from ...ir.body.forms import FlatBody, PackedBody
-from ...ir.body.packing import pack, replace_body, unpack_op
+from ...ir import Context
+from ...ir.body import Body, StoredBody, unpack_op
 from ...ir.core import (
     STALE,
     destroy,
-    has_no_blocks,
-    open_regions,
     runs_of,
-    set_guard,
-    set_stored_body,
     settings_of,
-    stored_body,
 )
 from ...ir.core.context import context_from
 from ...ir.core.guards import freeze
@@ -34,7 +28,7 @@ from ..runner import Runner
 from ..task import Job, Outcome, Task, run_task
 from .base import CannotCross, Clones
 from .script import adopt_definitions
-from .transport import Link, header_of, inner_anchors, unpack_analyses
+from .transport import Link, unpack_analyses
 
 
 class Role:
@@ -164,47 +158,18 @@ class BodyRole(Role):
         freeze(parent)
 
     def run(
-        self, index: int, number: int, plan: int, body: FlatBody | None, prints: bool
+        self, index: int, number: int, plan: int, sent: StoredBody | None, prints: bool
     ) -> Outcome:
-        op = self._link.ops[number]
-        signature, absent, header = op._signature, stored_body(op), header_of(op)
-        set_stored_body(op, body)
-        _unpack_unverified(op)
-        task = Task(op, index, None if plan < 0 else self._plans[plan])
+        op, runner = self._link.ops[number], self._runner
+        body = Body.received(op, sent)
+        task = Task(op, index, None if plan < 0 else self._plans[plan], body)
         task.prints = prints
-        set_guard(op, task.guard)
-        outcome = run_task(self._runner, self._job, task, task.plan, True)
+        outcome = run_task(runner, self._job, task, task.plan, True)
         self._announce("")
-        if (
-            stored_body(op) not in (None, body) or task.guard.edits
-        ):  # else the coordinator's copy stands
-            outcome.header = () if header_of(op) == header else header_of(op)
-            outcome.body = stored_body(op) or self._pack(op, task, outcome)
-        replace_body(op, absent)
-        set_guard(op, None)
-        op._signature = signature
-        op._location, op._place = header[2:]
-        return outcome
-
-    def _pack(self, op: Operation, task: Task, outcome: Outcome) -> FlatBody | None:
-        if has_no_blocks(op):
-            return None
-        runner = self._runner
-        runner.set_hooks(outcome.twins)
+        runner.set_hooks(outcome.twins if body.must_pack else [])
         runner.begin("pack", op)
-        task.guard.enter()
-        body = pack(op, outcome.summary, runner.verifier)
-        task.guard.leave()
+        outcome.change = body.change(runner.verifier)
         runner.end("pack", op)
         runner.set_hooks([])
-        return body
-
-
-def _unpack_unverified(op: Operation) -> None:
-    """Open what the coordinator packed, at every depth, so that a task sees the unread input."""
-    pending = [op]
-    while pending:
-        holder = pending.pop()
-        if isinstance(body := stored_body(holder), PackedBody) and body.summary is None:
-            open_regions(holder)
-            pending.extend(inner_anchors(holder))
+        body.give_back()
+        return outcome

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ...ir import FunctionLike, Operation, SymbolTable, VerificationError, traits
+from ...ir.body import header_copy
 from ...ir.core import STALE, children_of, destroy, holder_of, unlink_op
 from ...ir.symbols import nearest_table
 from ..anchors import lineage
-from ..copies import header_copy
 
 
 def prune(anchor: Operation) -> None:
@@ -87,7 +87,7 @@ class _Needs:
                 source = value.defining_op
                 if source is not None and source.parent_op is nearest_table(source.parent_op):
                     self.add(source)
-            for reference in user._signature.symbol_refs:
+            for reference in user.symbol_refs:
                 # Each dialect decides which table it looks in, so try all that are around.
                 for holder in lineage(user):
                     self._resolve(holder, reference.path)

@@ -9,8 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 from ...ir import Diagnostic, Location, Operation, PrintOptions, traits
-from ...ir.body.forms import PackedBody
-from ...ir.body.packing import pack_op, unpack_op
+from ...ir.body import StoredBody, pack_op, unpack_op
 from ...ir.core import children_of, source_of
 from ..anchors import describe_anchor, lineage
 from ..destination import Destination
@@ -29,7 +28,7 @@ class _Failure(NamedTuple):
     location: Location
     text: str
     place: _Place
-    snapshots: dict[int, PackedBody]  # by depth
+    snapshots: dict[int, StoredBody]  # by depth
 
 
 class _Frame:
@@ -37,7 +36,7 @@ class _Frame:
 
     def __init__(self) -> None:
         self.run: PassRun | None = None
-        self.snapshot: PackedBody | None = None
+        self.snapshot: StoredBody | None = None
         self.inner: _Failure | None = None
 
 
@@ -73,7 +72,7 @@ class Reproducer(Instrumentation):
         self._options = options or PrintOptions()
         self._destination = Destination(self._write, self._path)
         self._frames = [_Frame()]
-        self._start: tuple[Operation, PackedBody, str] | None = None
+        self._start: tuple[Operation, StoredBody, str] | None = None
 
     def split(self) -> Self:
         twin = copy(self)
@@ -87,7 +86,7 @@ class Reproducer(Instrumentation):
     def before_pipeline(self, run: PipelineRun) -> None:
         if run.kind == "top":
             pipeline = run.op.name + str(run.pipeline).removeprefix(run.anchor)
-            self._frames, self._start = [_Frame()], (run.op, pack_op(run.op)[0], pipeline)
+            self._frames, self._start = [_Frame()], (run.op, pack_op(run.op), pipeline)
             if self._is_always:
                 self._destination.send(None)
         self._frames.append(_Frame())
@@ -96,7 +95,7 @@ class Reproducer(Instrumentation):
         frame = self._frames[-1]
         frame.run, frame.inner = run, None
         if self._is_local:
-            frame.snapshot = pack_op(run.op)[0]
+            frame.snapshot = pack_op(run.op)
 
     def after_pass(self, run: PassRun) -> None:
         self._frames[-1].inner = None  # the pass has dealt with any pipeline of its own that failed
@@ -127,7 +126,7 @@ class Reproducer(Instrumentation):
             # A dynamic pipeline on something inside, which its pass may have made or moved.
             way = _follow(op, inner.place[depth:])
             if way is not None and all(each.has_trait(traits.ISOLATED) for each in way):
-                inner.snapshots[depth] = pack_op(op)[0]
+                inner.snapshots[depth] = pack_op(op)
                 return inner
         name = str(run.instance) if run.is_adaptor else run.display_name
         place = tuple(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any, Final, cast
 
 from ..limits import MAX_NESTING
@@ -50,6 +51,15 @@ class Speller:
         raise NotImplementedError
 
 
+class Alone:
+    """How `str` spells an attribute. That takes the printer, so `ir/wiring.py` supplies it."""
+
+    spell: Callable[[Attribute], str]
+
+
+ALONE: Final = Alone()
+
+
 class Attribute:
     """A constant. Make one with its class's `get`; equal attributes are the same object."""
 
@@ -75,9 +85,7 @@ class Attribute:
         return ""
 
     def __str__(self) -> str:
-        from ..text.join import spell_alone
-
-        return spell_alone(self)
+        return ALONE.spell(self)
 
     def __repr__(self) -> str:
         text = str(self)

@@ -9,7 +9,6 @@ from ..attributes.base import Attribute, Type, key_of, unique
 from ..attributes.builtin import EMPTY, DictAttr
 from ..attributes.locations import UNKNOWN, Location, located
 from ..core import (
-    STALE,
     Block,
     BlockArgument,
     Operation,
@@ -19,30 +18,68 @@ from ..core import (
     add_user,
     append_op,
     blocks_in,
-    clear_region,
+    describe,
     distinct_users,
     guard_of,
     has_no_blocks,
     link_block,
     op_kind,
     ops_in,
-    set_stored_body,
+    parent_of,
     set_successors,
     set_tag,
     source_of,
-    stored_body,
     tag_of,
 )
 from ..core.context import Context
 from ..core.signature import Signature
+from ..core.stored import StoredBody, Summary, replace_body, stored_body
+from ..errors import IRError
+from ..limits import HEADROOM
 from ..traits import IS_ISOLATED
 from ..verify.verifier import Verifier
-from .forms import CHARACTERS_PER_OP, AbsentBody, FlatBody, PackedBody, Summary
 
 if TYPE_CHECKING:
     from ..text.plain import PlainAliases
 
+CHARACTERS_PER_OP: Final = 50
+"""The length of text that one operation is taken for, when sizes are compared."""
+
 _INLINE: Final = -1
+
+
+class PackedBody(StoredBody):
+    """Regions as tables of numbers. The isolated operations in them have bodies of their own."""
+
+    def __init__(
+        self,
+        size: int,
+        summary: Summary | None,
+        data: bytes,
+        inner: list[StoredBody],
+        plain: PlainAliases | None = None,
+    ) -> None:
+        super().__init__(size, summary)
+        self.data = data
+        self.inner = inner
+        self.plain = plain  # the aliases that it holds by number
+
+    def load(self, op: Operation) -> None:
+        with HEADROOM:
+            unpack(op, self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PackedBody, (self.size, self.summary, self.data, self.inner, self.plain)
+
+
+class AbsentBody(StoredBody):
+    """A body that a worker was not sent."""
+
+    def load(self, op: Operation) -> None:
+        raise IRError(f"the body of {describe(op)} was not sent to this worker")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AbsentBody, (0, None)
 
 
 def _attribute_classes(base: type[Attribute]) -> dict[str, type[Attribute]]:
@@ -84,7 +121,7 @@ class Packer:
         self._values: dict[Value, int] = {}
         self._blocks: dict[Block, int] = {}
         self._numbers: list[int] = []
-        self._inner: list[FlatBody] = []
+        self._inner: list[StoredBody] = []
         self.ops: list[Operation] = []
 
     def _attribute(self, attribute: Attribute) -> int:
@@ -139,7 +176,7 @@ class Packer:
             else:
                 self._inner.append(body)
 
-    def _body_of(self, op: Operation) -> FlatBody | None:
+    def _body_of(self, op: Operation) -> StoredBody | None:
         if has_no_blocks(op):
             return None
         if self._opened is not None:
@@ -249,7 +286,7 @@ class Unpacker:
             if body == _INLINE:
                 self.regions(op)
             else:
-                set_stored_body(op, self._inner[body])
+                replace_body(op, self._inner[body])
         return op
 
     def regions(self, op: Operation) -> None:
@@ -342,32 +379,37 @@ def pack(op: Operation, summary: Summary | None, verifier: Verifier | None = Non
 
 
 def unpack(op: Operation, body: PackedBody, reuse: dict[int, Operation] | None = None) -> None:
-    set_stored_body(op, None)
+    replace_body(op, None)
     unpacker = Unpacker(op.context, body, reuse or {})
     unpacker.regions(op)
     unpacker.finish()
 
 
-def pack_op(
-    op: Operation, opened: set[Operation] | None = None
-) -> tuple[PackedBody, list[Operation]]:
-    """Pack `op` with its header, and list what was packed in the order that `unpack_op` gives."""
-    source = None if opened is None else source_of(op)
-    packer = Packer(opened, None, None if source is None else source.plain)
+def pack_op(op: Operation) -> PackedBody:
+    """Pack `op` with its header."""
+    packer = Packer(None, None)
     packer.operation(op)
+    return packer.finish(None)
+
+
+def pack_scene(parent: Operation) -> tuple[PackedBody, list[Operation]]:
+    """Pack all that a task under `parent` may read: the ancestors and their children's headers.
+
+    Also list those operations, in the order that `unpack_op` gives.
+    """
+    root, opened = parent, {parent}
+    while (above := parent_of(root)) is not None:
+        root = above
+        opened.add(root)
+    source = source_of(root)
+    packer = Packer(opened, None, None if source is None else source.plain)
+    packer.operation(root)
     return packer.finish(None), packer.ops
 
 
-def unpack_op(context: Context, packed: PackedBody) -> list[Operation]:
+def unpack_op(context: Context, packed: StoredBody) -> list[Operation]:
     """Undo `pack_op`. The first of the operations holds the others."""
-    unpacker = Unpacker(context, packed, {})
+    unpacker = Unpacker(context, cast(PackedBody, packed), {})
     unpacker.operation()
     unpacker.finish()
     return unpacker.ops
-
-
-def replace_body(op: Operation, body: FlatBody | None) -> None:
-    """Give `op` a flat body, or none. Handles into the old one become stale."""
-    for region in op._regions:
-        clear_region(region, STALE)
-    set_stored_body(op, body)

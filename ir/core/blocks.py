@@ -22,6 +22,7 @@ from .links import (
     unlink_block,
     unlink_op,
 )
+from .upward import UPWARD
 from .values import BlockArgument
 
 if TYPE_CHECKING:
@@ -268,9 +269,7 @@ class Region:
 
         The copies lack those of their arguments that `mapping` already replaces.
         """
-        from ..cloning import clone_blocks
-
-        return clone_blocks(self, target, before, {} if mapping is None else mapping)
+        return UPWARD.clone_blocks(self, target, before, {} if mapping is None else mapping)
 
     def __repr__(self) -> str:
         op = self._op

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from ..errors import IRError, StaleHandleError
 from .guards import check_write, describe, refuse
-from .lifetime import STALE_ADVICE
+from .lifetime import STALE, STALE_ADVICE, destroy
 from .links import append_op, link_before, owner_of, parent_of, unlink_op
 
 if TYPE_CHECKING:
     from .blocks import Block, Region
+    from .context import Context
     from .operations import Operation
     from .signature import Signature
     from .values import Value
@@ -76,14 +77,19 @@ def move_op(block: Block, op: Operation, before: Operation | None) -> None:
     if parent is not None and parent.context is not op.context:
         if op._block is not None:
             refuse(op, "belongs to another context")
-        # What a pass built in `initialize` may serve modules of several contexts.
-        for each in op.walk():
-            each._signature = each._signature.in_context(parent.context)
+        _adopt(op, parent.context)
     unlink_op(op)
     if before is None:
         append_op(block, op)
     else:
         link_before(block, op, before)
+
+
+def _adopt(op: Operation, context: Context) -> None:
+    """What a pass built in `initialize` may serve modules of several contexts."""
+    if op.context is not context:
+        for each in op.walk():
+            each._signature = each._signature.in_context(context)
 
 
 def check_add(region: Region, before: Block | None) -> None:
@@ -98,3 +104,17 @@ def check_value_change(value: Value, action: str) -> None:
         check_write(owner_of(block), action, value._op)
     elif value._op is None:
         value._check_live()
+
+
+def stand_in_for(new: Operation, old: Operation) -> None:
+    """Give a detached operation the surroundings and guard of `old`, which still stays linked."""
+    _adopt(new, old.context)
+    new._block, new._previous, new._next = old._block, old._previous, old._next
+    new._order, new._guard = old._order, old._guard
+
+
+def take_place_of(new: Operation, old: Operation) -> None:
+    """Link an operation that is detached, or stands in for `old`, there. `old` becomes stale."""
+    link_before(holder_of(old), new, old)
+    unlink_op(old)
+    destroy(old, STALE)

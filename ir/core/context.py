@@ -13,6 +13,7 @@ from ..declare.dialect import Dialect, definition_in, forget_declared, origin_of
 from ..diagnostics import Diagnostic, line_on_disk, render
 from ..errors import IRError
 from .signature import OpKind
+from .upward import UPWARD
 
 if TYPE_CHECKING:
     from ..text.source import Source
@@ -102,16 +103,8 @@ class Context:
         With `lazy`, function bodies are skipped, and parsed by whatever first touches them.
         Without `implicit_module`, the text must hold one operation, which is returned as it is.
         """
-        from ..text.reading import read
-        from ..text.source import Source
-
         require(text, str, "the text to parse")
-        source = Source(text, filename, first_line, implicit_module)
-        if not self._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet
-            self._sources[filename] = source
-        else:
-            self._snippet_names.add(filename)
-        return read(self, source, lazy)
+        return UPWARD.parse(self, text, filename, first_line, implicit_module, lazy)
 
     def add_diagnostic_handler(self, handler: Callable[[Diagnostic], object]) -> None:
         """Send diagnostics to `handler` instead of standard error.
@@ -202,6 +195,14 @@ def resources_of(context: Context) -> dict[tuple[str, str], str]:
 
 def prints_op_on_diagnostic(context: Context) -> bool:
     return context._print_op
+
+
+def remember_source(context: Context, source: Source) -> None:
+    """Keep an input, so that diagnostics can quote it."""
+    if not context._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet
+        context._sources[source.filename] = source
+    else:
+        context._snippet_names.add(source.filename)
 
 
 def is_only_input_named(context: Context, source: Source) -> bool:

@@ -74,7 +74,7 @@ def watch_reads(reads: Reads | None) -> Reads | None:
 def note_leaving(op: Operation) -> None:
     """Note a step from `op` to its parent or a sibling."""
     reads = current_reads()
-    if reads is not None and reads.anchor is op:
+    if reads is not None and reads.anchor is not None and reads.anchor._guard is op._guard:
         reads.has_left = True
 
 

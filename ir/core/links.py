@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
-    from ..body.forms import FlatBody
     from ..text.source import Source
     from .blocks import Block, Region
     from .operations import Operation
+    from .signature import OpKind
     from .values import Value
 
 
@@ -209,13 +209,23 @@ def redirect_uses(value: Value, other: Value) -> None:
     value._use_count = 0
 
 
-def stored_body(op: Operation) -> FlatBody | None:
-    """What stands in for the blocks of `op` until something touches them."""
-    return op._stored
+def kind_of(op: Operation) -> OpKind:
+    return op._signature.kind
 
 
-def set_stored_body(op: Operation, body: FlatBody | None) -> None:
-    op._stored = body
+def order_of(op: Operation) -> int:
+    """A number that grows along the block."""
+    return op._order
+
+
+def regions_of(op: Operation) -> tuple[Region, ...]:
+    """The regions as they are. Those of a closed body are empty."""
+    return op._regions
+
+
+def stands_alone(op: Operation) -> bool:
+    """Whether it has no operands, results or successors."""
+    return not op._operands and not op._results and not op._successors
 
 
 def source_of(op: Operation) -> Source | None:

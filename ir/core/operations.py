@@ -36,13 +36,14 @@ from .links import (
     unlink_op,
 )
 from .signature import Signature
+from .upward import UPWARD
 from .values import Value, check_usable
 
 if TYPE_CHECKING:
-    from ..body.forms import FlatBody
     from ..text.options import PrintOptions
     from ..text.source import Source
     from .context import Context
+    from .stored import StoredBody
 
 T = TypeVar("T")
 
@@ -66,7 +67,7 @@ class Operation:
         self._order = 0
         self._state = 0
         self._guard: Guard | None = None
-        self._stored: FlatBody | None = None
+        self._stored: StoredBody | None = None
         self._source: Source | None = None
         self._tag = 0
         self._queue: object = None  # names the rewriter's worklist that holds it
@@ -206,7 +207,7 @@ class Operation:
 
     def _change_attribute(self, name: str, value: Attribute | None) -> None:
         signature = self._signature.with_attribute(name, value)
-        # A flat body counts as verified, which a new property such as the type may undo.
+        # A stored body counts as verified, which a new property such as the type may undo.
         if signature.properties is not self._signature.properties and not name.startswith("sym_"):
             open_regions(self)
         self._signature = signature
@@ -401,9 +402,7 @@ class Operation:
 
         `mapping` gives replacements for values and blocks, and receives those that are copied.
         """
-        from ..cloning import clone_op
-
-        return clone_op(self, {} if mapping is None else mapping)
+        return UPWARD.clone_op(self, {} if mapping is None else mapping)
 
     def emit_error(self, message: object, notes: Sequence[tuple[Location, str]] = ()) -> None:
         self._emit("error", str(message), notes)
@@ -415,23 +414,17 @@ class Operation:
         self._emit("remark", str(message), notes)
 
     def _emit(self, severity: str, message: str, notes: Sequence[tuple[Location, str]]) -> None:
-        from ..text.writing import diagnostic_on
-
-        self.context.emit(diagnostic_on(self, severity, message, notes))
+        self.context.emit(UPWARD.diagnostic_on(self, severity, message, notes, False))
 
     def verify(self) -> None:
         """Check this operation and all inside it, or raise `VerificationError`."""
-        from ..verify.verifier import verify_or_raise
-
         check_live(self)
-        verify_or_raise(self)
+        UPWARD.verify(self)
 
     def to_text(self, options: PrintOptions | None = None) -> str:
         """Return MLIR text. Invalid IR comes out in generic form."""
-        from ..text.writing import to_text
-
         check_live(self)
-        return to_text(self, options)
+        return UPWARD.to_text(self, options)
 
     def __str__(self) -> str:
         return self.to_text()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from ..body.forms import PrintedBody
 from ..core import (
     Block,
     BlockArgument,
@@ -15,9 +14,9 @@ from ..core import (
     blocks_in,
     open_regions,
     refuse,
-    stored_body,
 )
 from ..core.signature import Signature
+from ..core.stored import printed_text
 from ..limits import MAX_NESTING
 from .aliases import ARGUMENT, VALUE
 from .options import PrintOptions
@@ -87,11 +86,11 @@ class Numbering:
             refuse(holders[0], f"nests more than {MAX_NESTING} deep")
         value, argument, conflicts = self.next_value, self.next_argument, self._conflicts
         for op in reversed(holders):
-            flat = stored_body(op)
-            if isinstance(flat, PrintedBody):
+            printed = printed_text(op)
+            if printed is not None:
                 self.bases[op] = (self.next_value, self.next_argument)
-                self.next_value += flat.values
-                self.next_argument += flat.arguments
+                self.next_value += printed.values
+                self.next_argument += printed.arguments
                 continue
             for region in reversed(open_regions(op)):
                 if not self._unique:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import cast
 
 from ..attributes.base import Type
@@ -10,9 +10,7 @@ from ..attributes.builtin import EMPTY, DictAttr, entries_of
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location
 from ..attributes.types import I32, FunctionType
-from ..body.forms import TextBody
 from ..core import (
-    STALE,
     Block,
     BlockArgument,
     Operation,
@@ -20,13 +18,10 @@ from ..core import (
     Value,
     add_regions,
     append_op,
-    clear_region,
     find_dialect,
     link_block,
     op_kind,
-    set_stored_body,
     set_successors,
-    stored_body,
 )
 from ..core.context import Context
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
@@ -38,7 +33,7 @@ from .op_state import Argument, Label, OpState, Use
 from .scanner import is_digit, is_letter
 from .scopes import Names
 from .skim import Skimmer
-from .source import Source
+from .source import Source, Span
 from .syntax import hooks_of
 
 
@@ -52,6 +47,8 @@ class Parser(AttributeParser):
         self._default_dialect = "builtin"
         # Set for a lazy parse: the regions of isolated operations are then skipped.
         self._skimmer: Skimmer | None = None
+        self._on_skip: Callable[[Operation, Span], None] | None = None
+        self._has_skipped = False
         self._may_skim = False
         self._skimmed = False
         # Locations that name an alias which is defined further on.
@@ -279,14 +276,11 @@ class Parser(AttributeParser):
             op = self._generic(kind, place) if char == 34 else self._custom(kind, start, place)
         except ValueError as error:
             self.fail(str(error) if char == 34 else f"custom op '{kind.name}' {error}", start)
-        if self._skimmed:
-            self._skimmed = False
-            for region in op._regions:
-                clear_region(region, STALE)
-            source = self._source
-            span = (start, self._position, place)
-            set_stored_body(op, TextBody(source, span, self._default_dialect, source.alias_count()))
-            source.unchecked_bodies[start] = (op, stored_body(op))
+        if self._skimmed and self._on_skip is not None:
+            self._skimmed, self._has_skipped = False, True
+            source, dialect = self._source, self._default_dialect
+            span = Span(source, start, self._position, place, dialect, source.alias_count())
+            self._on_skip(op, span)
         return op
 
     def _generic_name(self, start: int) -> OpKind:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copyreg
 import re
-from typing import Final, cast
+from typing import Any, Final, cast
 
 from ..attributes.base import alias_stem
 from ..attributes.dialect import DialectAttr
@@ -263,3 +264,30 @@ def _stem_of(mnemonic: str, context: Context) -> str:
     if dialect is None or not dialect.is_open or normalizer_in(dialect, "#" + mnemonic):
         return ""
     return alias_stem(DialectAttr.get("llvm", mnemonic)) if _MNEMONIC.fullmatch(mnemonic) else ""
+
+
+def _reduce_source(source: Source) -> tuple[Any, ...]:
+    """A worker's copy of an input finds the plain aliases again: sending them is slower."""
+    plain = [] if source.plain is None else [each.start for each in source.plain.all]
+    fields = (source.text, source.filename, source.first_line, source.identity)
+    return _copy_for_worker, (*fields, source.alias_starts, plain)
+
+
+def _copy_for_worker(
+    text: str,
+    filename: str,
+    first_line: int,
+    identity: str,
+    alias_starts: dict[str, int],
+    plain: list[int],
+) -> Source:
+
+    source = Source("", filename, first_line, True)
+    source.text, source.identity, source.alias_starts = text, identity, alias_starts
+    reader = PlainReader(source, Context())
+    for start in plain:
+        reader.read(start)
+    return source
+
+
+copyreg.pickle(Source, _reduce_source)

@@ -10,7 +10,6 @@ from ..attributes.base import Attribute, Type, TypedAttr, alias_depth, quote, sp
 from ..attributes.builtin import EMPTY, DictAttr, entries_of, spell_entries
 from ..attributes.locations import UNKNOWN, located
 from ..attributes.types import spell_results
-from ..body.forms import PrintedBody
 from ..core import (
     STALE,
     Block,
@@ -20,9 +19,9 @@ from ..core import (
     Value,
     blocks_in,
     destroy,
-    stored_body,
 )
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
+from ..core.stored import Printed, printed_text
 from ..declare.definition import SEGMENTS, Hooks
 from ..interfaces import PartialSyntax
 from ..traits import IS_TERMINATOR
@@ -110,7 +109,7 @@ class Printer:
         self._default_dialect = "builtin"
         self._out: list[str] = []
         # Bodies that workers printed, by their place in the output.
-        self._printed: dict[int, Operation] = {}
+        self._printed: dict[int, tuple[Operation, Printed]] = {}
         # Alias keys in the order that MLIR meets them, and those that must be defined first.
         self._visits: list[str] = []
         self._pinned: list[str] = []
@@ -250,12 +249,12 @@ class Printer:
         if results:
             out.append(self.value(results[0]) if len(results) == 1 else self._numbering.groups[op])
             out.append(" = ")
-        body = stored_body(op)
-        if body is not None and isinstance(body, PrintedBody):
-            self._printed[len(out)] = op
-            out.append(body.text)
-            self._visits.extend(body.visits)
-            self._pinned.extend(body.pinned)
+        printed = printed_text(op)
+        if printed is not None:
+            self._printed[len(out)] = (op, printed)
+            out.append(printed.text)
+            self._visits.extend(printed.visits)
+            self._pinned.extend(printed.pinned)
             return
         location = self._location(op) if self._debug_info else ""
         template = None if op._regions else recent.get(op._signature)

@@ -1,37 +1,25 @@
-"""Reading a whole input, eagerly or lazily, and reading a skipped body later.
-
-The lazy path never words an error itself. When it meets one, `input_error` reads the input again
-eagerly, so both paths report the same.
-"""
+"""Reading a whole input, perhaps skipping its bodies, and reading a skipped body later."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ..attributes.builtin import EMPTY
-from ..body.forms import Summary, TextBody
-from ..body.packing import replace_body
 from ..core import (
-    STALE,
     Block,
     Operation,
     add_regions,
     depth_of,
-    destroy,
     link_block,
     op_kind,
     open_regions,
     ops_in,
     set_source,
-    set_stored_body,
-    take_blocks,
     thread_memo,
     unlink_op,
 )
 from ..core.context import Context
 from ..diagnostics import Diagnostic
-from ..errors import ParseError
-from ..limits import HEADROOM
-from ..symbols import SymbolTable, nearest_table
-from ..verify.symbols import check_stand_ins
 from ..verify.verifier import Verifier
 from .lines import ParseMemo
 from .metadata import read_metadata
@@ -39,41 +27,20 @@ from .parser import Parser
 from .plain_reader import PlainReader
 from .scanner import END, parse_error
 from .skim import Skimmer, alias_end
-from .source import Source
+from .source import Source, Span
 
 
-def read(context: Context, source: Source, lazy: bool) -> Operation:
-    with HEADROOM:
-        if lazy:
-            try:
-                return _read(context, source, True)
-            except ParseError:
-                source = source.unread()
-        return _read(context, source, False)
-
-
-def input_error(context: Context, source: Source, seen: ParseError) -> ParseError:
-    """What an eager read says of an input in which the lazy path has `seen` an error."""
-    return _eager_error(context, source) or seen
-
-
-def _eager_error(context: Context, source: Source) -> ParseError | None:
-    try:
-        if not source.is_valid:
-            destroy(read(context, source.unread(), False), STALE)
-    except ParseError as error:
-        return error
-    source.is_valid = True
-    return None
-
-
-def _read(context: Context, source: Source, lazy: bool) -> Operation:
+def read_input(
+    context: Context, source: Source, on_skip: Callable[[Operation, Span], None] | None
+) -> Operation:
+    """Parse and verify. With `on_skip`, it is given each isolated operation instead of a body."""
+    lazy = on_skip is not None
     memo = ParseMemo()
     parser = Parser(context, source, memo)
     if source.text.startswith("ML\xefR") or source.text.startswith("ML\xc3\xafR"):
         parser.fail("this is MLIR bytecode; convert it to text with `mlir-opt`", 0)
     if lazy:
-        parser._skimmer = Skimmer(source.text)
+        parser._skimmer, parser._on_skip = Skimmer(source.text), on_skip
     plain = PlainReader(source, context) if lazy else None
     top = Block()
     last: Operation | None = None
@@ -97,7 +64,7 @@ def _read(context: Context, source: Source, lazy: bool) -> Operation:
     parser._finish()
     for name in parser._resolved_aliases:
         del source.unchecked_aliases[name]
-    if not source.unchecked_bodies:
+    if not parser._has_skipped:
         check_aliases(context, source)
     ops = ops_in(top)
     if len(ops) == 1 and ops[0].name == "builtin.module" and not ops[0]._operands:
@@ -153,65 +120,20 @@ def _body_parser(context: Context, source: Source, aliases: int) -> Parser:
     return Parser(context, source, memos[key])
 
 
-def read_body(op: Operation, body: TextBody, verifier: Verifier) -> list[str]:
-    """Parse a skipped body into `op` and verify it; return the aliases that this first parsed."""
-    parser = _body_parser(op.context, body.source, body.aliases)
-    parser._position = parser._counted = body.start
-    parser._end = body.end
-    parser._line = body.place >> 32
-    parser._line_start = body.start - (body.place & 0xFFFFFFFF) + 1
-    parser._default_dialect = body.default_dialect
+def read_span(op: Operation, span: Span) -> tuple[Operation, list[str]]:
+    """Parse the skipped `op` again, whole. Also return the aliases that this first parsed."""
+    parser = _body_parser(op.context, span.source, span.aliases)
+    parser._position = parser._counted = span.start
+    parser._end = span.end
+    parser._line = span.place >> 32
+    parser._line_start = span.start - (span.place & 0xFFFFFFFF) + 1
+    parser._default_dialect = span.default_dialect
     parser._depth = max(depth_of(op) - 1, 0)  # the outermost module may be implicit
     parsed = parser._operation()
     if parser._peek() != END:
         parser.fail("expected the end of the operation")
     parser._finish()
-    set_stored_body(op, None)
-    for index, region in enumerate(parsed._regions):
-        take_blocks(op._regions[index], region)
-    destroy(parsed, STALE)
-    if not verifier.verify(op):
-        replace_body(op, body)
-        raise parse_error(op.context, verifier.diagnostics)
-    return parser._resolved_aliases
-
-
-def open_body(op: Operation, body: TextBody) -> None:
-    """Read a skipped body that something has touched, or raise the input's errors."""
-    context, source, verifier = op.context, body.source, Verifier(op.context)
-    with HEADROOM:
-        try:
-            read_body(op, body, verifier)
-        except ParseError as seen:
-            raise input_error(context, source, seen) from None
-        if body.summary is not None or body.start not in source.unchecked_bodies:
-            return
-        # A doubt may come from an edit made since, so the input itself decides.
-        if not _symbols_resolve(op, source, verifier.summary()) or not _rest_parses(op, source):
-            error = _eager_error(context, source)
-            if error is not None:
-                replace_body(op, body)
-                raise error
-        source.opened += 1
-
-
-def _symbols_resolve(op: Operation, source: Source, summary: Summary) -> bool:
-    holder = nearest_table(op)
-    if holder is None or not summary.users:
-        return True
-    if holder not in source.tables:
-        source.tables[holder] = SymbolTable(holder)
-    return check_stand_ins(op.context, summary.users, source.tables[holder]) is None
-
-
-def _rest_parses(op: Operation, source: Source) -> bool:
-    """The last body to be opened answers for the aliases that none has used."""
-    try:
-        if source.opened + 1 == len(source.unchecked_bodies):
-            check_aliases(op.context, source)
-    except ParseError:
-        return False
-    return True
+    return parsed, parser._resolved_aliases
 
 
 def check_aliases(context: Context, source: Source) -> None:

@@ -9,8 +9,6 @@ from ..attributes.base import Attribute
 from ..attributes.locations import FileLocation
 
 if TYPE_CHECKING:
-    from ..core import Operation
-    from ..symbols import SymbolTable
     from .aliases import Alias
     from .plain import PlainAliases
 
@@ -42,12 +40,8 @@ class Source:
         self.plain: PlainAliases | None = None
         # The `{-# ... #-}` block as section, provider, key and the value's text.
         self.metadata: dict[str, dict[str, dict[str, str]]] = {}
-        # What a lazy parse skipped and nobody has checked since.
-        self.unchecked_bodies: dict[int, tuple[Operation, Any]] = {}
+        # Those that a lazy parse skipped and nobody has checked since.
         self.unchecked_aliases: dict[str, None] = {}
-        # How many of those bodies were touched, and the symbol tables that they were checked in.
-        self.opened = 0
-        self.tables: dict[Operation, SymbolTable] = {}
         self.is_valid = False  # whether an eager read has found no error
         # The line asked for last: its number, its start, and its text.
         self._cursor: tuple[int, int, str | None] = (first_line, 0, None)
@@ -81,28 +75,23 @@ class Source:
         self._cursor = (line, start, text)
         return text
 
+
+class Span:
+    """An operation in an input, from its name up to its location, and how to parse it alone."""
+
+    def __init__(
+        self, source: Source, start: int, end: int, place: int, default_dialect: str, aliases: int
+    ) -> None:
+        self.source = source
+        self.start = start
+        self.end = end
+        self.place = place
+        self.default_dialect = default_dialect
+        self.aliases = aliases  # how many are defined before it
+
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
     def __reduce__(self) -> tuple[Any, ...]:
-        fields = (self.text, self.filename, self.first_line, self.identity, self.alias_starts)
-        return _copy_for_worker, (
-            *fields,
-            [] if self.plain is None else [each.start for each in self.plain.all],
-        )
-
-
-def _copy_for_worker(
-    text: str,
-    filename: str,
-    first_line: int,
-    identity: str,
-    alias_starts: dict[str, int],
-    plain: list[int],
-) -> Source:
-    from ..core.context import Context
-    from .plain_reader import PlainReader
-
-    source = Source("", filename, first_line, True)
-    source.text, source.identity, source.alias_starts = text, identity, alias_starts
-    reader = PlainReader(source, Context())
-    for start in plain:
-        reader.read(start)
-    return source
+        where = (self.source, self.start, self.end, self.place)
+        return Span, (*where, self.default_dialect, self.aliases)

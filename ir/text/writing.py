@@ -7,7 +7,6 @@ from typing import Final
 
 from ..attributes.base import quote_if_needed
 from ..attributes.locations import Location
-from ..body.forms import PrintedBody
 from ..core import (
     Operation,
     add_regions,
@@ -21,14 +20,15 @@ from ..core import (
     resources_of,
     root_of,
     source_of,
-    stored_body,
     thread_memo,
     visible_signature,
 )
 from ..core.guards import check_read, is_frozen
+from ..core.stored import Printed, is_closed, printed_text
 from ..diagnostics import Diagnostic, shorten
 from ..limits import HEADROOM
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
+from ..verify.verifier import Verifier
 from .join import Join
 from .options import PrintOptions
 from .plain import PlainAliases
@@ -56,16 +56,18 @@ def plain_aliases_around(op: Operation) -> PlainAliases | None:
     return None if source is None else source.plain
 
 
-def first_printed(op: Operation) -> Operation | None:
-    """`op`, or the first in it, whose body is final text: only its own run can join that."""
+def all_printed(op: Operation) -> dict[Operation, Printed]:
+    """`op`, or those in it, that tasks have printed: only their own run can join that text."""
+    found: dict[Operation, Printed] = {}
     pending = [op]
     while pending:
         holder = pending.pop()
-        if isinstance(stored_body(holder), PrintedBody):
-            return holder
-        if stored_body(holder) is None and holder._signature.bits & IS_SYMBOL_TABLE:
+        printed = printed_text(holder)
+        if printed is not None:
+            found[holder] = printed
+        elif holder._signature.bits & IS_SYMBOL_TABLE and not is_closed(holder):
             pending.extend(children_of(holder)[::-1])
-    return None
+    return found
 
 
 def to_text(op: Operation, options: PrintOptions | None) -> str:
@@ -74,16 +76,13 @@ def to_text(op: Operation, options: PrintOptions | None) -> str:
         if is_frozen(op):
             for child in children_of(op):
                 child.regions  # noqa: B018  (raises if that is a sibling's body)
-        printed = first_printed(op)
-        if printed is not None:
+        for printed in all_printed(op):
             open_regions(printed)  # raises
     return "".join(write(op, options or _DEFAULT))
 
 
 def write(op: Operation, options: PrintOptions) -> list[str]:
     """The text of `op`, in pieces. One inside another prints in local scope."""
-    from ..verify.verifier import Verifier
-
     with HEADROOM:
         scope = op
         while not scope._signature.bits & IS_ISOLATED:
@@ -108,16 +107,14 @@ def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
     plain = printer._speller.plain
     if printer._printed:
         definitions, plain = definitions.copy(), plain_aliases_around(op)
-        for printed in printer._printed.values():
-            body = stored_body(printed)
-            assert isinstance(body, PrintedBody)
-            definitions.update(body.definitions)
+        for _, printed in printer._printed.values():
+            definitions.update(printed.definitions)
     join = Join(definitions, plain)
     before, after = join.name_aliases(printer._visits, printer._pinned, not is_whole)
     pieces = [join.define(before)]
     start = 0
-    for index, printed in printer._printed.items():
-        values, arguments = printer._numbering.bases[printed]
+    for index, (apart, _) in printer._printed.items():
+        values, arguments = printer._numbering.bases[apart]
         pieces.append(join.fill("".join(out[start:index])))
         pieces.append(join.fill(out[index], values, arguments))
         start = index + 1
@@ -154,6 +151,8 @@ def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
     """Whether the text of the isolated operations in `parent` is known without the rest."""
     if options.skip_regions or options.unique_ids or options.value_users or options.name_locations:
         return False
+    if options.debug_info and options.pretty_debug_info:  # `same_definition` could not skip them
+        return False
     holder: Operation | None = parent
     while holder is not None:
         if holder._signature.name != "builtin.module":
@@ -166,7 +165,7 @@ def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
     return True
 
 
-def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> PrintedBody:
+def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> Printed:
     """Print a verified, isolated operation as it will stand in the module `holder`."""
     printer = Printer(memo)
     printer._default_dialect = default_dialect_in(holder)
@@ -178,7 +177,7 @@ def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> Pri
     printer._operation(op, printer._recent())
     visits, pinned = list(dict.fromkeys(printer._visits)), list(dict.fromkeys(printer._pinned))
     counts = (numbering.next_value, numbering.next_argument)
-    return PrintedBody("".join(printer._out), counts, visits, pinned, memo.speller.take_new())
+    return Printed("".join(printer._out), counts, visits, pinned, memo.speller.take_new())
 
 
 def snippet(op: Operation, generic: bool, header_only: bool = False) -> str:
@@ -190,7 +189,7 @@ def snippet(op: Operation, generic: bool, header_only: bool = False) -> str:
         is_outside = guard.freezes > 0 or not guard.is_visible()
     else:
         is_outside = parent is not None and is_frozen(parent)
-    if header_only or is_outside or first_printed(op) is not None:
+    if header_only or is_outside or all_printed(op):
         header = Operation(visible_signature(op), (), op.location, 0)
         header._operands = op._operands
         add_regions(header, len(op._regions))

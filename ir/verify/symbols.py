@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..attributes.builtin import StringAttr
 from ..attributes.locations import Location, located
-from ..body.forms import SymbolUser
 from ..core import STALE, Operation, Value, blocks_in, destroy, op_kind, ops_in
 from ..core.context import Context
+from ..core.stored import SymbolUser
 from ..diagnostics import Diagnostic
 from ..errors import Invalid
 from ..symbols import SymbolTable
@@ -39,7 +39,7 @@ def check_user(op: Operation, table: SymbolTable) -> None:
 
 
 def check_stand_ins(context: Context, users: Users, table: SymbolTable) -> Diagnostic | None:
-    """Check users whose bodies are flat, each through an operation of the same types."""
+    """Check users whose bodies are closed, each through an operation of the same types."""
     for user, where in users.items():
         name, properties, attributes, results, inputs = user
         signature = op_kind(context, name).signature(properties, attributes, results)

@@ -11,7 +11,6 @@ from typing import Final
 
 from ..attributes.base import Type
 from ..attributes.builtin import SymbolRefAttr
-from ..body.forms import Summary, TextBody
 from ..core import (
     Block,
     BlockArgument,
@@ -26,11 +25,12 @@ from ..core import (
     ops_in,
     owner_of,
     parent_of,
-    stored_body,
     thread_memo,
 )
 from ..core.context import Context
 from ..core.signature import Signature
+from ..core.stored import Summary, is_closed, is_trusted, known_summary
+from ..core.upward import UPWARD
 from ..declare.definition import OpDefinition, split_groups
 from ..diagnostics import Diagnostic
 from ..dominance import Dominance, has_ssa_dominance
@@ -113,7 +113,7 @@ class _Uses:
 class Verifier:
     """Verifies operations, and keeps the `diagnostics` and `summary` of the last.
 
-    Flat bodies are trusted: workers verified them, or whatever opens them will.
+    Closed bodies are trusted: workers verified them, or whatever opens them will.
     """
 
     def __init__(self, context: Context) -> None:
@@ -134,7 +134,7 @@ class Verifier:
     def verify(self, op: Operation, trusted: dict[Operation, Summary] | None = None) -> bool:
         """Verify all but the `trusted` operations, for which their summaries stand.
 
-        With `trusted`, even empty, errors about symbols read the same whether bodies are flat or
+        With `trusted`, even empty, errors about symbols read the same whether bodies are closed or
         not, and so on every executor.
         """
         self.diagnostics = []
@@ -195,14 +195,14 @@ class Verifier:
         return False
 
     def _report(self, fault: Invalid, default: Operation, header_only: bool = False) -> None:
-        from ..text.writing import diagnostic_on
-
         op = fault.op or default
         message = (f"'{op._signature.name}' op " if fault.prefix else "") + fault.message
         if self._depth >= MAX_NESTING:
             self.diagnostics.append(Diagnostic("error", message, op.location))
         else:
-            self.diagnostics.append(diagnostic_on(op, "error", message, fault.notes, header_only))
+            self.diagnostics.append(
+                UPWARD.diagnostic_on(op, "error", message, fault.notes, header_only)
+            )
 
     def _check_signature(self, op: Operation) -> Checked:
         signature = op._signature
@@ -242,7 +242,7 @@ class Verifier:
 
     def _verify_fully(self, op: Operation, checked: Checked) -> None:
         """Check all about `op` that its signature does not settle, and all inside it."""
-        signature, flat = op._signature, stored_body(op)
+        signature = op._signature
         definition = signature.kind.definition
         if op is not self._root:
             for ref in signature.symbol_refs:
@@ -251,15 +251,15 @@ class Verifier:
                 self._uses.ops.append(op)
             if op._regions and may_be_symbol_table(op):
                 self._uses.is_complete = False
-        if flat is not None and flat.summary is None and not isinstance(flat, TextBody):
+        if is_closed(op) and not is_trusted(op):
             open_regions(op)
-            flat = None
         try:
             if definition is not None:
                 _check_placement(op, definition)
-            if flat is not None:
-                if flat.summary is not None:
-                    self._uses.add(flat.summary)
+            if is_closed(op):
+                summary = known_summary(op)
+                if summary is not None:
+                    self._uses.add(summary)
                 return
             if definition is not None:
                 _check_before_regions(op, definition)
@@ -335,9 +335,7 @@ class Verifier:
             if target._region is not region:
                 raise Invalid("branching to block of a different region", op=last)
         if needs_terminator and not last._signature.bits & (IS_TERMINATOR | IS_UNREGISTERED):
-            from ..text.writing import snippet
-
-            problem = f"block with no terminator, has {snippet(last, True)}"
+            problem = f"block with no terminator, has {UPWARD.snippet(last, True)}"
             raise Invalid(problem, op=last, prefix=False)
 
     def _check_distant_use(self, user: Operation, index: int, value: Value) -> None:
@@ -510,7 +508,7 @@ def _encloses(outer: Block, inner: Block) -> bool:
 def verify_or_raise(op: Operation) -> None:
     verifier = Verifier(op.context)
     with HEADROOM:
-        for _ in op.walk():  # opens every flat body, if isolation allows
+        for _ in op.walk():  # opens every closed body, if isolation allows
             pass
         if not verifier.verify(op):
             text = "".join([op.context.format_diagnostic(each) for each in verifier.diagnostics])

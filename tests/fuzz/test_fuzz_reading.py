@@ -11,10 +11,9 @@ from fuzz.generate import Generator, seeds
 from support import parse
 
 from nestpass.ir import Context, ParseError, PrintOptions
+from nestpass.ir.body import Body, BodyPrinter, can_print_apart, write
 from nestpass.ir.body.packing import pack, replace_body
 from nestpass.ir.text import lines
-from nestpass.ir.text.printer import PrintMemo
-from nestpass.ir.text.writing import can_print_apart, print_apart, write
 
 EXACT = PrintOptions(generic=True, debug_info=True)
 STYLES = [
@@ -96,12 +95,12 @@ def test_printing_apart_joins_to_the_same_text():
         options = generator.choice(STYLES)
         module = parse(generator.module())
         expected = module.to_text(options)
-        workers = [PrintMemo(options, options.generic) for _ in range(2)]
+        workers = [BodyPrinter(options, None) for _ in range(2)]
         functions = [op for op in module.walk() if op.name == "func.func"]
         generator.shuffle(functions)
         for op in functions:
             if can_print_apart(op.parent_op, options):
-                body = print_apart(op, op.parent_op, generator.choice(workers))
+                body = generator.choice(workers).print(Body(op))
                 replace_body(op, pickle.loads(pickle.dumps(body)))
         assert "".join(write(module, options._replace(assume_verified=True))) == expected
 

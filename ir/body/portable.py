@@ -6,15 +6,24 @@ import json
 import marshal
 from typing import Any, Final
 
-from ...ir import Attribute, Diagnostic, Location
-from ...ir.attributes.locations import located
-from ...ir.body.forms import FlatBody, PackedBody, Summary
-from ...ir.body.packing import ATTRIBUTE_CLASSES, Packer, unpack_attributes
-from ...ir.text.source import Source
+from ..attributes.base import Attribute
+from ..attributes.locations import Location, located
+from ..core import Operation, has_no_blocks
+from ..core.stored import Printed, StoredBody, Summary, stored_body
+from ..diagnostics import Diagnostic
+from ..text.source import Source
+from .changes import Change, Header
+from .packing import ATTRIBUTE_CLASSES, PackedBody, Packer, pack, unpack_attributes
+from .printing import PrintedBody
 
 # A place is `line << 32 | column`. No other number of a packed body is so large.
 _LINE: Final = 32
 _LONGEST_NUMBER: Final = 64
+# What a change says of the body.
+_SAME: Final = "same"
+_EMPTY: Final = "empty"
+_PACKED: Final = "packed"
+_PRINTED: Final = "printed"
 _ENCODER: Final = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
@@ -128,7 +137,30 @@ class Exporter:
         notes = [self.diagnostic(each) for each in diagnostic.notes]
         return [diagnostic.severity, diagnostic.message, self.attribute(diagnostic.location), notes]
 
-    def packed(self, body: FlatBody) -> list[Any]:
+    def body(self, op: Operation) -> list[Any] | None:
+        """The body of `op`, which is not text, for a key."""
+        return None if has_no_blocks(op) else self.packed(stored_body(op) or pack(op, None))
+
+    def change(self, change: Change | None) -> tuple[list[Any] | None, list[Any], str]:
+        """The header, the body, and apart from that any printed text."""
+        if change is None:
+            return None, [_SAME], ""
+        new, stored = change.header, change.body
+        header: list[Any] | None = None
+        if new is not None:
+            header = [self.attribute(new.properties), self.attribute(new.attributes)]
+            header += [self.position(new.location, new.place), new.name, new.regions]
+            header.append(change.replaces)
+        if stored is None:
+            return header, [_EMPTY], ""
+        final = stored.printed()
+        if final is None:
+            return header, [_PACKED, self.packed(stored)], ""
+        rows = [[key, *each] for key, each in final.definitions.items()]
+        counts = [final.values, final.arguments]
+        return header, [_PRINTED, counts, final.visits, final.pinned, rows], final.text
+
+    def packed(self, body: StoredBody) -> list[Any]:
         """A packed body's size, tables, numbers, which of those are places, and inner bodies."""
         if not isinstance(body, PackedBody):
             raise Uncacheable("it holds a body that is still text")
@@ -207,11 +239,32 @@ class Importer:
         notes = [self.diagnostic(each) for each in data[3]]
         return Diagnostic(data[0], data[1], self.attributes[data[2]], notes)
 
+    def change(
+        self, header: list[Any] | None, body: list[Any], text: str, summary: Summary | None
+    ) -> Change | None:
+        if body[0] == _SAME:
+            return None
+        stored: StoredBody | None = None
+        if body[0] == _PACKED:
+            stored = self.packed(body[1], summary)
+        elif body[0] == _PRINTED:
+            _, counts, visits, pinned, rows = body
+            definitions = {key: (stem, depth, each) for key, stem, depth, each in rows}
+            final = Printed(text, (counts[0], counts[1]), visits, pinned, definitions)
+            stored = PrintedBody(final, summary)
+        if header is None:
+            return Change(None, stored, False)
+        properties, attributes, where, name, regions, replaces = header
+        location, place = self.position(where)
+        known = self.attributes
+        new = Header(name, known[properties], known[attributes], location, place, regions)
+        return Change(new, stored, replaces)
+
     def packed(self, data: list[Any], summary: Summary | None) -> PackedBody:
         size, rows, signatures, numbers, places, inner = data
         numbers = numbers.copy()
         _shift(numbers, places, self._base)
-        bodies: list[FlatBody] = [self.packed(body, self.summary(its)) for body, its in inner]
+        bodies: list[StoredBody] = [self.packed(body, self.summary(its)) for body, its in inner]
         tables = marshal.dumps((self._rows(rows), [tuple(x) for x in signatures], numbers), 2)
         return PackedBody(size, summary, tables, bodies)
 

@@ -1,0 +1,109 @@
+"""Bodies that a task has printed. Nothing can be done with one but to join it into the output."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, Final, cast
+
+from ..core import Operation, describe, parent_of, stands_alone
+from ..core.stored import Printed, StoredBody, Summary, printed_text
+from ..errors import IRError
+from ..text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
+from ..text.join import Join
+from ..text.options import PrintOptions
+from ..text.plain import PlainAliases
+from ..text.printer import PrintMemo
+from ..text.writing import all_printed, plain_aliases_around, print_apart
+from ..traits import IS_ISOLATED
+from ..verify.verifier import Verifier
+from .state import Body
+
+_COMPARED: Final = PrintOptions(generic=True, local_scope=True)
+_LOCATION_TOKEN: Final = r'"(?:[^"\\]|\\.)*"|\0[^\0]*\0| loc\(|[()]'
+
+
+class PrintedBody(StoredBody):
+    def __init__(self, final: Printed, summary: Summary | None) -> None:
+        super().__init__(len(final.text), summary)
+        self.final = final
+
+    def load(self, op: Operation) -> None:
+        raise IRError(f"the body of {describe(op)} is gone: it was compiled straight to text")
+
+    def printed(self) -> Printed | None:
+        return self.final
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PrintedBody, (self.final, self.summary)
+
+
+def is_printable_apart(op: Operation) -> bool:
+    """Whether a task can print `op`, given `can_print_apart` of its parent."""
+    return op._signature.bits & IS_ISOLATED != 0 and stands_alone(op) and not all_printed(op)
+
+
+class BodyPrinter:
+    """Prints bodies on one thread. The join must have all of them: it defines each alias once."""
+
+    def __init__(self, options: PrintOptions, plain: PlainAliases | None) -> None:
+        self._memo = PrintMemo(options, options.generic, plain)
+
+    def print(self, body: Body) -> StoredBody:
+        """The final text of a verified body. Hand it to `body.put`."""
+        return PrintedBody(print_apart(body.op, parent_of(body.op), self._memo), body.summary)
+
+    def portable(self, printed: StoredBody, file_in_text: tuple[str, ...]) -> StoredBody | None:
+        """A copy with all its definitions, unless the text depends on the input that it is from."""
+        final, known = cast(PrintedBody, printed).final, self._memo.speller.definitions
+        definitions: Definitions = {}
+        pending = [*final.visits, *final.pinned, *alias_keys(final.text)]
+        while pending:
+            key = pending.pop()
+            if key not in definitions:
+                definitions[key] = known[key]
+                pending += alias_keys(known[key][2])
+        text = "".join([final.text, *[each[2] for each in definitions.values()]])
+        if "\0" in text and any(x[0] in (DISTINCT, RESOURCE) for x in text.split("\0")[1::2]):
+            return None
+        if any(each in text for each in file_in_text):
+            return None
+        counts = (final.values, final.arguments)
+        copy = Printed(final.text, counts, final.visits, final.pinned, definitions)
+        return PrintedBody(copy, printed.summary)
+
+
+def same_definition(existing: Operation, symbol: Operation, output: PrintOptions | None) -> bool:
+    """Whether two symbols are equal, locations aside. `existing` may be printed for `output`."""
+    final, parent = printed_text(existing), parent_of(existing)
+    if final is None or parent is None:
+        return not all_printed(existing) and existing.to_text(_COMPARED) == symbol.to_text(
+            _COMPARED
+        )
+    if output is None or not Verifier(symbol.context).verify(symbol):
+        return False
+    other = print_apart(symbol, parent, PrintMemo(output, output.generic))
+    texts = [_without_locations(final.text), _without_locations(other.text)]
+    if texts[0] == texts[1] or "\0" not in texts[0]:
+        return texts[0] == texts[1]
+    # One alias may have two keys, and a worker defines each only in the first body that uses it.
+    definitions = other.definitions
+    for each in all_printed(parent).values():
+        definitions.update(each.definitions)
+    join = Join(definitions, plain_aliases_around(parent))
+    join.name_aliases(alias_keys(texts[0] + texts[1]), [], False)
+    return join.fill(texts[0]) == join.fill(texts[1])
+
+
+def _without_locations(text: str) -> str:
+    pieces: list[str] = []
+    start = depth = 0
+    for token in re.finditer(_LOCATION_TOKEN, text):
+        if not depth:
+            if token[0] == " loc(":
+                pieces.append(text[start : token.start()])
+                depth = 1
+        elif token[0] == ")":
+            depth, start = depth - 1, token.end()
+        elif token[0] in ("(", " loc("):
+            depth += 1
+    return "".join(pieces) + text[start:]

@@ -1,0 +1,330 @@
+"""One operation's body, from the start of a task on it until the join."""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import Any, Final
+
+from ..attributes.base import require
+from ..core import (
+    STALE,
+    Operation,
+    blocks_in,
+    check_live,
+    describe,
+    destroy,
+    guard_of,
+    has_no_blocks,
+    open_regions,
+    parent_of,
+    refuse,
+    set_guard,
+    set_tag,
+    source_of,
+    stand_in_for,
+    stands_alone,
+    take_place_of,
+)
+from ..core.guards import Guard
+from ..core.stored import StoredBody, Summary, replace_body, stored_body
+from ..errors import IsolationError
+from ..symbols import SymbolTable, nearest_table
+from ..text.scanner import parse_error
+from ..text.source import Source, Span
+from ..traits import IS_SYMBOL_TABLE
+from ..verify.symbols import Users, check_stand_ins
+from ..verify.verifier import Verifier
+from .changes import Change, Header, apply_change, header_of, inner_anchors, set_header
+from .input import TextBody, eager_error
+from .packing import CHARACTERS_PER_OP, AbsentBody, PackedBody, pack
+
+_TAGS: Final = count(1)
+
+
+class Findings:
+    """What reading input has shown: each body's summary by its offset, and the aliases parsed."""
+
+    def __init__(
+        self, summaries: dict[int, Summary] | None = None, aliases: list[str] | None = None
+    ) -> None:
+        self.summaries: dict[int, Summary] = summaries or {}
+        self.aliases: list[str] = aliases or []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Findings, (self.summaries, self.aliases)
+
+
+class Body:
+    """Knows the form of one body, and whether it is verified and unchanged since.
+
+    `size` is in characters of text, and `live_size` is the part of it that is objects.
+    """
+
+    def __init__(self, op: Operation) -> None:
+        self.op = op
+        self.original = op
+        self.guard = Guard(op, True)
+        self.size = 0
+        self.live_size = 0
+        self._stored = stored_body(op)
+        self._unread: list[tuple[Operation, TextBody]] = []
+        self._replacements: list[Operation] = []
+        self._summary: Summary | None = None
+        self._edits = 0
+        self._survey()
+
+    def _survey(self) -> None:
+        pending = [self.op]
+        while pending:
+            holder = pending.pop()
+            stored = stored_body(holder)
+            if stored is not None:
+                self.size += stored.size
+                if stored.summary is None and isinstance(stored, TextBody):
+                    self._unread.append((holder, stored))
+                continue
+            for region in holder._regions:
+                for block in blocks_in(region):
+                    inner = block._first
+                    while inner is not None:
+                        self.live_size += CHARACTERS_PER_OP
+                        if inner._regions:
+                            pending.append(inner)
+                        inner = inner._next
+        self.size += self.live_size + CHARACTERS_PER_OP
+
+    def attach(self) -> None:
+        """Put the guard on. From here on only the thread that has entered it sees the body."""
+        set_guard(self.original, self.guard)
+
+    def detach(self) -> None:
+        set_guard(self.original, None)
+        set_guard(self.op, None)
+
+    # Whether it is verified.
+
+    @property
+    def summary(self) -> Summary | None:
+        """What the body needs of outside symbols, if it is verified and unchanged since."""
+        return self._summary if self._edits == self.guard.edits else None
+
+    def mark_valid(self, summary: Summary) -> None:
+        self._summary, self._edits = summary, self.guard.edits
+
+    @property
+    def is_edited(self) -> bool:
+        return self.guard.edits > 0
+
+    def note_edit(self) -> None:
+        """Count a change that the guard has not seen, such as a nested adaptor's."""
+        self.guard.edits += 1
+
+    # Input text.
+
+    @property
+    def has_unread(self) -> bool:
+        """Whether it is, or holds, input that nobody has checked yet."""
+        for holder, text in self._unread:
+            if text.is_unread() and stored_body(holder) is text:
+                return True
+        return False
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether `open` has anything to do."""
+        return stored_body(self.op) is not None or len(self._unread) > 0
+
+    @property
+    def span(self) -> Span | None:
+        """Where the operation stands in the input, if it was still text when the task began."""
+        stored = self._stored
+        return stored.span if isinstance(stored, TextBody) else None
+
+    def input_summary(self, findings: Findings) -> Summary | None:
+        """The summary of the text at `span`, if that is checked."""
+        stored = self._stored
+        if not isinstance(stored, TextBody):
+            return None
+        return findings.summaries.get(stored.span.start, stored.summary)
+
+    def open(self, verifier: Verifier, findings: Findings) -> None:
+        """Make it objects, and check the input in it. Raises `ParseError`."""
+        op = self.op
+        for holder, text in self._unread:
+            if stored_body(holder) is text:
+                findings.aliases.extend(text.read(holder, verifier))
+            else:  # a hook or a message has read it since, but the join still needs its summary
+                verifier.verify(holder)
+            findings.summaries[text.span.start] = verifier.summary()
+        if self._stored is not None:
+            open_regions(op)
+            summary = self.input_summary(findings) or self._stored.summary
+            if summary is not None:
+                self.mark_valid(summary)
+        elif self._unread:  # a symbol table, whose rules span the bodies just read
+            if not verifier.verify(op):
+                raise parse_error(op.context, verifier.diagnostics)
+            self.mark_valid(verifier.summary())
+
+    def open_unreachable(self) -> Source | None:
+        """Read the input that no adaptor would reach; return the source that is left to check."""
+        op, source = self.op, source_of(self.op)
+        if source is not None and not source.unchecked_aliases:
+            source = None
+        for holder, text in self._unread:
+            if not text.is_unread():
+                continue
+            above = parent_of(holder)
+            while above is not None and above is not op and above._signature.bits & IS_SYMBOL_TABLE:
+                above = parent_of(above)
+            is_reached = above is op and op._signature.bits & IS_SYMBOL_TABLE != 0
+            if is_reached and (source is None or source is text.span.source):
+                source = text.span.source
+            else:
+                open_regions(holder)
+        return source
+
+    def close_again(self) -> None:
+        """Go back to the form that it began in, if it was only read."""
+        if self._stored is not None and stored_body(self.op) is None and not self.is_edited:
+            replace_body(self.op, self._stored)
+
+    # Results.
+
+    def put(self, stored: StoredBody) -> None:
+        """Drop the objects for a stored form of them."""
+        replace_body(self.op, stored)
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.op is not self.original
+
+    def replace(self, new: Operation) -> None:
+        """Go on with a detached operation instead. Siblings see the old one until the `join`."""
+        require(new, Operation, "an anchor's replacement")
+        old = self.op
+        check_live(new)
+        if old._block is None:
+            refuse(old, "cannot be replaced: it is in no block")
+        if not stands_alone(old):
+            refuse(old, "cannot be replaced: it has operands, results or successors")
+        if new._block is not None or guard_of(new) is not None or not stands_alone(new):
+            takes = "a detached operation without operands, results or successors"
+            refuse(new, f"cannot replace {describe(old)}: that takes {takes}")
+        stand_in_for(new, old)
+        self._replacements.append(new)
+        self.op = new
+        self.note_edit()
+
+    def undo_replacement(self) -> None:
+        """Destroy what `replace` was given. What was moved out of the original is lost."""
+        for each in self._replacements:
+            set_guard(each, None)
+            destroy(each, STALE)
+        self._replacements, self.op = [], self.original
+
+    @property
+    def must_pack(self) -> bool:
+        """Whether `change` has objects to pack."""
+        return self.is_edited and stored_body(self.op) is None and not has_no_blocks(self.op)
+
+    def change(self, verifier: Verifier, stored: StoredBody | None = None) -> Change | None:
+        """What the task has done, if anything. `stored` is the body, if the caller has made one."""
+        op = self.op
+        stored = stored or stored_body(op)
+        if not self.is_edited and (stored is None or stored is self._stored):
+            return None
+        if stored is None and not has_no_blocks(op):
+            owner = self.guard.owner
+            self.guard.enter()  # for the verifiers of the bodies inside
+            try:
+                stored = pack(op, self.summary, verifier)
+            finally:
+                self.guard.owner = owner
+        header = header_of(op)
+        is_same = not self.is_replaced and header == self._first_header()
+        return Change(None if is_same else header, stored, self.is_replaced)
+
+    def _first_header(self) -> Header:
+        guard, regions = self.guard, len(self.original._regions)
+        own = guard.signature
+        return Header(
+            own.name, own.properties, own.attributes, guard.location, guard.place, regions
+        )
+
+    def join(self, change: Change | None) -> Operation:
+        """Apply what was done elsewhere, link a replacement in, and return what stands there."""
+        if change is not None:
+            self.undo_replacement()
+            self.op = apply_change(self.op, change)
+        new = self.op
+        if new is not self.original:
+            take_place_of(new, self.original)
+            self._replacements = [each for each in self._replacements if each is not new]
+            self.original = new
+            self.undo_replacement()
+        return new
+
+    # The way to another process.
+
+    def to_send(self) -> StoredBody | None:
+        op = self.op
+        if stored_body(op) is not None or has_no_blocks(op):
+            return stored_body(op)
+        for inner in inner_anchors(op):
+            set_tag(inner, next(_TAGS))
+        return pack(op, None)
+
+    @staticmethod
+    def received(op: Operation, sent: StoredBody | None) -> Body:
+        """Put what `to_send` gave into a worker's copy of the header, and attach it."""
+        replace_body(op, sent)
+        pending = [op]
+        while pending:  # open all that was objects, so that the survey finds the unread input
+            holder = pending.pop()
+            stored = stored_body(holder)
+            if isinstance(stored, PackedBody) and stored.summary is None:
+                open_regions(holder)
+                pending.extend(inner_anchors(holder))
+        body = Body(op)
+        body.attach()
+        return body
+
+    def give_back(self) -> None:
+        """Undo `received`, so that the next task sees this header as it was."""
+        self.detach()
+        self.undo_replacement()
+        replace_body(self.op, None if self.guard.is_declaration else AbsentBody(0, None))
+        set_header(self.op, self._first_header())
+
+
+def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> None:
+    """Record which input under `parent` is now checked, or raise its errors about symbols.
+
+    Call it before the bodies are detached, while the headers still read as they began.
+    """
+    users: Users = {}
+    source: Source | None = None
+    for body, findings in results:
+        if not body._unread:
+            continue
+        source = body._unread[0][1].span.source
+        for _, text in body._unread:
+            summary = findings.summaries.get(text.span.start)
+            if summary is not None:
+                text.summary = summary
+                if not body.guard.signature.bits & IS_SYMBOL_TABLE:
+                    users.update(summary.users)
+        for name in findings.aliases:
+            source.unchecked_aliases.pop(name, None)
+    table = nearest_table(parent)
+    if source is None or table is None or not users:
+        return
+    try:
+        if check_stand_ins(parent.context, users, SymbolTable(table)) is None:
+            return
+    except IsolationError:
+        pass  # a reference into a sibling, which only a reading of everything can settle
+    error = eager_error(parent.context, source)
+    if error is not None:
+        raise error

@@ -1,0 +1,31 @@
+"""The one way from this package to those above it, which it must not import.
+
+`op.verify()`, `str(op)` and `context.parse(...)` are methods for the user's sake, but their work is
+done higher up. `ir/wiring.py` fills these slots when `nestpass.ir` is imported.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Final
+
+if TYPE_CHECKING:
+    from ..attributes.locations import Location
+    from ..diagnostics import Diagnostic
+    from ..text.options import PrintOptions
+    from .blocks import Block, Region
+    from .context import Context
+    from .operations import Operation
+
+
+class Upward:
+    parse: Callable[[Context, str, str, int, bool, bool], Operation]
+    verify: Callable[[Operation], None]
+    to_text: Callable[[Operation, PrintOptions | None], str]
+    snippet: Callable[[Operation, bool], str]
+    diagnostic_on: Callable[[Operation, str, str, Sequence[tuple[Location, str]], bool], Diagnostic]
+    clone_op: Callable[[Operation, dict[Any, Any]], Operation]
+    clone_blocks: Callable[[Region, Region, Block | None, dict[Any, Any]], list[Block]]
+
+
+UPWARD: Final = Upward()
