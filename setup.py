@@ -36,7 +36,13 @@ COMPILED = """
     passes/canonicalize/arith/comparisons.py passes/canonicalize/scf/slots.py
     passes/canonicalize/scf/loops.py passes/canonicalize/memref/casts.py
 """.split()
-INTERPRETED = ["__init__.py", "options.py", "actions.py", "attribute_view.py"]
+INTERPRETED = [
+    "__init__.py",
+    "options.py",
+    "actions.py",
+    "parameter_format.py",
+    "attribute_view.py",
+]
 # mypyc writes one large C file. The first flag spreads the work on it over the cores. The
 # second drops a warning whose search would take half of the time.
 QUICKER = ["-flto=auto", "-Wno-misleading-indentation"]

@@ -1,5 +1,8 @@
 """MLIR's IR: operations, types and attributes, their text, and their verifier."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from . import traits, wiring
 from .attributes.affine import AffineExpr, AffineMapAttr, IntegerSetAttr
 from .attributes.base import Attribute, Type, TypedAttr
@@ -76,6 +79,10 @@ from .text.parser import Parser
 from .text.printer import Printer
 from .traits import Effect, Trait
 
+if TYPE_CHECKING:
+    from .declare import parameters
+    from .declare.enums import Enum
+
 wiring.connect()
 
 __all__ = [
@@ -107,6 +114,7 @@ __all__ = [
     "Effect",
     "EffectsOn",
     "ElementsAttr",
+    "Enum",
     "FileLocation",
     "FloatAttr",
     "FloatType",
@@ -161,8 +169,20 @@ __all__ = [
     "element_type_of",
     "erase_blocks",
     "is_internal_symbol",
+    "parameters",
     "register_dialect",
     "replace_all_uses",
     "symbol_uses",
     "traits",
 ]
+
+# These are imported on first use, as many runs need none. Each is a module, or a name in one.
+_HOMES = {"Enum": ".declare.enums", "parameters": ".declare.parameters"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        home = import_module(_HOMES[name], __name__)
+        return home if _HOMES[name].endswith("." + name) else getattr(home, name)

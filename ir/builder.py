@@ -23,7 +23,7 @@ from .core import (
     set_successors,
 )
 from .core.context import Context
-from .declare.definition import SEGMENTS
+from .declare.definition import RESULT_SEGMENTS, SEGMENTS
 from .errors import IRError
 
 
@@ -65,7 +65,7 @@ class Builder:
         self,
         name: str,
         operands: Sequence[Value | Sequence[Value]] = (),
-        result_types: Sequence[Type] = (),
+        result_types: Sequence[Type | Sequence[Type]] = (),
         attributes: Mapping[str, object] | None = None,
         *,
         properties: Mapping[str, object] | None = None,
@@ -76,8 +76,9 @@ class Builder:
         """Make an operation with `regions` empty regions, and insert it.
 
         An entry of `operands` may be a list: with one entry for each declared operand,
-        `operandSegmentSizes` is filled in. Declared attributes become properties by themselves;
-        `properties` is for operations whose declaration is light or missing.
+        `operandSegmentSizes` is filled in. So it is for `result_types`. Declared attributes become
+        properties by themselves; `properties` is for operations whose declaration is light or
+        missing.
         """
         if not name or "\0" in name:
             raise IRError(f"{name!r} cannot name an operation")
@@ -90,7 +91,13 @@ class Builder:
                 values.append(cast(Value, each))
         for value in values:
             check_usable(value)
-        for type in result_types:
+        types: list[Type] = []
+        for group in result_types:
+            if isinstance(group, (list, tuple)):
+                types.extend(group)
+            else:
+                types.append(cast(Type, group))
+        for type in types:
             require(type, Type, "a result's type")
         for block in successors:
             require(block, Block, "a successor")
@@ -106,7 +113,11 @@ class Builder:
                     raise IRError(f"'{name}' needs one entry of operands for each of: {groups}")
                 sizes = [1 if isinstance(each, Value) else len(each) for each in operands]
                 own = DictAttr.get({**own.entries, SEGMENTS: DenseArrayAttr.get(sizes, I32)})
-        signature = kind.signature(own, others, tuple(result_types))
+        if definition is not None and definition.has_result_segments:
+            if not all(isinstance(group, Type) for group in result_types):
+                sizes = [1 if isinstance(group, Type) else len(group) for group in result_types]
+                own = DictAttr.get({**own.entries, RESULT_SEGMENTS: DenseArrayAttr.get(sizes, I32)})
+        signature = kind.signature(own, others, tuple(types))
         if location is None:
             op = Operation(signature, tuple(values), self._location, self._place)
         else:

@@ -6,13 +6,15 @@ from . import cloning
 from .attributes.base import ALONE
 from .body import input
 from .core.upward import UPWARD
-from .text import join, writing
+from .text import join, reading, writing
 from .verify import verifier
 
 
 def connect() -> None:
     ALONE.spell = join.spell_alone
     UPWARD.parse = input.parse
+    UPWARD.parse_type = reading.read_type
+    UPWARD.parse_attribute = reading.read_attribute
     UPWARD.verify = verifier.verify_or_raise
     UPWARD.to_text = writing.to_text
     UPWARD.snippet = writing.snippet

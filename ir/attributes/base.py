@@ -241,5 +241,10 @@ def is_split(attribute: Attribute) -> bool:
     return attribute._is_split
 
 
+def text_length(attribute: Attribute) -> int:
+    """Roughly how long its text is."""
+    return attribute._weight
+
+
 def has_symbol_refs(attribute: Attribute) -> bool:
     return attribute._has_symbol_refs

@@ -1,25 +1,38 @@
-"""Attributes and types of dialects, kept as their text around the attributes that they mention."""
+"""Attributes and types of dialects, kept as their text around the attributes that they mention.
+
+One that is declared with parameters has a single text for each value, and answers for them by name.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Final, cast
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Final, cast
 
+from ..limits import MAX_NESTING
 from .base import Attribute, Speller, Type, TypedAttr, unique, word_end
 from .types import NONE
+
+if TYPE_CHECKING:
+    from ..declare.parametric import Parametric
+
+Parts = tuple[str | Attribute, ...]
 
 # LLVM's metadata forms large shared graphs, so it prints through aliases, named as in MLIR.
 _LLVM_METADATA: Final = ("di_", "tbaa_", "loop_", "alias_scope", "access_group")
 
+DECLARERS: Final[list[Callable[[str, str], Parametric | None]]] = []
+"""Each finds a declaration by its dialect, and its mnemonic with the sigil."""
 
-def _mnemonic(parts: tuple[str | Attribute, ...]) -> str:
+
+def _mnemonic(parts: Parts) -> str:
     text = parts[0] if parts else ""
     if not isinstance(text, str) or not text[:1].isalpha():
         return ""
     return text[: word_end(text, 0, len(text))].partition("$")[0]
 
 
-def _spell(sigil: str, dialect: str, parts: tuple[str | Attribute, ...], speller: Speller) -> str:
+def _spell(sigil: str, dialect: str, parts: Parts, speller: Speller) -> str:
     body = "".join([each if isinstance(each, str) else speller.spell(each) for each in parts])
     mnemonic = _mnemonic(parts)
     rest = body[len(mnemonic) :]
@@ -28,32 +41,83 @@ def _spell(sigil: str, dialect: str, parts: tuple[str | Attribute, ...], speller
     return f"{sigil}{dialect}<{body}>"
 
 
-def _parts(body: str | Iterable[str | Attribute]) -> tuple[str | Attribute, ...]:
+def _declaration(sigil: str, dialect: str, parts: Parts) -> Parametric | None:
+    for find in DECLARERS:
+        found = find(dialect, sigil + _mnemonic(parts))
+        if found is not None:
+            return found
+    return None
+
+
+def checked_parts(body: str | Iterable[str | Attribute]) -> Parts:
     parts = (body,) if isinstance(body, str) else tuple(body)
     if any(isinstance(each, str) and "\0" in each for each in parts):
         raise ValueError("a dialect attribute or type cannot hold a NUL character")
     return parts
 
 
+def _parts(sigil: str, dialect: str, body: str | Iterable[str | Attribute]) -> Parts:
+    parts = checked_parts(body)
+    declaration = _declaration(sigil, dialect, parts)
+    return parts if declaration is None else declaration.canonical(parts)
+
+
+def _declared_alias(sigil: str, dialect: str, parts: Parts) -> str:
+    declaration = _declaration(sigil, dialect, parts)
+    return sigil + declaration.alias if declaration is not None and declaration.alias else ""
+
+
+def _parameters(sigil: str, dialect: str, parts: Parts, type: Type) -> dict[str, Any]:
+    declaration = _declaration(sigil, dialect, parts)
+    return {} if declaration is None else declaration.values_of(parts, type)
+
+
+def snake_case(name: str) -> str:
+    """`element_type` for `elementType`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def _parameter(holder: DialectAttr | DialectType, name: str) -> Any:
+    if not name.startswith("_"):
+        values = parameters_of(holder)
+        if name in values:
+            return values[name]
+        for key in values:
+            if key.lower().replace("_", "") == name.replace("_", ""):
+                return values[key]
+    raise AttributeError(f"'{type(holder).__name__}' object has no attribute '{name}'")
+
+
 class DialectAttr(TypedAttr):
     """`#dialect.mnemonic<...>`. `parts` is what follows the dot: text, and attributes in it."""
 
-    def __init__(self, dialect: str, parts: tuple[str | Attribute, ...], type: Type) -> None:
+    def __init__(self, dialect: str, parts: Parts, type: Type) -> None:
         super().__init__(type)
         self.dialect = dialect
         self.parts = parts
+        self._values: dict[str, Any] | None = None
 
     @staticmethod
     def get(dialect: str, body: str | Iterable[str | Attribute], type: Type = NONE) -> DialectAttr:
         """For example `DialectAttr.get("acme", "mode<fast>")`."""
-        return cast(DialectAttr, unique((DialectAttr, dialect, _parts(body), type)))
+        return cast(DialectAttr, from_parts("#", dialect, _parts("#", dialect, body), type))
 
     @property
     def mnemonic(self) -> str:
         return _mnemonic(self.parts)
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Its declared parameters by name. Each is also an attribute, in snake case too."""
+        return parameters_of(self).copy()
+
+    def __getattr__(self, name: str) -> Any:
+        return _parameter(self, name)
+
     def _alias_name(self) -> str:
-        mnemonic = self.mnemonic if self.dialect == "llvm" else ""
+        if self.dialect != "llvm":
+            return _declared_alias("#", self.dialect, self.parts)
+        mnemonic = self.mnemonic
         is_metadata = mnemonic.startswith(_LLVM_METADATA) and mnemonic != "di_expression"
         return "#" + mnemonic if is_metadata else ""
 
@@ -65,19 +129,68 @@ class DialectAttr(TypedAttr):
 class DialectType(Type):
     """`!dialect.mnemonic<...>`. `parts` is what follows the dot: text, and attributes in it."""
 
-    def __init__(self, dialect: str, parts: tuple[str | Attribute, ...]) -> None:
+    def __init__(self, dialect: str, parts: Parts) -> None:
         super().__init__()
         self.dialect = dialect
         self.parts = parts
+        self._values: dict[str, Any] | None = None
 
     @staticmethod
     def get(dialect: str, body: str | Iterable[str | Attribute]) -> DialectType:
         """For example `DialectType.get("llvm", "ptr<1>")`."""
-        return cast(DialectType, unique((DialectType, dialect, _parts(body))))
+        return cast(DialectType, from_parts("!", dialect, _parts("!", dialect, body), NONE))
 
     @property
     def mnemonic(self) -> str:
         return _mnemonic(self.parts)
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Its declared parameters by name. Each is also an attribute, in snake case too."""
+        return parameters_of(self).copy()
+
+    def __getattr__(self, name: str) -> Any:
+        return _parameter(self, name)
+
+    def _alias_name(self) -> str:
+        return "" if self.dialect == "llvm" else _declared_alias("!", self.dialect, self.parts)
+
     def _spell(self, speller: Speller) -> str:
         return _spell("!", self.dialect, self.parts, speller)
+
+
+def from_parts(sigil: str, dialect: str, parts: Parts, type: Type) -> DialectAttr | DialectType:
+    """The attribute or type with just these parts, whatever is declared."""
+    if sigil == "#":
+        return cast(DialectAttr, unique((DialectAttr, dialect, parts, type)))
+    return cast(DialectType, unique((DialectType, dialect, parts)))
+
+
+def parameters_of(holder: DialectAttr | DialectType) -> dict[str, Any]:
+    """Its parameters, not to be changed. One that came from another process reads its text."""
+    values = holder._values
+    if values is None:
+        if isinstance(holder, DialectAttr):
+            values = _parameters("#", holder.dialect, holder.parts, holder.type)
+        else:
+            values = _parameters("!", holder.dialect, holder.parts, NONE)
+        holder._values = values or None  # it may yet be declared
+    return values
+
+
+def set_parameters(holder: DialectAttr | DialectType, values: dict[str, Any]) -> None:
+    """Give it the parameters that its text was spelled from. They count towards its depth."""
+    depth = _depth_of(values.values()) + 1
+    if depth > MAX_NESTING:
+        raise ValueError(f"attributes and types may nest at most {MAX_NESTING} deep")
+    holder._values, holder._depth = values, max(holder._depth, depth)
+
+
+def _depth_of(values: Iterable[Any]) -> int:
+    depth = 0
+    for each in values:
+        if isinstance(each, tuple):
+            depth = max(depth, _depth_of(each))
+        elif isinstance(each, Attribute):
+            depth = max(depth, each._depth)
+    return depth

@@ -9,13 +9,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..attributes.base import require
-from ..declare.dialect import Dialect, definition_in, forget_declared, origin_of
+from ..attributes.dialect import DECLARERS
+from ..declare.dialect import (
+    Dialect,
+    definition_in,
+    forget_declared,
+    newest_dialects,
+    origin_of,
+    parametric_in,
+)
 from ..diagnostics import Diagnostic, line_on_disk, render
 from ..errors import IRError
 from .signature import OpKind
 from .upward import UPWARD
 
 if TYPE_CHECKING:
+    from ..attributes.base import Attribute, Type
+    from ..declare.parametric import Parametric
     from ..text.source import Source
     from .operations import Operation
 
@@ -106,6 +116,14 @@ class Context:
         require(text, str, "the text to parse")
         return UPWARD.parse(self, text, filename, first_line, implicit_module, lazy)
 
+    def parse_type(self, text: str) -> Type:
+        """The type that `text` spells, such as `"memref<4xf32>"`. Raises `ParseError`."""
+        return UPWARD.parse_type(self, text)
+
+    def parse_attribute(self, text: str) -> Attribute:
+        """The attribute that `text` spells, such as `"[1, 2]"`. Raises `ParseError`."""
+        return UPWARD.parse_attribute(self, text)
+
     def add_diagnostic_handler(self, handler: Callable[[Diagnostic], object]) -> None:
         """Send diagnostics to `handler` instead of standard error.
 
@@ -159,6 +177,23 @@ def find_dialect(context: Context, name: str) -> Dialect | None:
         found = cast(Dialect, import_module(f"{package}.dialects.{name}").DIALECT)
         _LOADED[name] = found
     return found
+
+
+def context_with_all_dialects() -> Context:
+    """A context in which the text of any type or attribute that was made so far reads again."""
+    context = Context(allow_unregistered_dialects=True)
+    context._added = {name: each for name, each in newest_dialects().items() if name not in _STOCK}
+    return context
+
+
+def _find_parametric(name: str, key: str) -> Parametric | None:
+    dialect = newest_dialects().get(name)
+    if name in _STOCK:
+        dialect = _LOADED.get(name) or dialect or find_dialect(Context(), name)
+    return None if dialect is None else parametric_in(dialect, key)
+
+
+DECLARERS.append(_find_parametric)
 
 
 def op_kind(context: Context, name: str) -> OpKind:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Final
 
 if TYPE_CHECKING:
+    from ..attributes.base import Attribute, Type
     from ..attributes.locations import Location
     from ..diagnostics import Diagnostic
     from ..text.options import PrintOptions
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 class Upward:
     parse: Callable[[Context, str, str, int, bool, bool], Operation]
+    parse_type: Callable[[Context, str], Type]
+    parse_attribute: Callable[[Context, str], Attribute]
     verify: Callable[[Operation], None]
     to_text: Callable[[Operation, PrintOptions | None], str]
     snippet: Callable[[Operation, bool], str]

@@ -14,6 +14,7 @@ from ..attributes.builtin import (
     IntegerAttr,
     StringAttr,
     SymbolRefAttr,
+    spell_integer,
 )
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import (
@@ -58,12 +59,17 @@ class Constraint:
         self.is_optional = False
         self.default: Attribute | None = None
         self.stores_default = False
+        self.is_property = False  # one that `attr-dict` never prints
+        self.segments = ""  # of a variadic of variadics: the attribute with the sizes of its groups
 
 
-def variadic(constraint: Constraint) -> Constraint:
-    """Any number of operands, results, regions or successors."""
+def variadic(constraint: Constraint, segments: str = "") -> Constraint:
+    """Any number of operands, results, regions or successors.
+
+    Operands may form any number of groups: `segments` names the `array<i32>` of their sizes.
+    """
     changed = copy(constraint)
-    changed.is_variadic = True
+    changed.is_variadic, changed.segments = True, segments
     return changed
 
 
@@ -119,13 +125,22 @@ def dense_array_attr(element_type: IntegerType) -> Constraint:
     """An `array<i64: 1, 2>`, written `[1, 2]` in custom syntax."""
 
     def parse(parser: Parser) -> Attribute:
-        return DenseArrayAttr.get(parser.enclosed("[", parser.integer, "]"), element_type)
+        def item() -> int:
+            word = parser.optional_keyword(("true", "false")) if element_type is I1 else ""
+            return int(word == "true") if word else parser.integer()
+
+        if parser.at("#"):
+            return parser.attribute()
+        return DenseArrayAttr.get(parser.enclosed("[", item, "]"), element_type)
+
+    def spell(printer: Printer, each: DenseArrayAttr) -> str:
+        return f"[{', '.join([spell_integer(value, element_type) for value in each.values])}]"
 
     return Constraint(
         f"i{element_type.width} dense array attribute",
         lambda each: isinstance(each, DenseArrayAttr) and each.element_type is element_type,
         parse=parse,
-        spell=lambda printer, each: str(list(each.values)),
+        spell=spell,
     )
 
 

@@ -10,7 +10,7 @@ from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import I32
 from ..interfaces import Interface
 from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, Trait, bits_of
-from .constraints import ANY_REGION, Constraint, defaulted, dense_array_attr
+from .constraints import ANY_REGION, Constraint, defaulted, dense_array_attr, optional
 
 if TYPE_CHECKING:
     from ..core import Operation
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 Hooks = tuple[Callable[["Parser", "OpState"], None], Callable[["Printer", "Operation"], None]]
 
+InferResults = Callable[[Mapping[str, Sequence[Type]], Mapping[str, Attribute]], Sequence[Type]]
+
 SEGMENTS = "operandSegmentSizes"
+RESULT_SEGMENTS = "resultSegmentSizes"
 
 
 class SameType:
@@ -56,10 +59,13 @@ class DerivedType:
 class Directive:
     """The code behind `custom<Name>($a, $b)`. Both functions also get the names, `"a"` and `"b"`.
 
-    They are called as `parse(parser, state, *names)` and `print(printer, op, *names)`.
+    They are called as `parse(parser, state, *names)` and `print(printer, op, *names)`. In the
+    format of a type or attribute, both get its parameters, as a `dict`, in second place. An
+    argument in `type(...)` or `ref(...)` is its name too. Where the directive opens an optional
+    group, `parse` returns `False` if there is nothing to read.
     """
 
-    def __init__(self, parse: Callable[..., None], print: Callable[..., None]) -> None:
+    def __init__(self, parse: Callable[..., object], print: Callable[..., None]) -> None:
         self.parse = parse
         self.print = print
 
@@ -70,9 +76,13 @@ class OpDefinition:
     Args:
         operands, results, attributes, regions, successors: each by name, with its constraint.
             The attributes are the operation's properties. With more than one operand of
-            variable length, `operandSegmentSizes` is declared too.
+            variable length, `operandSegmentSizes` is declared too, and for results
+            `resultSegmentSizes`, without which their groups are of one size.
+        segments: off if groups of variable length are all of one size, which then is not stored.
         traits: `Trait`s and `Interface` instances.
         types: `SameType` and `DerivedType` rules, which custom syntax also uses to infer types.
+        infer_results: gives the result types where custom syntax has none, from the types of the
+            operands and from the attributes, both by name.
         effects: `Effect` bits, or a function from the attributes to them. The default is
             unknown, or none with the trait `PURE` or `RECURSIVE_EFFECTS`.
         parent: the operations that may hold this one.
@@ -103,6 +113,8 @@ class OpDefinition:
         successors: Mapping[str, Constraint] | None = None,
         traits: Sequence[Trait | Interface] = (),
         types: Sequence[SameType | DerivedType] = (),
+        segments: bool = True,
+        infer_results: InferResults | None = None,
         effects: int | Callable[[Mapping[str, Attribute]], int] | None = None,
         parent: Sequence[str] = (),
         terminator: str = "",
@@ -125,10 +137,14 @@ class OpDefinition:
         self.regions = dict(regions or {})
         self.constrains_regions = any(each is not ANY_REGION for each in self.regions.values())
         self.successors = dict(successors or {})
-        self.has_segments = sum(map(is_variable, self.operands.values())) > 1
-        if self.has_segments:
+        if SEGMENTS in self.attributes or (segments and _several_vary(self.operands)):
             empty = DenseArrayAttr.get([0] * len(self.operands), I32)
             self.attributes[SEGMENTS] = defaulted(dense_array_attr(I32), empty)
+        if RESULT_SEGMENTS in self.attributes or (segments and _several_vary(self.results)):
+            self.attributes[RESULT_SEGMENTS] = optional(dense_array_attr(I32))
+        self.has_segments = SEGMENTS in self.attributes
+        self.has_result_segments = RESULT_SEGMENTS in self.attributes
+        self.infer_results = infer_results
         self.traits = tuple(traits)
         self.interfaces = [each for each in traits if isinstance(each, Interface)]
         self.bits = HAS_SINGLE_BLOCK if terminator else 0
@@ -176,6 +192,10 @@ def _always(names: Sequence[str]) -> Callable[[Operation], Sequence[str]]:
 
 def is_variable(constraint: Constraint) -> bool:
     return constraint.is_variadic or constraint.is_optional
+
+
+def _several_vary(declared: Mapping[str, Constraint]) -> bool:
+    return sum(map(is_variable, declared.values())) > 1
 
 
 def split_groups(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Container, Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, cast
 
 from ..attributes.base import Attribute
 from ..attributes.dialect import DialectAttr
@@ -13,6 +13,7 @@ from ..interfaces import Interface
 from ..traits import Trait
 from .constraints import ANY, Constraint, defaulted
 from .definition import OpDefinition
+from .parametric import Parametric
 
 if TYPE_CHECKING:
     from ..text.parser import Parser
@@ -34,6 +35,21 @@ def _declaring(
     return op
 
 
+def _declaring_parametric(
+    sigil: str, make: Callable[Concatenate[str, P], Parametric]
+) -> Callable[Concatenate[Dialect, str, P], Parametric]:
+    def declare(self: Dialect, mnemonic: str, *args: P.args, **kwargs: P.kwargs) -> Parametric:
+        """Declare `!dialect.mnemonic`, a `DialectType`, or `#dialect.mnemonic`, a `DialectAttr`.
+
+        See `Parametric` for the arguments. The result's `get` builds one from its parameters.
+        """
+        made = make(f"{sigil}{self.name}.{mnemonic}", *args, **kwargs)
+        self._parametrics[sigil + mnemonic] = made
+        return made
+
+    return cast("Callable[Concatenate[Dialect, str, P], Parametric]", declare)
+
+
 class Dialect:
     """A dialect under declaration. An `open` one accepts operations that it does not declare."""
 
@@ -43,10 +59,11 @@ class Dialect:
         self.name = name
         self.is_open = open
         self._operations: dict[str, OpDefinition] = {}
-        self._normalizers: dict[str, Callable[[str], str]] = {}
+        self._parametrics: dict[str, Parametric] = {}
         self._module: str = sys._getframe(1).f_globals.get("__name__", "")
         self._serial = len(_DECLARED.setdefault((self._module, name), []))
         _DECLARED[self._module, name].append(self)
+        _NEWEST[name] = self
 
     op = _declaring(OpDefinition)
 
@@ -71,16 +88,11 @@ class Dialect:
         if self._operations.setdefault(definition.name, definition) is not definition:
             raise ValueError(f"'{definition.name}' is declared twice")
 
-    def attribute(self, mnemonic: str, normalize: Callable[[str], str] = str) -> None:
-        """Declare `#dialect.mnemonic`, a `DialectAttr`.
+    attribute = _declaring_parametric("#", Parametric)
+    type = _declaring_parametric("!", Parametric)
 
-        `normalize` maps the text after the dot to its one spelling, or raises `ValueError`.
-        """
-        self._normalizers["#" + mnemonic] = normalize
-
-    def type(self, mnemonic: str, normalize: Callable[[str], str] = str) -> None:
-        """Declare `!dialect.mnemonic`, a `DialectType`. See `attribute`."""
-        self._normalizers["!" + mnemonic] = normalize
+    def _parametric(self, key: str) -> Parametric | None:
+        return self._parametrics.get(key)
 
     def flags(
         self,
@@ -140,6 +152,9 @@ class Dialect:
 # Dialects hold functions, so they reach a worker by name: it finds its own copy here.
 _DECLARED: dict[tuple[str, str], list[Dialect]] = {}
 
+# Types and attributes belong to no context, so they look for their declarations here.
+_NEWEST: dict[str, Dialect] = {}
+
 
 def _find_dialect(module: str, name: str, serial: int) -> Dialect:
     import_module(module)
@@ -160,9 +175,14 @@ def declared_as(name: str) -> list[Dialect]:
     return [each for key, made in list(_DECLARED.items()) if key[1] == name for each in made]
 
 
-def normalizer_in(dialect: Dialect, key: str) -> Callable[[str], str] | None:
-    """The function given for `#mnemonic` or `!mnemonic`."""
-    return dialect._normalizers.get(key)
+def parametric_in(dialect: Dialect, key: str) -> Parametric | None:
+    """The declaration of `#mnemonic` or `!mnemonic`."""
+    return dialect._parametric(key)
+
+
+def newest_dialects() -> dict[str, Dialect]:
+    """The last dialect made under each name."""
+    return _NEWEST
 
 
 def origin_of(dialect: Dialect) -> tuple[str, int]:
@@ -173,3 +193,5 @@ def origin_of(dialect: Dialect) -> tuple[str, int]:
 def forget_declared(modules: Container[str]) -> None:
     for key in [key for key in _DECLARED if key[0] in modules]:
         del _DECLARED[key]
+    for name in [name for name, each in _NEWEST.items() if each._module in modules]:
+        del _NEWEST[name]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Final, cast
+from typing import TYPE_CHECKING, Final, cast
 
 from ..attributes.affine import AffineMapAttr
 from ..attributes.base import Attribute, Type, unique, word_end
@@ -18,7 +18,7 @@ from ..attributes.builtin import (
     SymbolRefAttr,
 )
 from ..attributes.dense import DenseArrayAttr, DenseResourceAttr
-from ..attributes.dialect import DialectAttr, DialectType
+from ..attributes.dialect import DialectAttr, checked_parts, from_parts
 from ..attributes.floats import FORMATS
 from ..attributes.locations import (
     UNKNOWN,
@@ -49,11 +49,24 @@ from ..attributes.types import (
 )
 from ..core import find_dialect
 from ..core.context import Context
-from ..declare.dialect import normalizer_in
+from ..declare.dialect import parametric_in
 from .affine_parser import AffineParser
 from .literals import Literal, TensorLiteral, sparse_elements
-from .scanner import Scanner, balanced_end, integer_value, is_digit, is_letter, name_end, string_end
+from .scanner import (
+    END,
+    Scanner,
+    balanced_end,
+    integer_value,
+    is_digit,
+    is_letter,
+    name_end,
+    string_end,
+)
 from .source import Source, as_text
+
+if TYPE_CHECKING:
+    from ..declare.parametric import Parametric
+    from .parser import Parser
 
 # Text in brackets is remembered with what it parsed to, if it is at most this long and deep.
 _MEMO_SIZE: Final = 2000
@@ -407,35 +420,86 @@ class AttributeParser(Scanner):
             found = self._dialect_symbol(sigil, name, start, body)
             self._remember(key, start, found)
         if isinstance(found, DialectAttr) and type is None and self.accept(":"):
-            return DialectAttr.get(found.dialect, found.parts, self.type())
+            return from_parts("#", found.dialect, found.parts, self.type())
         return found
 
     def _dialect_symbol(self, sigil: str, name: str, start: int, body: int) -> Attribute:
         end = self._position
         namespace, dot, _ = name.partition(".")
         first, last = (start + len(namespace) + 2, end) if dot else (body + 1, end - 1)
-        parts = self._parts(first, last)
+        mnemonic = self._text[first : word_end(self._text, first, last)]
+        declaration = self._declaration(sigil, namespace, mnemonic)
+        if declaration is None or declaration.is_opaque:
+            return self._opaque(sigil, namespace, declaration, self._parts(first, last), end)
+        outer, probed = self._end, self._probed
+        self._position, self._end = first + len(mnemonic), last
+        try:
+            found = declaration.read(cast("Parser", self))
+            if self._peek() != END:
+                self.fail(f"unexpected trailing characters in '{declaration.name}'")
+        finally:
+            self._end, self._probed = outer, probed
         self._position = end
+        return found
+
+    def _declaration(self, sigil: str, namespace: str, mnemonic: str) -> Parametric | None:
         kind = "attribute" if sigil == "#" else "type"
         dialect = find_dialect(self.context, namespace)
-        if dialect is None:
-            if not _NAMESPACE.fullmatch(namespace):
-                raise ValueError(f"invalid dialect namespace '\"{namespace}\"'")
-            if not self.context.allow_unregistered_dialects:
-                raise ValueError(
-                    f"{kind} created with unregistered dialect '{namespace}'. "
-                    "If this is intended, please use -allow-unregistered-dialect"
-                )
-        else:
-            mnemonic = self._text[first : word_end(self._text, first, last)]
-            normalize = normalizer_in(dialect, sigil + mnemonic)
-            if normalize is None and not dialect.is_open:
+        if dialect is not None:
+            found = parametric_in(dialect, sigil + mnemonic)
+            if found is None and not dialect.is_open:
                 raise ValueError(f"unknown {kind} `{mnemonic}` in dialect `{namespace}`")
-            if normalize is not None and len(parts) == 1:
-                parts = [normalize(cast(str, parts[0]))]
-        if sigil == "#":
-            return DialectAttr.get(namespace, parts)
-        return DialectType.get(namespace, parts)
+            return found
+        if not _NAMESPACE.fullmatch(namespace):
+            raise ValueError(f"invalid dialect namespace '\"{namespace}\"'")
+        if not self.context.allow_unregistered_dialects:
+            raise ValueError(
+                f"{kind} created with unregistered dialect '{namespace}'. "
+                "If this is intended, please use -allow-unregistered-dialect"
+            )
+        return None
+
+    def _opaque(
+        self,
+        sigil: str,
+        namespace: str,
+        declaration: Parametric | None,
+        parts: list[str | Attribute],
+        end: int,
+    ) -> Attribute:
+        self._position = end
+        if declaration is not None and len(parts) == 1:
+            parts = [declaration.normalize(cast(str, parts[0]))]
+        return from_parts(sigil, namespace, checked_parts(parts), NONE)
+
+    def stripped(self, name: str) -> Attribute:
+        """Take the type or attribute so named, such as `!llvm.ptr`, with or without that name."""
+        sigil, (namespace, _, mnemonic) = name[0], name[1:].partition(".")
+        if self.at(sigil):
+            return self.type() if sigil == "!" else self.attribute()
+        start, text = self._position, self._memo_key(self._position, 60)
+        found = self._memo.get(name + " " + text) if text and self._is_memorable(text) else None
+        if found is not None:
+            self._position += len(text)
+            return found
+        self._descend()
+        try:
+            declaration = self._declaration(sigil, namespace, mnemonic)
+            if declaration is not None and not declaration.is_opaque:
+                found = declaration.read(cast("Parser", self))
+            else:
+                end = balanced_end(self._text, start, self._end) if self.at("<") else -1
+                if end < 0:
+                    self.fail(f"expected '<', or '{name}' written in full")
+                parts = self._parts(start, end)
+                parts[0] = mnemonic + cast(str, parts[0])
+                found = self._opaque(sigil, namespace, declaration, parts, end)
+        except ValueError as error:
+            self.fail(str(error), start)
+        self._depth -= 1
+        if self._position == start + len(text) and self._is_memorable(text):
+            self._memo[name + " " + text] = found
+        return found
 
     def _parts(self, start: int, end: int) -> list[str | Attribute]:
         """Split a dialect's text around the aliases, `distinct` ids and resources in it."""

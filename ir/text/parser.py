@@ -7,9 +7,8 @@ from typing import cast
 
 from ..attributes.base import Type
 from ..attributes.builtin import EMPTY, DictAttr, entries_of
-from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location
-from ..attributes.types import I32, FunctionType
+from ..attributes.types import FunctionType
 from ..core import (
     Block,
     BlockArgument,
@@ -25,7 +24,7 @@ from ..core import (
 )
 from ..core.context import Context
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
-from ..declare.definition import SEGMENTS, OpDefinition
+from ..declare.definition import OpDefinition
 from ..traits import HAS_SINGLE_BLOCK, IS_ISOLATED, IS_SYMBOL_TABLE, IS_TERMINATOR
 from .attribute_parser import AttributeParser
 from .lines import LineReader, ParseMemo
@@ -368,24 +367,10 @@ class Parser(AttributeParser):
         self._may_skim = self._may_skim and not definition.operands and not definition.successors
         outer, self._default_dialect = self._default_dialect, definition.default_dialect
         hooks[0](self, state)
-        operand_types, result_types = state._operand_types(), state._result_types()
+        uses, operand_types, result_types = state._resolve()
         self._default_dialect = outer
-        groups = [state.operands.get(name, []) for name in definition.operands]
-        uses = [use for group in groups for use in group]
-        if "operands" not in definition.operands:
-            uses = state.operands.get("operands", uses)
-        if len(uses) != len(operand_types):
-            counts = f"got {len(uses)} operands and {len(operand_types)} types"
-            self.fail(f"number of operands and types do not match: {counts}", start)
-        if definition.has_segments:
-            state.attributes[SEGMENTS] = DenseArrayAttr.get([len(each) for each in groups], I32)
-        labels = [x for name in definition.successors for x in state.successors.get(name, [])]
-        regions: list[Region] = []
-        for name, constraint in definition.regions.items():
-            regions.extend(
-                state._regions.get(name, [] if constraint.is_variadic else [Region(None)])
-            )
         signature = kind.signature(EMPTY, DictAttr.get(state.attributes), tuple(result_types))
+        labels, regions = state._labels(), state._all_regions()
         return self._make(signature, place, uses, operand_types, labels, regions)
 
     def _make(

@@ -10,7 +10,7 @@ from ..attributes.base import alias_stem
 from ..attributes.dialect import DialectAttr
 from ..core import find_dialect
 from ..core.context import Context
-from ..declare.dialect import normalizer_in
+from ..declare.dialect import parametric_in
 from ..limits import MAX_NESTING
 from .aliases import Alias, distinct_marker
 from .plain import CALL, FUSED, FUSED_WITH, LLVM, LOC, NOWHERE, PlainAliases
@@ -261,7 +261,7 @@ def _is_bracket(char: int) -> bool:
 def _stem_of(mnemonic: str, context: Context) -> str:
     """How the alias of `#llvm.mnemonic` begins, if the context keeps its text as it is."""
     dialect = find_dialect(context, "llvm")
-    if dialect is None or not dialect.is_open or normalizer_in(dialect, "#" + mnemonic):
+    if dialect is None or not dialect.is_open or parametric_in(dialect, "#" + mnemonic):
         return ""
     return alias_stem(DialectAttr.get("llvm", mnemonic)) if _MNEMONIC.fullmatch(mnemonic) else ""
 

@@ -22,7 +22,7 @@ from ..core import (
 )
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
-from ..declare.definition import SEGMENTS, Hooks
+from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks
 from ..interfaces import PartialSyntax
 from ..traits import IS_TERMINATOR
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
@@ -34,6 +34,7 @@ from .speller import MarkingSpeller
 from .syntax import hooks_of
 
 _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
+_SIZES: Final = (SEGMENTS, RESULT_SEGMENTS)
 _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
 # While a template is made, markers stand for operand `n`, successor `~n`, and the indentation.
 _HOLE: Final = re.compile("\0h(-?[0-9]+)h\0")
@@ -164,7 +165,9 @@ class Printer:
         entries: dict[str, Attribute] = {}
         for name, value in op._signature.entries.items():
             declared = None if definition is None else definition.attributes.get(name)
-            is_implied = declared is not None and (name == SEGMENTS or declared.default is value)
+            is_implied = declared is not None and (
+                name in _SIZES or declared.is_property or declared.default is value
+            )
             if name not in elide and not is_implied:
                 entries[name] = value
         if not entries:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeVar
 
+from ..attributes.base import Attribute, Type, require
 from ..attributes.builtin import EMPTY
 from ..core import (
     Block,
@@ -20,6 +22,7 @@ from ..core import (
 )
 from ..core.context import Context
 from ..diagnostics import Diagnostic
+from ..limits import HEADROOM
 from ..verify.verifier import Verifier
 from .lines import ParseMemo
 from .metadata import read_metadata
@@ -28,6 +31,8 @@ from .plain_reader import PlainReader
 from .scanner import END, parse_error
 from .skim import Skimmer, alias_end
 from .source import Source, Span
+
+T = TypeVar("T")
 
 
 def read_input(
@@ -91,6 +96,33 @@ def read_input(
 def _verify(verifier: Verifier, op: Operation) -> None:
     if not verifier.verify(op):
         raise parse_error(op.context, verifier.diagnostics)
+
+
+def read_alone(context: Context, source: Source, take: Callable[[Parser], T], start: int = 0) -> T:
+    """What `take` makes of a source that holds nothing else."""
+    parser = Parser(context, source, ParseMemo())
+    parser._position = start
+    with HEADROOM:
+        try:
+            found = take(parser)
+        except ValueError as error:
+            parser.fail(str(error), 0)
+        if parser._peek() != END:
+            parser.fail("unexpected trailing characters")
+    return found
+
+
+def read_type(context: Context, text: str) -> Type:
+    require(text, str, "the text to parse")
+    known: dict[str, Type] = thread_memo(context, "types")
+    if text not in known:
+        known[text] = read_alone(context, Source(text, "<type>", 1, True), lambda x: x.type())
+    return known[text]
+
+
+def read_attribute(context: Context, text: str) -> Attribute:
+    require(text, str, "the text to parse")
+    return read_alone(context, Source(text, "<attribute>", 1, True), lambda x: x.attribute())
 
 
 def _define_alias(parser: Parser, lazy: bool) -> None:

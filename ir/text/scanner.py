@@ -314,6 +314,18 @@ class Scanner:
             self.fail("@ identifier expected to start with letter or '_'")
         return self.string() if char == 34 else self._word()
 
+    def attempt(self, read: Callable[[], T | None]) -> T | None:
+        """Return what `read` takes. If it fails or returns `None`, go back and return `None`."""
+        self._probe()
+        start, end, depth = self._position, self._end, self._depth
+        try:
+            found = read()
+        except (ParseError, ValueError):
+            found = None
+        if found is None:
+            self._position, self._end, self._depth = start, end, depth
+        return found
+
     def separated(self, item: Callable[[], T]) -> list[T]:
         """Take one or more items, with commas between them."""
         items = [item()]

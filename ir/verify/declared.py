@@ -10,7 +10,14 @@ from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import DYNAMIC, ShapedType, TensorType, VectorType, element_type_of
 from ..core import Operation
 from ..declare.constraints import Constraint
-from ..declare.definition import SEGMENTS, OpDefinition, SameType, is_variable, split_groups
+from ..declare.definition import (
+    RESULT_SEGMENTS,
+    SEGMENTS,
+    OpDefinition,
+    SameType,
+    is_variable,
+    split_groups,
+)
 from ..errors import Invalid
 from ..traits import HAS_SAME_TYPE, IS_ELEMENTWISE, IS_SYMBOL
 
@@ -25,7 +32,13 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
     _check_count("result", definition.results, len(op._results))
     _check_count("successor", definition.successors, len(op._successors))
     _check_count("operand", definition.operands, len(op._operands))
-    segments = _segments(op, definition) if definition.has_segments else None
+    segments: Sequence[int] | None = None
+    result_segments: Sequence[int] | None = None
+    if definition.has_segments:
+        segments = _segments(op, SEGMENTS, "operand", len(definition.operands), len(op._operands))
+    if definition.has_result_segments and RESULT_SEGMENTS in op._signature.entries:
+        groups = len(definition.results)
+        result_segments = _segments(op, RESULT_SEGMENTS, "result", groups, len(op._results))
     entries = op._signature.entries
     types: dict[str, list[Type]] = {}
     for name, constraint in definition.attributes.items():
@@ -38,7 +51,10 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
             types[name] = [value.type]
     operands, results = [value._type for value in op._operands], list(op._signature.types)
     _check_types("operand", definition.operands, operands, segments, types)
-    _check_types("result", definition.results, results, None, types)
+    _check_types("result", definition.results, results, result_segments, types)
+    for name, constraint in definition.operands.items():
+        if constraint.segments:
+            _segments(op, constraint.segments, name, -1, len(types[name]))
     _check_rules(definition, types)
     if definition.bits & HAS_SAME_TYPE:
         _check_same_type(results + operands)
@@ -96,21 +112,22 @@ def _check_count(what: str, declared: dict[str, Constraint], count: int) -> None
         raise Invalid(f"requires {one} {what}" if fixed else f"requires zero {what}s")
 
 
-def _segments(op: Operation, definition: OpDefinition) -> Sequence[int]:
-    sizes = op._signature.entries.get(SEGMENTS)
+def _segments(op: Operation, key: str, what: str, groups: int, count: int) -> Sequence[int]:
+    """The sizes in the attribute `key`, of so many `groups`, or of any number if that is -1."""
+    sizes = op._signature.entries.get(key)
     if not isinstance(sizes, DenseArrayAttr):
-        raise Invalid(f"requires dense i32 array attribute '{SEGMENTS}'")
-    if len(sizes.values) != len(definition.operands):
+        raise Invalid(f"requires dense i32 array attribute '{key}'")
+    if groups >= 0 and len(sizes.values) != groups:
         raise Invalid(
-            f"'{SEGMENTS}' attribute for specifying operand segments must have "
-            f"{len(definition.operands)} elements, but got {len(sizes.values)}"
+            f"'{key}' attribute for specifying {what} segments must have "
+            f"{groups} elements, but got {len(sizes.values)}"
         )
-    if min(sizes.values) < 0:
-        raise Invalid(f"'{SEGMENTS}' attribute cannot have negative elements")
-    if sum(sizes.values) != len(op._operands):
+    if min(sizes.values, default=0) < 0:
+        raise Invalid(f"'{key}' attribute cannot have negative elements")
+    if sum(sizes.values) != count:
         raise Invalid(
-            f"operand count ({len(op._operands)}) does not match with the total size "
-            f"({sum(sizes.values)}) specified in attribute '{SEGMENTS}'"
+            f"{what} count ({count}) does not match with the total size "
+            f"({sum(sizes.values)}) specified in attribute '{key}'"
         )
     return sizes.values
 
