@@ -21,6 +21,9 @@ TOP = (PIPELINE, "")
 
 _PHASE_RANKS = {"parse": -1, "verify": 1, "print": 2, "pack": 2}
 
+CPU = ""
+"""In a timing, a node's amounts are its CPU time under this name, and each worker's wall time."""
+
 
 def key_of(run: PassRun) -> Key:
     if run.anchors:

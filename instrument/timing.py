@@ -14,10 +14,19 @@ from ..ir.diagnostics import describe_location
 from .anchors import lineage
 from .hooks import Instrumentation, PassRun, PipelineRun
 from .output import worker_name
-from .tally import ANALYSIS, PHASE, PIPELINE, STAGE, TOP, Key, Node, add_amounts, add_below, key_of
-
-CPU = ""
-"""A node's amounts are its CPU time under this name, and its wall time on each worker."""
+from .tally import (
+    ANALYSIS,
+    CPU,
+    PHASE,
+    PIPELINE,
+    STAGE,
+    TOP,
+    Key,
+    Node,
+    add_amounts,
+    add_below,
+    key_of,
+)
 
 _OUTPUT = (STAGE, "Output")
 

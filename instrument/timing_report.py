@@ -6,8 +6,7 @@ import json
 from heapq import nlargest
 from typing import NamedTuple
 
-from .tally import Node, add_amounts, banner, rows
-from .timing import CPU
+from .tally import CPU, Node, add_amounts, banner, rows
 
 _SLOWEST = 5
 
