@@ -26,7 +26,7 @@ COMPILED = """
     ir/attributes/*.py ir/core/*.py ir/body/*.py ir/text/*.py ir/verify/*.py
     ir/builder.py ir/cloning.py ir/dominance.py
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
-    ir/dialects/func.py ir/dialects/scf/loops.py
+    ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
     engine/adaptor.py engine/anchor.py engine/runner.py engine/state.py engine/task.py
     engine/analyses/manager.py engine/executors/schedule.py
     engine/cache/keys.py engine/cache/entries.py

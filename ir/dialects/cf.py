@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from itertools import accumulate
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from .. import traits
-from ..attributes.base import Attribute, Type, TypedAttr
+from ..attributes.base import Type
 from ..attributes.builtin import IntegerAttr
 from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
 from ..attributes.types import (
     I32,
     INDEX,
     IntegerType,
-    ShapedType,
     VectorType,
     bit_width,
     element_type_of,
@@ -35,6 +32,14 @@ from ..declare.dialect import Dialect
 from ..errors import Invalid
 from ..interfaces import BranchLike, Known, PartialSyntax
 from ..traits import Effect
+from .branching import (
+    case_count,
+    case_values,
+    forwarded_by_switch,
+    parse_target,
+    spell_target,
+    verify_weights,
+)
 from .shared import integers
 
 if TYPE_CHECKING:
@@ -50,44 +55,6 @@ def _target(block: str, operands: str) -> str:
     return f"${block} (`(` ${operands}^ `:` type(${operands}) `)`)?"
 
 
-def _verify_weights(op: Operation) -> None:
-    weights = integers(op, "branch_weights")
-    if weights and len(weights) != 2:
-        raise Invalid(
-            f"expects number of branch weights to match number of successors: {len(weights)} vs 2",
-            prefix=False,
-        )
-    if weights and not any(weights):
-        raise Invalid("branch weights cannot all be zero", prefix=False)
-
-
-@lru_cache(maxsize=16)
-def _case_starts(sizes: Attribute) -> list[int]:
-    """Where each case's operands start among those of all. Every successor asks in turn."""
-    return list(accumulate(cast(DenseArrayAttr, sizes).values, initial=0))
-
-
-def _forwarded_by_switch(op: Operation, number: int) -> range:
-    if not number:
-        return op.operand_range("defaultOperands")
-    first = op.operand_range("caseOperands").start
-    starts = _case_starts(op.attributes["case_operand_segments"])
-    return range(first + starts[number - 1], first + starts[number])
-
-
-def _case_count(op: Operation) -> int:
-    values = op.get_attribute("case_values")
-    return 0 if values is None else cast(ShapedType, cast(TypedAttr, values).type).element_count
-
-
-def _case_values(op: Operation) -> list[int]:
-    values = op.get_attribute("case_values")
-    if not isinstance(values, DenseElementsAttr):
-        return []
-    numbers = [cast(IntegerAttr, each).value for each in values.elements]
-    return numbers * _case_count(op) if values.is_splat else numbers
-
-
 def _taken_by_condition(op: Operation, known: Known) -> int | None:
     condition = known(op.operands[0])
     return (0 if condition.value else 1) if isinstance(condition, IntegerAttr) else None
@@ -97,22 +64,13 @@ def _taken_by_switch(op: Operation, known: Known) -> int | None:
     flag = known(op.operands[0])
     if not isinstance(flag, IntegerAttr):
         return None
-    cases = _case_values(op)
+    cases = case_values(op)
     return cases.index(flag.value) + 1 if flag.value in cases else 0
 
 
 def _parse_case(parser: Parser, state: OpState, block: str, operands: str) -> int:
-    """Read `: ^block(%a : type)`, and return the number of operands."""
     parser.expect(":")
-    state.successors.setdefault(block, []).append(parser.successor())
-    if not parser.accept("("):
-        return 0
-    uses = parser.operands()
-    parser.expect(":")
-    state.operands.setdefault(operands, []).extend(uses)
-    state.types.setdefault(operands, []).extend(parser.types())
-    parser.expect(")")
-    return len(uses)
+    return parse_target(parser, state, block, operands)
 
 
 def _parse_cases(parser: Parser, state: OpState, *names: str) -> None:
@@ -136,7 +94,7 @@ def _labels(op: Operation) -> list[int]:
     width = bit_width(op.operands[0].type)
     count = 1 << width
     lowest = 0 if width < 64 else -(count >> 1)
-    return [(each - lowest) % count + lowest for each in _case_values(op)]
+    return [(each - lowest) % count + lowest for each in case_values(op)]
 
 
 def _has_short_cases(op: Operation) -> bool:
@@ -149,10 +107,8 @@ def _print_cases(printer: Printer, op: Operation, *names: str) -> None:
         if number:
             printer.write(",")
             printer.newline()
-        printer.write(f"  {label}: {printer.successor(op.successors[number])}")
-        values = [op.operands[each] for each in _forwarded_by_switch(op, number)]
-        if values:
-            printer.write(f"({printer.values(values)} : {printer.types(values)})")
+        target = spell_target(printer, op, number, forwarded_by_switch(op, number))
+        printer.write(f"  {label}: {target}")
     if labels:
         printer.newline()
 
@@ -175,9 +131,9 @@ def _verify_switch(op: Operation) -> None:
             f"'flag' type ('{flag}') should match case value type "
             f"('{element_type_of(values.type)}')"
         )
-    if _case_count(op) != cases:
+    if case_count(op) != cases:
         raise Invalid(
-            f"number of case values ({_case_count(op)}) should match number of "
+            f"number of case values ({case_count(op)}) should match number of "
             f"case destinations ({cases})"
         )
 
@@ -218,7 +174,7 @@ DIALECT.op(
     ],
     syntax="$condition (`weights` `(` $branch_weights^ `)`)? `,` "
     f"{_target('trueDest', _SIDES[0])} `,` {_target('falseDest', _SIDES[1])} attr-dict",
-    verify_types=_verify_weights,
+    verify_types=verify_weights,
 )
 DIALECT.op(
     "switch",
@@ -234,7 +190,7 @@ DIALECT.op(
     successors={"defaultDestination": SUCCESSOR, "caseDestinations": variadic(SUCCESSOR)},
     traits=[
         *_JUMP,
-        BranchLike(_forwarded_by_switch, _taken_by_switch),
+        BranchLike(forwarded_by_switch, _taken_by_switch),
         PartialSyntax(_has_short_cases),
     ],
     syntax="$flag `:` type($flag) `,` `[` `\\n` "

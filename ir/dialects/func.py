@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from .. import traits
-from ..attributes.base import Type
-from ..attributes.builtin import EMPTY, ArrayAttr, DictAttr, StringAttr, SymbolRefAttr
+from ..attributes.builtin import StringAttr, SymbolRefAttr
 from ..attributes.types import FunctionType
 from ..core import Operation
 from ..declare.constraints import (
@@ -26,10 +24,16 @@ from ..declare.dialect import Dialect
 from ..errors import Invalid
 from ..interfaces import CallLike, FunctionLike
 from ..verify.declared import quoted
+from .signatures import (
+    parse_signature,
+    spell_signature,
+    verify_entry_arguments,
+    verify_signature_attributes,
+)
 
 if TYPE_CHECKING:
     from ..symbols import SymbolTable
-    from ..text.op_state import Argument, OpState
+    from ..text.op_state import OpState
     from ..text.parser import Parser
     from ..text.printer import Printer
 
@@ -51,35 +55,8 @@ def _parse_function(parser: Parser, state: OpState) -> None:
     if visibility:
         state.attributes["sym_visibility"] = StringAttr.get(visibility)
     state.attributes["sym_name"] = StringAttr.get(parser.symbol_name())
-    arguments: list[Argument] = []
-    inputs: list[tuple[Type, DictAttr]] = []
-    parser.expect("(")
-    while not parser.at(")") and (not inputs or parser.accept(",")):
-        is_named = parser.at("%")
-        if inputs and is_named != bool(arguments):
-            parser.fail(
-                "expected type instead of SSA identifier" if is_named else "expected SSA identifier"
-            )
-        if is_named:
-            arguments.append(parser.argument(typed=True, attributes=True))
-            inputs.append((cast(Type, arguments[-1].type), arguments[-1].attributes))
-        else:
-            inputs.append((parser.type(), parser.optional_dictionary()))
-            parser.skip_location()
-    parser.expect(")")
-    results: list[tuple[Type, DictAttr]] = []
-    if parser.accept("->"):
-        if parser.at("("):
-            results = parser.enclosed(
-                "(", lambda: (parser.type(), parser.optional_dictionary()), ")"
-            )
-        else:
-            results = [(parser.type(), EMPTY)]
-    type = FunctionType.get([each for each, _ in inputs], [each for each, _ in results])
-    state.attributes["function_type"] = type
-    for name, side in (("arg_attrs", inputs), ("res_attrs", results)):
-        if any(attributes is not EMPTY for _, attributes in side):
-            state.attributes[name] = ArrayAttr.get([attributes for _, attributes in side])
+    signature = parse_signature(parser, state)
+    state.attributes["function_type"] = FunctionType.get(signature.inputs, signature.results)
     if parser.accept("attributes"):
         start, extra = parser.position(), parser.dictionary().entries
         for name in _IN_HEADER[:3]:
@@ -91,25 +68,8 @@ def _parse_function(parser: Parser, state: OpState) -> None:
                 )
         state.attributes = extra | state.attributes
     start = parser.position()
-    if parser.at("{") and not parser.region(state, "body", arguments):
+    if parser.at("{") and not parser.region(state, "body", signature.arguments):
         parser.fail("expected non-empty function body", start)
-
-
-def _side(op: Operation, name: str, count: int) -> Sequence[DictAttr]:
-    found = op.get_attribute(name)
-    return (
-        cast("Sequence[DictAttr]", found.elements)
-        if isinstance(found, ArrayAttr)
-        else [EMPTY] * count
-    )
-
-
-def _spell_side(printer: Printer, types: Sequence[Type], attributes: Sequence[DictAttr]) -> str:
-    items = [
-        printer.type(type) + ("" if extra is EMPTY else " " + printer.attribute(extra))
-        for type, extra in zip(types, attributes, strict=True)
-    ]
-    return ", ".join(items)
 
 
 def _print_function(printer: Printer, op: Operation) -> None:
@@ -117,17 +77,7 @@ def _print_function(printer: Printer, op: Operation) -> None:
     if isinstance(visibility, StringAttr):
         printer.write(" " + visibility.value)
     printer.write(" " + printer.attribute(SymbolRefAttr.get(op.symbol_name or "")))
-    extras = _side(op, "arg_attrs", len(type.inputs))
-    if body.entry is None:
-        printer.write(f"({_spell_side(printer, type.inputs, extras)})")
-    else:
-        named = [printer.argument(each, extras[i]) for i, each in enumerate(body.entry.arguments)]
-        printer.write(f"({', '.join(named)})")
-    extras = _side(op, "res_attrs", len(type.results))
-    if any(each is not EMPTY for each in extras):
-        printer.write(f" -> ({_spell_side(printer, type.results, extras)})")
-    elif type.results:
-        printer.write(" -> " + printer.result_types(type.results))
+    printer.write(spell_signature(printer, op, type.inputs, type.results))
     printer.write(printer.attr_dict(op, _IN_HEADER, keyword=True))
     if body.entry is not None:
         printer.write(" ")
@@ -135,35 +85,14 @@ def _print_function(printer: Printer, op: Operation) -> None:
 
 
 def _verify_header(op: Operation) -> None:
-    type = _type_of(op)
-    for name, what, count in (
-        ("arg_attrs", "argument", len(type.inputs)),
-        ("res_attrs", "result", len(type.results)),
-    ):
-        dictionaries = _side(op, name, count)
-        if len(dictionaries) != count:
-            raise Invalid(
-                f"expects {what} attribute array to have the same number of elements as the "
-                f"number of function {what}s, got {len(dictionaries)}, but expected {count}"
-            )
-        if any("." not in key for each in dictionaries for key in each):
-            raise Invalid(f"{what}s may only have dialect attributes")
+    verify_signature_attributes(op, len(_type_of(op).inputs), len(_type_of(op).results))
 
 
 def _verify_function(op: Operation) -> None:
-    entry, inputs = op.regions[0].entry, _type_of(op).inputs
-    if entry is None:
-        if op.get_attribute("sym_visibility") in (None, StringAttr.get("public")):
-            raise Invalid("symbol declaration cannot have public visibility")
-        return
-    if len(entry.arguments) != len(inputs):
-        raise Invalid(f"entry block must have {len(inputs)} arguments to match function signature")
-    for index, argument in enumerate(entry.arguments):
-        if argument.type is not inputs[index]:
-            raise Invalid(
-                f"type of entry block argument #{index}('{argument.type}') must match the type "
-                f"of the corresponding argument in function signature('{inputs[index]}')"
-            )
+    is_public = op.get_attribute("sym_visibility") in (None, StringAttr.get("public"))
+    if is_public and op.regions[0].entry is None:
+        raise Invalid("symbol declaration cannot have public visibility")
+    verify_entry_arguments(op, _type_of(op).inputs)
 
 
 def _verify_return(op: Operation) -> None:
