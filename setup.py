@@ -126,7 +126,7 @@ else:
     setup(
         packages=["nestpass", *(".".join(("nestpass", *path.parent.parts)) for path in inits)],
         package_dir={"nestpass": "package"} | {f"nestpass.{name}": name for name in FOLDERS},
-        package_data={"nestpass": ["py.typed"]},
+        package_data={"nestpass": ["py.typed"], "nestpass.ir.dialects": ["tables/*.json"]},
         distclass=MaybeCompiled,
         cmdclass={"build_ext": Compile},
     )

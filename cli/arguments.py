@@ -49,6 +49,8 @@ class Arguments:
             name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
             if name[:1] == "j" and name[1:].isdigit():
                 name, equals, value = "j", "=", name[1:]
+            if word.startswith("-I") and name != "I" and "I" in known:
+                name, equals, value = "I", "=", word[2:]
             flag = known.get(name)
             if flag is None:
                 self.passes.append((name, value))

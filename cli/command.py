@@ -18,10 +18,11 @@ from ..engine import (
     describe_passes,
     load_plugin,
 )
-from ..ir import Context, Operation
+from ..ir import Context, DialectLoadError, Operation
 from . import flags
 from .arguments import Arguments, UsageError, describe_flags
 from .compilation import Compilation
+from .dialects import answer_about_dialects, load_dialects
 from .progress import Progress
 
 
@@ -37,7 +38,7 @@ def main(words: Sequence[str] | None = None) -> NoReturn:
     except PipelineError as error:
         print(f"<unknown>:0: error: {error}", file=sys.stderr)
         ok = False
-    except (UsageError, FileError, ClusterError) as error:
+    except (UsageError, FileError, ClusterError, DialectLoadError) as error:
         print(f"nestpass-opt: error: {error}", file=sys.stderr)
         ok = False
     except BrokenPipeError:
@@ -48,8 +49,11 @@ def main(words: Sequence[str] | None = None) -> NoReturn:
 
 
 def _run(arguments: Arguments) -> bool:
+    loaded = load_dialects(arguments)
     for plugin in arguments["load-dialect-plugin"] + arguments["load-pass-plugin"]:
         load_plugin(plugin)
+    if answer_about_dialects(arguments, loaded):
+        return True
     answer = _answer(arguments)
     if answer:
         print(answer)

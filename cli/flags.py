@@ -16,6 +16,10 @@ GENERAL = [
     Flag("output-dir", str, "Compile many files, and directories of them, into this directory."),
     Flag("load-pass-plugin", list, "A Python file or module that registers passes or dialects."),
     Flag("load-dialect-plugin", list, "The same as --load-pass-plugin."),
+    Flag("load-dialect", list, "A TableGen file (.td) or a table file that defines dialects."),
+    Flag("include-dir", list, "A directory in which TableGen looks for includes.", short="I"),
+    Flag("save-dialect-table", str, "Write the dialects of --load-dialect to this table file."),
+    Flag("show-missing", str, "List the C++ of this dialect that has no Python version."),
     Flag(
         "pass-pipeline", str, "The pipeline, such as 'builtin.module(func.func(cse))'.", short="p"
     ),

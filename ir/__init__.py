@@ -48,10 +48,12 @@ from .core.context import Context, register_dialect
 from .declare import constraints
 from .declare.definition import DerivedType, Directive, SameType
 from .declare.dialect import Dialect
+from .declare.extension import DialectExtension
 from .diagnostics import Diagnostic
 from .dominance import Dominance, PostDominance
 from .effects import EffectsOn, effects_by_value
 from .errors import (
+    DialectLoadError,
     Invalid,
     IRError,
     IsolationError,
@@ -82,6 +84,7 @@ from .traits import Effect, Trait
 if TYPE_CHECKING:
     from .declare import parameters
     from .declare.enums import Enum
+    from .tablegen.loading import load_dialect
 
 wiring.connect()
 
@@ -107,6 +110,8 @@ __all__ = [
     "Diagnostic",
     "Dialect",
     "DialectAttr",
+    "DialectExtension",
+    "DialectLoadError",
     "DialectType",
     "DictAttr",
     "Directive",
@@ -169,6 +174,7 @@ __all__ = [
     "element_type_of",
     "erase_blocks",
     "is_internal_symbol",
+    "load_dialect",
     "parameters",
     "register_dialect",
     "replace_all_uses",
@@ -177,7 +183,11 @@ __all__ = [
 ]
 
 # These are imported on first use, as many runs need none. Each is a module, or a name in one.
-_HOMES = {"Enum": ".declare.enums", "parameters": ".declare.parameters"}
+_HOMES = {
+    "Enum": ".declare.enums",
+    "load_dialect": ".tablegen.loading",
+    "parameters": ".declare.parameters",
+}
 
 if not TYPE_CHECKING:
 

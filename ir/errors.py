@@ -23,6 +23,10 @@ class IsolationError(IRError):
     """A pass changed something outside its anchor, or read a sibling's body."""
 
 
+class DialectLoadError(ValueError):
+    """A `.td` file or a table cannot be read, or does not make a valid declaration."""
+
+
 class DiagnosticError(Exception):
     """A failure explained by `diagnostics`. Its text is theirs, with source lines."""
 

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from ...ir import Context
 from ...ir.body.portable import Uncacheable
 from ...ir.core import settings_of
-from ...ir.declare.dialect import origin_of
 from ..passes import FunctionPass, Pass
 from ..pipeline import OpPassManager
 from ..plan import passes_in
@@ -56,11 +55,11 @@ def code_of(manager: OpPassManager, context: Context) -> Code:
     roots: list[Any] = []
     description = _describe_pipeline(manager, roots)
     roots += registered_rules()
-    dialects = [(each.name, *origin_of(each)) for each in settings_of(context)[2]]
+    dialects = [(each.name, each.modules, each.digest) for each in settings_of(context)[2]]
     # A plugin that the pipeline does not name may still have changed what it does.
     others = _Modules(plugin_modules())
     extra = (_our_digest(), description, [(x[0], x[2]) for x in dialects], sorted(others.digests))
-    return _code(roots, {module for _, module, _ in dialects}, extra)
+    return _code(roots, {x for _, modules, _ in dialects for x in modules}, extra)
 
 
 def registered_code() -> Code:

@@ -11,7 +11,6 @@ from typing import Any
 from ...ir import Context, Diagnostic, Operation
 from ...ir.body import pack_scene
 from ...ir.core import settings_of
-from ...ir.declare.dialect import origin_of
 from ..plan import Step
 from ..runner import Runner
 from ..task import Job, Outcome, Task
@@ -47,7 +46,7 @@ class Session:
         self.schedule = schedule
         self.link = Link()
         # The modules that a worker must be able to import.
-        self.modules = {origin_of(dialect)[0] for dialect in settings_of(context)[2]}
+        self.modules = {x for dialect in settings_of(context)[2] for x in dialect.modules}
         self._from_script: list[Any] = []
         self._setups: dict[bool, bytes] = {}
         self._sources: dict[str, bytes] = {}

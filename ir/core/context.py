@@ -6,7 +6,7 @@ import sys
 from _thread import _local
 from collections.abc import Callable, Container
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Final, cast
+from typing import TYPE_CHECKING, Any, Final
 
 from ..attributes.base import require
 from ..attributes.dialect import DECLARERS
@@ -18,6 +18,7 @@ from ..declare.dialect import (
     origin_of,
     parametric_in,
 )
+from ..declare.extension import extended_by_users, forget_extensions
 from ..diagnostics import Diagnostic, line_on_disk, render
 from ..errors import IRError
 from .signature import OpKind
@@ -29,21 +30,17 @@ if TYPE_CHECKING:
     from ..text.source import Source
     from .operations import Operation
 
-# Each is declared by the module of that name in `dialects`, imported when first needed.
-_STOCK: Final = (
-    "arith",
-    "builtin",
-    "cf",
-    "chlo",
-    "dlti",
-    "func",
-    "llvm",
-    "math",
-    "memref",
-    "scf",
-    "stablehlo",
-    "ub",
+# Each has a module of its name in `dialects`, a table there, or both. They load when first needed.
+STOCK_DIALECTS: Final = frozenset(
+    """
+    acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf chlo complex
+    dlti emitc func gpu index irdl linalg llvm math memref ml_program mpi nvgpu nvvm omp pdl
+    pdl_interp ptr quant rocdl scf shape shard smt sparse_tensor spirv stablehlo tensor tosa
+    transform ub vector wasmssa x86vector xegpu xevm
+    """.split()
 )
+# These are declared in Python alone, and the commonest inputs need no code that reads tables.
+_WITHOUT_TABLES: Final = ("arith", "builtin", "cf", "func", "math", "memref", "scf", "ub")
 
 _LOADED: Final[dict[str, Dialect]] = {}
 _FOR_NEW_CONTEXTS: Final[dict[str, Dialect]] = {}
@@ -82,7 +79,11 @@ class Context:
     @property
     def dialects(self) -> tuple[str, ...]:
         """The names of the dialects that this context knows."""
-        return tuple(sorted({*_STOCK, *self._added}))
+        return tuple(sorted({*STOCK_DIALECTS, *self._added}))
+
+    def dialect(self, name: str) -> Dialect | None:
+        """The dialect of this name, if the context knows one."""
+        return find_dialect(self, name)
 
     def register_dialect(self, dialect: Dialect) -> None:
         """Add a dialect. Operations of it that exist already take on its definitions."""
@@ -172,25 +173,32 @@ def context_from(settings: tuple[bool, bool, tuple[Dialect, ...]]) -> Context:
 
 def find_dialect(context: Context, name: str) -> Dialect | None:
     found = context._added.get(name) or _LOADED.get(name)
-    if found is None and name in _STOCK:
+    if found is None and name in STOCK_DIALECTS:
         package = __name__.rsplit(".", 2)[0]
-        found = cast(Dialect, import_module(f"{package}.dialects.{name}").DIALECT)
-        _LOADED[name] = found
+        if name in _WITHOUT_TABLES:
+            made: Dialect = import_module(f"{package}.dialects.{name}").DIALECT
+        else:
+            made = import_module(f"{package}.tables.dialect").stock_dialect(name)
+        found = _LOADED.setdefault(name, made)
     return found
 
 
 def context_with_all_dialects() -> Context:
     """A context in which the text of any type or attribute that was made so far reads again."""
     context = Context(allow_unregistered_dialects=True)
-    context._added = {name: each for name, each in newest_dialects().items() if name not in _STOCK}
+    context._added = {
+        name: each for name, each in newest_dialects().items() if name not in STOCK_DIALECTS
+    }
     return context
 
 
 def _find_parametric(name: str, key: str) -> Parametric | None:
-    dialect = newest_dialects().get(name)
-    if name in _STOCK:
-        dialect = _LOADED.get(name) or dialect or find_dialect(Context(), name)
-    return None if dialect is None else parametric_in(dialect, key)
+    newest = newest_dialects().get(name)
+    stock = _LOADED.get(name) or newest or find_dialect(Context(), name)
+    for dialect in (stock, newest):  # a user may have added to one of ours
+        if dialect is not None and (found := parametric_in(dialect, key)) is not None:
+            return found
+    return None
 
 
 DECLARERS.append(_find_parametric)
@@ -211,7 +219,11 @@ def thread_memo(context: Context, name: str) -> dict[Any, Any]:
 
 def settings_of(context: Context) -> tuple[bool, bool, tuple[Dialect, ...]]:
     """All that a worker needs to make an equal context."""
-    return context._allow_unregistered, context._print_op, tuple(context._added.values())
+    dialects = dict(context._added)
+    for name in extended_by_users():
+        if (dialect := find_dialect(context, name)) is not None:
+            dialects[name] = dialect
+    return context._allow_unregistered, context._print_op, tuple(dialects.values())
 
 
 def offer_to_handlers(context: Context, diagnostic: Diagnostic) -> bool:
@@ -249,6 +261,7 @@ def is_only_input_named(context: Context, source: Source) -> bool:
 def forget_dialects(modules: Container[str]) -> None:
     """Undo what the import of these modules has declared and registered."""
     forget_declared(modules)
+    forget_extensions(modules)
     for name, dialect in list(_FOR_NEW_CONTEXTS.items()):
         if origin_of(dialect)[0] in modules:
             del _FOR_NEW_CONTEXTS[name]

@@ -40,6 +40,7 @@ class DerivedType:
     """A rule: the type of `target` is `derive` of the type of `source`.
 
     For a variadic target, `derive` gives all its types. It gives `None` where there is no answer.
+    A rule that is not `checked` only serves custom syntax.
     """
 
     def __init__(
@@ -48,8 +49,11 @@ class DerivedType:
         source: str,
         derive: Callable[[Any], Type | Sequence[Type] | None],
         summary: str,
+        *,
+        checked: bool = True,
     ) -> None:
         self.names = (target, source)
+        self.checked = checked
         self.target = target
         self.source = source
         self.derive = derive

@@ -31,6 +31,7 @@ def _declaring(
         """
         for name in names.split():
             self._add(make(f"{self.name}.{name}", *args, **kwargs))
+        self._arguments.append((names, args, kwargs))
 
     return op
 
@@ -45,6 +46,7 @@ def _declaring_parametric(
         """
         made = make(f"{sigil}{self.name}.{mnemonic}", *args, **kwargs)
         self._parametrics[sigil + mnemonic] = made
+        self._arguments.append((sigil + mnemonic, args, kwargs))
         return made
 
     return cast("Callable[Concatenate[Dialect, str, P], Parametric]", declare)
@@ -60,6 +62,7 @@ class Dialect:
         self.is_open = open
         self._operations: dict[str, OpDefinition] = {}
         self._parametrics: dict[str, Parametric] = {}
+        self._arguments: list[object] = []  # of every declaration, for the digest
         self._module: str = sys._getframe(1).f_globals.get("__name__", "")
         self._serial = len(_DECLARED.setdefault((self._module, name), []))
         _DECLARED[self._module, name].append(self)
@@ -83,6 +86,32 @@ class Dialect:
             )
             definition.is_light = True
             self._add(definition)
+        self._arguments.append((names, traits, effects, defaults))
+
+    @property
+    def digest(self) -> str:
+        """Changes with the declarations, whether they come from code, a table or other data."""
+        from .digests import digest_of
+
+        return digest_of((self.name, self.is_open, self._declared()))
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        """The names of the modules whose code it needs, beside ours."""
+        return (self._module,)
+
+    def missing(self) -> list[str]:
+        """A line for each piece of C++ that has no Python version, with what follows from that."""
+        return []
+
+    def _declared(self) -> object:
+        return self._arguments
+
+    def _definition(self, name: str) -> OpDefinition | None:
+        return self._operations.get(name)
+
+    def _operation_names(self) -> list[str]:
+        return list(self._operations)
 
     def _add(self, definition: OpDefinition) -> None:
         if self._operations.setdefault(definition.name, definition) is not definition:
@@ -143,7 +172,7 @@ class Dialect:
         )
 
     def __repr__(self) -> str:
-        return f"<Dialect {self.name}: {len(self._operations)} operations>"
+        return f"<Dialect {self.name}: {len(self._operation_names())} operations>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _find_dialect, (self._module, self.name, self._serial)
@@ -163,11 +192,11 @@ def _find_dialect(module: str, name: str, serial: int) -> Dialect:
 
 def definition_in(dialect: Dialect, name: str) -> OpDefinition | None:
     """The declaration of the operation with this full name."""
-    return dialect._operations.get(name)
+    return dialect._definition(name)
 
 
 def operation_names(dialect: Dialect) -> list[str]:
-    return list(dialect._operations)
+    return dialect._operation_names()
 
 
 def declared_as(name: str) -> list[Dialect]:

@@ -17,7 +17,7 @@ from ..verify.declared import quoted, shapes_agree
 if TYPE_CHECKING:
     from ..attributes.base import Type
     from ..core import Operation, Value
-    from ..text.op_state import OpState
+    from ..text.op_state import OpState, Use
     from ..text.parser import Parser
     from ..text.printer import Printer
 
@@ -69,22 +69,24 @@ def incompatible_cast(op: Operation) -> Invalid:
     )
 
 
+def parse_index(parser: Parser, uses: list[Use]) -> int:
+    """Read a number, or else an operand into `uses`, for which `DYNAMIC` stands."""
+    if parser.at("%"):
+        uses.append(parser.operand())
+        return DYNAMIC
+    start, value = parser.position(), parser.integer()
+    if not DYNAMIC <= value < -DYNAMIC:
+        parser.fail("integer value too large", start)
+    return value
+
+
 def parse_index_list(
     parser: Parser, state: OpState, dynamic: str, static: str, brackets: str = "[]"
 ) -> None:
     """Read `[%a, 4]` into operands, and an array that has `DYNAMIC` in their places."""
     uses = state.operands[dynamic] = []
-
-    def item() -> int:
-        if not parser.at("%"):
-            start, value = parser.position(), parser.integer()
-            if not DYNAMIC <= value < -DYNAMIC:
-                parser.fail("integer value too large", start)
-            return value
-        uses.append(parser.operand())
-        return DYNAMIC
-
-    state.attributes[static] = DenseArrayAttr.get(parser.enclosed(brackets[0], item, brackets[1]))
+    items = parser.enclosed(brackets[0], lambda: parse_index(parser, uses), brackets[1])
+    state.attributes[static] = DenseArrayAttr.get(items)
 
 
 def print_index_list(

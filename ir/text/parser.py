@@ -35,6 +35,10 @@ from .skim import Skimmer
 from .source import Source, Span
 from .syntax import hooks_of
 
+_GENERIC_ADVICE = (
+    "convert the input with `mlir-opt --mlir-print-op-generic`, or name such a tool with `--native`"
+)
+
 
 class Parser(AttributeParser):
     """Reads operations. Its public methods are what custom syntax is written with."""
@@ -310,7 +314,7 @@ class Parser(AttributeParser):
             self.fail(f"custom op '{word}' is unknown{tried}", start)
         else:
             problem = f"custom op '{word}' is known only in generic form"
-        self.fail(f"{problem}; convert the input with `mlir-opt --mlir-print-op-generic`", start)
+        self.fail(f"{problem}; {_GENERIC_ADVICE}", start)
 
     def _generic(self, kind: OpKind, place: int) -> Operation:
         self.expect("(", "to start operand list")

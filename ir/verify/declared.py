@@ -162,7 +162,7 @@ def _check_rules(definition: OpDefinition, types: dict[str, list[Type]]) -> None
     for rule in definition.types:
         if isinstance(rule, SameType):
             holds = len({each for name in rule.names for each in types.get(name, [])}) < 2
-        elif types.get(rule.source):
+        elif rule.checked and types.get(rule.source):
             derived, actual = rule.derive(types[rule.source][0]), types.get(rule.target, [])
             wanted = [derived] * len(actual) if isinstance(derived, Type) else derived
             holds = wanted is not None and list(wanted) == actual

@@ -71,7 +71,7 @@ def test_a_mistake_gets_one_line(flags, message, tmp_path):
         ("--help", "--pass-pipeline"),
         ("--help", "--cache-size=MB"),
         ("--list-passes", "--cse"),
-        ("--show-dialects", "arith,builtin,cf"),
+        ("--show-dialects", "bufferization,builtin,cf"),
         ("--version", "nestpass-opt 0."),
     ],
 )
@@ -110,7 +110,7 @@ def test_files_as_people_save_them(source, saved):
         (b"ML\xefR\x0dMLIR22", "is MLIR bytecode; convert it to text with `mlir-opt`"),
         ("module {}".encode("utf-16"), "is not UTF-8 text, at line 1; save it as UTF-8"),
         ("\n// café".encode("latin-1"), "is not UTF-8 text, at line 2"),
-        (b"%0 = tensor.empty() : tensor<f32>", "mlir-opt --mlir-print-op-generic"),
+        (b"%0 = acme.empty() : tensor<f32>", "mlir-opt --mlir-print-op-generic"),
     ],
 )
 def test_other_formats_get_a_way_out(source, data, advice):

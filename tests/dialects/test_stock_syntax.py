@@ -6,8 +6,8 @@ import pytest
 from support import mlir_opt, parse
 
 from nestpass.engine import PassManager
-from nestpass.ir import Context, PrintOptions
-from nestpass.ir.core import find_dialect
+from nestpass.ir import Context, Dialect, PrintOptions
+from nestpass.ir.declare.dialect import operation_names
 
 FILES = sorted((Path(__file__).parent / "valid").glob("*.mlir"))
 GENERIC = PrintOptions(generic=True)
@@ -74,13 +74,14 @@ def test_effects_leave_what_mlir_opt_leaves(path):
 @each_file
 def test_every_operation_has_a_sample(path):
     used = {op.name for op in parse(path.read_text()).walk()}
-    assert set(find_dialect(Context(), path.stem)._operations) <= used
+    assert set(operation_names(Context().dialect(path.stem))) <= used
 
 
 def test_every_full_dialect_has_samples():
     context = Context()
-    full = {name for name in context.dialects if not find_dialect(context, name).is_open}
-    assert full == {path.stem for path in FILES}
+    dialects = [context.dialect(name) for name in context.dialects]
+    full = {each.name for each in dialects if type(each) is Dialect and not each.is_open}
+    assert full <= {path.stem for path in FILES}
 
 
 @pytest.mark.parametrize("line", RESPELLED)

@@ -1,0 +1,1 @@
+"""The importer: from TableGen's records to tables. Nothing here runs when a table is loaded."""

@@ -1,0 +1,1 @@
+"""Tables: dialects as plain data, and the declarations that are built from them on first use."""

@@ -1,0 +1,107 @@
+"""What the names of traits in a table mean to the verifier and to passes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Final, cast
+
+from .. import traits
+from ..attributes.base import Type
+from ..attributes.builtin import SymbolRefAttr
+from ..attributes.dialect import DialectType
+from ..attributes.types import FunctionType, ShapedType, element_type_of
+from ..core import Operation, Value
+from ..declare.constraints import Constraint
+from ..effects import EffectsOn
+from ..errors import Invalid
+from ..interfaces import CallLike, FunctionLike, Interface, LoopLike
+from ..traits import Effect, Trait
+from ..verify.declared import shapes_agree
+
+_STOCK: Final = {
+    **{getattr(traits, each).name: getattr(traits, each) for each in traits.__all__},
+    "AlwaysSpeculatable": traits.PURE,
+}
+_EFFECTS: Final = {
+    "read": Effect.READ,
+    "write": Effect.WRITE,
+    "allocate": Effect.ALLOCATE,
+    "free": Effect.FREE,
+}
+
+
+def traits_named(
+    names: Sequence[str], operands: Mapping[str, Constraint], attributes: Mapping[str, Constraint]
+) -> list[Trait | Interface]:
+    """A name that means nothing to us still makes a `Trait`, for passes to ask about."""
+    found: list[Trait | Interface] = [_STOCK.get(name) or Trait(name) for name in names]
+    if "FunctionOpInterface" in names:
+        found.append(FunctionLike())
+    if "LoopLikeOpInterface" in names:
+        found.append(LoopLike())
+    callee = attributes.get("callee")
+    if "CallOpInterface" in names and callee is not None and not callee.is_optional:
+        if [each.is_variadic for each in operands.values()] == [True]:
+            found.append(CallLike(_callee, _operands))
+    return found
+
+
+def _callee(op: Operation) -> SymbolRefAttr:
+    return cast(SymbolRefAttr, op.get_attribute("callee"))
+
+
+def _operands(op: Operation) -> Sequence[Value]:
+    return op.operands
+
+
+def effects_listed(effects: Sequence[Sequence[str]]) -> int | EffectsOn:
+    """From pairs of an effect and the operand or result that it touches, if any."""
+    bits: dict[str, int] = {"": Effect.NONE}
+    for each in effects:
+        name = "".join(each[1:2])
+        bits[name] = bits.get(name, Effect.NONE) | _EFFECTS.get("".join(each[:1]), Effect.UNKNOWN)
+    others = bits.pop("")
+    return EffectsOn(others, **bits) if bits else others
+
+
+def _alike(what: str, agree: Callable[[list[Type]], bool], results: bool) -> Callable[..., None]:
+    def verify(op: Operation) -> None:
+        types = [each.type for each in op.operands + (op.results if results else ())]
+        # A dialect's own type may have a shape and elements that we cannot see.
+        if not any(isinstance(each, DialectType) for each in types) and not agree(types):
+            raise Invalid(f"requires the same {what} for all operands{' and results' * results}")
+
+    return verify
+
+
+def _elements_agree(types: list[Type]) -> bool:
+    return len({element_type_of(each) for each in types}) < 2
+
+
+def _ranks_agree(types: list[Type]) -> bool:
+    return len({len(x.shape) for x in types if isinstance(x, ShapedType) and x.has_rank}) < 2
+
+
+TYPE_CHECKS: Final = {
+    "SameOperandsShape": _alike("shape", shapes_agree, False),
+    "SameOperandsAndResultShape": _alike("shape", shapes_agree, True),
+    "SameOperandsElementType": _alike("element type", _elements_agree, False),
+    "SameOperandsAndResultElementType": _alike("element type", _elements_agree, True),
+    "SameOperandsAndResultRank": _alike("rank", _ranks_agree, True),
+}
+
+
+def verify_entry_block(op: Operation) -> None:
+    """A function's body takes the inputs of its type, where that is a builtin function type."""
+    type, entry = op.get_attribute("function_type"), op.regions[0].entry if op.regions else None
+    if entry is None or not isinstance(type, FunctionType):
+        return
+    inputs = type.inputs
+    if len(entry.arguments) != len(inputs):
+        raise Invalid(f"entry block must have {len(inputs)} arguments to match function signature")
+    for index, argument in enumerate(entry.arguments):
+        if argument.type is not inputs[index]:
+            raise Invalid(
+                f"type of entry block argument #{index}('{argument.type}') must match the type "
+                f"of the corresponding argument in function signature('{inputs[index]}')"
+            )
