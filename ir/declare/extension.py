@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Container
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from .definition import Directive
+
+if TYPE_CHECKING:
+    from .parameters import Parameter
 
 _EXTENSIONS: Final[list[DialectExtension]] = []
 
@@ -21,7 +24,7 @@ class DialectExtension:
     def __init__(self, dialect: str) -> None:
         self.dialect = dialect
         self.module: str = sys._getframe(1).f_globals.get("__name__", "")
-        # By sort ("op", "directive", "predicate", "!" or "#") and name: all that was given.
+        # All that was given, by name and sort: op, directive, predicate, parameter, ! or #.
         self._given: dict[tuple[str, str], list[Any]] = {}
         _EXTENSIONS.append(self)
 
@@ -42,6 +45,10 @@ class DialectExtension:
     def predicate(self, name: str, function: Callable[..., Any]) -> None:
         """Give a constraint's test, or a C++ function that constraints and type rules call."""
         self._give("predicate", name, function)
+
+    def parameter(self, name: str, kind: Parameter) -> None:
+        """Give the syntax of the parameters that have this C++ class or TableGen name."""
+        self._give("parameter", name, kind)
 
     def type(self, mnemonic: str, /, **arguments: Any) -> None:
         """Add arguments of `Dialect.type` to a type, or declare one that the table lacks."""

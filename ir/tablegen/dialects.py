@@ -32,9 +32,13 @@ def dialect_entries(
             pool = pools.setdefault(name, Pool())
             entry = entries.setdefault(name, {"uses": [], "open": []})
             section = "operations" if is_op else "types" if record.is_a("TypeDef") else "attributes"
-            if key not in entry.setdefault(section, {}):
+            known = entry.setdefault(section, {}).get(key)
+            if known is None:
                 describe = operation_entry if is_op else parametric_entry
                 entry[section][key] = describe(record, records, pool)
+            elif _unknown_kinds(known):  # this run may have the enums that an earlier one lacked
+                anew = parametric_entry(record, records, pool)
+                entry[section][key] = min(known, anew, key=_unknown_kinds)
             if is_op:
                 entry["uses"] = sorted({*entry["uses"], *dialects} - {name, "builtin"})
             # With a parser of its own, a dialect may have more than its records tell.
@@ -46,6 +50,10 @@ def dialect_entries(
     for name, entry in entries.items():
         entry |= {"constraints": pools[name].constraints, "enums": pools[name].enums}
     return entries
+
+
+def _unknown_kinds(entry: Entry) -> int:
+    return sum("'code'" in str(each[1]) for each in entry.get("parameters", ()))
 
 
 def _classes(dialects: Mapping[str, Entry]) -> dict[str, Declared]:

@@ -47,6 +47,7 @@ def _parameter(source: Record | str, scope: Scope, pool: Pool) -> list[Any]:
         return [["self-type"]]
     if source["parser"] and not source.is_a("EnumParameter"):
         kind = ["code", source.name or source.classes[-1]]
+        return [kind, {"default": None}] if default else [kind]
     if not default:
         return [kind]
     try:
@@ -59,7 +60,7 @@ def _kind(cpp: str, scope: Scope, pool: Pool) -> list[Any]:
     cpp = " ".join(cpp.split())
     if match := _WRAPPER.fullmatch(cpp):
         inner = _kind(match[2], scope, pool)
-        return inner if match[1] == "optional" or inner[0] == "code" else ["array", inner]
+        return inner if match[1] == "optional" else ["array", inner]
     if _INTEGER.fullmatch(cpp):
         width = re.search("[0-9]+", cpp)
         bits = int(width[0]) if width else 64 if "long" in cpp or "size" in cpp else 32

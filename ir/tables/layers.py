@@ -45,6 +45,10 @@ class Layer:
         found: Callable[..., Any] | None = self._find("predicate", name)
         return found
 
+    def parameter(self, name: str) -> parameters.Parameter | None:
+        found: parameters.Parameter | None = self._find("parameter", name)
+        return found
+
     def _find(self, sort: str, name: str) -> Any:
         return code.find(self.dialect, self.entry.get("uses", ()), sort, name)
 

@@ -80,6 +80,8 @@ def _kind(layer: Layer, kind: list[Any]) -> Parameter | None:
         return parameters.integer(kind[1], kind[2] == "signed")
     if word == "enum":
         return layer.enum(kind[1]).parameter
+    if word == "code":
+        return layer.parameter(kind[1])
     if word == "array":
         item = _kind(layer, kind[1])
         return None if item is None else parameters.array_of(item)
