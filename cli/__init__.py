@@ -1,5 +1,20 @@
-"""The `nestpass-opt` command."""
+"""The `nestpass-opt` and `nestpass-reduce` commands."""
 
-from .command import main
+from __future__ import annotations
+
+from .host import prepare_process
+
+TYPE_CHECKING = False  # importing `typing` would take a while, during which Ctrl-C is not quiet
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NoReturn
 
 __all__ = ["main"]
+
+
+def main(words: Sequence[str] | None = None) -> NoReturn:
+    """Run `nestpass-opt` with these arguments, by default the process's own, and exit."""
+    prepare_process()
+    from . import command
+
+    command.main(words)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NoReturn
 
 from ..engine import (
@@ -27,10 +26,6 @@ from .progress import Progress
 
 
 def main(words: Sequence[str] | None = None) -> NoReturn:
-    """Run `nestpass-opt` with these arguments, by default the process's own, and exit."""
-    # Compiled loops and busy threads would not notice KeyboardInterrupt. Workers follow us out.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(5_000_000)  # as during a run, so that none is followed by a collection
     try:
         ok = _run(Arguments(flags.ALL, sys.argv[1:] if words is None else words))
@@ -59,26 +54,33 @@ def _run(arguments: Arguments) -> bool:
         print(answer)
         return True
     with ExitStack() as stack:
-        progress = stack.enter_context(Progress()) if os.isatty(2) else None
+        shows_bar = os.isatty(2) and arguments["bisect"] is None
+        progress = stack.enter_context(Progress()) if shows_bar else None
         if arguments["verbose"]:
             from loguru import logger
 
-            logger.remove()
+            with suppress(ValueError):
+                logger.remove(0)  # loguru's own sink, unless a plugin has removed it
             logger.add(sys.stderr, format="nestpass-opt: {message}")
         compilation = Compilation(arguments, progress)
         stack.callback(compilation.close)
+        if arguments["bisect"] is not None:
+            from .bisecting import run_bisection
+
+            file = Translation(only_input(arguments), arguments["output"])
+            return run_bisection(arguments, compilation, file)
         if arguments["output-dir"]:
             from .batch import run_batch
 
             return run_batch(arguments, compilation)
-        file = Translation(_only_input(arguments), arguments["output"])
+        file = Translation(only_input(arguments), arguments["output"])
         ok = compilation.run(file.load(), file)
     if ok or file.output == "-":
         file.save()
     return ok
 
 
-def _only_input(arguments: Arguments) -> str:
+def only_input(arguments: Arguments) -> str:
     inputs = arguments.inputs or ["-"]
     if len(inputs) > 1:
         raise UsageError(

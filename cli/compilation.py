@@ -32,11 +32,11 @@ class Compilation:
         self._arguments = arguments
         self._progress = progress
         given = {field: arguments[flag.name] for field, flag in flags.PRINTING.items()}
-        self._options = PrintOptions(**{k: v for k, v in given.items() if v is not None})
+        self.options = PrintOptions(**{k: v for k, v in given.items() if v is not None})
         self._managers: dict[tuple[str, Recipe], PassManager] = {}
         # A bad pipeline is refused before any input is read.
         self.manager = self._manager("builtin.module", recipe_for(arguments, None), manager)
-        self._instruments = Instruments(arguments, self._options)
+        self._instruments = Instruments(arguments, self.options)
 
     def close(self) -> None:
         for manager in self._managers.values():
@@ -118,4 +118,4 @@ class Compilation:
         if self._arguments["dump-pass-pipeline"]:
             print(manager.dump(), file=sys.stderr)
         with self._instruments.watching(manager, recipe.verify_each):
-            manager.compile(op, self._file, self._options)
+            manager.compile(op, self._file, self.options)

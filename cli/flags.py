@@ -123,6 +123,8 @@ DUMPS = [
     Flag("mlir-print-ir-after-failure", bool, "Dump after a pass only if it fails."),
     Flag("mlir-print-ir-module-scope", bool, "Dump the whole module. Passes then run serially."),
     Flag("mlir-print-ir-tree-dir", str, "Write each dump to a file under this directory."),
+    Flag("print-ir-functions", list, "Limit the dumps to the functions with these names."),
+    Flag("print-ir-diff", bool, "Show the dumps after passes as diffs; by default, of every pass."),
     Flag("forbid-after", list, "PASS:NAME fails that pass if it leaves that dialect or operation."),
 ]
 
@@ -141,6 +143,7 @@ REPORTS = [
 ]
 
 ACTIONS = [
+    Flag("bisect", str, "Find the first action after which this command rejects the output."),
     Flag("mlir-debug-counter", list, "TAG-skip=N,TAG-count=N runs only some actions, serially."),
     Flag("mlir-print-debug-counter", bool, "Report how many actions each counter saw."),
     Flag("log-actions-to", str, "Log actions to this file, or with '-' to standard output."),

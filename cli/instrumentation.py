@@ -54,6 +54,15 @@ class Instruments:
         is_before, is_after, on_failure = (
             arguments[f"mlir-print-ir-{x}"] for x in ("before-all", "after-all", "after-failure")
         )
+        is_diff = bool(arguments["print-ir-diff"])
+        is_after = is_after or (is_diff and not after)
+        # A name may hold a comma, so each value also counts whole.
+        names = self._list("print-ir-functions") + arguments["print-ir-functions"]
+        if names and not (before or after or is_before or is_after or on_failure):
+            raise UsageError(
+                "--print-ir-functions limits dumps; ask for some with --print-ir-diff "
+                "or --mlir-print-ir-after-all"
+            )
         if before or after or is_before or is_after or on_failure:
             yield instrument.IRPrinter(
                 before=is_before or before,
@@ -63,6 +72,8 @@ class Instruments:
                 module_scope=bool(arguments["mlir-print-ir-module-scope"]),
                 tree_dir=arguments["mlir-print-ir-tree-dir"] or None,
                 options=self._options,
+                functions=[name.removeprefix("@") for name in names] or None,
+                diff=is_diff,
             )
 
     def _checkers(self) -> Iterator[Instrumentation]:

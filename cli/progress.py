@@ -48,7 +48,8 @@ class Progress:
                 miniters=0,
                 bar_format="nestpass-opt: {percentage:3.0f}%|{bar}| {elapsed}",
             )
-            self._bar.start_t -= elapsed
+            if not self._bar.disable:  # as `TQDM_DISABLE` has it
+                self._bar.start_t -= elapsed
         self._bar.update(share - self._bar.n)
 
     def hide(self, text: str = "") -> None:

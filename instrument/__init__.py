@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .action_log import ActionLogger
     from .action_profile import ActionProfiler
     from .counters import DebugCounter
+    from .diffs import diff_ir
     from .dumps import IRPrinter
     from .invariants import InvariantChecker
     from .reproducers.format import ReproducerSettings, take_reproducer_settings
@@ -32,6 +33,7 @@ __all__ = [
     "ReproducerSettings",
     "Statistics",
     "Timing",
+    "diff_ir",
     "take_reproducer_settings",
 ]
 
@@ -46,6 +48,7 @@ _HOMES = {
     "ReproducerSettings": ".reproducers.format",
     "Statistics": ".statistics",
     "Timing": ".timing",
+    "diff_ir": ".diffs",
     "take_reproducer_settings": ".reproducers.format",
 }
 

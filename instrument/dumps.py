@@ -9,10 +9,12 @@ from copy import copy
 from typing import Self, TextIO
 from zlib import crc32
 
-from ..ir import Operation, PrintOptions
+from ..ir import Operation, PrintOptions, traits
 from ..ir.body import whole_copy
+from ..ir.core import children_of
 from .anchors import describe_anchor, lineage
 from .destination import Destination
+from .diffs import diff_ir
 from .hooks import Instrumentation, PassRun, PipelineRun
 
 _EVERYTHING = PrintOptions(generic=True, debug_info=True)
@@ -32,6 +34,8 @@ class IRPrinter(Instrumentation):
         file: where to write; by default standard error.
         tree_dir: write each dump to its own file under this directory instead.
         options: how to print.
+        functions: dump only the symbols with these names, and the anchors inside them.
+        diff: after a pass, show only what it changed, and nothing if it succeeded without a change.
     """
 
     def __init__(
@@ -45,11 +49,15 @@ class IRPrinter(Instrumentation):
         file: TextIO | None = None,
         tree_dir: str | os.PathLike[str] | None = None,
         options: PrintOptions | None = None,
+        functions: Collection[str] | None = None,
+        diff: bool = False,
     ) -> None:
+        self._functions = None if functions is None else _names(functions)
+        self._is_diff = diff
         self._before = _selection(before)
         self._after = False if only_on_failure else _selection(after)
         self._after_failure = only_on_failure or self._after
-        self._only_on_change = only_on_change
+        self._only_on_change = only_on_change and not diff
         self._module_scope = self._reads_finished_bodies = module_scope
         self._options = options or PrintOptions()
         self._has_tree = tree_dir is not None
@@ -67,31 +75,54 @@ class IRPrinter(Instrumentation):
         return twin
 
     def before_pass(self, run: PassRun) -> None:
-        if self._only_on_change and _selects(self._after, run):
-            self._earlier[run] = run.op.to_text(_EVERYTHING)
+        if self._is_diff and _selects(self._after_failure, run):
+            self._earlier[run] = self._text(run.op)
+        elif self._only_on_change and _selects(self._after, run):
+            self._earlier[run] = self._fingerprint(run.op)
         if _selects(self._before, run):
-            self._dump(run, f"Before {run.display_name}")
+            self._dump(run, f"Before {run.display_name}", self._text(run.op))
 
     def after_pass(self, run: PassRun) -> None:
         earlier = self._earlier.pop(run, None)
         if _selects(self._after, run):
-            if earlier is None or earlier != run.op.to_text(_EVERYTHING):
-                self._dump(run, f"After {run.display_name}")
+            if earlier is None or self._is_diff or earlier != self._fingerprint(run.op):
+                self._dump(run, f"After {run.display_name}", self._outcome(run.op, earlier))
 
     def after_pass_failed(self, run: PassRun) -> None:
-        self._earlier.pop(run, None)
+        earlier = self._earlier.pop(run, None)
         if _selects(self._after_failure, run):
-            self._dump(run, f"After {run.display_name} Failed")
+            text = self._outcome(run.op, earlier) or ("(no change)\n" * bool(earlier))
+            self._dump(run, f"After {run.display_name} Failed", text)
 
     def after_pipeline(self, run: PipelineRun) -> None:
         self._destination.settle(run)
 
-    def _dump(self, run: PassRun, moment: str) -> None:
-        op, title = run.op, f"IR Dump {moment} ({run.name})"
-        if self._module_scope:
-            title += f" ({describe_anchor(op)})"
-            op = whole_copy(lineage(op)[0])
-        text = f"// -----// {title} //----- //\n{op.to_text(self._options)}\n\n"
+    def _subjects(self, op: Operation) -> list[Operation]:
+        """The parts of an anchor that dumps are about."""
+        names = self._functions
+        if names is None or any(each.symbol_name in names for each in lineage(op)):
+            return [op]
+        return _named_in(op, names)
+
+    def _fingerprint(self, op: Operation) -> str:
+        return "".join(each.to_text(_EVERYTHING) for each in self._subjects(op))
+
+    def _text(self, op: Operation) -> str:
+        shown = self._subjects(op)
+        if shown and self._module_scope:
+            shown = [whole_copy(lineage(op)[0])]
+        return "".join(each.to_text(self._options) + "\n" for each in shown)
+
+    def _outcome(self, op: Operation, earlier: str | None) -> str:
+        return diff_ir(earlier or "", self._text(op)) if self._is_diff else self._text(op)
+
+    def _dump(self, run: PassRun, moment: str, body: str) -> None:
+        if not body:
+            return
+        title = f"IR Dump {moment} ({run.name})"
+        if self._module_scope or self._is_diff:
+            title += f" ({describe_anchor(run.op)})"
+        text = f"// -----// {title} //----- //\n{body}\n"
         if self._has_tree:
             folders = tuple(_folder(each) for each in lineage(run.op))
             self._destination.send((folders, _plain(run.name), text))
@@ -102,7 +133,19 @@ class IRPrinter(Instrumentation):
 def _selection(passes: bool | Collection[str]) -> bool | frozenset[str]:
     if isinstance(passes, bool):
         return passes
-    return frozenset([passes] if isinstance(passes, str) else passes)
+    return _names(passes)
+
+
+def _names(names: Collection[str]) -> frozenset[str]:
+    return frozenset([names] if isinstance(names, str) else names)
+
+
+def _named_in(op: Operation, names: frozenset[str]) -> list[Operation]:
+    """The symbols with these names in `op` and the tables within it. No other body is opened."""
+    if op.symbol_name in names:
+        return [op]
+    inside = children_of(op) if op.has_trait(traits.SYMBOL_TABLE) else ()
+    return [found for each in inside for found in _named_in(each, names)]
 
 
 def _selects(selection: bool | frozenset[str], run: PassRun) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from _thread import _local, allocate_lock
@@ -20,6 +21,16 @@ _OUTLETS: WeakValueDictionary[str, Outlet] = WeakValueDictionary()
 _SERIALS = count()
 
 
+class _Nowhere(io.StringIO):
+    """Stands for a stream that is `None`, as in a program that was started without it."""
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+_NOWHERE = _Nowhere()
+
+
 def divert(sink: Sink | None) -> Sink | None:
     """Send this thread's events to `sink`, and return the sink that had them."""
     previous: Sink | None = getattr(DIVERTED, "sink", None)
@@ -33,7 +44,7 @@ def send(target: str, payload: Any) -> None:
     if sink is not None:
         sink((target, payload))
     elif target in ("stdout", "stderr"):
-        getattr(sys, target).write(payload)
+        (getattr(sys, target) or _NOWHERE).write(payload)
     else:
         _OUTLETS[target]._receive(payload)
 
@@ -103,7 +114,7 @@ class _Capture:
             for stream in self._streams:
                 current = getattr(sys, stream._name)
                 if self._holders == 1 and current is not stream:
-                    stream._real = current
+                    stream._real = _NOWHERE if current is None else current
                     setattr(sys, stream._name, stream)
 
     def __exit__(self, *exception: object) -> None:
@@ -111,7 +122,7 @@ class _Capture:
             self._holders -= 1
             for stream in self._streams:
                 if not self._holders and getattr(sys, stream._name) is stream:
-                    setattr(sys, stream._name, stream._real)
+                    setattr(sys, stream._name, None if stream._real is _NOWHERE else stream._real)
 
 
 CAPTURE = _Capture()
