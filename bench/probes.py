@@ -30,3 +30,13 @@ class ReportCpu(Pass):
 
     def run(self, op: Operation, state: PassState) -> None:
         state.preserve_all()
+
+
+@register_pass
+def planted_failure(op: Operation, state: PassState) -> None:
+    """Raise where a multiplication takes the result of a marked operation."""
+    for inner in op.walk():
+        if inner.name == "arith.muli":
+            sources = [each.defining_op for each in inner.operands]
+            if any(each is not None and "bench.planted" in each.attributes for each in sources):
+                raise KeyError("planted")

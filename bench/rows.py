@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -164,6 +165,25 @@ def batch(at: Workspace) -> Figure:
     return Figure(*paired(wall(ours), theirs, min(at.pairs, 3)))
 
 
+def reduce_planted(at: Workspace) -> Figure:
+    """Seconds to reduce a failure that is planted in a loop of one of 2,000 functions."""
+    text = at.kernels().read_text()
+    place = text.index("scf.yield", text.index("@kernel1234("))
+    planted = """%planted = arith.addi %a, %b {bench.planted} : i32
+      %product = arith.muli %planted, %a : i32
+      memref.store %product, %buf[%lo] : memref<?xi32>
+      """
+    source = at.write("planted.mlir", text[:place] + planted + text[place:])
+    pipeline = "builtin.module(func.func(canonicalize,cse,planted-failure))"
+    command = [sys.executable, "-m", "nestpass.cli.reduce", "-p", pipeline, PROBES, "-j2"]
+    seconds = wall([*command, source, "-o", at.ours_output])()
+    lines = at.ours_output.read_text().splitlines()
+    left = sum(line.lstrip()[:1] not in "}^#/" for line in lines)
+    if left > 10:
+        raise RuntimeError(f"{left} operations are left in {at.ours_output}")
+    return Figure(seconds, seconds, 60)
+
+
 def _peer_row(key: str, pipeline: str, target: float, module: str = "", python: str = "") -> Row:
     flags = ["--mlir-print-debuginfo"] if "debug" in module else []
     notes = (" with locations" if flags else "") + (", threads on 3.14t" if python else "")
@@ -212,4 +232,5 @@ ROWS = [
         "cache-edit", "Cached, after an edit of one function: over mlir-opt's time", 0.2, cache_edit
     ),
     Row("batch", "500 small files in a batch, over 500 runs of mlir-opt", 0.25, batch),
+    Row("reduce", "Seconds to reduce 2,000 functions to at most 10 operations", 60, reduce_planted),
 ]

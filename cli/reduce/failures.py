@@ -1,0 +1,72 @@
+"""Running a case, and telling in which way it fails."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..programs import Check, Ending, Programs
+from .cases import Nest
+
+_ERROR = re.compile(r"(?:^|: )error: (.*)", re.MULTILINE)
+_ABORT = re.compile(r"(Assertion .* failed|LLVM ERROR: .*|UNREACHABLE executed.*)")
+# What changes as an input shrinks: places, the names of values, blocks and symbols, and numbers.
+_PASSING = re.compile(r"""\S*:\d+:\d+|loc\(.*\)|[%^@](?:"[^"]*"|[\w$.#-]+)|\b0x\w+|\b\d+\b""")
+
+
+class Outcome(NamedTuple):
+    """How a case ends. Two fail in the same way if their `kind`s are equal."""
+
+    kind: tuple[object, ...]
+    summary: str
+    is_success: bool = False
+
+
+def _failure(ending: Ending) -> Outcome:
+    found = [pattern.search(ending.printed) for pattern in (_ERROR, _ABORT)]
+    said = [match[1] for match in found if match is not None]
+    if not said and ending.status is not None and ending.status > 0:
+        said = ending.printed.strip().splitlines()[-1:]
+    kind = (ending.status, *[_PASSING.sub("_", line) for line in said])
+    return Outcome(kind, ": ".join([f"nestpass-opt {ending}", *said]))
+
+
+class Runner:
+    """Runs each case in a process of its own, which may crash or hang."""
+
+    def __init__(self, programs: Programs, flags: Sequence[str], check: Check | None) -> None:
+        self.flags = flags
+        self.timeout: float | None = None
+        self._programs = programs
+        self._check = check
+
+    def run(self, data: bytes, pipeline: Nest) -> Outcome:
+        with tempfile.TemporaryDirectory(prefix="nestpass-") as folder:
+            ending, input, output = self._compile(folder, data, [f"--pass-pipeline={pipeline}"])
+            if ending.status != 0:
+                return _failure(ending)
+            if self._check is None:
+                return Outcome((), "the pipeline succeeds", is_success=True)
+            ending = self._check.run(self._programs, output, input, self.timeout)
+            return Outcome(("test", ending.status), f"the test {ending}")
+
+    def reprint(self, data: bytes, flags: Sequence[str]) -> tuple[Ending, str]:
+        """Read and print an input with no passes, which a native tool may have to do."""
+        with tempfile.TemporaryDirectory(prefix="nestpass-") as folder:
+            ending, _, output = self._compile(folder, data, flags)
+            if ending.status != 0:
+                return ending, ""
+            with open(output, encoding="utf-8") as file:
+                return ending, file.read()
+
+    def _compile(self, folder: str, data: bytes, flags: Sequence[str]) -> tuple[Ending, str, str]:
+        input, output = os.path.join(folder, "input.mlir"), os.path.join(folder, "output.mlir")
+        with open(input, "wb") as file:
+            file.write(data)
+        # `-P` keeps the current directory off the path, as it is for the `nestpass-opt` script.
+        command = [sys.executable, "-P", "-m", "nestpass.cli", input, "-o", output]
+        return self._programs.run([*command, *self.flags, *flags], self.timeout), input, output
