@@ -1,6 +1,7 @@
 """Installs the top-level folders under `nestpass`, and compiles the hot modules where it can.
 
-`NESTPASS_COMPILE=0` skips the compiler, and an editable install is always interpreted.
+If compiling fails for any reason, the install is interpreted, unless `NESTPASS_COMPILE=1` demands
+it. `NESTPASS_COMPILE=0` skips the compiler, and an editable install is always interpreted.
 `python setup.py stage` only lays the sources out as one package, for mypy.
 """
 
@@ -10,6 +11,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
@@ -59,18 +61,39 @@ def stage() -> Path:
     return package
 
 
+def announce(warning: str) -> None:
+    """Installers hide what a successful build prints, so this also goes to the terminal."""
+    print(f"warning: {warning}", file=sys.stderr)
+    if not sys.stderr.isatty() and os.name == "posix":
+        with suppress(OSError), open("/dev/tty", "w") as terminal:
+            print(f"\nwarning: {warning}", file=terminal)
+
+
 class Compile(build_ext):
     """Runs mypyc only when a wheel is really built, and only if C can be compiled here."""
 
     def run(self) -> None:
-        for suffix in EXTENSION_SUFFIXES:  # an earlier build's would hide today's sources
-            for stale in list(Path(self.build_lib, "nestpass").rglob("*" + suffix)):
-                stale.unlink()
-        if self.editable_mode or os.environ.get("NESTPASS_COMPILE") == "0":
+        self._remove_extensions()  # an earlier build's would hide today's sources
+        choice = os.environ.get("NESTPASS_COMPILE")
+        if self.editable_mode or choice == "0":
             return
+        try:
+            self._compile()
+        except (Exception, SystemExit) as error:  # mypyc prints its errors, and exits
+            reason = "mypyc reported errors" if isinstance(error, SystemExit) else error
+            if choice == "1":
+                raise ExecError(f"NESTPASS_COMPILE=1, but compiling failed: {reason}") from error
+            self._remove_extensions()  # some may have been built, and they need the others
+            announce(f"nestpass will run interpreted, and slower, as compiling failed: {reason}")
+
+    def _remove_extensions(self) -> None:
+        for suffix in EXTENSION_SUFFIXES:
+            for built in list(Path(self.build_lib, "nestpass").rglob("*" + suffix)):
+                built.unlink()
+
+    def _compile(self) -> None:
         if not self._can_compile([]):
-            self.warn("no working C compiler: nestpass will run interpreted")
-            return
+            raise PlatformError("there is no working C compiler")
         from mypyc.build import mypycify
 
         package = stage()

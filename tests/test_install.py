@@ -1,0 +1,46 @@
+"""What the install does when compiling fails. Stand-ins for mypyc make that quick."""
+
+import os
+import shutil
+import sys
+
+import pytest
+from support import ROOT, run
+
+pytest.importorskip("setuptools")
+
+TYPE_ERROR = "import sys\ndef mypycify(*paths, **options):\n    sys.exit(1)\n"
+CRASH = "def mypycify(*paths, **options):\n    raise AssertionError('inside mypyc')\n"
+HALF_BUILT = """
+from setuptools import Extension
+def mypycify(*paths, **options):
+    open("good.c", "w").write("int good;")
+    open("bad.c", "w").write("this is not C")
+    return [Extension("nestpass.good", ["good.c"]), Extension("nestpass.bad", ["bad.c"])]
+"""
+
+
+def build(folder, mypyc, **variables):
+    for name in ["package", "ir", "instrument", "engine", "passes", "cli", "fake/mypyc"]:
+        (folder / name).mkdir(parents=True)
+        (folder / name / "__init__.py").touch()
+    (folder / "fake" / "mypyc" / "build.py").write_text(mypyc)
+    shutil.copy(ROOT / "setup.py", folder)
+    env = os.environ | {"PYTHONPATH": str(folder / "fake"), "NESTPASS_COMPILE": ""} | variables
+    command = [sys.executable, "setup.py", "build_ext", "--build-lib=out"]
+    return run(command, cwd=folder, env=env, start_new_session=True)  # with no terminal to warn
+
+
+@pytest.mark.parametrize("mypyc", [TYPE_ERROR, CRASH, HALF_BUILT], ids=["types", "crash", "c"])
+def test_a_failure_to_compile_leaves_an_interpreted_install(mypyc, tmp_path):
+    result = build(tmp_path, mypyc)
+    assert result.returncode == 0, result.stderr
+    assert "nestpass will run interpreted" in result.stderr
+    assert [path for path in tmp_path.glob("out/**/*") if path.is_file()] == []
+
+
+@pytest.mark.parametrize("variables", [{}, {"CC": "false"}])
+def test_compiling_can_be_demanded(variables, tmp_path):
+    result = build(tmp_path, TYPE_ERROR, NESTPASS_COMPILE="1", **variables)
+    assert result.returncode == 1
+    assert "NESTPASS_COMPILE=1, but compiling failed" in result.stderr
