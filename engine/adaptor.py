@@ -22,7 +22,7 @@ from ..ir.core import (
     kind_of,
     regions_of,
 )
-from ..ir.core.guards import Guard, freeze, thaw
+from ..ir.core.guards import Guard, HiddenBodies, freeze, thaw
 from ..ir.symbols import append_symbol
 from .anchor import Anchor
 from .plan import Step
@@ -83,12 +83,13 @@ def run_tasks(
     for task in tasks:
         task.body.attach()
     try:
-        if runner.pool is not None and runner.cache is not None and step is not None:
-            outcomes = runner.cache.run(runner, step, parent, job, tasks)
-        elif runner.pool is not None:
-            outcomes = runner.pool.run(runner, step, parent, job, tasks)
-        else:
-            outcomes = run_in_order(runner, job, tasks)
+        with HiddenBodies(parent, step is not None):
+            if runner.pool is not None and runner.cache is not None and step is not None:
+                outcomes = runner.cache.run(runner, step, parent, job, tasks)
+            elif runner.pool is not None:
+                outcomes = runner.pool.run(runner, step, parent, job, tasks)
+            else:
+                outcomes = run_in_order(runner, job, tasks)
         for outcome in outcomes:
             if outcome.bad_input is not None:
                 raise outcome.bad_input

@@ -23,6 +23,7 @@ from ..ir.core import (
     refuse,
     runs_of,
 )
+from ..ir.core.context import Quoting
 from ..ir.core.guards import freeze, thaw
 from ..ir.limits import HEADROOM
 from .adaptor import declare_all, replay, run_adaptor
@@ -184,7 +185,7 @@ class PassManager(OpPassManager):
         return files
 
     def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
-        with self._exclusive(op), HEADROOM, ExitStack() as stack:
+        with self._exclusive(op), Quoting(op), HEADROOM, ExitStack() as stack:
             body = Body(op)
             source = body.open_unreachable()
             outflow = stack.enter_context(Outflow(op, source is not None))

@@ -32,15 +32,21 @@ class Diagnostic:
         self.message = str(message)
         self.location = location
         self.notes: list[Diagnostic] = list(notes)
+        self._input: tuple[str, Callable[[int], str | None]] | None = None
 
     def __str__(self) -> str:
-        return render(self, _no_line).rstrip("\n")
+        return render(self, None).rstrip("\n")
 
     def __repr__(self) -> str:
         return f"<Diagnostic {str(self).splitlines()[0]}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Diagnostic, (self.severity, self.message, self.location, self.notes)
+
+
+def quote_from(diagnostic: Diagnostic, file: str, lines: Callable[[int], str | None]) -> None:
+    """Say which text `file` stands for here, as a context may parse several under one name."""
+    diagnostic._input = (file, lines)
 
 
 def shorten(text: str) -> str:
@@ -73,8 +79,15 @@ def line_on_disk(file: str, line: int) -> str | None:
     return text.rstrip("\n") if text else None
 
 
-def render(diagnostic: Diagnostic, source_line: Callable[[str, int], str | None]) -> str:
+def render(diagnostic: Diagnostic, other_line: Callable[[str, int], str | None] | None) -> str:
     """Write a diagnostic as `mlir-opt` does, with source lines and carets where there are any."""
+
+    def source_line(file: str, line: int) -> str | None:
+        own = diagnostic._input
+        if other_line is None:
+            return None
+        return other_line(file, line) if own is None or own[0] != file else own[1](line)
+
     rows = [_row(diagnostic.severity, diagnostic.message, diagnostic.location, source_line)]
     call = _call_site(diagnostic.location)
     while call is not None and len(rows) <= _CALLERS_SHOWN:

@@ -70,3 +70,21 @@ def run_pipeline(pipeline, op, executor, jobs=2, **settings):
     with PassManager.parse(text, executor=executor, jobs=jobs, **settings) as manager:
         manager.run(op)
     return op
+
+
+def count_steps(work):
+    """How many lines of Python `work()` runs. Compiled code shows none, and so always passes."""
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    previous = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(previous)
+    return count

@@ -60,7 +60,7 @@ class TextBody(StoredBody):
         destroy(parsed, STALE)
         if not verifier.verify(op):
             replace_body(op, self)
-            raise parse_error(op.context, verifier.diagnostics)
+            raise parse_error(op.context, self.span.source, verifier.diagnostics)
         return aliases
 
     def load(self, op: Operation) -> None:

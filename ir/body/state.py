@@ -163,7 +163,7 @@ class Body:
                 self.mark_valid(summary)
         elif self._unread:  # a symbol table, whose rules span the bodies just read
             if not verifier.verify(op):
-                raise parse_error(op.context, verifier.diagnostics)
+                raise parse_error(op.context, self._unread[0][1].span.source, verifier.diagnostics)
             self.mark_valid(verifier.summary())
 
     def open_unreachable(self) -> Source | None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from ..attributes.base import Type, require
 from ..attributes.locations import UNKNOWN, Location
 from ..errors import IRError, StaleHandleError
-from .checks import check_add, check_block_change, move_op
-from .guards import check_read, check_write, describe, refuse
+from .checks import check_add, check_block_change, check_live, move_op
+from .guards import Guard, check_kept, check_read, check_write, describe, refuse
 from .lifetime import ERASED, STALE_ADVICE, destroy_block
 from .links import (
     append_op,
@@ -24,6 +24,7 @@ from .links import (
 )
 from .upward import UPWARD
 from .values import BlockArgument
+from .watching import Watch
 
 if TYPE_CHECKING:
     from .operations import Operation
@@ -42,10 +43,13 @@ class Block:
         self._operations: tuple[Operation, ...] | None = None
         self._branches: dict[Operation, int] = {}  # with how many edges each has here
         self._state = 0
+        self._keeper: Guard | None = None
 
     def _check_live(self) -> None:
         if self._state:
             raise StaleHandleError(f"this block {STALE_ADVICE}")
+        if self._keeper is not None:
+            check_kept(self._keeper)
 
     @property
     def operations(self) -> tuple[Operation, ...]:
@@ -219,6 +223,7 @@ class Region:
         self._first: Block | None = None
         self._last: Block | None = None
         self._blocks: tuple[Block, ...] | None = None
+        self._watch: Watch | None = None
 
     def _check_write(self, action: str) -> None:
         check_write(self.parent_op, action, None)
@@ -234,6 +239,7 @@ class Region:
     def entry(self) -> Block | None:
         """The first block, if there is one."""
         op = self.parent_op
+        check_live(op)
         check_read(op)
         open_regions(op)
         return self._first

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import IRError, StaleHandleError
-from .guards import check_write, describe, refuse
+from .guards import check_kept, check_write, describe, refuse
 from .lifetime import STALE, STALE_ADVICE, destroy
 from .links import append_op, link_before, owner_of, parent_of, unlink_op
 
@@ -18,8 +18,15 @@ if TYPE_CHECKING:
 
 
 def check_live(op: Operation) -> None:
+    """Raise unless `op` exists, and this thread may read it."""
     if op._state:
-        raise StaleHandleError(f"{describe(op)} {STALE_ADVICE}")
+        _raise_stale(op)
+    if op._keeper is not None:
+        check_kept(op._keeper)
+
+
+def _raise_stale(op: Operation) -> NoReturn:
+    raise StaleHandleError(f"{describe(op)} {STALE_ADVICE}")
 
 
 def visible_signature(op: Operation) -> Signature:
@@ -37,12 +44,14 @@ def holder_of(op: Operation) -> Block:
 
 
 def check_change(op: Operation, action: str) -> None:
-    check_live(op)
+    if op._state:
+        _raise_stale(op)
     check_write(op, action, op)
 
 
 def check_move(op: Operation, action: str) -> None:
-    check_live(op)
+    if op._state:
+        _raise_stale(op)
     check_write(parent_of(op), action, op)
     if op._guard is not None:
         refuse(op, "is the anchor of a running pass, and must stay where it is")
@@ -58,7 +67,8 @@ def check_erase(op: Operation) -> None:
 
 
 def check_block_change(block: Block, action: str) -> None:
-    block._check_live()
+    if block._state:
+        block._check_live()
     check_write(owner_of(block), action, None)
 
 

@@ -19,8 +19,9 @@ from ..declare.dialect import (
     parametric_in,
 )
 from ..declare.extension import extended_by_users, forget_extensions
-from ..diagnostics import Diagnostic, line_on_disk, render
+from ..diagnostics import Diagnostic, line_on_disk, quote_from, render
 from ..errors import IRError
+from .links import root_of
 from .signature import OpKind
 from .upward import UPWARD
 
@@ -139,7 +140,9 @@ class Context:
 
     def emit(self, diagnostic: Diagnostic) -> None:
         """Report a diagnostic. During a run of passes, handlers get it in IR order."""
-        sink = getattr(DIVERTED, "sink", None)
+        sink, source = getattr(DIVERTED, "sink", None), getattr(DIVERTED, "source", None)
+        if source is not None:
+            quote_from(diagnostic, source.filename, source.line)
         if sink is not None:
             sink(diagnostic)
         elif not offer_to_handlers(self, diagnostic):
@@ -242,6 +245,28 @@ def resources_of(context: Context) -> dict[tuple[str, str], str]:
 
 def prints_op_on_diagnostic(context: Context) -> bool:
     return context._print_op
+
+
+def quote_input_of(op: Operation, diagnostic: Diagnostic) -> None:
+    """Have a diagnostic quote the text that `op` was parsed from, unless a run decides that."""
+    source = root_of(op)._source
+    if source is not None and getattr(DIVERTED, "sink", None) is None:
+        quote_from(diagnostic, source.filename, source.line)
+
+
+class Quoting:
+    """While entered, what this thread emits quotes the input of `op`. A worker cannot say so."""
+
+    def __init__(self, op: Operation) -> None:
+        self._source = root_of(op)._source
+        self._outer: object = None
+
+    def __enter__(self) -> None:
+        self._outer = getattr(DIVERTED, "source", None)
+        DIVERTED.source = self._source
+
+    def __exit__(self, *exception: object) -> None:
+        DIVERTED.source = self._outer
 
 
 def remember_source(context: Context, source: Source) -> None:

@@ -1,7 +1,8 @@
 """Guards: how the IR knows which thread may read or change it while passes run.
 
 Anchors and their ancestors carry a guard. An edit climbs to the nearest one, which decides.
-Nothing inside a body is marked, so setting up costs nothing per operation.
+Reads are too many to climb. So a body that is objects when an adaptor begins, and that the user may
+hold handles into, is hidden: each operation and block in it names the guard that keeps it.
 """
 
 from __future__ import annotations
@@ -13,8 +14,9 @@ from ..attributes.builtin import StringAttr
 from ..attributes.locations import Location, located
 from ..diagnostics import describe_location
 from ..errors import IRError, IsolationError
-from .links import has_no_blocks, parent_of
+from .links import blocks_in, has_no_blocks, ops_in, parent_of
 from .signature import Signature
+from .watching import touch_op
 
 if TYPE_CHECKING:
     from .operations import Operation
@@ -36,15 +38,72 @@ class Guard:
         self.location: Location = op._location
         self.place: int = op._place
         self.is_declaration: bool = has_no_blocks(op)
+        # The operation whose body this hides, and the thread that hid it.
+        self._hidden: Operation | None = None
+        self._hider = 0
 
     def enter(self) -> None:
+        """On the thread that hid the body nothing runs beside it, so reads need no check."""
         self.owner = get_ident()
+        if self._hidden is not None and self._hider == self.owner:
+            _keep(self._hidden, self._hidden._keeper)
 
     def leave(self) -> None:
+        if self._hidden is not None and self._hider == self.owner:
+            _keep(self._hidden, self)
         self.owner = 0
 
     def is_visible(self) -> bool:
         return self.is_shared or self.owner == get_ident()
+
+
+class HiddenBodies:
+    """While entered, handles into the bodies of the children of `parent` raise for others.
+
+    Enter it once the anchors among those have their guards. Where no pass runs, it does nothing.
+    """
+
+    def __init__(self, parent: Operation, runs_passes: bool) -> None:
+        self._regions = parent._regions if runs_passes else ()
+        self._guards: list[Guard] = []
+
+    def __enter__(self) -> None:
+        for region in self._regions:
+            for block in blocks_in(region):
+                for op in ops_in(block):
+                    if op._stored is None and not has_no_blocks(op):
+                        guard = op._guard or Guard(op, True)
+                        guard._hidden, guard._hider = op, get_ident()
+                        self._guards.append(guard)
+                        _keep(op, guard)
+
+    def __exit__(self, *exception: object) -> None:
+        for guard in self._guards:
+            op, guard._hidden = guard._hidden, None
+            if op is not None:
+                _keep(op, op._keeper)
+
+
+def _keep(holder: Operation, keeper: Guard | None) -> None:
+    pending = list(holder._regions)
+    while pending:
+        block = pending.pop()._first
+        while block is not None:
+            block._keeper = keeper
+            op = block._first
+            while op is not None:
+                op._keeper = keeper
+                if op._regions:
+                    pending.extend(op._regions)
+                op = op._next
+            block = block._next
+
+
+def check_kept(keeper: Guard) -> None:
+    """Raise unless this thread may read what `keeper` has hidden. A mark may outlast the hiding."""
+    if keeper._hidden is not None and not keeper.is_visible():
+        what = describe(keeper._hidden)
+        raise IsolationError(f"cannot read the body of {what}, which is outside the anchor")
 
 
 class Reads:
@@ -108,6 +167,8 @@ def thaw(op: Operation | None) -> None:
 
 def check_write(op: Operation | None, action: str, subject: Operation | None) -> None:
     """Raise unless this thread may change `op` and what it holds."""
+    if op is not None:
+        touch_op(op)
     while op is not None:
         guard = op._guard
         if guard is not None:

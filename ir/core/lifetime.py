@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from .links import blocks_in, drop_use, ops_in, set_successors
+from .watching import touch
 
 if TYPE_CHECKING:
     from .blocks import Block, Region
@@ -27,6 +28,7 @@ def destroy(root: Operation, state: int) -> None:
         for region in op._regions:
             for block in blocks_in(region):
                 doomed.extend(_release(block, state))
+            touch(region)
             region._op = region._first = region._last = region._blocks = None
         _destroy_alone(op, state)
 
@@ -62,6 +64,7 @@ def _release(block: Block, state: int) -> list[Operation]:
 
 
 def clear_region(region: Region, state: int) -> None:
+    touch(region)
     for block in blocks_in(region):
         destroy_block(block, state)
     region._first = region._last = region._blocks = None

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from .watching import touch
+
 if TYPE_CHECKING:
     from ..text.source import Source
     from .blocks import Block, Region
@@ -75,6 +77,7 @@ def unlink_op(op: Operation) -> None:
     else:
         following._previous = previous
     block._operations = None
+    touch(block._region)
     op._block = op._previous = op._next = None
 
 
@@ -110,6 +113,7 @@ def link_before(block: Block, op: Operation, before: Operation) -> None:
     op._block, op._previous, op._next = block, previous, before
     before._previous = op
     block._operations = None
+    touch(block._region)
     if previous is None:
         block._first = op
         op._order = before._order - _ORDER_GAP
@@ -147,6 +151,7 @@ def _chain(region: Region, block: Block | None, following: Block | None) -> None
         region._last = block
     else:
         following._previous = block
+    touch(region)
     region._blocks = None
 
 
@@ -164,6 +169,8 @@ def unlink_block(block: Block) -> None:
 
 def take_blocks(region: Region, other: Region) -> None:
     """Move the blocks of `other` into this empty region."""
+    touch(region)
+    touch(other)
     region._first, region._last, region._blocks = other._first, other._last, None
     other._first = other._last = other._blocks = None
     for block in blocks_in(region):
@@ -185,10 +192,11 @@ def distinct_users(value: Value) -> list[Operation]:
     # An operation's last entry gives its place, so tidying the list never changes the order.
     if len(value._users) == 1 and value._use_count == 1:
         return value._users.copy()
-    users = [op for op in dict.fromkeys(value._users[::-1]) if value in op._operands]
+    users = list(dict.fromkeys(value._users[::-1]))
     users.reverse()
-    if len(value._users) != value._use_count:
+    if len(value._users) != value._use_count:  # some are former users
         value._users = [op for op in users for each in op._operands if each is value]
+        users = list(dict.fromkeys(value._users))
     return users
 
 

@@ -67,6 +67,7 @@ class Operation:
         self._order = 0
         self._state = 0
         self._guard: Guard | None = None
+        self._keeper: Guard | None = None
         self._stored: StoredBody | None = None
         self._source: Source | None = None
         self._tag = 0
@@ -80,7 +81,7 @@ class Operation:
             self._results = tuple([Value(each, self, i) for i, each in enumerate(types)])
 
     def _check_fresh(self) -> None:
-        if self._state == STALE:
+        if self._state == STALE or (self._keeper is not None and not self._state):
             check_live(self)
 
     @property

@@ -8,7 +8,7 @@ from ..attributes.base import Type, require
 from ..attributes.locations import Location, located
 from ..errors import IsolationError, StaleHandleError
 from .checks import check_value_change
-from .guards import describe
+from .guards import check_kept, describe
 from .lifetime import STALE_ADVICE
 from .links import distinct_users, owner_of, redirect_uses
 
@@ -33,8 +33,15 @@ class Value:
         return None if op is None else op._block
 
     def _check_live(self) -> None:
-        if self._op is None and self._home() is None:
+        op = self._op
+        if op is not None:
+            keeper = op._keeper
+        elif (block := self._home()) is not None:
+            keeper = block._keeper
+        else:
             raise StaleHandleError(f"this value of type {self._type} {STALE_ADVICE}")
+        if keeper is not None:
+            check_kept(keeper)
 
     def _check_release(self) -> None:
         """An operation may always let go of a value that is gone."""
@@ -87,6 +94,8 @@ class Value:
         if block is None:
             self._check_live()
             return
+        if block._keeper is not None:
+            check_kept(block._keeper)
         holder = owner_of(block)
         if holder is not None and holder._guard is not None and holder._guard.freezes:
             what = describe(self._op or holder)

@@ -3,6 +3,9 @@
 A line is cut into names (`%x`, `^bb1`) and the text between them, and that text is looked up in
 a trie. The full parser adds an entry only when it read the same cuts as names, so a hit means
 what a full parse would. Anything unusual is a miss, and the full parser reports all errors.
+
+Custom syntax that asks for its operands' names, say to merge repeated ones, gets an entry for each
+pattern of equal names. That entry fits other names only once two full parses have agreed.
 """
 
 from __future__ import annotations
@@ -34,6 +37,35 @@ class Template:
         self.name_offset = 0
         # Whether its syntax would take more from the next line, as `return` would an operand.
         self.is_open = False
+        # If its syntax asked for names: the templates of this line by `_pattern`, and the names
+        # that this one needs, with "" where two different ones have given the same operation.
+        self.variants: dict[tuple[int, ...], Template] | None = None
+        self.names: list[str] = []
+
+    def variant(self, holes: list[str]) -> Template | None:
+        found = None if self.variants is None else self.variants.get(_pattern(holes, self))
+        if found is not None:
+            for index, name in enumerate(found.names):
+                if name and name != holes[index]:
+                    return None
+        return found
+
+    def add_variant(self, new: Template) -> None:
+        if self.variants is None:
+            self.variants = {}
+        old = self.variants.setdefault(_pattern(new.names, self), new)
+        if old.signature is new.signature and old.operand_types == new.operand_types:
+            if old.operands == new.operands and old.successors == new.successors:
+                old.names = [x if x == new.names[i] else "" for i, x in enumerate(old.names)]
+        if self.names_results:
+            old.names[0] = ""
+
+
+def _pattern(names: list[str], template: Template) -> tuple[int, ...]:
+    """For each name that a line uses, where it comes first."""
+    first: dict[str, int] = {}
+    start = 1 if template.names_results else 0
+    return tuple([first.setdefault(names[i], i) for i in range(start, len(names))])
 
 
 class Node:
@@ -137,6 +169,8 @@ class LineReader:
                 node, position = child, end
                 sigil = self._sigil(end)
             template = node.templates.get(text[position:cut])
+            if template is not None and template.variants is not None:
+                template = template.variant(holes)
             if template is None:
                 return None
             place = 0 if cut == self._newline else self._plain_place(cut)
@@ -241,6 +275,7 @@ class LineReader:
         if text.find("^", start, cut) >= 0:
             self._caret = -1
         keys: list[str] = []
+        names: list[str] = []
         holes: dict[int, int] = {}
         position = first_end = start
         sigil = self._sigil(start)
@@ -248,13 +283,19 @@ class LineReader:
             keys.append(text[position : sigil + 1])
             holes[sigil] = len(holes)
             position = self._hole_end(sigil, start, cut)
+            names.append(text[sigil + 1 : position])
             if sigil == start:
                 first_end = position
             sigil = self._sigil(position)
         operands = [holes.get(use.position, -1) for use in uses]
         successors = [holes.get(label.position, -1) for label in labels]
         read = operands + successors + ([0] if name_start > start else [])
-        if sorted(read) != list(range(len(holes))):
+        is_by_name = any(use._was_named for use in uses)
+        if is_by_name:
+            # A name may be dropped as a repeat. `%a#0` is `%a` again, which no pattern shows.
+            if -1 in read or {names[i] for i in read} != set(names) or "#0" in text[start:cut]:
+                return
+        elif sorted(read) != list(range(len(holes))):
             return
         template = Template(op, operands, successors)
         template.names_results = name_start > start
@@ -266,5 +307,9 @@ class LineReader:
             if child is None:
                 child = node.children[key] = Node()
             node = child
-        node.templates[text[position:cut]] = template
+        if is_by_name:
+            template.names = names
+            node.templates.setdefault(text[position:cut], template).add_variant(template)
+        else:
+            node.templates[text[position:cut]] = template
         self._memo.templates += 1

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import cast
+import re
+from collections.abc import Iterator
+from typing import Final, cast
 
 from ..attributes.base import Attribute, Type, unique
 from ..attributes.builtin import FloatAttr, IntegerAttr
@@ -28,6 +30,9 @@ from ..attributes.types import (
 )
 from ..limits import MAX_LITERAL_BYTES
 from .scanner import Scanner, integer_value
+
+_CHUNK: Final = 1024
+_NUMBERS: Final = re.compile(r"(?:[ \n]*+-?[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?+,)*+")
 
 
 class Literal:
@@ -109,11 +114,17 @@ class Literal:
 
 
 class TensorLiteral:
-    """What stands inside `dense<...>`: one element, nested lists of them, or a hex string."""
+    """What stands inside `dense<...>`: one element, nested lists of them, or a hex string.
+
+    The type comes after the elements. Of a long list only the shape is kept until then, and the
+    elements are read again, as an object for each would take many times the room of their text.
+    """
 
     def __init__(self, scanner: Scanner) -> None:
         self._scanner = scanner
-        self._literals: list[Literal] = []
+        self._first: list[Literal] = []
+        self._rest = 0  # where the literals after those start
+        self._count = 0
         self._elements = 0
         self.shape: list[int] = [] if scanner.at(">") else self._item()
 
@@ -121,43 +132,88 @@ class TensorLiteral:
         """Read an element or a list, and return its shape."""
         scanner = self._scanner
         if scanner.at("["):
-            scanner._descend()
-            shapes = scanner.enclosed("[", self._item, "]")
-            scanner._depth -= 1
-            if any(each != shapes[0] for each in shapes):
-                scanner.fail("tensor literal is invalid; ranks are not consistent between elements")
-            return [len(shapes), *(shapes[0] if shapes else [])]
+            return self._list()
         self._elements += 1
         is_complex = scanner.accept("(")
-        self._literals.append(Literal(scanner))
+        self._literal()
         if is_complex:
             scanner.expect(",", "between complex elements")
-            self._literals.append(Literal(scanner))
+            self._literal()
             scanner.expect(")", "after complex elements")
         return []
 
+    def _list(self) -> list[int]:
+        scanner = self._scanner
+        scanner._descend()
+        scanner.expect("[")
+        inner: list[int] = []
+        length, is_even = 0, True
+        if not scanner.accept("]"):
+            inner, length = self._item(), 1
+            while scanner.accept(","):
+                if not inner and self._count > _CHUNK:
+                    length += self._skip_numbers()
+                is_even = self._item() == inner and is_even
+                length += 1
+            if not scanner.accept("]"):
+                scanner._missing("expected ',' or ']'")
+        scanner._depth -= 1
+        if not is_even:
+            scanner.fail("tensor literal is invalid; ranks are not consistent between elements")
+        return [length, *inner]
+
+    def _skip_numbers(self) -> int:
+        """Pass over plain numbers that each have a comma after them, and count them."""
+        scanner = self._scanner
+        start = scanner._position
+        found = _NUMBERS.match(scanner._text, start, scanner._end)
+        scanner._position = start if found is None else found.end()
+        count = scanner._text.count(",", start, scanner._position)
+        self._count += count
+        self._elements += count
+        return count
+
+    def _literal(self) -> None:
+        literal = Literal(self._scanner)
+        self._count += 1
+        if self._count <= _CHUNK:
+            self._first.append(literal)
+            self._rest = self._scanner._position
+
+    def _chunks(self) -> Iterator[list[Literal]]:
+        yield self._first
+        scanner, position = self._scanner, self._rest
+        for done in range(_CHUNK, self._count, _CHUNK):
+            end, scanner._position = scanner._position, position
+            chunk = [_next_literal(scanner) for _ in range(min(_CHUNK, self._count - done))]
+            position, scanner._position = scanner._position, end
+            yield chunk
+
     def attribute(self, type: ShapedType, position: int) -> ElementsAttr:
-        scanner, literals = self._scanner, self._literals
+        scanner, count = self._scanner, self._count
         scalar = scalar_type(type.element_type)
         is_numeric = scalar is INDEX or isinstance(scalar, (IntegerType, FloatType))
-        if is_numeric and not self.shape and len(literals) == 1 and literals[0].is_string:
-            return self._from_hex(literals[0], type)
+        if is_numeric and not self.shape and count == 1 and self._first[0].is_string:
+            return self._from_hex(self._first[0], type)
         if self.shape and tuple(self.shape) != type.shape:
             problem = f"({self.shape}) does not match type ({list(type.shape)})"
             scanner.fail("inferred shape of elements literal " + problem, position)
-        if not literals and type.element_count:
+        if not count and type.element_count:
             scanner.fail(f"parsed zero elements, but type ('{type}') expected at least 1", position)
         if not is_numeric:
+            literals = [each for chunk in self._chunks() for each in chunk]
             for each in literals:
                 if not each.is_string:
                     scanner.fail(f"expected string token, got {each.text}", each.position)
             return DenseStringsAttr.get([each.text for each in literals], type)
-        if len(literals) != self._elements * (1 + isinstance(type.element_type, ComplexType)):
+        if count != self._elements * (1 + isinstance(type.element_type, ComplexType)):
             scanner.fail(f"the elements do not have type '{type.element_type}'", position)
-        if len(literals) * scalar_size(scalar) > MAX_LITERAL_BYTES:
+        if count * scalar_size(scalar) > MAX_LITERAL_BYTES:
             scanner.fail(f"a list of elements may take at most {MAX_LITERAL_BYTES} bytes", position)
-        data = pack_scalars([each.scalar(scalar) for each in literals], scalar)
-        return DenseElementsAttr.from_bytes(data, type)
+        parts = [
+            pack_scalars([x.scalar(scalar) for x in chunk], scalar) for chunk in self._chunks()
+        ]
+        return DenseElementsAttr.from_bytes(b"".join(parts), type)
 
     def _from_hex(self, literal: Literal, type: ShapedType) -> ElementsAttr:
         problem = "expected string containing hex digits starting with `0x`"
@@ -176,6 +232,15 @@ class TensorLiteral:
             else:
                 raise ValueError(f"elements hex data size is invalid for provided type: '{type}'")
         return DenseElementsAttr.from_bytes(data, type)
+
+
+def _next_literal(scanner: Scanner) -> Literal:
+    """The next one of a list whose syntax is known to be right."""
+    char = scanner._peek()
+    while char == 44 or char == 91 or char == 93 or char == 40 or char == 41:  # , [ ] ( )
+        scanner._position += 1
+        char = scanner._peek()
+    return Literal(scanner)
 
 
 def sparse_elements(

@@ -36,8 +36,19 @@ class Use:
     """A `%name` in the text, not yet tied to a value."""
 
     def __init__(self, name: str, position: int) -> None:
-        self.name = name
+        self._name = name
         self.position = position
+        self._was_named = False
+
+    @property
+    def name(self) -> str:
+        """The name without its `%`. Syntax that asks may treat lines that look alike apart."""
+        self._was_named = True
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._name, self._was_named = name, True
 
 
 class Label:

@@ -66,7 +66,7 @@ class Parser(AttributeParser):
             following = self._text[self._position + 1 : self._position + 2]
             if "0" <= following <= "9":
                 number = self._name("result").lstrip("0")
-                use.name += f"#{number}" if number else ""
+                use._name += f"#{number}" if number else ""
         return use
 
     def _value_name(self) -> Use:
@@ -196,15 +196,15 @@ class Parser(AttributeParser):
         for each in arguments:
             use = each._use
             if each.type is None:
-                self.fail(f"the syntax gives no type for '%{use.name}'", use.position)
-            if named and (use.name in self._names.values or use.name in self._names.forward):
-                self.fail(f"region entry argument '%{use.name}' is already in use", use.position)
+                self.fail(f"the syntax gives no type for '%{use._name}'", use.position)
+            if named and (use._name in self._names.values or use._name in self._names.forward):
+                self.fail(f"region entry argument '%{use._name}' is already in use", use.position)
             place = 0 if each._location else self._place(use.position)
             location = each._location or self._source.location
             argument = BlockArgument(each.type, block, len(made), location, place)
             if each._alias is not None:
                 self._deferred.append((argument, each._alias))
-            self._names.define(use.name, use.position, argument)
+            self._names.define(use._name, use.position, argument)
             made.append(argument)
         block._arguments = tuple(made)
 
@@ -246,7 +246,7 @@ class Parser(AttributeParser):
             self.fail(problem, start)
         first = 0
         for use, count in groups:
-            self._names.define_group(use.name, use.position, results[first : first + count])
+            self._names.define_group(use._name, use.position, results[first : first + count])
             first += count
         return op, name_start
 
@@ -439,9 +439,9 @@ class Parser(AttributeParser):
 
     def _aliased_location(self, use: Use) -> tuple[Location, int]:
         plain = self._source.plain
-        if plain is not None and (place := plain.place(use.name, 0, len(use.name))):
+        if plain is not None and (place := plain.place(use._name, 0, len(use._name))):
             return plain, place
-        found = self._alias(use.name, len(self._text))
+        found = self._alias(use._name, len(self._text))
         if found is None:
             self.fail("operation location alias was never defined", use.position)
         return self._as_location(found, use.position), 0

@@ -81,21 +81,18 @@ def read_input(
         )
         add_regions(root, 1)
         link_block(root._regions[0], top, None)
-    _verify(Verifier(context), root)
+    verifier = Verifier(context)
+    if not verifier.verify(root):
+        raise parse_error(context, source, verifier.diagnostics)
     if not source.implicit_module and ops != [root]:
         if len(ops) != 1:
             problem = f"source must contain a single top-level operation, found: {len(ops)}"
-            raise parse_error(context, [Diagnostic("error", problem, source.location)])
+            raise parse_error(context, source, [Diagnostic("error", problem, source.location)])
         root = ops[0]
         open_regions(root)
         unlink_op(root)
     set_source(root, source)
     return root
-
-
-def _verify(verifier: Verifier, op: Operation) -> None:
-    if not verifier.verify(op):
-        raise parse_error(op.context, verifier.diagnostics)
 
 
 def read_alone(context: Context, source: Source, take: Callable[[Parser], T], start: int = 0) -> T:

@@ -10,7 +10,7 @@ from ..attributes.base import word_end
 from ..attributes.builtin import read_integer
 from ..attributes.locations import Location, located
 from ..core.context import Context
-from ..diagnostics import Diagnostic, shorten
+from ..diagnostics import Diagnostic, quote_from, shorten
 from ..errors import ParseError
 from ..limits import MAX_NESTING
 from .source import Source, as_text
@@ -169,7 +169,9 @@ class Scanner:
         message = shorten(message)
         where = self._location_at(position if position >= 0 else self.position())
         attached = [Diagnostic("note", text, location) for location, text in notes]
-        raise parse_error(self.context, [Diagnostic("error", message, where, attached)])
+        raise parse_error(
+            self.context, self._source, [Diagnostic("error", message, where, attached)]
+        )
 
     def _missing(self, message: str) -> NoReturn:
         """Fail just after the previous token, where the missing one belongs."""
@@ -358,6 +360,8 @@ def integer_value(literal: str, width: int) -> int:
     return value if value.bit_length() <= width else -1
 
 
-def parse_error(context: Context, diagnostics: list[Diagnostic]) -> ParseError:
+def parse_error(context: Context, source: Source, diagnostics: list[Diagnostic]) -> ParseError:
+    for each in diagnostics:
+        quote_from(each, source.filename, source.line)
     text = "".join([context.format_diagnostic(each) for each in diagnostics])
     return ParseError(text.rstrip("\n"), diagnostics)

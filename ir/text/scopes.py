@@ -57,10 +57,12 @@ class Names:
         if positions:
             scanner = self._scanner
             places = [scanner._location_at(position) for position in sorted(positions)]
-            raise parse_error(scanner.context, [Diagnostic("error", message, x) for x in places])
+            raise parse_error(
+                scanner.context, scanner._source, [Diagnostic("error", message, x) for x in places]
+            )
 
     def resolve(self, use: Use, type: Type) -> Value:
-        scanner, name = self._scanner, use.name
+        scanner, name = self._scanner, use._name
         value = self.values.get(name)
         if value is None:
             if "#" in name and name.partition("#")[0] in self.values:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from _thread import allocate_lock
+from typing import TYPE_CHECKING, Any, Final
 
 from ..attributes.base import Attribute
 from ..attributes.locations import FileLocation
@@ -11,6 +12,9 @@ from ..attributes.locations import FileLocation
 if TYPE_CHECKING:
     from .aliases import Alias
     from .plain import PlainAliases
+
+
+_COUNTING: Final = allocate_lock()
 
 
 def as_bytes(text: str) -> str:
@@ -43,8 +47,9 @@ class Source:
         # Those that a lazy parse skipped and nobody has checked since.
         self.unchecked_aliases: dict[str, None] = {}
         self.is_valid = False  # whether an eager read has found no error
-        # The line asked for last: its number, its start, and its text.
-        self._cursor: tuple[int, int, str | None] = (first_line, 0, None)
+        # Where each line starts, as far as any was asked for, and the one asked for last.
+        self._line_starts = [0]
+        self._last_line = (-1, "")
 
     def unread(self) -> Source:
         """The same input, before any parser has seen it."""
@@ -59,21 +64,23 @@ class Source:
         return None if self.plain is None else self.plain.named(name)
 
     def line(self, number: int) -> str | None:
-        line, start, text = self._cursor
-        if number == line and text is not None:
-            return text
-        if number < line:
-            line, start = self.first_line, 0
-        while line < number:
-            line, start = line + 1, self.text.find("\n", start) + 1
-            if not start:
-                return None
-        if line != number:
+        index, starts, text = number - self.first_line, self._line_starts, self.text
+        if index < 0:
             return None
-        end = self.text.find("\n", start)
-        text = as_text(self.text[start : end if end >= 0 else len(self.text)])
-        self._cursor = (line, start, text)
-        return text
+        last = self._last_line
+        if index == last[0]:
+            return last[1]
+        if len(starts) <= index:
+            with _COUNTING:
+                while len(starts) <= index:
+                    end = text.find("\n", starts[-1])
+                    if end < 0:
+                        return None
+                    starts.append(end + 1)
+        end = text.find("\n", starts[index])
+        line = as_text(text[starts[index] : end if end >= 0 else len(text)])
+        self._last_line = (index, line)
+        return line
 
 
 class Span:

@@ -20,20 +20,25 @@ from ..core import (
     resources_of,
     root_of,
     source_of,
+    stands_alone,
     thread_memo,
     visible_signature,
 )
+from ..core.context import quote_input_of
 from ..core.guards import check_read, is_frozen
 from ..core.stored import Printed, is_closed, printed_text
+from ..core.watching import current_watch, start_watch
 from ..diagnostics import Diagnostic, shorten
 from ..limits import HEADROOM
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
 from .join import Join
+from .numbering import Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
 from .printer import Printer, PrintMemo, default_dialect_in
 
+_IS_VALID: Final = "is valid"
 _DEFAULT: Final = PrintOptions()
 _IN_NOTE: Final = PrintOptions(local_scope=True, elide_above=16)
 _IN_ERROR: Final = PrintOptions(local_scope=True, elide_above=16, generic=True)
@@ -90,15 +95,31 @@ def write(op: Operation, options: PrintOptions) -> list[str]:
             if parent is None or is_frozen(parent):
                 break
             scope = parent
+        # Many of one scope's operations may be printed, as in diagnostics: do its part only once.
+        known = {} if scope is op else _known_of(scope)
         if not options.generic and not options.assume_verified:
-            if not Verifier(op.context).verify(scope):
+            is_valid = known.get(_IS_VALID)
+            if is_valid is None:
+                is_valid = known[_IS_VALID] = Verifier(op.context).verify(scope)
+            if not is_valid:
                 options = options._replace(generic=True)
         printer = Printer(_memo(op, options))
-        printer._numbering.name_all(scope)
+        numbering = known.get(options)
+        if isinstance(numbering, Numbering) and printer._commenter is None:
+            printer._numbering, printer._names = numbering, numbering.values
+        else:
+            printer._numbering.name_all(scope)
+            known[options] = printer._numbering
         printer._operation(op, printer._recent())
         if printer._commenter is not None:
             printer.write(printer._commenter.comment(op))
         return _join(op, printer, options)
+
+
+def _known_of(scope: Operation) -> dict[object, object]:
+    """What earlier calls have noted about `scope`, unless it has changed since."""
+    watch = current_watch(scope) or start_watch(scope)
+    return watch.known
 
 
 def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
@@ -155,7 +176,8 @@ def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
         return False
     holder: Operation | None = parent
     while holder is not None:
-        if holder._signature.name != "builtin.module":
+        bits = holder._signature.bits
+        if not bits & IS_SYMBOL_TABLE or not bits & IS_ISOLATED or not stands_alone(holder):
             return False
         if not options.generic:  # names in a module push those in its functions aside
             for block in blocks_in(holder._regions[0]):
@@ -210,4 +232,6 @@ def diagnostic_on(
         text = snippet(op, severity == "error", header_only)
         note = "see current operation: " + ("\n" if "\n" in text else "") + text
         attached.insert(0, Diagnostic("note", note, location))
-    return Diagnostic(severity, message, location, attached)
+    diagnostic = Diagnostic(severity, message, location, attached)
+    quote_input_of(op, diagnostic)
+    return diagnostic

@@ -1,9 +1,7 @@
 """`sccp` takes steps in proportion to its input, however wide one operation is."""
 
-import sys
-
 import pytest
-from support import parse, run_pipeline
+from support import count_steps, parse, run_pipeline
 
 
 def listed(template, n):
@@ -44,20 +42,8 @@ def late_results(n):
 
 
 def steps(text):
-    module, count = parse(text), 0
-
-    def trace(frame, event, argument):
-        nonlocal count
-        count += 1
-        return trace
-
-    previous = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        run_pipeline("sccp", module, "serial", verify_each=False)
-    finally:
-        sys.settrace(previous)
-    return count
+    module = parse(text)
+    return count_steps(lambda: run_pipeline("sccp", module, "serial", verify_each=False))
 
 
 @pytest.mark.parametrize("shape", [table, fan_out, shifting_loop, late_results])

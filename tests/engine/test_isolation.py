@@ -3,7 +3,7 @@ import pytest
 from support import children, collect_diagnostics, functions, parse, run_pipeline
 
 from nestpass.engine import PassFailure, PassManager
-from nestpass.ir import FunctionType
+from nestpass.ir import FunctionType, IsolationError
 
 
 @pytest.mark.parametrize("how", probes.TRESPASSES)
@@ -21,11 +21,11 @@ def test_reaching_outside_the_anchor_is_refused(executor, how):
 @pytest.mark.parametrize("executor", ["serial", "thread"])
 def test_a_handle_kept_from_before_the_run_does_not_open_a_sibling(executor):
     module = parse(functions(2))
-    victim, seen = children(children(module)[0])[0], collect_diagnostics(module)
+    victim, seen = children(children(module)[0])[0].result, collect_diagnostics(module)
 
     def meddle(op, state):
         if op.symbol_name == "f1":
-            op.regions[0].blocks[0].last_op.set_operand(0, victim.result)
+            op.regions[0].blocks[0].last_op.set_operand(0, victim)
 
     with PassManager(executor=executor, jobs=2) as manager, pytest.raises(PassFailure):
         manager.nest("func.func").add(meddle)
@@ -60,6 +60,43 @@ def test_declarations_join_once_and_in_order(executor, lazy):
     module = run_pipeline(pipeline, parse(functions(3), lazy=lazy), executor)
     assert [op.symbol_name for op in children(module)] == ["f0", "f1", "f2", "z", "a"]
     module.verify()
+
+
+READS = {
+    "name": lambda op, block, value, region: op.name,
+    "operands": lambda op, block, value, region: op.operands,
+    "attributes": lambda op, block, value, region: dict(op.attributes),
+    "next": lambda op, block, value, region: op.next_op,
+    "text": lambda op, block, value, region: str(op),
+    "block": lambda op, block, value, region: block.operations,
+    "type": lambda op, block, value, region: value.type,
+    "users": lambda op, block, value, region: value.users,
+    "region": lambda op, block, value, region: region.blocks,
+}
+
+
+@pytest.mark.parametrize("executor", ["serial", "thread"])
+@pytest.mark.parametrize("owner", [0, 2, 3])
+def test_kept_handles_read_only_their_own_anchor(executor, owner):
+    other = 'module { "t.holder"() ({ ^bb0(%a: i32): "t.use"(%a) : (i32) -> () }) : () -> () }'
+    module, refused = parse(functions(3) + other), {}
+    holder = children(module)[owner]
+    region = (children(holder)[0] if owner == 3 else holder).regions[0]
+    block = region.blocks[0]
+    handles = (block.first_op, block, block.arguments[0], region)
+
+    def peek(op, state):
+        for name, read in READS.items():
+            try:
+                read(*handles)
+            except IsolationError:
+                refused.setdefault(op.symbol_name, set()).add(name)
+
+    with PassManager(executor=executor, jobs=3) as manager:
+        manager.nest("func.func").add(peek)
+        manager.run(module)
+    assert refused == {f"f{n}": set(READS) for n in range(3) if n != owner}
+    assert all(read(*handles) is not None for name, read in READS.items() if name != "next")
 
 
 @pytest.mark.parametrize("existing", ["", "func.func private @trace()"])
