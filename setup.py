@@ -32,6 +32,9 @@ COMPILED = """
     engine/adaptor.py engine/anchor.py engine/runner.py engine/state.py engine/task.py
     engine/analyses/manager.py engine/executors/schedule.py
     engine/cache/keys.py engine/cache/entries.py
+    engine/conversion/bridges.py engine/conversion/casts.py engine/conversion/driver.py
+    engine/conversion/folding.py engine/conversion/renaming.py engine/conversion/rewriter.py
+    engine/conversion/target.py engine/conversion/types.py
     engine/rewriting/*.py passes/cse/eliminator.py
     passes/canonicalize/numbers.py passes/canonicalize/matching.py
     passes/canonicalize/predicates.py passes/canonicalize/arith/integer_*.py
@@ -42,6 +45,7 @@ INTERPRETED = [
     "__init__.py",
     "options.py",
     "actions.py",
+    "named.py",
     "parameter_format.py",
     "attribute_view.py",
 ]

@@ -23,6 +23,19 @@ if TYPE_CHECKING:
         SparseForwardAnalysis,
     )
     from .analyses.liveness import Liveness
+    from .conversion import (
+        Conversion,
+        ConversionPattern,
+        ConversionRewriter,
+        ConversionTarget,
+        Declined,
+        Operands,
+        TypeConverter,
+        conversion_pattern,
+        reconcile_casts,
+        rename,
+        structural_patterns,
+    )
     from .rewriting import (
         ConstantPool,
         Constants,
@@ -48,6 +61,11 @@ __all__ = [
     "ClusterError",
     "ConstantPool",
     "Constants",
+    "Conversion",
+    "ConversionPattern",
+    "ConversionRewriter",
+    "ConversionTarget",
+    "Declined",
     "DenseBackwardAnalysis",
     "DenseForwardAnalysis",
     "FileError",
@@ -55,6 +73,7 @@ __all__ = [
     "Liveness",
     "OpInfo",
     "OpPassManager",
+    "Operands",
     "Pass",
     "PassFailure",
     "PassManager",
@@ -67,23 +86,32 @@ __all__ = [
     "SparseBackwardAnalysis",
     "SparseForwardAnalysis",
     "Translation",
+    "TypeConverter",
     "Update",
     "apply_patterns_greedily",
     "apply_patterns_once",
     "constant_value",
+    "conversion_pattern",
     "describe_passes",
     "fold",
     "load_plugin",
     "option",
     "pattern",
+    "reconcile_casts",
     "register_canonicalization",
     "register_fold",
     "register_materializer",
     "register_pass",
     "register_pipeline",
+    "rename",
+    "structural_patterns",
 ]
 
 if not TYPE_CHECKING:
+    _CONVERSION = """
+        Declined Operands TypeConverter conversion_pattern reconcile_casts rename
+        structural_patterns
+    """.split()
 
     def __getattr__(name: str) -> object:
         """Rewriting and the analyses are imported on first use, as many runs need none."""
@@ -91,4 +119,6 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         homes = {"CallGraph": ".analyses.call_graph", "Liveness": ".analyses.liveness"}
         home = ".analyses.dataflow" if name.endswith("Analysis") else ".rewriting"
+        if name.startswith("Conversion") or name in _CONVERSION:
+            home = ".conversion"
         return getattr(import_module(homes.get(name, home), __name__), name)

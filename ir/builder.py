@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from _thread import _local
 from collections.abc import Mapping, Sequence
-from typing import cast
+from typing import Any, Final, cast
 
 from .attributes.base import Attribute, Type, require
 from .attributes.builtin import EMPTY, DictAttr, to_attribute
@@ -26,11 +27,28 @@ from .core.context import Context
 from .declare.definition import RESULT_SEGMENTS, SEGMENTS
 from .errors import IRError
 
+_ENTERED: Final = _local()
+
+
+def entered_builders() -> list[Any]:
+    """The builders and rewriters whose `with` blocks this thread is in, the innermost last."""
+    stack: list[Any] = _ENTERED.__dict__.setdefault("stack", [])
+    return stack
+
+
+def enter_builder(builder: object) -> None:
+    entered_builders().append(builder)
+
+
+def leave_builder() -> None:
+    entered_builders().pop()
+
 
 class Builder:
     """Makes operations and inserts them at one point; `Builder(context)` leaves them detached.
 
-    New operations get the location of the operation that the builder was placed by.
+    New operations get the location of the operation that the builder was placed by. Inside
+    `with builder:`, the functions of `nestpass.ir.ops` build there.
     """
 
     def __init__(self, context: Context, location: Location = UNKNOWN) -> None:
@@ -60,6 +78,13 @@ class Builder:
     def at_end(block: Block) -> Builder:
         require(block, Block, "what to build in")
         return _placed(block, None, block.parent_op)
+
+    def __enter__(self) -> Builder:
+        enter_builder(self)
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        leave_builder()
 
     def create(
         self,

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from ...ir.core import Operation, Region, Value, check_change, refuse
 from ...ir.core.signature import Signature
 from ...ir.limits import HEADROOM
-from ...ir.traits import IS_COMMUTATIVE, IS_CONSTANT, IS_ISOLATED
+from ...ir.traits import IS_CONSTANT, IS_ISOLATED
 from .block_merging import drop_redundant_arguments, merge_blocks
 from .constants import ConstantPool
 from .dead_code import Effects, branching_regions, erase_dead_code, erase_unreachable_blocks
-from .folding import operand_constants, run_folds, stand_ins
-from .patterns import Folded, Pattern, Update
+from .folding import is_out_of_order, move_constants_last, operand_constants, run_folds, stand_ins
+from .patterns import Folded, Pattern, Update, admits
 from .registry import PatternSet, Rules
 from .rewriter import Rewriter
 from .traversal import list_ops, order_uses
@@ -59,7 +59,7 @@ def apply_patterns_greedily(
     if region_simplify not in ("disabled", "normal", "aggressive"):
         raise ValueError(f"{region_simplify!r} is not 'disabled', 'normal' or 'aggressive'")
     driver = _Driver(op, patterns, state)
-    with HEADROOM:
+    with HEADROOM, driver.rewriter:
         for region in op.regions:
             _Greedy(driver, region, top_down, max_rewrites, region_simplify).run(max_iterations)
     return driver.outcome
@@ -73,7 +73,7 @@ def apply_patterns_once(
     New operations are not visited, and nothing is folded or erased unasked.
     """
     driver = _Driver(op, patterns, state)
-    with HEADROOM:
+    with HEADROOM, driver.rewriter:
         for region in op.regions:
             for inner in list_ops(region, False, []):
                 if not inner._state:
@@ -103,7 +103,7 @@ class _Driver:
         observer = self.observer
         for pattern in rules.patterns:
             if observer is None:
-                applied = pattern._admits(op) and self._apply(pattern, op)
+                applied = admits(pattern, op) and self._apply(pattern, op)
             else:
                 applied = observer.pattern(op, pattern.name, partial(self._try, pattern, op))
             if applied:
@@ -113,7 +113,7 @@ class _Driver:
 
     def _try(self, pattern: Pattern, op: Operation) -> bool:
         """Every attempt is an action, as in MLIR, so that a debug counter counts alike."""
-        return pattern._admits(op) and self._apply(pattern, op)
+        return admits(pattern, op) and self._apply(pattern, op)
 
     def _apply(self, pattern: Pattern, op: Operation) -> bool:
         rewriter = self.rewriter
@@ -126,7 +126,7 @@ class _Driver:
         folded: Folded = None
         if rules.folds:
             folded = run_folds(rules.folds, op, operand_constants(op._operands))
-        if folded is None and not _is_out_of_order(op):
+        if folded is None and not is_out_of_order(op):
             return False
         observer = self.observer
         if observer is None:
@@ -142,8 +142,8 @@ class _Driver:
         if folded is None or isinstance(folded, Update):
             if folded is not None:
                 rewriter.update(op, folded.operands, folded.attributes)
-            if _is_out_of_order(op):
-                _move_constants_last(op)
+            if is_out_of_order(op):
+                move_constants_last(op)
                 rewriter._add(op)
             return True
         results = op._results
@@ -165,32 +165,6 @@ class _Driver:
                 rewriter._redirect(results[index], plan)
         rewriter._erase(op)
         return True
-
-
-def _is_constant(value: Value) -> bool:
-    op = value._op
-    return op is not None and op._signature.bits & IS_CONSTANT != 0
-
-
-def _is_out_of_order(op: Operation) -> bool:
-    """Whether a commutative operation has a constant operand before one that is not."""
-    if not op._signature.bits & IS_COMMUTATIVE:
-        return False
-    after_constant = False
-    for value in op._operands:
-        if _is_constant(value):
-            after_constant = True
-        elif after_constant:
-            return True
-    return False
-
-
-def _move_constants_last(op: Operation) -> None:
-    operands = [each for each in op._operands if not _is_constant(each)]
-    operands += [each for each in op._operands if _is_constant(each)]
-    op._operands = tuple(operands)
-    for value in operands:
-        value._users.append(op)  # a moved use counts as the latest
 
 
 class _Greedy:

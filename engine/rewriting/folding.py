@@ -8,6 +8,7 @@ from typing import Final
 from ...ir.attributes.base import Attribute
 from ...ir.core import Operation, Value, describe, refuse
 from ...ir.errors import IRError
+from ...ir.traits import IS_COMMUTATIVE, IS_CONSTANT
 from .constants import constant_value
 from .patterns import Constants, Folded, Update
 from .registry import Fold, folds_of
@@ -68,3 +69,29 @@ def stand_ins(
                 f"for a result of type {results[index]._type}"
             )
     return entries
+
+
+def _is_constant(value: Value) -> bool:
+    op = value._op
+    return op is not None and op._signature.bits & IS_CONSTANT != 0
+
+
+def is_out_of_order(op: Operation) -> bool:
+    """Whether a commutative operation has a constant operand before one that is not."""
+    if not op._signature.bits & IS_COMMUTATIVE:
+        return False
+    after_constant = False
+    for value in op._operands:
+        if _is_constant(value):
+            after_constant = True
+        elif after_constant:
+            return True
+    return False
+
+
+def move_constants_last(op: Operation) -> None:
+    operands = [each for each in op._operands if not _is_constant(each)]
+    operands += [each for each in op._operands if _is_constant(each)]
+    op._operands = tuple(operands)
+    for value in operands:
+        value._users.append(op)  # a moved use counts as the latest

@@ -60,26 +60,28 @@ class Pattern:
         self._operands = operands
         self._needs = [_Need(i, each) for i, each in enumerate(operands) if each is not None]
 
-    def _admits(self, op: Operation) -> bool:
-        operands = op._operands
-        for need in self._needs:
-            definer = operands[need.index]._op if need.index < len(operands) else None
-            # Only unreachable code uses its own result, and rewriting that need never end.
-            if definer is None or definer is op:
-                return False
-            trait = need.trait
-            if trait is None:
-                if definer._signature.name != need.name:
-                    return False
-            elif not definer.has_trait(trait):
-                return False
-        return True
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Pattern, (self.function, self.roots, self._operands, self.benefit, self.name)
 
     def __repr__(self) -> str:
         return f"<Pattern {self.name} on {', '.join(self.roots) or 'any operation'}>"
+
+
+def admits(pattern: Pattern, op: Operation) -> bool:
+    """Whether the operands of `op` come from what the pattern asks for."""
+    operands = op._operands
+    for need in pattern._needs:
+        definer = operands[need.index]._op if need.index < len(operands) else None
+        # Only unreachable code uses its own result, and rewriting that need never end.
+        if definer is None or definer is op:
+            return False
+        trait = need.trait
+        if trait is None:
+            if definer._signature.name != need.name:
+                return False
+        elif not definer.has_trait(trait):
+            return False
+    return True
 
 
 def check_roots(roots: tuple[object, ...], rule: str) -> None:

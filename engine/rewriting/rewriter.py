@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ...ir.attributes.base import Type, TypedAttr
 from ...ir.attributes.locations import Location
-from ...ir.builder import Builder
+from ...ir.builder import Builder, enter_builder, leave_builder
 from ...ir.core import (
     ERASED,
     Block,
@@ -41,12 +41,21 @@ class Rewriter:
     """
 
     def __init__(self, root: Operation) -> None:
+        self.context = root.context
         self._root = root
         self._matched = root
         self._edits = 0
         self._worklist: list[Operation] = []
         self._token = object()
         self._materializers = Materializers(root.context)
+
+    def __enter__(self) -> Rewriter:
+        """The drivers do this, so that the builders of `nestpass.ir.ops` work in a pattern."""
+        enter_builder(self)
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        leave_builder()
 
     def create(
         self,

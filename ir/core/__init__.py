@@ -8,7 +8,7 @@ operation may use those, as compiled code reads them with no call. Change them o
 functions here, or keep the lists of users and branches right yourself.
 """
 
-from .blocks import Block, Region, add_regions, erase_blocks
+from .blocks import Block, Region, add_regions, erase_blocks, set_arguments
 from .checks import (
     check_add,
     check_block_change,
@@ -134,6 +134,7 @@ __all__ = [
     "resources_of",
     "root_of",
     "runs_of",
+    "set_arguments",
     "set_guard",
     "set_source",
     "set_successors",

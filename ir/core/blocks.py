@@ -128,10 +128,8 @@ class Block:
             user = describe(arguments[index].users[0])
             what = f"argument #{index} of {self._describe()}"
             raise IRError(f"{what} cannot be erased: {user} uses it")
-        arguments.pop(index)._block = None
-        for position, argument in enumerate(arguments):
-            argument._index = position
-        self._arguments = tuple(arguments)
+        del arguments[index]
+        set_arguments(self, tuple(arguments))
 
     def insert(self, op: Operation, before: Operation | None = None) -> None:
         """Put a detached operation before another of this block, or at the end."""
@@ -190,6 +188,15 @@ class Block:
 
     def __repr__(self) -> str:
         return "<Block, erased>" if self._state else f"<Block {self._describe()}>"
+
+
+def set_arguments(block: Block, arguments: tuple[BlockArgument, ...]) -> None:
+    """Give a block these arguments. Its others, which must be unused, end."""
+    for argument in block._arguments:
+        argument._block = None
+    for position, argument in enumerate(arguments):
+        argument._block, argument._index = block, position
+    block._arguments = arguments
 
 
 def erase_blocks(blocks: Iterable[Block]) -> None:

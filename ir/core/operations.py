@@ -35,6 +35,7 @@ from .links import (
     set_successors,
     unlink_op,
 )
+from .named import Named
 from .signature import Signature
 from .upward import UPWARD
 from .values import Value, check_usable
@@ -227,6 +228,11 @@ class Operation:
     def operands(self) -> tuple[Value, ...]:
         check_live(self)
         return self._operands
+
+    @property
+    def named(self) -> Any:
+        """Its declared parts by name, as in `op.named.lhs` and `op.named.lower_bound = value`."""
+        return Named(self)
 
     def operand_range(self, name: str) -> range:
         """The positions of the operands that the declaration calls `name`."""

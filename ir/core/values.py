@@ -88,6 +88,12 @@ class Value:
         self._check_users()
         return distinct_users(self)
 
+    @property
+    def uses(self) -> list[tuple[Operation, int]]:
+        """Each operand that is this value: its operation, in the order of `users`, and position."""
+        users = self.users
+        return [(op, i) for op in users for i, each in enumerate(op._operands) if each is self]
+
     def _check_users(self) -> None:
         """The users of a value outside the anchor may be in its siblings' bodies."""
         block = self._home()

@@ -1,0 +1,282 @@
+"""The rewriter of conversion patterns: its edits may change the types of values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ...ir.attributes.base import Type, TypedAttr, require
+from ...ir.attributes.builtin import SymbolRefAttr
+from ...ir.attributes.locations import Location
+from ...ir.builder import Builder
+from ...ir.core import (
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    Value,
+    check_block_change,
+    check_live,
+    check_move,
+    check_usable,
+    describe,
+    guard_of,
+    owner_of,
+    refuse,
+    set_arguments,
+    thread_memo,
+)
+from ...ir.errors import IRError
+from ...ir.symbols import SymbolTable, append_symbol, nearest_table
+from ...ir.traits import IS_SYMBOL_TABLE
+from ..rewriting.rewriter import Rewriter
+from .bridges import Bridges
+from .types import TypeConverter
+
+if TYPE_CHECKING:
+    from ..state import PassState
+
+
+class ConversionRewriter(Rewriter):
+    """A `Rewriter` that takes replacements of other types, and casts them for the users left.
+
+    Every edit happens at once, and none is undone. `types` is the conversion's `TypeConverter`.
+    """
+
+    def __init__(self, root: Operation, types: TypeConverter, state: PassState | None) -> None:
+        super().__init__(root)
+        self.types = types
+        self._pass = state
+        self._bridges = Bridges(types)
+        self._site = root  # what holds the matched operation, which may be gone by now
+        self._touched: list[Operation] = []
+        self._declared: dict[Operation, dict[str, Operation]] = {}
+
+    def create(
+        self,
+        name: str,
+        operands: Sequence[Value | Sequence[Value]] = (),
+        result_types: Sequence[Type] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        successors: Sequence[Block] = (),
+        regions: int = 0,
+        location: Location | None = None,
+        before: Operation | Block | None = None,
+    ) -> Operation:
+        """As `Rewriter.create`. What is made in place of the anchor starts out detached."""
+        place = before or self._matched
+        if isinstance(place, Block):
+            builder = Builder.at_end(place)
+        elif self._is_anchor(place):
+            builder = Builder(place.context, place.location)
+        else:
+            builder = Builder.before(place)
+        op = builder.create(
+            name,
+            operands,
+            result_types,
+            attributes,
+            successors=successors,
+            regions=regions,
+            location=location,
+        )
+        self._edits += 1
+        self._touched.append(op)
+        return op
+
+    def constant(
+        self,
+        value: TypedAttr,
+        *,
+        dialect: str = "arith",
+        location: Location | None = None,
+        before: Operation | None = None,
+    ) -> Value:
+        made = super().constant(value, dialect=dialect, location=location, before=before)
+        if made._op is not None:
+            self._touched.append(made._op)
+        return made
+
+    def notify(self, op: Operation) -> None:
+        check_live(op)
+        self._edits += 1
+        self._touched.append(op)
+
+    def _add(self, op: Operation) -> None:
+        """A conversion comes to every operation by itself, so nothing needs queueing."""
+
+    def replace(
+        self, op: Operation, values: Value | Operation | Sequence[Value | Sequence[Value]]
+    ) -> None:
+        """Replace `op` by a value, another's results, or an entry for each result.
+
+        An entry is a value of any type, or a list of values. The anchor of the pass may be
+        replaced by an operation too.
+        """
+        if self._is_anchor(op):
+            self._replace_anchor(op, values)
+            return
+        check_move(op, "replace")
+        entries: Sequence[Value | Sequence[Value]]
+        if isinstance(values, Value):
+            entries = [values]
+        else:
+            entries = values.results if isinstance(values, Operation) else values
+        results = op._results
+        if len(entries) != len(results):
+            refuse(op, f"has {len(results)} results, which {len(entries)} values cannot replace")
+        self._bridges.replace(op, [_usable(each) for each in entries])
+        if op is self._root and isinstance(values, Operation):
+            self._root = values
+        self.erase(op)
+
+    def replace_with(
+        self,
+        op: Operation,
+        name: str,
+        operands: Sequence[Value | Sequence[Value]] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        successors: Sequence[Block] = (),
+        location: Location | None = None,
+    ) -> Operation:
+        """Replace `op` by a new operation with its converted result types, and return that."""
+        types = [self.types.convert(each._type) for each in op.results]
+        made = self.create(
+            name, operands, types, attributes, successors=successors, location=location, before=op
+        )
+        self.replace(op, made)
+        return made
+
+    def replace_uses(
+        self, value: Value, other: Value, users: Iterable[Operation] | None = None
+    ) -> None:
+        """As `Rewriter.replace_uses`, through a cast if `other` has another type."""
+        if other.type is not value.type and value._use_count:
+            check_usable(other)
+            other = self._bridges.convert(other, (value._type,), self._matched, False)[0]
+        super().replace_uses(value, other, users)
+
+    def converted(self, value: Value) -> tuple[Value, ...]:
+        """The values of converted types that stand for any value, as operands are given."""
+        check_usable(value)
+        return self._bridges.convert(value, self.types.expand(value._type), self._matched, True)
+
+    def convert_block(
+        self, block: Block, types: Sequence[Type | Sequence[Type]] | None = None
+    ) -> list[tuple[Value, ...]]:
+        """Convert the arguments of a block in place, and return those that stand for each.
+
+        `types` has a type or a list for each argument; by default, what the converter gives.
+        Branches to the block are left as they are.
+        """
+        check_block_change(block, "convert a block of")
+        arguments, owner = block._arguments, owner_of(block)
+        if types is None:
+            groups = [self.types.expand(each._type) for each in arguments]
+        else:
+            groups = [(each,) if isinstance(each, Type) else tuple(each) for each in types]
+            for type in [type for group in groups for type in group]:
+                require(type, Type, "an argument's type")
+        if owner is None or len(groups) != len(arguments):
+            raise IRError(f"{block!r} has {len(arguments)} arguments, not {len(groups)}")
+        made: list[tuple[Value, ...]] = []
+        kept: list[BlockArgument] = []
+        changes: list[tuple[Value, tuple[Value, ...]]] = []
+        for index, argument in enumerate(arguments):
+            group, parts = groups[index], [argument]
+            if len(group) != 1:
+                location, place = argument._location, argument._place
+                parts = [BlockArgument(each, block, 0, location, place) for each in group]
+            made.append(tuple(parts))
+            kept += parts
+            if len(group) != 1 or group[0] is not argument._type:
+                changes.append((argument, made[-1]))
+        if changes:
+            self._bridges.divert(changes, owner)
+            for index, type in enumerate([type for group in groups for type in group]):
+                kept[index]._type = type
+            set_arguments(block, tuple(kept))
+            self._edits += 1
+        return made
+
+    def convert_region(self, region: Region) -> None:
+        """Convert the arguments of every block of a region."""
+        for block in region.blocks:
+            self.convert_block(block)
+
+    def lookup(self, symbol: str | SymbolRefAttr) -> Operation | None:
+        """The symbol that this name means at the matched operation, such as a callee.
+
+        Its header may be converted already, or not yet.
+        """
+        holder = self._matched.parent_op
+        while holder is not None and not holder._signature.bits & IS_SYMBOL_TABLE:
+            holder = holder.parent_op
+        if holder is None:
+            return None
+        # One table serves all the functions of a module. It never gives a symbol that has left.
+        memo = thread_memo(holder.context, "conversion symbols")
+        table: SymbolTable | None = memo.get(holder)
+        found = None if table is None else table.lookup(symbol)
+        if found is None:
+            memo.clear()
+            memo[holder] = table = SymbolTable(holder)
+            found = table.lookup(symbol)
+        return found
+
+    def declare(self, symbol: Operation) -> None:
+        """Move a finished symbol, such as a runtime function, to the end of the nearest table.
+
+        It is dropped if the table has its name already. It is not converted.
+        """
+        name = symbol.symbol_name
+        if name is None:
+            refuse(symbol, "cannot be declared: it has no `sym_name`")
+        if symbol._block is not None:
+            symbol.detach()
+        self._touched = [each for each in self._touched if not symbol.is_ancestor_of(each)]
+        self._edits += 1
+        root, state = self._root, self._pass
+        holder = nearest_table(self._site)
+        if holder is None:
+            raise IRError(f"{describe(root)} is not in a symbol table to declare '{name}' in")
+        is_beside = state is not None and self._is_anchor(root) and not root.is_ancestor_of(holder)
+        names = self._declared.get(holder)
+        if names is None:
+            there = [] if is_beside else list(SymbolTable(holder))
+            names = self._declared[holder] = {x.symbol_name or "": x for x in there}
+        known = names.setdefault(name, symbol)
+        if known is not symbol:
+            if _kind_and_type(known) != _kind_and_type(symbol):
+                raise IRError(f"conflicting declarations of symbol '{name}': {describe(known)}")
+            symbol.erase()
+        elif state is not None and is_beside:
+            state.declare(symbol)
+        else:
+            append_symbol(holder, symbol)
+
+    def _is_anchor(self, op: Operation) -> bool:
+        return op is self._root and (guard_of(op) is not None or op._block is None)
+
+    def _replace_anchor(self, op: Operation, replacement: object) -> None:
+        state = self._pass
+        if state is None or guard_of(op) is None:
+            refuse(op, "is the root of the conversion: only a pass's `state` can replace it")
+        if not isinstance(replacement, Operation):
+            refuse(op, "is the anchor of the pass, which only an operation can replace")
+        state.replace_anchor(replacement)  # type: ignore[attr-defined,unused-ignore]
+        self._root = self._matched = self._site = replacement
+        self._edits += 1
+
+
+def _usable(entry: Value | Sequence[Value]) -> tuple[Value, ...]:
+    values = (entry,) if isinstance(entry, Value) else tuple(entry)
+    for each in values:
+        check_usable(each)
+    return values
+
+
+def _kind_and_type(symbol: Operation) -> tuple[str, object]:
+    return symbol.name, symbol.get_attribute("function_type")

@@ -1,0 +1,138 @@
+"""Short ways to make the `llvm` operations that lowerings are full of."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Final
+
+from ...engine import ConversionRewriter
+from ...ir import (
+    Attribute,
+    Builder,
+    DenseArrayAttr,
+    IntegerAttr,
+    Operation,
+    SymbolRefAttr,
+    Type,
+    Value,
+)
+from .types import I32, INDEX, LLVMTypes
+
+_FROM_OPERAND: Final = -(1 << 31)  # among the constant indices of a `getelementptr`
+_NO_BUNDLES: Final = DenseArrayAttr.get([], I32)
+
+
+@cache
+def _numbers(values: tuple[int, ...], is_narrow: bool = False) -> Attribute:
+    return DenseArrayAttr.get(values, I32) if is_narrow else DenseArrayAttr.get(values)
+
+
+@cache
+def flags(bits: int) -> Attribute:
+    return IntegerAttr.get(bits, I32)
+
+
+def call_attributes(arguments: int) -> dict[str, object]:
+    return {"op_bundle_sizes": _NO_BUNDLES, "operandSegmentSizes": _numbers((arguments, 0), True)}
+
+
+class Emitter:
+    """Makes `llvm` operations through a builder or a rewriter."""
+
+    def __init__(self, builder: Builder | ConversionRewriter, types: LLVMTypes) -> None:
+        self.builder = builder
+        self.types = types
+
+    def op(
+        self,
+        name: str,
+        operands: Sequence[Value] = (),
+        attributes: Mapping[str, object] | None = None,
+    ) -> Operation:
+        return self.builder.create("llvm." + name, operands, (), attributes)
+
+    def value(
+        self,
+        name: str,
+        type: Type,
+        operands: Sequence[Value] = (),
+        attributes: Mapping[str, object] | None = None,
+    ) -> Value:
+        return self.builder.create("llvm." + name, operands, (type,), attributes).result
+
+    def index(self, number: int | Value) -> Value:
+        if isinstance(number, Value):
+            return number
+        constant = {"value": IntegerAttr.get(number, INDEX)}
+        return self.value("mlir.constant", self.types.index, (), constant)
+
+    def binary(self, name: str, lhs: Value, rhs: Value, overflow: int = 0) -> Value:
+        attributes = {"overflowFlags": flags(overflow)} if overflow else None
+        return self.value(name, lhs.type, (lhs, rhs), attributes)
+
+    def poison(self, type: Type) -> Value:
+        return self.value("mlir.poison", type)
+
+    def extract(self, whole: Value, type: Type, *position: int) -> Value:
+        return self.value("extractvalue", type, (whole,), {"position": _numbers(position)})
+
+    def insert(self, whole: Value, part: Value, *position: int) -> Value:
+        return self.value(
+            "insertvalue", whole.type, (whole, part), {"position": _numbers(position)}
+        )
+
+    def address(
+        self, base: Value, element: Type, indices: Sequence[int | Value], promises: int = 0
+    ) -> Value:
+        """A `getelementptr`, with `promises` as its flags."""
+        constants = tuple([_FROM_OPERAND if isinstance(x, Value) else x for x in indices])
+        attributes = {
+            "elem_type": element,
+            "rawConstantIndices": _numbers(constants, True),
+            "noWrapFlags": flags(promises),
+        }
+        operands = [base, *[each for each in indices if isinstance(each, Value)]]
+        return self.value("getelementptr", base.type, operands, attributes)
+
+    def size_of(self, element: Type, count: int | Value = 1) -> Value:
+        """How many bytes so many elements take."""
+        end = self.address(self.value("mlir.zero", self.types.pointer), element, [count])
+        return self.value("ptrtoint", self.types.index, [end])
+
+    def alloca(self, element: Type, count: int | Value = 1) -> Value:
+        return self.value("alloca", self.types.pointer, [self.index(count)], {"elem_type": element})
+
+    def spill(self, value: Value, one: int | Value = 1) -> Value:
+        """Put a value on the stack, and return its address."""
+        slot = self.alloca(value.type, one)
+        self.op("store", [value, slot])
+        return slot
+
+    def load(self, address: Value, type: Type) -> Value:
+        return self.value("load", type, [address])
+
+    def copy_bytes(self, target: Value, source: Value, size: Value) -> None:
+        self.op("intr.memcpy", [target, source, size], {"isVolatile": False})
+
+    def in_space(self, pointer: Value, type: Type) -> Value:
+        """A pointer, cast to another address space if need be."""
+        return pointer if pointer.type is type else self.value("addrspacecast", type, [pointer])
+
+    def call(self, name: str, arguments: Sequence[Value], result: Type | None = None) -> Operation:
+        attributes = {"callee": SymbolRefAttr.get(name), **call_attributes(len(arguments))}
+        types = [] if result is None else [result]
+        return self.builder.create("llvm.call", arguments, types, attributes)
+
+    def call_runtime(
+        self, name: str, arguments: Sequence[Value], result: Type | None = None
+    ) -> Operation:
+        """Call a function of a library, and declare it."""
+        type = self.types.function([each.type for each in arguments], result)
+        self.declare("llvm.func", {"sym_name": name, "function_type": type})
+        return self.call(name, arguments, result)
+
+    def declare(self, name: str, attributes: Mapping[str, object]) -> None:
+        rewriter = self.builder
+        assert isinstance(rewriter, ConversionRewriter)
+        rewriter.declare(Builder(rewriter.context).create(name, (), (), attributes, regions=1))

@@ -1,0 +1,38 @@
+"""The `convert-func-to-llvm` pass."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from ...engine import ConversionPattern, conversion_pattern, option, register_pass, rename
+from .._llvm.lowering import LowerToLLVM, replacing
+from .._llvm.types import LLVMTypes
+from .calls import lower_call, lower_return
+from .convention import restore_memref
+from .functions import lower_function
+
+__all__ = ["FuncToLLVM"]
+
+
+@register_pass
+class FuncToLLVM(LowerToLLVM):
+    """Lower functions, calls and returns to the `llvm` dialect."""
+
+    name = "convert-func-to-llvm"
+    display_name = "ConvertFuncToLLVMPass"
+
+    use_bare_ptr_memref_call_conv: bool = option(
+        False, help="Pass each memref, which must have a static shape, as one pointer"
+    )
+
+    def patterns(self, types: LLVMTypes) -> Iterable[ConversionPattern]:
+        bare = self.use_bare_ptr_memref_call_conv
+        types.converter.source_materialization(partial(restore_memref, types))
+        function, call = partial(lower_function, types, bare), partial(lower_call, bare)
+        lowerings = {"func.call": call, "func.call_indirect": call}
+        return [
+            conversion_pattern("func.func", name="func.func to llvm")(function),
+            rename(
+                "func.constant", "llvm.mlir.addressof", lambda x: {"global_name": x.named.value}
+            ),
+            *replacing(types, {**lowerings, "func.return": partial(lower_return, bare)}),
+        ]
