@@ -64,7 +64,16 @@ def set_successors(op: Operation, blocks: tuple[Block, ...]) -> None:
         block._branches[op] = block._branches.get(op, 0) + 1
 
 
+def move_edge(op: Operation, old: Block, new: Block) -> None:
+    """Note in both blocks that one edge of `op` now goes to `new`, and leave its others alone."""
+    old._branches[op] -= 1
+    if not old._branches[op]:
+        del old._branches[op]
+    new._branches[op] = new._branches.pop(op, 0) + 1
+
+
 def unlink_op(op: Operation) -> None:
+    """Not shared with `_chain`: compiled code reads a field directly only if it knows the class."""
     block, previous, following = op._block, op._previous, op._next
     if block is None:
         return

@@ -30,9 +30,9 @@ from .links import (
     children_of,
     drop_use,
     has_no_blocks,
+    move_edge,
     open_regions,
     parent_of,
-    set_successors,
     unlink_op,
 )
 from .named import Named
@@ -309,8 +309,9 @@ class Operation:
         blocks = list(self._successors)
         if not -len(blocks) <= index < len(blocks):
             raise IndexError(f"{describe(self)} has no successor #{index}")
+        move_edge(self, blocks[index], block)
         blocks[index] = block
-        set_successors(self, tuple(blocks))
+        self._successors = tuple(blocks)
 
     @property
     def regions(self) -> tuple[Region, ...]:

@@ -367,14 +367,16 @@ class Parser(AttributeParser):
         definition = cast(OpDefinition, kind.definition)
         hooks = hooks_of(definition)
         assert hooks is not None
-        state = OpState(definition, place)
-        self._may_skim = self._may_skim and not definition.operands and not definition.successors
+        state, after_name = OpState(definition, place), self._position
         outer, self._default_dialect = self._default_dialect, definition.default_dialect
         hooks[0](self, state)
         uses, operand_types, result_types = state._resolve()
         self._default_dialect = outer
         signature = kind.signature(EMPTY, DictAttr.get(state.attributes), tuple(result_types))
         labels, regions = state._labels(), state._all_regions()
+        if self._skimmed and (uses or labels):  # so it cannot be read apart after all
+            self._position, self._may_skim, self._skimmed = after_name, False, False
+            return self._custom(kind, start, place)
         return self._make(signature, place, uses, operand_types, labels, regions)
 
     def _make(

@@ -53,6 +53,13 @@ OWN.op(
     default_dialect="own",
     syntax="attr-dict-with-keyword $body",
 )
+OWN.op(
+    "task",
+    operands={"inputs": constraints.variadic(constraints.ANY)},
+    regions={"body": constraints.ANY_REGION},
+    traits=[traits.ISOLATED, traits.NO_TERMINATOR],
+    syntax="$body (`with` $inputs^ `:` type($inputs))? attr-dict",
+)
 PROCEDURES = "".join(
     f"procedure @p{n}(%a: i32) {{\n %x = arith.addi %a, %a : i32\n %y = arith.addi %a, %a : i32\n"
     ' "t.use"(%x, %y) : (i32, i32) -> ()\n}\n'
@@ -85,6 +92,14 @@ def test_a_users_function_is_skipped_and_printed_apart(executor, options):
     manager = PassManager.parse(pipeline, executor=executor, jobs=2)
     assert compiled(manager, module, options) == eager.to_text(options)
     assert printed_text(package) or all(map(printed_text, children(package)))
+
+
+def test_an_isolated_operation_is_skipped_unless_it_has_operands():
+    task = 'own.task { "t.op"() : () -> () }'
+    text = f'{task}\n{task} with %v : i32\n%v = "t.make"() : () -> i32'
+    module = read(text, True)
+    assert [is_closed(op) for op in children(module)] == [True, False, False]
+    assert str(module) == str(read(text, False))
 
 
 HELPER = """func.func private @helper(%a: i32) -> i32 {

@@ -71,6 +71,22 @@ def test_a_diagnostic_shows_the_operation_as_it_is_after_an_edit():
     assert shown().startswith('%2 = "arith.addi"(%1, %1)')
 
 
+def test_retargeting_each_edge_of_a_wide_branch():
+    def work(n):
+        function = children(parse(switch(n)))[0]
+        branch, (_, old) = children(function)[0], function.regions[0].blocks
+        new = function.regions[0].add_block([old.arguments[0].type])
+
+        def retarget():
+            for index in range(n):
+                branch.set_successor(index, new)
+            assert (len(old.predecessors), len(new.predecessors)) == (1, n)
+
+        return retarget
+
+    assert growth(work) < 4.5
+
+
 def constant(elements, type):
     return children(parse(f'"t.op"() {{a = dense<{elements}> : {type}}} : () -> ()'))[0].attributes[
         "a"
