@@ -29,8 +29,9 @@ COMPILED = """
     ir/builder.py ir/cloning.py ir/dominance.py
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
     ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
-    engine/adaptor.py engine/anchor.py engine/runner.py engine/state.py engine/task.py
-    engine/analyses/manager.py engine/executors/schedule.py
+    engine/run/anchor.py engine/run/join.py engine/run/recording.py engine/run/runner.py
+    engine/run/state.py engine/run/task.py engine/stages/adaptor.py engine/stages/python_pass.py
+    engine/work/results.py engine/analyses/manager.py engine/workers/schedule.py
     engine/cache/keys.py engine/cache/entries.py
     engine/conversion/bridges.py engine/conversion/casts.py engine/conversion/driver.py
     engine/conversion/folding.py engine/conversion/renaming.py engine/conversion/rewriter.py

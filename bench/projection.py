@@ -11,10 +11,13 @@ from rows import BOTH, coordinator_seconds
 from workspace import Workspace
 
 from nestpass.engine import PassManager
-from nestpass.engine.executors.schedule import Schedule
-from nestpass.engine.task import Task
+from nestpass.engine.run.task import BodyTask
+from nestpass.engine.work.jobs import Job
+from nestpass.engine.work.tasks import Task
+from nestpass.engine.workers.schedule import Schedule
 from nestpass.instrument import Instrumentation
 from nestpass.ir import Context, Operation
+from nestpass.ir.body import Body
 
 WORKERS = [1, 2, 4, 8, 16, 32, 64, 128, 256]
 
@@ -44,10 +47,10 @@ def project(at: Workspace) -> dict[int, float]:
         manager.compile(Context().parse(text, lazy=True), io.StringIO())
     serial = wall(at.ours(at.tiny_functions(2), BOTH))() + coordinator_seconds(at)
     functions = Context().parse(text, lazy=True).regions[0].blocks[0].operations
-    tasks = [Task(op, index, None) for index, op in enumerate(functions)]
+    tasks: list[Task] = [BodyTask(Body(op), index, -1, False) for index, op in enumerate(functions)]
     projected = {}
     for count in WORKERS:
-        schedule, clocks = Schedule(tasks, count, False, None), [0.0] * count
+        schedule, clocks = Schedule(Job(Context(), False), tasks, count, None), [0.0] * count
         while batch := schedule.take():
             spent = sum(stopwatch.seconds[functions[task.index].symbol_name] for task in batch)
             heapq.heapreplace(clocks, clocks[0] + spent)

@@ -4,15 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .analyses.manager import AnalysisManager
-from .errors import PassFailure, PipelineError
-from .executors.base import ClusterError
-from .files import FileError, Translation
+from .batch.files import FileError, Translation
+from .errors import ClusterError, PassFailure, PipelineError
 from .manager import PassManager
-from .options import option
-from .passes import OpInfo, Pass
-from .pipeline import OpPassManager
-from .registry import describe_passes, load_plugin, register_pass, register_pipeline
-from .state import PassState
+from .pipeline.container import OpPassManager
+from .pipeline.options import option
+from .pipeline.passes import OpInfo, Pass
+from .pipeline.registry import describe_passes, load_plugin, register_pass, register_pipeline
+from .run.state import PassState
 
 if TYPE_CHECKING:
     from .analyses.call_graph import CallGraph

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from importlib import import_module
 
 from ..ir import Diagnostic, Operation
 from ..ir.errors import DiagnosticError
@@ -29,16 +28,12 @@ class PipelineError(ValueError):
     """A pipeline, an option or a plugin is wrong."""
 
 
+class ClusterError(RuntimeError):
+    """A Dask cluster cannot be reached or used."""
+
+
 class NeedsCoordinator(BaseException):
     """A pass asked a worker for something that could not be sent to it."""
-
-
-def import_again(module: str) -> None:
-    """Import in a worker what the coordinator has imported."""
-    try:
-        import_module(module)
-    except Exception as error:
-        raise NeedsCoordinator(f"a worker cannot import {module} ({error!r})") from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

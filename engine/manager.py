@@ -6,39 +6,40 @@ import os
 import weakref
 from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from ..instrument import Action, Instrumentation
 from ..instrument.actions import Handler
-from ..instrument.output import CAPTURE, divert
+from ..instrument.hooks import reads_finished_bodies
 from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
 from ..ir.attributes.base import require
-from ..ir.body import Body, Source, check_aliases, input_error, write
-from ..ir.core import (
-    check_live,
-    guard_of,
-    parent_of,
-    refuse,
-    runs_of,
-)
-from ..ir.core.context import Quoting
-from ..ir.core.guards import freeze, thaw
-from ..ir.limits import HEADROOM
-from .adaptor import declare_all, replay, run_adaptor
-from .analyses.manager import AnalysisManager
-from .anchor import Anchor
+from ..ir.core import check_live, guard_of, refuse, runs_of
+from .batch.files import Translation
+from .dispatch.placement import Placement
 from .errors import PassFailure, PipelineError
-from .executors.pool import EXECUTORS, Pool
-from .files import Translation
-from .outflow import Outflow
-from .pipeline import ANY, OpPassManager
-from .plan import Plan, fingerprint, initialize, keep_blueprints, passes_in
-from .runner import Runner
+from .pipeline.container import (
+    ANY,
+    OpPassManager,
+    fingerprint,
+    holding,
+    register_dialects,
+    split_pipeline,
+)
+from .run.outflow import replay
+from .run.root import run_root
+from .run.runner import Runner
+from .run.stage import Plan, Prepared
+from .stages.planning import StagePlanner
+from .work.jobs import Dispatch
+from .work.tasks import Seat
+from .workers.crew import Crew
 
 if TYPE_CHECKING:
-    from .cache.store import Store
+    from concurrent.futures import Executor
+
+Driver = Callable[["PassManager", str, Translation], bool]
 
 
 class PassManager(OpPassManager):
@@ -47,6 +48,7 @@ class PassManager(OpPassManager):
     Args:
         jobs: the number of workers; by default, one for each core.
         executor: `serial`, `thread`, `process`, `dask`, or `auto` to choose for each adaptor.
+            Or a `concurrent.futures.Executor` of your own, which is never shut down here.
         scheduler: for `dask`, an address or a `distributed.Client`; by default a local cluster.
         verify_each: verify the anchor after each pass.
         fail_fast: on a failure, cancel the anchors that come later in IR order.
@@ -65,7 +67,7 @@ class PassManager(OpPassManager):
         anchor: str = "builtin.module",
         *,
         jobs: int | None = None,
-        executor: str = "auto",
+        executor: str | Executor = "auto",
         scheduler: Any = None,
         verify_each: bool = True,
         fail_fast: bool = False,
@@ -79,48 +81,51 @@ class PassManager(OpPassManager):
         implicit_nesting: bool = False,
     ) -> None:
         super().__init__(anchor, implicit_nesting=implicit_nesting)
-        if executor not in EXECUTORS:
-            raise ValueError(f"the executor is one of {', '.join(EXECUTORS)}, not {executor!r}")
-        if jobs is not None and jobs < 1:
-            raise ValueError(f"the number of jobs is at least 1, not {jobs}")
-        if task_timeout is not None and not task_timeout > 0:
-            raise ValueError(f"the task timeout is a positive number, not {task_timeout}")
-        if task_timeout is not None and executor in ("serial", "thread"):
-            raise ValueError(f"a task timeout needs processes: a {executor} task cannot be stopped")
+        self._crew = Crew(executor, jobs, task_timeout, scheduler)
         if not cache_size > 0:
             raise ValueError(f"the cache size is a positive number, not {cache_size}")
-        self._store: Store | None = None
-        if cache_dir is not None:
-            from .cache import store
-
-            cache_dir = os.path.abspath(cache_dir)
-            self._store = store.Store(cache_dir, cache_size * 1e6)
+        self._cache_dir = None if cache_dir is None else os.path.abspath(cache_dir)
+        self._cache_size = cache_size
         self._verify_each = verify_each
         self._fail_fast = fail_fast
         self._checks = check
-        self._pool = Pool(executor, jobs, task_timeout, shuffle, verbose, scheduler, progress)
-        # For the clones that compile whole files in workers.
-        self._file_settings: dict[str, Any] = {
-            "verify_each": verify_each,
-            "fail_fast": fail_fast,
-            "cache_dir": cache_dir,
-            "cache_size": cache_size,
-        }
-        # What `initialize` said, and whether the next run says it again, as a new file's does.
-        self._initial_events: list[Any] = []
-        self._repeats_initialization = False
+        self._has_timeout = task_timeout is not None
+        self._dispatch = self._chain(Placement(self._crew, shuffle, verbose, progress))
+        self._planner = StagePlanner()
+        self._seat = Seat()
         self._hooks: list[Instrumentation] = []
         self._handlers: list[tuple[type[Action], Handler]] = []
-        self._plan: Plan | None = None
+        self._prepared: Prepared | None = None
         self._fingerprint: tuple[Any, ...] = ()
-        self._identity: dict[Any, Any] = {}
+        # Whether the next run says again what `initialize` said, as that of a new file does.
+        self._repeats_initialization = False
         self._running = allocate_lock()
-        weakref.finalize(self, self._pool.close)
+        weakref.finalize(self, self._crew.close)
+
+    def _chain(self, placement: Placement) -> Dispatch:
+        dispatch: Dispatch = placement
+        if self._checks:
+            from .dispatch.checked import Checked
+
+            dispatch = Checked(dispatch)
+        if self._cache_dir is not None:
+            from .cache.store import Store
+            from .dispatch.cached import Cached
+
+            store = Store(self._cache_dir, self._cache_size * 1e6)
+            dispatch = Cached(dispatch, store, self._checks, placement.log)
+        return dispatch
 
     @classmethod
     def parse(cls, text: str, **settings: Any) -> Self:
         """Read a whole pipeline. The settings are those of the constructor."""
-        return cls._parse(text, **settings)
+        anchor, entries = split_pipeline(text)
+        return cls(anchor, **settings).add(entries)
+
+    @property
+    def jobs(self) -> int:
+        """The number of workers: as given, or else one for each core that this process may use."""
+        return self._crew.jobs
 
     def add_instrumentation(self, instrumentation: Instrumentation) -> None:
         if not isinstance(instrumentation, Instrumentation):
@@ -164,7 +169,7 @@ class PassManager(OpPassManager):
         options: PrintOptions | None = None,
         *,
         context: Context | None = None,
-        driver: Callable[[PassManager, str, Translation], bool] | None = None,
+        driver: Driver | None = None,
     ) -> list[Translation]:
         """Compile files, and the `.mlir` files under directories, to the same relative paths.
 
@@ -176,39 +181,58 @@ class PassManager(OpPassManager):
             driver: takes the place of parsing and `compile`. A copy of it in each worker is
                 called with a clone of this manager, a file's text, and the file to write to.
         """
-        from .batch import Batch, compile_text, find_files
+        from .batch.finding import find_files
+        from .batch.job import FileJob
 
         if isinstance(inputs, (str, os.PathLike)):
             inputs = [inputs]
         files = find_files([os.fspath(each) for each in inputs], os.fspath(output_dir))
-        Batch(self, driver or partial(compile_text, options), context or Context()).run(files)
+        driver = driver or partial(_compile_text, options)
+        settings = {"verify_each": self._verify_each, "fail_fast": self._fail_fast}
+        cache = {"cache_dir": self._cache_dir, "cache_size": self._cache_size}
+        cloner = partial(
+            _clone_for_files, holding(self.anchor, self), {**settings, **cache}, driver
+        )
+        compile = partial(self._compile_file, driver)
+        FileJob(context or Context(), compile, cloner, self._why_files_stay).run(
+            files, self._dispatch
+        )
         return files
 
-    def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
-        with self._exclusive(op), Quoting(op), HEADROOM, ExitStack() as stack:
-            body = Body(op)
-            source = body.open_unreachable()
-            outflow = stack.enter_context(Outflow(op, source is not None))
-            if source is not None:
-                stack.enter_context(CAPTURE)
-            runner = Runner(op.context, self._verify_each, self._fail_fast)
-            runner.pool, runner.identity = self._pool, self._identity
-            runner.handlers, runner.checks = self._handlers.copy(), self._checks
-            runner.announce = self._pool.announce
-            runner.set_hooks(self._hooks.copy())
-            if self._store is not None:
-                from .cache.lookup import Cache
+    def _compile_file(self, driver: Driver, text: str, file: Translation) -> bool:
+        self._repeats_initialization = True
+        try:
+            return driver(self, text, file)
+        finally:
+            self._repeats_initialization = False
 
-                runner.cache = Cache(self._store, self._pool)
-            anchor = Anchor(body, AnalysisManager(op, None, runner.hooks))
+    def _why_files_stay(self, shares_files: bool) -> str:
+        """Why workers cannot take whole files, if they cannot."""
+        if self._hooks or self._handlers:
+            return "the manager's instrumentation and action handlers must see each whole run"
+        if self._checks:
+            return "checking starts processes of its own"
+        if self._cache_dir is not None and not shares_files:
+            return "the cache is on this machine"
+        return "a task timeout applies to each body" if self._has_timeout else ""
+
+    def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
+        with self._exclusive(op):
+            if self._fingerprint != fingerprint(self, op.context):
+                self._prepared = None
+            runner = Runner(
+                op.context, self._planner, self._seat, self._verify_each, self._fail_fast
+            )
+            runner.dispatch, runner.checks = self._dispatch, self._checks
+            runner.handlers = self._handlers.copy()
+            runner.digests = None if self._cache_dir is None else {}
+            runner.set_hooks(self._hooks.copy())
+            # Unverified IR may turn out invalid, and then all of it must print in generic form.
+            is_read = bool(self._handlers) or any(map(reads_finished_bodies, self._hooks))
             try:
-                pieces = self._run_anchored(runner, anchor, source, outflow, output)
-            except ParseError as error:
-                raise input_error(op.context, source, error) if source else error from None
-            if pieces is None:
-                outflow.release()  # a worker may have died before all the input was checked
-                _fail(op, outflow.errors, runner.first_failure)
-            return pieces
+                return run_root(runner, op, self._plan, output, self._verify_each and not is_read)
+            finally:  # passes may count in their options
+                self._fingerprint = fingerprint(self, op.context) if self._prepared else ()
 
     @contextmanager
     def _exclusive(self, op: Operation) -> Iterator[None]:
@@ -219,9 +243,7 @@ class PassManager(OpPassManager):
         if not self._running.acquire(blocking=False):
             raise IRError("this pass manager is running already; use one for each thread")
         try:
-            for each in passes_in(self):
-                for dialect in each.dependent_dialects:
-                    op.context.register_dialect(dialect)
+            register_dialects(self, op.context)
             runs_of(op.context).append(self)
             try:
                 yield
@@ -230,87 +252,30 @@ class PassManager(OpPassManager):
         finally:
             self._running.release()
 
-    def _run_anchored(
-        self,
-        runner: Runner,
-        anchor: Anchor,
-        source: Source | None,
-        outflow: Outflow,
-        output: PrintOptions | None,
-    ) -> list[str] | None:
-        """Return the output's pieces, or `None` on a failure."""
-        op, parent = anchor.op, parent_of(anchor.op)
-
-        def on_checked() -> None:
-            if source is not None:
-                check_aliases(op.context, source)
-            outflow.release()
-
-        runner.on_checked, anchor.has_unchecked = on_checked, source is not None
-        freeze(parent)
-        anchor.body.attach()
-        anchor.body.guard.enter()
-        try:
-            plan = self._prepare(op)
-            if plan is None:
-                run_adaptor(runner, None, anchor, None)
-                return None
-            # Unverified IR may turn out invalid, and then all of it must print in generic form.
-            is_read = bool(runner.handlers) or any(x._reads_finished_bodies for x in runner.hooks)
-            early = None if is_read or not runner.verify_each else output
-            ok = runner.run_pipeline(plan, anchor, "top", early)
-            self._fingerprint = fingerprint(self, op.context)  # passes may count in their options
-            if ok and output is not None:
-                return _print(runner, anchor, output)
-        finally:
-            anchor.body.detach()
-            thaw(parent)
-        declared = [(op, each) for each in anchor.declared]
-        if parent is not None and not declare_all(parent, declared, None):
-            return None
-        return [] if ok else None
-
-    def _prepare(self, op: Operation) -> Plan | None:
-        """Finalize and initialize the pipeline, unless that still holds. `None` is a failure."""
-        context = op.context
+    def _plan(self, op: Operation) -> Plan | None:
+        """Plan and initialize the pipeline, unless that still holds. `None` is a failure."""
+        context, prepared = op.context, self._prepared
+        repeats, self._repeats_initialization = self._repeats_initialization, False
         if self.anchor not in (ANY, op.name):
             problem = f"can't run '{self.anchor}' pass manager on '{op.name}' op"
             context.emit(Diagnostic("error", problem, op.location))
             return None
-        repeats, self._repeats_initialization = self._repeats_initialization, False
-        if self._plan is None or self._fingerprint != fingerprint(self, context):
-            self._plan = None
-            self._identity.clear()
-            try:
-                plan = Plan(self, context)
-                for step in plan.steps if self._pool.kind != "serial" or self._checks else ():
-                    keep_blueprints(step)
-                self._initialize(op)
+        if prepared is None:
+            self._seat.identity.clear()
+            repeats, may_fan_out = True, self._checks or not self._crew.is_serial
+            try:  # the plan must not hold this manager, or dropping that would not end the workers
+                prepared = self._planner.prepare(holding(self.anchor, self), op, may_fan_out)
             except PipelineError as error:
                 context.emit(Diagnostic("error", str(error), UnknownLocation.get()))
                 return None
-            except PassFailure:
-                return None
-            plan.manager = OpPassManager(self.anchor)  # no cycle, so that a drop ends the workers
-            plan.manager._entries = self._entries
-            self._plan = plan
-        elif repeats:
-            replay(self._initial_events, op)
-        return self._plan
-
-    def _initialize(self, op: Operation) -> None:
-        self._initial_events = []
-        sink = divert(self._initial_events.append)
-        try:
-            with CAPTURE:
-                initialize(self, op)
-        finally:
-            divert(sink)
-            replay(self._initial_events, op)
+        if repeats:
+            replay(prepared.events, context)
+        self._prepared = prepared if prepared.failed is None else None
+        return prepared.plan if self._prepared else None
 
     def close(self) -> None:
         """End the workers. A later run starts new ones."""
-        self._pool.close()
+        self._crew.close()
 
     def __enter__(self) -> Self:
         return self
@@ -320,20 +285,31 @@ class PassManager(OpPassManager):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """As part of a pass or another pipeline, this is only its entries."""
-        return OpPassManager, (self.anchor,), {"_entries": self._entries}
+        return holding, (self.anchor, list(self))
 
 
-def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
-    op = anchor.op
-    is_valid = anchor.body.summary is not None or runner.verify(anchor, {}, False)
-    if is_valid and not run_adaptor(runner, None, anchor, options):
-        return None
-    runner.begin("print", op)
-    pieces = write(op, options._replace(assume_verified=is_valid or options.assume_verified))
-    runner.end("print", op)
-    return pieces
+def _compile_text(
+    options: PrintOptions | None, manager: PassManager, text: str, file: Translation
+) -> bool:
+    """The default driver."""
+    try:
+        manager.compile(file.context.parse(text, file.input, lazy=True), file, options)
+    except ParseError as error:
+        for diagnostic in error.diagnostics:
+            file.context.emit(diagnostic)
+        return False
+    except PassFailure:
+        return False
+    file.write("\n")
+    return True
 
 
-def _fail(op: Operation, errors: list[Diagnostic], summary: str) -> NoReturn:
-    details = "".join(op.context.format_diagnostic(each) for each in errors)
-    raise PassFailure(f"{summary}\n{details}".strip(), errors)
+def _clone_for_files(
+    pipeline: OpPassManager, settings: dict[str, Any], driver: Driver, seat: Seat
+) -> Callable[[str, Translation], bool]:
+    """In a worker, given copies of the rest: what compiles one file there."""
+    manager = PassManager(pipeline.anchor, executor="serial", **settings)
+    manager._seat = Seat(seat.announce)
+    for entry in pipeline:
+        manager.add(entry)
+    return partial(manager._compile_file, driver)

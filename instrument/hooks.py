@@ -96,3 +96,7 @@ class Instrumentation:
 
     def action_skipped(self, action: Action) -> None:
         """A handler skipped the action, so neither hook above was called."""
+
+
+def reads_finished_bodies(instrumentation: Instrumentation) -> bool:
+    return instrumentation._reads_finished_bodies

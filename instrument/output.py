@@ -49,6 +49,14 @@ def send(target: str, payload: Any) -> None:
         _OUTLETS[target]._receive(payload)
 
 
+def offer_to_outlet(target: str, payload: Any) -> bool:
+    """Deliver a payload now if its target is an outlet in this process, and say whether it is."""
+    outlet = _OUTLETS.get(target)
+    if outlet is not None:
+        outlet._receive(payload)
+    return outlet is not None
+
+
 def worker_name() -> str:
     """The name of the worker that this thread is, or `main`."""
     return getattr(_THREAD, "name", "main")

@@ -62,3 +62,14 @@ class Statistics(Instrumentation):
             lines.append(f"{indent}{title}\n")
             lines += [f"{indent}  (S) {counts[x]:>{width}} {x}\n" for x in sorted(counts)]
         return banner("Pass statistics report") + "".join(lines) + "\n"
+
+
+def tally_of(statistics: Statistics) -> Node:
+    """The tree in which it counts, for the cache to keep."""
+    return statistics._open[0]
+
+
+def with_tally(tally: Node) -> Statistics:
+    made = Statistics()
+    made._open = [tally]
+    return made

@@ -72,9 +72,6 @@ class Timing(Instrumentation):
         add_amounts(self._cache, twin._cache)
         add_below(self._timers[-1][0] if self._timers else self._root, twin._root)
 
-    def _count_cache(self, hits: int, misses: int) -> None:
-        add_amounts(self._cache, {"hits": hits, "misses": misses})
-
     @contextmanager
     def measure(self, name: str) -> Iterator[None]:
         """Give a row to work outside the pass manager, such as parsing. It must not hold a run."""
@@ -155,6 +152,13 @@ class Timing(Instrumentation):
         stages = {key: node for key, node in self._root[1].items() if self._worker in node[0]}
         report = Report(({}, stages), self._worker, self._workers, self._anchors, display == "list")
         return report.as_json(self._cache) if format == "json" else report.as_text(self._cache)
+
+
+def count_cache(hooks: list[Instrumentation], hits: int, misses: int) -> None:
+    """Add to the report of each `Timing` among the hooks."""
+    for hook in hooks:
+        if isinstance(hook, Timing):
+            add_amounts(hook._cache, {"hits": hits, "misses": misses})
 
 
 def _label(op: Operation) -> str:

@@ -16,7 +16,6 @@ from support import ROOT
 from nestpass.ir.core import INTERNAL_FIELDS
 
 LAYERS = ["ir", "instrument", "engine", "passes", "cli"]
-TIDY = ["ir", "instrument", "passes", "cli"]
 FIELDS = {name for names in INTERNAL_FIELDS.values() for name in names.split()}
 # What the standard library itself spells with an underscore.
 STANDARD = {"_asdict", "_exit", "_field_defaults", "_fields", "_getframe", "_make", "_replace"}
@@ -134,25 +133,25 @@ def test_a_folder_imports_only_from_those_below(folder):
     assert [each for each in imports(folder) if each.module[0] not in allowed] == []
 
 
-@pytest.mark.parametrize("folder", TIDY)
+@pytest.mark.parametrize("folder", LAYERS)
 def test_no_files_import_each_other_at_run_time(folder):
     real = [each for each in imports(folder) if not each.is_for_types]
     assert circle(("/".join(x.file), "/".join(file_of(x.module))) for x in real) is None
 
 
-@pytest.mark.parametrize("folder", TIDY)
+@pytest.mark.parametrize("folder", LAYERS)
 def test_no_units_import_each_other_at_run_time(folder):
     real = [each for each in imports(folder) if not each.is_for_types]
     assert circle((unit(each.file), unit(file_of(each.module))) for each in real) is None
 
 
-@pytest.mark.parametrize("folder", TIDY)
+@pytest.mark.parametrize("folder", LAYERS)
 def test_no_private_name_is_imported_from_another_unit(folder):
     foreign = [each for each in imports(folder) if unit(each.file) != unit(each.module)]
     assert [x for x in foreign if is_private(x.name) and x.name != x.module[-1]] == []
 
 
-@pytest.mark.parametrize("folder", TIDY)
+@pytest.mark.parametrize("folder", LAYERS)
 def test_private_members_stay_in_their_unit(folder):
     """`ir`, and units with compiled loops, may also use the fields that `ir/core` lists."""
     defined = private_members(folder)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Container
 from math import isnan
 from types import MethodType
 from typing import Any
@@ -15,6 +16,17 @@ from .manager import AnalysisManager
 _IR = Operation.__module__.rsplit(".", 2)[0] + "."
 
 _Pairs = list[tuple[Any, Any]]
+
+
+def outdated(manager: AnalysisManager, kinds: Container[type]) -> list[type]:
+    """Those of these kinds whose cached analysis, here or inside, differs from a new one."""
+    return [
+        kind
+        for holder in manager._family()
+        for kind, kept in holder._results.items()
+        if kind in kinds and not holder._op.is_erased
+        if not agrees(kept, AnalysisManager(holder._op, holder._parent, []).analysis(kind))
+    ]
 
 
 def agrees(kept: object, fresh: object) -> bool:

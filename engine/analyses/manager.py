@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from ...instrument import Instrumentation
 from ...ir import IsolationError, Operation
 from ...ir.core import describe
+from ...ir.core.guards import current_reads
 from ..errors import NeedsCoordinator
 
 T = TypeVar("T")
@@ -18,11 +19,21 @@ class Withheld:
     def __init__(self, why: str) -> None:
         self.why = why
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Withheld, (self.why,)
 
-def takes_manager(kind: Any) -> bool:
+
+def _takes_manager(kind: Any) -> bool:
     """Whether an analysis is built as `Cls(op, analyses)`."""
     code = getattr(kind.__init__, "__code__", None)
     return code is not None and code.co_argcount > 2
+
+
+def note_asking_ancestors() -> None:
+    """Tell the cache that the result may depend on an ancestor's analyses."""
+    reads = current_reads()
+    if reads is not None:
+        reads.asks_ancestors = True
 
 
 class AnalysisManager:
@@ -99,33 +110,17 @@ class AnalysisManager:
             raise RecursionError(f"analysis {kind.__name__} depends on itself")
         for hook in self._hooks:
             hook.before_analysis(kind, self._op)
+        takes_manager = _takes_manager(kind)
+        if takes_manager:  # it may ask that for anything
+            note_asking_ancestors()
         self._building.append((self, kind))
         self._needs.pop(kind, None)
         try:
-            self._results[kind] = kind(self._op, self) if takes_manager(kind) else kind(self._op)
+            self._results[kind] = kind(self._op, self) if takes_manager else kind(self._op)
         finally:
             self._building.pop()
             for hook in reversed(self._hooks):
                 hook.after_analysis(kind, self._op)
-
-    def _invalidate(self, preserved: set[type]) -> None:
-        if not self._results and not self._children:
-            return
-        family = self._family()
-        for holder in family:
-            for kind, result in list(holder._results.items()):
-                decide = getattr(result, "is_invalidated", None)
-                if holder._op.is_erased or (decide(preserved) if decide else kind not in preserved):
-                    del holder._results[kind]
-        dropped = True
-        while dropped:
-            dropped = False
-            for holder in family:
-                for kind in list(holder._results):
-                    if any(need not in x._results for x, need in holder._needs.get(kind, [])):
-                        del holder._results[kind]
-                        dropped = True
-        self._children = {op: x for op, x in self._children.items() if x._results or x._children}
 
     def _family(self) -> list[AnalysisManager]:
         family = [self]
@@ -133,6 +128,55 @@ class AnalysisManager:
             family.extend(child._family())
         return family
 
-    def _clear(self) -> None:
-        if self._results or self._children:
-            self._results, self._needs, self._children = {}, {}, {}
+
+def invalidate(manager: AnalysisManager, preserved: set[type] | None) -> None:
+    """Drop what a pass has not preserved, here and inside, and all that was built on that."""
+    if not manager._results and not manager._children:
+        return
+    kept, family = preserved or set(), manager._family()
+    for holder in family:
+        for kind, result in list(holder._results.items()):
+            decide = getattr(result, "is_invalidated", None)
+            if holder._op.is_erased or (decide(kept) if decide else kind not in kept):
+                del holder._results[kind]
+    dropped = True
+    while dropped:
+        dropped = False
+        for holder in family:
+            for kind in list(holder._results):
+                if any(need not in x._results for x, need in holder._needs.get(kind, [])):
+                    del holder._results[kind]
+                    dropped = True
+    manager._children = {op: x for op, x in manager._children.items() if x._results or x._children}
+
+
+def clear_analyses(manager: AnalysisManager) -> None:
+    if manager._results or manager._children:
+        manager._results, manager._needs, manager._children = {}, {}, {}
+
+
+def forget_child(manager: AnalysisManager, op: Operation) -> None:
+    manager._children.pop(op, None)
+
+
+def successor_of(manager: AnalysisManager, op: Operation) -> AnalysisManager:
+    """An empty manager for an operation that takes the place of this one's."""
+    clear_analyses(manager)
+    return AnalysisManager(op, manager._parent, manager._hooks)
+
+
+def ancestry_of(manager: AnalysisManager | None) -> list[tuple[Operation, dict[type, Any]]]:
+    """The cached analyses of a manager's operation and its ancestors, outermost first."""
+    levels: list[tuple[Operation, dict[type, Any]]] = []
+    while manager is not None:
+        levels.append((manager._op, manager._results))
+        manager = manager._parent
+    return levels[::-1]
+
+
+def from_ancestry(levels: list[tuple[Operation, dict[type, Any]]]) -> AnalysisManager | None:
+    manager: AnalysisManager | None = None
+    for op, results in levels:
+        manager = AnalysisManager(op, manager, [])
+        manager._results = results
+    return manager

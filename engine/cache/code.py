@@ -14,23 +14,18 @@ from typing import Any, NamedTuple
 
 from ...ir import Context
 from ...ir.body.portable import Uncacheable
-from ...ir.core import settings_of
-from ..passes import FunctionPass, Pass
-from ..pipeline import OpPassManager
-from ..plan import passes_in
-from ..registry import PLUGIN_PREFIX, user_registrations
-from ..user_code import (
-    OURS,
+from ..origins import OURS, is_foreign, is_ours
+from ..pipeline.container import OpPassManager, passes_in
+from ..pipeline.passes import FunctionPass, Pass, options_of
+from ..pipeline.registry import PLUGIN_PREFIX
+from ..user_code.description import UserCode
+from ..user_code.modules import (
     argument_of,
     file_of,
     imports_in,
-    is_foreign,
     locate,
     needed_by,
     nodes_of,
-    owners,
-    plugin_modules,
-    registered_rules,
     walk,
 )
 
@@ -54,27 +49,24 @@ def code_of(manager: OpPassManager, context: Context) -> Code:
     """Raises `Uncacheable` if options and files do not say all that the passes will do."""
     roots: list[Any] = []
     description = _describe_pipeline(manager, roots)
-    roots += registered_rules()
-    dialects = [(each.name, each.modules, each.digest) for each in settings_of(context)[2]]
-    # A plugin that the pipeline does not name may still have changed what it does.
-    others = _Modules(plugin_modules())
-    extra = (_our_digest(), description, [(x[0], x[2]) for x in dialects], sorted(others.digests))
-    return _code(roots, {x for _, modules, _ in dialects for x in modules}, extra)
+    code = UserCode(context, roots)
+    dialects = [(each.name, each.digest) for each in code.dialects]
+    extra = (_our_digest(), description, dialects, sorted(_Modules(code.plugins()).digests))
+    return _code(code.definitions, code.modules(), extra)
 
 
 def registered_code() -> Code:
     """Of all that the text of a dynamic pipeline can name."""
-    return _code([each.source for each in user_registrations()], set(), None)
+    nameable = UserCode.nameable()
+    return _code(nameable, {x.__module__ for x in nameable if is_foreign(x.__module__)}, None)
 
 
-def _code(roots: list[Any], names: set[str], extra: object) -> Code:
-    sources = [each for root in roots for each in owners(root)]
-    foreign = [x for x in sources if str(x.__module__).partition(".")[0] != OURS]
+def _code(definitions: list[Any], names: set[str], extra: object) -> Code:
+    foreign = [each for each in definitions if not is_ours(str(each.__module__))]
     for each in foreign:
         if not is_foreign(each.__module__):
             raise Uncacheable(f"a `{each.__qualname__}` object hides the code that it runs")
-    names = {x for x in names | {each.__module__ for each in foreign} if is_foreign(x)}
-    stock = {x.__module__ for x in sources if isinstance(x, type) and x not in foreign}
+    stock = {x.__module__ for x in definitions if isinstance(x, type) and x not in foreign}
     modules = _Modules(names, [library for name in stock for library in _libraries(name)])
     parts = (extra, [each.__qualname__ for each in foreign], sorted(modules.digests))
     return Code(
@@ -102,7 +94,8 @@ def _describe_pass(instance: Pass, roots: list[Any]) -> list[Any]:
         source, state = state["_function"], {}
     if not isinstance(source, (type, FunctionType)) or "<locals>" in source.__qualname__:
         raise Uncacheable(f"pass '{instance.name}' is not defined at the top level of a module")
-    others = {name: state[name] for name in sorted(state) if name not in instance._options}
+    options = options_of(instance)
+    others = {name: state[name] for name in sorted(state) if name not in options}
     for name, value in others.items():
         try:
             others[name] = _describe_state(value, roots, 0)
@@ -110,7 +103,7 @@ def _describe_pass(instance: Pass, roots: list[Any]) -> list[Any]:
             problem = f"pass '{instance.name}' has state outside its options: `{name}`"
             raise Uncacheable(problem) from None
     roots.append(source)
-    values = [_describe_option(getattr(instance, name), roots) for name in instance._options]
+    values = [_describe_option(value, roots) for value in options.values()]
     loaded = _loaded(source, source.__module__, 0) if is_foreign(source.__module__) else None
     return [source.__qualname__, loaded, values, others]
 
@@ -162,7 +155,7 @@ def _our_digest() -> bytes:
     digest = sha256(sys.version.encode())
     for folder in _FOLDERS:
         __import__(f"{OURS}.{folder}")
-        for path in _files(sys.modules[f"{OURS}.{folder}"].__path__[0], (".py",)):
+        for path in _files(sys.modules[f"{OURS}.{folder}"].__path__[0], (".py", ".json")):
             digest.update(sha256(_read(path)).digest())
     return digest.digest()
 

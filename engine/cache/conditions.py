@@ -11,11 +11,23 @@ from ...ir.core import resources_of
 from ...ir.core.context import is_only_input_named
 from ...ir.core.guards import Reads
 from ...ir.text.source import Source
-from ..analyses.manager import AnalysisManager
+from ..analyses.manager import AnalysisManager, ancestry_of
+from ..run.inputs import FILE, VARIABLE, digest_of
 from .code import Code, registered_code
 from .entries import Entry
-from .inputs import FILE, VARIABLE, digest_of
 from .keys import Aliases, Input, Surroundings, digest
+
+_IN_WORDS = {
+    FILE: "the file '{}' has",
+    VARIABLE: "the variable '{}' has",
+    "line": "the anchor's line has",
+    "filename": "the input's name has",
+    "headers": "the headers around the anchor, which a pass read, have",
+    "header lines": "the lines of the headers around the anchor have",
+    "analyses": "the ancestors' cached analyses have",
+    "passes": "the code of the passes that a dynamic pipeline may name has",
+    "resources": "the input's resources have",
+}
 
 
 class Conditions:
@@ -31,10 +43,7 @@ class Conditions:
         self._parent = parent
         self._source = source
         self._aliases = aliases
-        self._analyses: list[list[type]] = []
-        while analyses is not None:
-            self._analyses.append(list(analyses._results))
-            analyses = analyses._parent
+        self._analyses = [list(results) for _, results in ancestry_of(analyses)]
         # How the input's name can stand in text: as it is, or escaped as in a location.
         names = set() if source is None else {source.filename, quote(source.filename)[1:-1]}
         self.file_in_text = tuple(names)
@@ -73,11 +82,16 @@ class Conditions:
             return self._resources
         raise ValueError(f"{kind!r} is no kind of condition")
 
-    def hold(self, conditions: list[list[str]], start: Input) -> bool:
-        try:
-            return all(self._value(kind, name, start) == value for kind, name, value in conditions)
-        except Uncacheable:
-            return False
+    def first_broken(self, conditions: list[list[str]], start: Input) -> str:
+        """In words, the first thing that has changed; nothing if all the conditions hold."""
+        for kind, name, value in conditions:
+            try:
+                if self._value(kind, name, start) == value:
+                    continue
+            except Uncacheable:
+                pass
+            return _IN_WORDS[kind].format(name)
+        return ""
 
     def of(
         self, start: Input, entry: Entry, reads: Reads, exporter: Exporter, code: Code

@@ -7,11 +7,12 @@ from typing import Any
 
 from ...instrument.tally import Node
 from ...ir import Diagnostic
+from ...ir.body import Findings, Verifier
 from ...ir.body.portable import Exporter, Importer, Shared, Uncacheable, to_json
-from ...ir.verify.verifier import Verifier
-from ..task import Outcome
+from ..run.recording import Record
+from ..run.task import Report, change_in, effect_of
+from ..work.results import Outcome
 from .keys import Input
-from .recording import Recorder
 
 _STREAMS = ("stdout", "stderr")
 
@@ -56,43 +57,46 @@ class Entry:
     def outcome(self, start: Input, shared: Shared) -> Outcome:
         """As if a process had just run the task. Damage raises any of several errors."""
         outcome = Outcome(start.task.index)
-        header, body, events, declared, _, table = self.result
+        report = outcome.report = Report(Findings())
+        header, body, events, declared, _, report.segment, table = self.result
         importer = Importer(shared, start.base, self.proof[2])
-        outcome.summary = importer.summary(self.proof[0])
+        report.summary = importer.summary(self.proof[0])
         span = start.span
-        if span is not None and start.task.body.input_summary(outcome.findings) is None:
+        if span is not None and start.task.body.input_summary(report.findings) is None:
             checked = importer.summary(self.proof[1])
             if checked is None:
                 raise ValueError("the input's summary is missing")
-            outcome.findings.summaries[span.start] = checked
+            report.findings.summaries[span.start] = checked
         importer = Importer(shared, start.base, table)
-        outcome.change = importer.change(header, body, self.text, outcome.summary)
+        outcome.result = effect_of(importer.change(header, body, self.text, report.summary))
         outcome.events = [
             (each[0], each[1]) if len(each) == 2 else importer.diagnostic(each) for each in events
         ]
         if any(isinstance(each, tuple) and each[0] not in _STREAMS for each in outcome.events):
             raise ValueError("an event is for no stream")
-        outcome.declared = [importer.packed(each, None) for each in declared]
+        report.declared = [(importer.packed(each, None), first) for each, first in declared]
         return outcome
 
 
 def make_entry(
-    start: Input, outcome: Outcome, recorder: Recorder, exporter: Exporter, verifier: Verifier
+    start: Input, outcome: Outcome, record: Record, exporter: Exporter, verifier: Verifier
 ) -> Entry:
     """The entry for a task that has succeeded, here or elsewhere, and is not yet joined."""
-    change = recorder.change
-    if not recorder.has_printed:
-        change = outcome.change or start.task.body.change(verifier)
+    report: Report = outcome.report
+    change = record.change
+    if not record.has_printed:
+        change = change_in(outcome) or start.task.body.change(verifier)
     header, body, text = exporter.change(change)
     events = [_export_event(each, exporter) for each in outcome.events]
-    declared = [exporter.packed(each) for each in outcome.declared]
-    result = [header, body, events, declared, _export_node(recorder.statistics), exporter.table()]
+    declared = [[exporter.packed(each), first] for each, first in report.declared]
+    statistics = _export_node(record.statistics)
+    result = [header, body, events, declared, statistics, report.segment, exporter.table()]
     # Summaries have a table of their own, as equal results may come with different ones.
     exporter.start_table()
-    checked = start.task.body.input_summary(outcome.findings)
+    checked = start.task.body.input_summary(report.findings)
     if checked is None and start.span is not None:
         raise Uncacheable("its text was read outside its task")
-    proof = [exporter.summary(outcome.summary), exporter.summary(checked), exporter.table()]
+    proof = [exporter.summary(report.summary), exporter.summary(checked), exporter.table()]
     return Entry(result, proof, text)
 
 

@@ -21,7 +21,7 @@ from ...ir.core import (
 )
 from ...ir.text.skim import alias_end
 from ...ir.text.source import Source, as_bytes
-from ..task import Task
+from ..run.task import BodyTask
 
 # This finds names in strings and comments too, which can only cause a miss.
 _ALIAS = re.compile(r"[#!](?:[0-9]+|[A-Za-z0-9_$.-]+)")
@@ -117,7 +117,9 @@ class Aliases:
 class Input:
     """An anchor before its pipeline runs: its key, and the line that its positions count from."""
 
-    def __init__(self, task: Task, prefix: bytes, shared: Shared, aliases: Aliases | None) -> None:
+    def __init__(
+        self, task: BodyTask, prefix: bytes, shared: Shared, aliases: Aliases | None
+    ) -> None:
         op, source = task.op, shared.source
         self.task = task
         self.span = span = task.body.span

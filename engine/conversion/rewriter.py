@@ -34,7 +34,7 @@ from .bridges import Bridges
 from .types import TypeConverter
 
 if TYPE_CHECKING:
-    from ..state import PassState
+    from ..run.state import PassState
 
 
 class ConversionRewriter(Rewriter):

@@ -20,7 +20,7 @@ from .rewriter import Rewriter
 from .traversal import list_ops, order_uses
 
 if TYPE_CHECKING:
-    from ..state import PassState
+    from ..run.state import PassState
     from .actions import Observer
 
 RegionSimplify: TypeAlias = Literal["disabled", "normal", "aggressive"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import partial
 from importlib import import_module
 from types import FunctionType
@@ -11,7 +11,8 @@ from typing import Final, TypeAlias, TypeVar
 from ...ir.attributes.base import Attribute, Type
 from ...ir.builder import Builder
 from ...ir.core import Operation
-from ..errors import NeedsCoordinator, import_again
+from ..errors import NeedsCoordinator
+from ..origins import import_again, is_ours, owners
 from .patterns import Constants, Folded, Pattern, check_roots
 
 T = TypeVar("T")
@@ -127,18 +128,40 @@ def materializer_of(dialect: str) -> Materializer | None:
     return _MATERIALIZERS.get(dialect)
 
 
+def all_rules() -> list[object]:
+    """The functions of all folds, materializers and canonicalization patterns."""
+    names = dict.fromkeys([*_FOLDS, *_MATERIALIZERS, *_CANONICAL])
+    return [each for name in names for each in _rules_of(name)]
+
+
+def _rules_of(name: str) -> list[object]:
+    functions: list[object] = [*_FOLDS.get(name, ())]
+    functions += [_MATERIALIZERS[name]] if name in _MATERIALIZERS else []
+    return functions + [each.function for each in _CANONICAL.get(name, ())]
+
+
+def users_part(rule: object) -> list[tuple[str, str]]:
+    """The module and name of each definition in a rule that is not a stock one."""
+    return [(x.__module__, x.__qualname__) for x in owners(rule) if not is_ours(x.__module__)]
+
+
 def _user_rules_of(name: str) -> list[tuple[str, str]]:
-    functions: list[object] = [*_FOLDS.get(name, ()), _MATERIALIZERS.get(name)]
-    functions += [each.function for each in _CANONICAL.get(name, ())]
-    stock = __name__.rsplit(".", 3)[0] + "."
-    found: list[tuple[str, str]] = []
-    for each in functions:
-        while isinstance(each, partial):
-            each = each.func
-        module = str(getattr(each, "__module__", stock))
-        if not module.startswith(stock):
-            found.append((module, getattr(each, "__qualname__", "")))
-    return found
+    return [part for each in _rules_of(name) for part in users_part(each)]
+
+
+def forget_rules(modules: Container[str]) -> None:
+    """Undo what the import of these modules has registered."""
+
+    def stays(rule: object) -> bool:
+        return not any(module in modules for module, _ in users_part(rule))
+
+    _GENERATION[0] += 1
+    for name in list(_FOLDS):
+        _FOLDS[name] = tuple([each for each in _FOLDS[name] if stays(each)])
+    for name in list(_CANONICAL):
+        _CANONICAL[name] = tuple([each for each in _CANONICAL[name] if stays(each.function)])
+    for name in [name for name in _MATERIALIZERS if not stays(_MATERIALIZERS[name])]:
+        del _MATERIALIZERS[name]
 
 
 def user_rules() -> dict[str, list[tuple[str, str]]]:

@@ -7,8 +7,9 @@ import probes
 import pytest
 from support import functions
 
-from nestpass.engine import FileError, Pass, PassFailure, PassManager, batch
-from nestpass.engine.executors import processes
+from nestpass.engine import FileError, Pass, PassFailure, PassManager
+from nestpass.engine.batch import job
+from nestpass.engine.workers import processes
 from nestpass.instrument import Statistics
 from nestpass.ir import Context, ParseError, PrintOptions
 
@@ -58,7 +59,7 @@ def alone(name, options):
 
 @pytest.mark.parametrize("shuffle", [None, 1])
 def test_each_file_comes_out_as_it_does_alone(executor, shuffle, capsys, monkeypatch):
-    monkeypatch.setattr(batch, "_LARGE_FILE", 0)
+    monkeypatch.setattr(job, "_LARGE_FILE", 0)
     write(TEXTS)
     options = PrintOptions(debug_info=True)
     outputs = {name.removeprefix("tree/"): alone(name, options) for name in TEXTS}
@@ -90,7 +91,7 @@ def workers_of(text):
 
 
 def test_one_pool_takes_small_files_whole_and_shares_out_a_large_one(monkeypatch):
-    monkeypatch.setattr(batch, "_LARGE_FILE", 0)
+    monkeypatch.setattr(job, "_LARGE_FILE", 0)
     write({"in/large.mlir": functions(40)} | {f"in/{n}.mlir": functions(2) for n in range(6)})
     compile_files("func.func(stamp)", ["in"], executor="process")
     workers = {name: workers_of(text) for name, text in written().items()}
@@ -220,7 +221,7 @@ def test_a_file_that_fails_leaves_its_old_output(executor, capsys):
 
 
 def test_progress_rises_to_one(executor, monkeypatch):
-    monkeypatch.setattr(batch, "_LARGE_FILE", 0)
+    monkeypatch.setattr(job, "_LARGE_FILE", 0)
     write({"in/large.mlir": functions(30)} | {f"in/{n}.mlir": functions(1) for n in range(5)})
     shares = []
     compile_files("func.func(cse)", "in", executor=executor, progress=shares.append)

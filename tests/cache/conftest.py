@@ -1,9 +1,8 @@
-from types import SimpleNamespace
-
 import pytest
 from cached_runs import Cached
 
-from nestpass.engine import registry, user_code
+from nestpass.engine.pipeline import registry
+from nestpass.engine.user_code import description
 from nestpass.ir.core import context
 
 OUR_MODULES = ("nestpass.", "probes", "cache_probes", "stress")
@@ -18,9 +17,8 @@ def without_other_tests_plugins(monkeypatch):
         monkeypatch.delitem(registry._REGISTERED, name)
     for name in list(context._FOR_NEW_CONTEXTS):
         monkeypatch.delitem(context._FOR_NEW_CONTEXTS, name)
-    monkeypatch.setattr(registry, "_PLUGINS", [])
-    no_rules = SimpleNamespace(_FOLDS={}, _CANONICAL={}, _MATERIALIZERS={})
-    monkeypatch.setattr(user_code, "rules", no_rules)
+    monkeypatch.setattr(registry, "_PLUGINS", {})
+    monkeypatch.setattr(description, "rule_registry", lambda: None)
 
 
 @pytest.fixture

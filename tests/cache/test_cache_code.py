@@ -7,8 +7,8 @@ import pytest
 from cached_runs import Cached
 from support import functions, nestpass_opt, run
 
-from nestpass.engine import registry
 from nestpass.engine.cache import code
+from nestpass.engine.pipeline import registry
 
 TEXT = functions(2)
 PLUGIN = """

@@ -10,7 +10,8 @@ from cached_runs import LOCATIONS, Cached, observe
 from support import ROOT, children, functions, parse
 
 from nestpass.engine import PassManager
-from nestpass.engine.executors import base, processes
+from nestpass.engine.work import jobs
+from nestpass.engine.workers import processes
 from nestpass.instrument import Instrumentation, Statistics
 from nestpass.ir import PrintOptions
 
@@ -296,7 +297,7 @@ def test_state_outside_options_is_keyed_or_not_cached(cached):
 
 def test_hits_keep_their_order_when_the_rest_cannot_cross(tmp_path):
     def refuse(*arguments):
-        raise base.CannotCross("no")
+        raise jobs.CannotCross("no")
 
     cached = Cached(tmp_path, "process")
     with pytest.MonkeyPatch.context() as patch:

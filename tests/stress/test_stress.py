@@ -3,7 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import stress
 
-from nestpass.engine.executors import pool, threads
+from nestpass.engine.dispatch.placement import Placement
+from nestpass.engine.stages import bodies
+from nestpass.engine.workers import schedule
 
 
 @pytest.mark.parametrize("first", range(0, 120, 30))
@@ -36,22 +38,23 @@ def test_several_managers_can_run_at_once():
 
 
 def break_ordering(monkeypatch):
-    fan_out = pool.Pool._fan_out
-    monkeypatch.setattr(pool.Pool, "_fan_out", lambda *arguments: fan_out(*arguments)[::-1])
+    fan_out = Placement._fan_out
+    monkeypatch.setattr(Placement, "_fan_out", lambda *arguments: fan_out(*arguments)[::-1])
 
 
 def break_cloning(monkeypatch):
-    monkeypatch.setattr(threads, "deepcopy", lambda blueprint: blueprint)
+    monkeypatch.setattr(bodies, "deepcopy", lambda blueprint: blueprint)
 
 
 def break_the_failure_flag(monkeypatch):
     def forgetful(*arguments):
-        outcome = run_task(*arguments)
-        outcome.ok = outcome.ok or outcome.bad_input is None
-        return outcome
+        for outcome in perform(*arguments):
+            if outcome.bad_input is None:
+                outcome.result = outcome.effect
+            yield outcome
 
-    run_task = threads.run_task
-    monkeypatch.setattr(threads, "run_task", forgetful)
+    perform = schedule.perform
+    monkeypatch.setattr(schedule, "perform", forgetful)
 
 
 @pytest.mark.parametrize("sabotage", [break_ordering, break_cloning, break_the_failure_flag])

@@ -1,0 +1,1 @@
+"""Input and output files, and many of them as one job."""

@@ -1,0 +1,202 @@
+"""Many files as one job. A small file is one task; a large one has its bodies shared out."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from ...instrument.output import CAPTURE, divert, offer_to_outlet
+from ...ir import Context, Diagnostic, UnknownLocation
+from ...ir.core import offer_to_handlers, settings_of
+from ...ir.core.context import context_from
+from ...ir.limits import HEADROOM
+from ..errors import ClusterError
+from ..run.outflow import replay
+from ..work.jobs import CannotCross, Dispatch, Job, Parcel
+from ..work.link import Link
+from ..work.results import Outcome, Replaced
+from ..work.tasks import Performer, Seat
+from .files import FileError, Translation
+
+Compile = Callable[[str, Translation], bool]
+"""Compiles a file's text, writes to the file, and returns whether it succeeded."""
+
+Cloner = Callable[[Seat], Compile]
+"""Makes a worker's own `Compile`. It is copied or pickled first."""
+
+# In characters of text: what any file costs, and the least whose bodies are worth sharing out.
+_FILE_COST = 2_000
+_LARGE_FILE = 200_000
+
+
+class _FileTask:
+    """With `content`, the file is on another machine, and its output goes back as the result."""
+
+    live_size = 0
+
+    def __init__(
+        self, index: int, size: int, input: str, output: str, content: str | FileError | None = None
+    ) -> None:
+        self.index = index
+        self.size = size
+        self.input = input
+        self.output = output
+        self.content = content
+
+
+class FileJob(Job):
+    """What the files say reaches `context` and the streams in input order."""
+
+    says_in_order = "files run one at a time: {why}"
+    says_shared = "{count} whole files, {jobs} {kind} workers"
+
+    def __init__(
+        self, context: Context, compile: Compile, cloner: Cloner, obstacle: Callable[[bool], str]
+    ) -> None:
+        super().__init__(context, False)
+        self._compile = compile
+        self._cloner = cloner
+        self._obstacle = obstacle
+        self._shares_files = True
+        self._sink = divert(None)
+        divert(self._sink)
+
+    def run(self, files: list[Translation], dispatch: Dispatch) -> None:
+        tasks = [_FileTask(n, _weigh(x.input), x.input, x.output) for n, x in enumerate(files)]
+        with HEADROOM, CAPTURE:
+            for outcome in dispatch.run(self, tasks):
+                self._deliver(outcome.events)
+                files[outcome.index].ok = outcome.ok
+
+    def _deliver(self, events: list[Any]) -> None:
+        own = divert(self._sink)
+        try:
+            replay(events, self.context)
+        finally:
+            divert(own)
+
+    def title(self, tasks: Sequence[_FileTask]) -> str:
+        return "the files"
+
+    def obstacle(self, shares_files: bool) -> str:
+        return self._obstacle(shares_files)
+
+    def divides(self, task: _FileTask, share: int) -> bool:
+        return task.size > max(share, _LARGE_FILE)
+
+    def here(self, share: int) -> Performer:
+        deliver = None if self.is_logged else self._deliver
+        return _Compiler(self._compile, settings_of(self.context), deliver)
+
+    def for_thread(self, seat: Seat) -> Performer:
+        try:
+            return _Compiler(deepcopy(self._cloner)(seat), settings_of(self.context), None)
+        except Exception as error:
+            raise CannotCross(f"it cannot be copied ({error})") from None
+
+    def parcel(self, link: Link, shares_files: bool) -> Parcel:
+        self._shares_files = shares_files
+        folder = os.getcwd() if shares_files else None
+        return _FileParcel(link.dumps_code(self._cloner), settings_of(self.context), folder)
+
+    def order(self, task: _FileTask) -> _FileTask:
+        if self._shares_files:
+            return task
+        try:
+            content: str | FileError = Translation(task.input, task.output).load()
+        except FileError as error:
+            content = error
+        return _FileTask(task.index, task.size, task.input, task.output, content)
+
+    def receive(self, task: _FileTask, outcome: Outcome) -> None:
+        if isinstance(outcome.result, Replaced):
+            file = Translation(task.input, task.output)
+            file.write(outcome.result.new)
+            outcome.result.new = None
+            try:
+                file._save_in_folder()
+            except FileError as error:
+                _fail(outcome, str(error))
+
+    def blame(self, task: _FileTask, event: str) -> Outcome:
+        return _fail(Outcome(task.index), f"{event} on '{task.input}'")
+
+
+class _FileParcel(NamedTuple):
+    cloner: bytes
+    context: Any
+    folder: str | None
+
+    def open(self, seat: Seat, link: Link) -> Performer:
+        if self.folder is not None:
+            os.chdir(self.folder)
+        return _Compiler(pickle.loads(self.cloner)(seat), self.context, None)
+
+
+class _Compiler:
+    """Compiles files on one thread, each as if it were the only one."""
+
+    def __init__(
+        self, compile: Compile, context: Any, deliver: Callable[[list[Any]], None] | None
+    ) -> None:
+        self._compile = compile
+        self._context = context
+        self._deliver = deliver
+
+    def prepare(self, batch: Sequence[Any]) -> None:
+        """Each file stands alone."""
+
+    def run(self, task: _FileTask) -> Outcome:
+        file, outcome = Translation(task.input, task.output), Outcome(task.index)
+        file.context = context_from(self._context)
+
+        def take(event: Any) -> None:
+            # The file's own handlers and instruments turn events into text, which comes back here.
+            if isinstance(event, Diagnostic):
+                is_taken = offer_to_handlers(file.context, event)
+            else:
+                is_taken = offer_to_outlet(*event)
+            if not is_taken:
+                outcome.events.append(event)
+                self._flush(outcome)
+
+        sink = divert(take)
+        try:
+            self._translate(task, file, outcome)
+        except (ClusterError, BrokenPipeError):
+            raise
+        except FileError as error:
+            _fail(outcome, str(error))
+        except Exception as error:
+            _fail(outcome, f"cannot compile '{file.input}': {type(error).__name__}: {error}")
+        finally:
+            divert(sink)
+        self._flush(outcome)
+        return outcome
+
+    def _translate(self, task: _FileTask, file: Translation, outcome: Outcome) -> None:
+        if isinstance(task.content, FileError):
+            raise task.content
+        if not self._compile(file.load() if task.content is None else task.content, file):
+            outcome.fail("")
+        elif task.content is None:
+            file._save_in_folder()
+        else:
+            outcome.result = Replaced("".join(file._pieces))
+
+    def _flush(self, outcome: Outcome) -> None:
+        if self._deliver is not None:
+            events, outcome.events = outcome.events, []
+            self._deliver(events)
+
+
+def _fail(outcome: Outcome, problem: str) -> Outcome:
+    outcome.report_error(problem, UnknownLocation.get(), False)
+    return outcome
+
+
+def _weigh(path: str) -> int:
+    return _FILE_COST + (os.path.getsize(path) if os.path.isfile(path) else 0)

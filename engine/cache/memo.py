@@ -1,0 +1,193 @@
+"""How the tasks of an adaptor are keyed, kept and recalled."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from ...instrument import Instrumentation
+from ...instrument.statistics import Statistics, with_tally
+from ...instrument.timing import Timing, count_cache
+from ...ir import Operation, traits
+from ...ir.body import inner_anchors
+from ...ir.body.portable import Exporter, Shared, Uncacheable
+from ...ir.core import describe, parent_of, settings_of, source_of, stands_alone
+from ..analyses.manager import AnalysisManager
+from ..run.runner import Runner
+from ..run.stage import Plan
+from ..run.task import BodyTask, Report, Terms
+from ..work.results import Failed, Outcome
+from .code import Code, code_of
+from .conditions import Conditions
+from .entries import Entry, make_entry
+from .keys import Aliases, Input, digest
+from .store import FORMAT
+
+
+def watcher_of(runner: Runner) -> str:
+    """What must see passes run, so that no result can be replayed."""
+    allowed: list[type] = [Statistics, Timing]  # a subclass may have hooks of its own
+    if runner.checks:
+        from ..run.checks import Tracer
+
+        allowed.append(Tracer)  # a check runs every pass anyway
+    if runner.handlers:
+        return "an action handler"
+    watchers = [type(each).__name__ for each in runner.hooks if type(each) not in allowed]
+    return f"instrumentation {watchers[0]}" if watchers else ""
+
+
+class BodyMemo:
+    """One adaptor's dealings with the cache."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        title: str,
+        plans: list[Plan],
+        parent: Operation,
+        analyses: AnalysisManager,
+        terms: Terms,
+    ) -> None:
+        self._runner = runner
+        self._title = title
+        self._plans = plans
+        self._terms = terms
+        self._ancestors = [parent]
+        while (above := parent_of(self._ancestors[-1])) is not None:
+            self._ancestors.append(above)
+        self._source = source = source_of(self._ancestors[-1])
+        self._shared = Shared(source)
+        self._aliases = None if source is None else Aliases(source)
+        self._conditions = Conditions(parent, source, self._aliases, analyses)
+        self._prefixes: dict[int, bytes] = {}
+        self._inputs: dict[int, Input] = {}
+        self._anchors = 0
+        self._refusals: Counter[str] = Counter()
+        self._outdated: Counter[str] = Counter()
+
+    def _code(self, plan: Plan) -> Code:
+        known = self._runner.digests
+        assert known is not None
+        if plan not in known:
+            try:
+                known[plan] = code_of(plan.manager, self._runner.context)
+            except Uncacheable as error:
+                known[plan] = str(error)
+        found: Code | str = known[plan]
+        if isinstance(found, str):
+            raise Uncacheable(found)
+        return found
+
+    @cached_property
+    def _settings(self) -> object:
+        """Those that can change a result."""
+        runner, terms = self._runner, self._terms
+        flags = (*settings_of(runner.context)[:2], runner.verify_each)
+        names = [each.name for each in self._ancestors]
+        return FORMAT, flags, names, terms.output and tuple(terms.output), terms.last_segment
+
+    def _prefix(self, number: int) -> bytes:
+        if number not in self._prefixes:
+            plan = self._plans[number]
+            nests = [(segment, str(nest)) for segment, (nest, _) in plan.nests.items()]
+            code = self._code(plan).digest
+            self._prefixes[number] = digest((self._settings, code, nests, plan.first))
+        return self._prefixes[number]
+
+    def key(self, task: BodyTask) -> bytes | None:
+        op = task.op
+        if task.plan < 0 or not op.has_trait(traits.ISOLATED):
+            return None
+        if op.has_trait(traits.SYMBOL_TABLE) and self._plans[task.plan].has_adaptors:
+            task.is_opened_here = True  # so that the anchors inside it are looked up
+            return None
+        self._anchors += 1
+        try:
+            if not stands_alone(op):
+                raise Uncacheable("it has operands, results or successors")
+            if op.has_trait(traits.SYMBOL_TABLE) or inner_anchors(op):
+                raise Uncacheable("it holds other anchors")
+            if self._source is not None and self._source.first_line < 1:
+                raise Uncacheable("its input starts before line 1")
+            start = Input(task, self._prefix(task.plan), self._shared, self._aliases)
+        except Uncacheable as error:
+            self._refusals[str(error)] += 1
+            return None
+        self._inputs[task.index] = start
+        self._terms.file_in_text = self._conditions.file_in_text
+        return start.key
+
+    def recall(self, task: BodyTask, entry: bytes) -> Outcome | None:
+        start, known = self._inputs[task.index], Entry.from_bytes(entry)
+        if change := self._conditions.first_broken(known.conditions, start):
+            self._outdated[change] += 1
+            return None
+        outcome = known.outcome(start, self._shared)
+        outcome.twins = [_twin(hook, known) for hook in self._runner.hooks]
+        if known.aliases_parse and self._aliases is not None and not self._runner.checks:
+            outcome.report.findings.aliases = self._aliases.newly_reached(start.aliases)
+        return outcome
+
+    def entries(self, computed: list[Outcome], recalled: list[Outcome]) -> dict[int, bytes]:
+        parsed = {name for each in [*computed, *recalled] for name in each.report.findings.aliases}
+        aliases_parse = self._aliases is not None and self._aliases.are_checked(parsed)
+        entries: dict[int, bytes] = {}
+        for outcome in computed:
+            start = self._inputs.get(outcome.index)
+            if start is not None and outcome.bad_input is None:
+                if (entry := self._entry(start, outcome)) is not None:
+                    entry.aliases_parse = aliases_parse
+                    entries[outcome.index] = entry.to_bytes()
+                start.task.body.close_again()  # as after a hit, so that the next key is the same
+        return entries
+
+    def _entry(self, start: Input, outcome: Outcome) -> Entry | None:
+        report: Report = outcome.report
+        if not outcome.ok or report.record is None:
+            return None
+        reads = report.record.reads
+        try:
+            if reads.refusal:
+                raise Uncacheable(reads.refusal)
+            exporter = Exporter(self._shared, start.base)
+            entry = make_entry(start, outcome, report.record, exporter, self._runner.verifier)
+            code = self._code(self._plans[start.task.plan])
+            entry.conditions = self._conditions.of(start, entry, reads, exporter, code)
+        except Uncacheable as error:
+            self._refusals[str(error)] += 1
+            return None
+        return entry
+
+    def confirm(
+        self, task: BodyTask, computed: Outcome, entry: bytes | None, earlier: bytes
+    ) -> bool:
+        if entry is not None and Entry.from_bytes(entry).agrees(Entry.from_bytes(earlier)):
+            return True
+        problem = (
+            f"the cached result of '{self._plans[task.plan]}' on {describe(task.op)} differs from "
+            "a new one: does a pass read something that it does not declare?"
+        )
+        result = computed.result
+        computed.report_error(problem, task.op.location, False)
+        if isinstance(result, Failed):
+            computed.result = result  # its own reason comes first
+        return False
+
+    def report(self, hits: int, log: Callable[[str], None]) -> None:
+        if not self._anchors:
+            return
+        misses = self._anchors - hits
+        log(f"cache: {self._title}: {hits} hits, {misses} misses")
+        if unknown := len(self._inputs) - hits - self._outdated.total():
+            log(f"cache: {unknown} missed: no entry is for this text, pipeline, flags and code")
+        for what, count in self._outdated.items():
+            log(f"cache: {count} missed: an entry is there, but {what} changed")
+        for why, count in self._refusals.items():
+            log(f"cache: {count} not kept: {why}")
+        count_cache(self._runner.hooks, hits, misses)
+
+
+def _twin(hook: Instrumentation, entry: Entry) -> Instrumentation:
+    return with_tally(entry.statistics()) if type(hook) is Statistics else hook.split() or hook

@@ -1,0 +1,1 @@
+"""Who runs a job's tasks: the cache, then the check, then placement on an executor."""

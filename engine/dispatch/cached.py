@@ -1,0 +1,61 @@
+"""The first link of the chain: look tasks up, run the rest, and keep their outcomes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ...instrument.output import CAPTURE
+from ..cache.store import Store
+from ..work.jobs import Dispatch, Job, Memo
+from ..work.results import Outcome
+from ..work.tasks import Task
+
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+
+
+class Cached:
+    """If it `checks`, hits are computed too, and compared."""
+
+    def __init__(
+        self, inner: Dispatch, store: Store, checks: bool, log: Callable[[str], None]
+    ) -> None:
+        self._inner = inner
+        self._store = store
+        self._checks = checks
+        self._log = log
+
+    def run(self, job: Job, tasks: Sequence[Task]) -> list[Outcome]:
+        memo = job.memo(self._log)
+        if memo is None:
+            return self._inner.run(job, tasks)
+        keys = {task.index: key for task in tasks if (key := memo.key(task)) is not None}
+        if not keys:
+            outcomes = self._inner.run(job, tasks)
+            memo.report(0, self._log)
+            return outcomes
+        stored = self._store.read(list(keys.values()))
+        hits: dict[int, Outcome] = {}
+        for task in tasks:
+            entry = stored.get(keys.get(task.index, b""))
+            if entry is not None and (hit := self._recall(memo, task, entry)) is not None:
+                hits[task.index] = hit
+        served = {} if self._checks else hits
+        job.is_logged = True  # so that the hits can go between the others
+        with CAPTURE:
+            computed = self._inner.run(job, [x for x in tasks if x.index not in served])
+        entries = memo.entries(computed, list(served.values()))
+        by_index = {task.index: task for task in tasks} if self._checks else {}
+        for outcome in computed:
+            if (index := outcome.index) in hits and outcome.bad_input is None:
+                if memo.confirm(by_index[index], outcome, entries.get(index), stored[keys[index]]):
+                    entries.pop(index, None)
+        self._store.write({keys[x]: entry for x, entry in entries.items()}, [keys[x] for x in hits])
+        memo.report(len(hits), self._log)
+        return sorted([*computed, *served.values()], key=lambda outcome: outcome.index)
+
+    def _recall(self, memo: Memo, task: Task, entry: bytes) -> Outcome | None:
+        try:
+            return memo.recall(task, entry)
+        except _DAMAGE:
+            self._store.warn("has damaged entries")
+            return None

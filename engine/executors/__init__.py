@@ -1,1 +1,0 @@
-"""Where tasks run: on threads or in processes, behind one small interface."""

@@ -1,0 +1,219 @@
+"""The task on one anchor: open its body, run its plan, and leave it in the form that is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...instrument import Instrumentation
+from ...instrument.output import divert
+from ...ir import Diagnostic, ParseError, PrintOptions
+from ...ir.body import (
+    Body,
+    BodyPrinter,
+    Change,
+    Findings,
+    StoredBody,
+    Summary,
+    is_printable_apart,
+    pack_op,
+)
+from ...ir.core.guards import Reads, watch_reads
+from ...ir.text.plain import PlainAliases
+from ..analyses.manager import AnalysisManager, clear_analyses
+from ..work.results import UNCHANGED, Effect, Failed, InPlace, Outcome, Replaced
+from .anchor import Anchor
+from .recording import Record, begin_record
+from .runner import Runner
+from .stage import Plan
+
+
+class BodyTask:
+    """One child of an adaptor's anchor. `plan` counts among the adaptor's; -1 only checks it."""
+
+    def __init__(self, body: Body, index: int, plan: int, prints: bool) -> None:
+        self.op = body.op
+        self.body = body
+        self.index = index
+        self.plan = plan
+        self.prints = prints
+        self.size = body.size
+        self.live_size = body.live_size
+        self.is_opened_here = False  # whether its own adaptors must run in the coordinator
+        self.refusal: Diagnostic | None = None
+
+
+class Terms:
+    """What the tasks of one adaptor share, wherever they run."""
+
+    def __init__(self, kind: str, output: PrintOptions | None, last_segment: int) -> None:
+        self.kind = kind  # as `PipelineRun` has it
+        self.output = output
+        self.last_segment = last_segment
+        self.plain: PlainAliases | None = None  # the aliases that printed bodies need not define
+        # Set if tasks keep a `Record`: how the input's name can stand in text.
+        self.file_in_text: tuple[str, ...] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _terms, (self.kind, self.output, self.last_segment, self.plain, self.file_in_text)
+
+
+def _terms(kind: str, output: Any, last_segment: int, plain: Any, file_in_text: Any) -> Terms:
+    made = Terms(kind, output, last_segment)
+    made.plain, made.file_in_text = plain, file_in_text
+    return made
+
+
+class Report:
+    """What the join needs of a task, besides its result."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.summary: Summary | None = None
+        self.declared: list[tuple[StoredBody, bool]] = []
+        self.segment = -1  # the one in which it has declared symbols or been replaced, if any
+        self.record: Record | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _report, (self.findings, self.summary, self.declared, self.segment, self.record)
+
+
+def _report(findings: Findings, summary: Any, declared: Any, segment: int, record: Any) -> Report:
+    made = Report(findings)
+    made.summary, made.declared, made.segment, made.record = summary, declared, segment, record
+    return made
+
+
+def effect_of(change: Change | None) -> Effect:
+    if change is None:
+        return UNCHANGED
+    return Replaced(change) if change.replaces else InPlace(change)
+
+
+def change_in(outcome: Outcome) -> Change | None:
+    """What has to be applied, if the task ran in another process or its result was cached."""
+    effect = outcome.effect
+    found: Change | None = None
+    if isinstance(effect, InPlace):
+        found = effect.change
+    elif isinstance(effect, Replaced):
+        found = effect.new
+    return found
+
+
+class BodyPerformer:
+    """Runs tasks in place. With `twins`, each logs what it says, and reports to splits of those."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        plans: list[Plan],
+        terms: Terms,
+        analyses: AnalysisManager | None,
+        twins: list[Instrumentation] | None,
+    ) -> None:
+        self.runner = runner
+        self._plans = plans
+        self._terms = terms
+        self._analyses = analyses
+        self._twins = twins
+
+    def prepare(self, batch: Sequence[Any]) -> None:
+        """Each body stands alone."""
+
+    def run(self, task: BodyTask) -> Outcome:
+        return self.run_watched(task, True, None)
+
+    def run_watched(self, task: BodyTask, whole: bool, watcher: Instrumentation | None) -> Outcome:
+        """Unless the task is done `whole`, its own adaptors open its bodies."""
+        runner, twins = self.runner, self._twins
+        outcome, report = Outcome(task.index), Report(Findings())
+        outcome.report = report
+        if twins is None and watcher is None:
+            self._run(task, whole, outcome, report)
+            return outcome
+        own = hooks = runner.hooks
+        sink = None
+        if twins is not None:
+            hooks = outcome.twins = [each.split() or each for each in twins]
+            sink = divert(outcome.events.append)
+        if whole and task.plan >= 0 and self._terms.file_in_text is not None:
+            report.record, statistics = begin_record()
+            hooks = hooks + [statistics]
+        runner.set_hooks(hooks if watcher is None else hooks + [watcher])
+        try:
+            self._run(task, whole, outcome, report)
+        finally:
+            runner.set_hooks(own)
+            if twins is not None:
+                divert(sink)
+        return outcome
+
+    def _run(self, task: BodyTask, whole: bool, outcome: Outcome, report: Report) -> None:
+        runner, body, record = self.runner, task.body, report.record
+        anchor = Anchor(body, AnalysisManager(body.op, self._analyses, runner.hooks))
+        earlier, runner.first_failure = runner.first_failure, ""
+        outer: Reads | None = None
+        if record is not None:
+            record.reads.anchor = body.op
+            outer = watch_reads(record.reads)
+        body.guard.enter()
+        ok, bad_input = False, None
+        try:
+            ok = self._carry_out(task, anchor, whole, report)
+        except ParseError as error:
+            bad_input = error
+        finally:
+            if record is not None:
+                watch_reads(outer)
+            body.guard.leave()
+            clear_analyses(anchor.analyses)
+            reason, runner.first_failure = runner.first_failure, earlier
+        effect: Effect = UNCHANGED
+        if body.is_edited:
+            effect = Replaced(None) if body.is_replaced else InPlace(None)
+        outcome.result = effect if ok else Failed(reason, effect, False, bad_input)
+
+    def _carry_out(self, task: BodyTask, anchor: Anchor, whole: bool, report: Report) -> bool:
+        runner, terms, body = self.runner, self._terms, task.body
+        if not whole:
+            anchor.has_unchecked = body.has_unread
+        elif body.is_closed:
+            runner.begin("parse", body.op)
+            try:
+                body.open(runner.verifier, report.findings)
+            finally:
+                runner.end("parse", body.op)
+        ok, output = True, terms.output
+        if task.refusal is not None:
+            ok = False
+            runner.context.emit(task.refusal)
+        elif task.plan >= 0:
+            plan = self._plans[task.plan]
+            ok = runner.run_pipeline(plan, anchor, terms.kind, None if whole else output)
+        elif not whole:
+            ok = runner.planner.read_children(runner, anchor, output)
+        if anchor.has_news:
+            report.declared = [(pack_op(symbol), at_start) for symbol, at_start in anchor.declared]
+            report.segment = anchor.segment
+            if anchor.segment < terms.last_segment or not is_printable_apart(anchor.op):
+                output = None
+        if whole and ok and task.prints and output is not None:
+            ok = body.summary is not None or runner.verify(anchor, {}, True)
+            if ok:
+                self._print(body, output, report.record)
+        report.summary = body.summary
+        return ok
+
+    def _print(self, body: Body, options: PrintOptions, record: Record | None) -> None:
+        runner, op = self.runner, body.op
+        printer = runner.printer
+        if printer is None:
+            printer = runner.printer = BodyPrinter(options, self._terms.plain)
+        runner.begin("print", op)
+        printed = printer.print(body)
+        if record is not None:
+            portable = printer.portable(printed, self._terms.file_in_text or ())
+            record.has_printed, record.change = True, body.change(runner.verifier, portable)
+        body.put(printed)
+        runner.end("print", op)

@@ -1,0 +1,181 @@
+"""The nested adaptor: fan the children of an operation out as tasks, and join them in IR order."""
+
+from __future__ import annotations
+
+from ...ir import Operation, PrintOptions, traits
+from ...ir.body import (
+    Body,
+    Summary,
+    accept_findings,
+    can_print_apart,
+    is_printable_apart,
+    plain_aliases_around,
+)
+from ...ir.core import children_of, guard_of, has_no_blocks, kind_of, order_of, regions_of
+from ...ir.core.guards import Guard, HiddenBodies, freeze, thaw
+from ..pipeline.passes import OpInfo
+from ..run.anchor import Anchor
+from ..run.join import News, declare_all, join
+from ..run.runner import Runner
+from ..run.stage import Plan
+from ..run.state import PassState
+from ..run.task import BodyTask, Report, Terms
+from ..work.jobs import IN_ORDER
+from ..work.results import Outcome
+from .bodies import BodyJob
+from .lineup import Lineup
+
+
+class Adaptor:
+    """The stage that runs nested pipelines."""
+
+    def __init__(self, lineup: Lineup) -> None:
+        self._lineup = lineup
+        self._alone: dict[int, Lineup] = {}
+        self.instance: object = lineup
+        self.name = ""
+        self.display_name = "OpToOpPassAdaptor"
+        self.anchors: tuple[str, ...] = tuple([plan.anchor for plan in lineup.plans])
+        self.takes_unread_input = True
+
+    def accepts(self, info: OpInfo) -> bool:
+        return True
+
+    def run(
+        self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
+    ) -> bool:
+        """Each anchor goes through all segments at once, unless it has news for the later ones.
+
+        Such an anchor stops with its segment. It and the symbols that it has declared then go
+        through one segment at a time, as they would if nothing had been merged.
+        """
+        trusted: dict[Operation, Summary] = {}
+        news: list[News] = []
+        ok = run_children(runner, self._lineup, anchor, output, trusted, news)
+        anchor.body.note_edit()
+        late: list[Operation] = []
+        for segment in range(len(self._lineup.nests) if news else 0):
+            fresh: list[News] = []
+            if ok and late:
+                late = self._catch_up(runner, segment, anchor, late, trusted, fresh)
+                ok = len(late) > 0
+            waiting = [each for each in news if each.segment == segment]
+            late += [each.anchor for each in waiting]
+            ok = declare_all(anchor.op, waiting + fresh, output, late) and ok
+        anchor.trusted = trusted
+        return ok
+
+    def _catch_up(
+        self,
+        runner: Runner,
+        segment: int,
+        anchor: Anchor,
+        late: list[Operation],
+        trusted: dict[Operation, Summary],
+        news: list[News],
+    ) -> list[Operation]:
+        """Run one segment on these children. Return them as they are now, or none on a failure."""
+        if segment not in self._alone:
+            plan = next(each for each in self._lineup.plans if segment in each.nests)
+            part = runner.planner.part(plan, segment, runner.context)
+            self._alone[segment] = Lineup([self._lineup.nests[segment]], [part])
+            if self._lineup.blueprint is not None or self._lineup.why_uncopyable:
+                self._alone[segment].keep_blueprint()
+        lineup = self._alone[segment]
+        matched = [op for op in sorted(late, key=order_of) if lineup.number_for(kind_of(op)) == 0]
+        others = [op for op in late if lineup.number_for(kind_of(op)) < 0]
+        tasks = tasks_on(matched, lineup.plans[0])
+        job = BodyJob(runner, lineup, anchor.op, anchor.analyses, Terms("nested", None, 0))
+        if not run_tasks(job, tasks, trusted, news):
+            return []
+        return others + [task.body.op for task in tasks]
+
+
+def run_children(
+    runner: Runner,
+    lineup: Lineup | None,
+    parent: Anchor,
+    output: PrintOptions | None,
+    trusted: dict[Operation, Summary],
+    news: list[News],
+) -> bool:
+    """Run a lineup's plans on the children of `parent`. See `join` for `trusted` and `news`.
+
+    Children that no plan is for are still checked if they are unread input, and printed if
+    `output` is given. With no `lineup`, that is all that happens.
+    """
+    if output is not None and not can_print_apart(parent.op, output):
+        output = None
+    tasks: list[BodyTask] = []
+    for op in children_of(parent.op):
+        plan: int = -1 if lineup is None else lineup.number_for(kind_of(op))
+        prints = output is not None and is_printable_apart(op)
+        if lineup is not None and plan >= 0:
+            tasks.append(_task(op, len(tasks), plan, lineup.plans[plan], prints))
+        elif prints or (parent.has_unchecked and regions_of(op)):
+            body = Body(op)
+            if body.has_unread or (prints and not has_no_blocks(op)):
+                tasks.append(BodyTask(body, len(tasks), -1, prints))
+    terms = Terms("nested", output, 0 if lineup is None else len(lineup.nests) - 1)
+    if output is not None and runner.digests is None:  # a cache entry holds all its definitions
+        terms.plain = plain_aliases_around(parent.op)
+    ok = run_tasks(BodyJob(runner, lineup, parent.op, parent.analyses, terms), tasks, trusted, news)
+    if parent.has_unchecked and not any(task.body.has_unread for task in tasks):
+        parent.has_unchecked = False
+        if parent.on_checked is not None:
+            parent.on_checked()
+    return ok
+
+
+def tasks_on(ops: list[Operation], plan: Plan) -> list[BodyTask]:
+    """For siblings in IR order, and a lineup that has just this plan."""
+    return [_task(op, index, 0, plan, False) for index, op in enumerate(ops)]
+
+
+def _task(op: Operation, index: int, number: int, plan: Plan, prints: bool) -> BodyTask:
+    # Worded before the parent is frozen, as it names values from there.
+    refusal = None if op.has_trait(traits.ISOLATED) else plan.refuse(op)
+    task = BodyTask(Body(op), index, number, prints)
+    task.refusal = refusal
+    return task
+
+
+def run_tasks(
+    job: BodyJob, tasks: list[BodyTask], trusted: dict[Operation, Summary], news: list[News]
+) -> bool:
+    """Run tasks with the rest of the IR frozen, and join them."""
+    runner: Runner = job.runner
+    try:
+        return join(runner, job.parent, tasks, _dispatch(runner, job, tasks), trusted, news)
+    finally:
+        for task in tasks:
+            if task.body.is_replaced:  # it was cancelled too late, and its old self is emptied
+                task.body.join(None)
+
+
+def _dispatch(runner: Runner, job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
+    parent: Operation = job.parent
+    own: Guard | None = guard_of(parent)
+    was_shared = own is not None and own.is_shared
+    if own is not None and runner.dispatch is not IN_ORDER:
+        own.is_shared = True  # the coordinator runs nothing beside it, and threads will read it
+    freeze(parent)
+    for task in tasks:
+        task.body.attach()
+    try:
+        with HiddenBodies(parent, job.lineup is not None):
+            outcomes: list[Outcome] = runner.dispatch.run(job, tasks)
+        read = []
+        for outcome in outcomes:
+            if outcome.bad_input is not None:
+                raise outcome.bad_input
+            report: Report = outcome.report
+            read.append((tasks[outcome.index].body, report.findings))
+        accept_findings(parent, read)
+        return outcomes
+    finally:
+        for task in tasks:
+            task.body.detach()
+        thaw(parent)
+        if own is not None:
+            own.is_shared = was_shared

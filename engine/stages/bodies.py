@@ -1,0 +1,200 @@
+"""The job of an adaptor: a task for each of some children of one operation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, cast
+
+from ...instrument import Instrumentation
+from ...ir import Diagnostic, Operation, traits
+from ...ir.body import Findings
+from ...ir.core import depth_of, describe
+from ..analyses.manager import AnalysisManager
+from ..run.runner import Runner
+from ..run.task import BodyPerformer, BodyTask, Report, Terms
+from ..work.jobs import IN_ORDER, Audit, Job, Memo, Parcel
+from ..work.results import Outcome
+from ..work.tasks import Performer, Seat
+from .lineup import Blueprint, Lineup, cloned_plans
+
+if TYPE_CHECKING:
+    from ..work.link import Link
+
+_READING = "reading and printing"
+_DEEPEST_DIVIDED = 4  # each level of dividing weighs all that is below it again
+
+
+class BodyJob(Job):
+    """Without a `lineup`, its tasks only check and print."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        lineup: Lineup | None,
+        parent: Operation,
+        analyses: AnalysisManager,
+        terms: Terms,
+    ) -> None:
+        super().__init__(runner.context, runner.fail_fast)
+        self.runner = runner
+        self.lineup = lineup
+        self.plans = [] if lineup is None else lineup.plans
+        self.parent = parent
+        self.analyses = analyses
+        self.terms = terms
+        self.rehearsed: dict[int, list[Any]] | None = None
+        self._hooks = runner.hooks
+        self._depth = depth_of(parent)
+        self._may_divide = runner.dispatch is not IN_ORDER
+
+    def title(self, tasks: Sequence[BodyTask]) -> str:
+        return f"'{self.lineup}'" if any(task.plan >= 0 for task in tasks) else _READING
+
+    def notice(self, tasks: Sequence[BodyTask]) -> str:
+        if self.lineup is None or self.title(tasks) != _READING:
+            return ""
+        return f"'{self.lineup}' finds nothing to run on in {describe(self.parent)}"
+
+    @cached_property
+    def _splits(self) -> list[Instrumentation | None]:
+        return [each.split() for each in self._hooks]
+
+    @property
+    def twins(self) -> list[Instrumentation]:
+        return [twin or hook for hook, twin in zip(self._hooks, self._splits, strict=True)]
+
+    def obstacle(self, shares_files: bool) -> str:
+        if self.runner.handlers:
+            return "an action handler, such as a debug counter, must see actions in serial order"
+        for hook, twin in zip(self._hooks, self._splits, strict=True):
+            if twin is None:
+                return f"instrumentation {type(hook).__name__} cannot split and merge"
+        return "" if self.lineup is None else self.lineup.why_uncopyable
+
+    def divides(self, task: BodyTask, share: int) -> bool:
+        is_large = task.size > share and self._depth < _DEEPEST_DIVIDED
+        if not (self._may_divide and (task.is_opened_here or is_large)):
+            return False
+        has_adaptors = task.plan < 0 or self.plans[task.plan].has_adaptors
+        return has_adaptors and task.op.has_trait(traits.SYMBOL_TABLE)
+
+    def is_worth_sending(self, task: BodyTask, is_near: bool) -> bool:
+        """Packing objects for a process costs as much as printing them here."""
+        is_cheap = task.plan >= 0 or is_near or task.live_size * 2 < task.size
+        return is_cheap and task.op.has_trait(traits.ISOLATED)
+
+    def here(self, share: int) -> Performer:
+        twins = self.twins if self.is_logged else None
+        performer = BodyPerformer(self.runner, self.plans, self.terms, self.analyses, twins)
+        return _Here(self, performer, share) if self._may_divide else performer
+
+    def for_thread(self, seat: Seat) -> Performer:
+        runner, lineup, plans = self.runner, self.lineup, []
+        if lineup is not None:
+            blueprint = cast(Blueprint, lineup.blueprint)
+            plans = cloned_plans(
+                seat, lineup.serial, lambda: deepcopy(blueprint), runner.planner, self.parent
+            )
+        own = Runner(self.context, runner.planner, seat, runner.verify_each, self.fail_fast)
+        return BodyPerformer(own, plans, self.terms, self.analyses, self.twins)
+
+    def parcel(self, link: Link, shares_files: bool) -> Parcel:
+        from .crossing import order_for, pack_parcel
+
+        self._order = partial(order_for, link)
+        return pack_parcel(
+            link, self.runner, self.lineup, self.parent, self.analyses, self.terms, self.twins
+        )
+
+    def order(self, task: BodyTask) -> Any:
+        return self._order(task)
+
+    def blame(self, task: BodyTask, event: str) -> Outcome:
+        op, outcome = task.op, Outcome(task.index)
+        symbol = "" if op.symbol_name is None else f" @{op.symbol_name}"
+        outcome.report = Report(Findings())
+        outcome.report_error(f"{event} on '{op.name}'{symbol}", op.location, True)
+        return outcome
+
+    def memo(self, log: Callable[[str], None]) -> Memo | None:
+        if self.lineup is None:
+            return None
+        from ..cache.memo import BodyMemo, watcher_of
+
+        if watcher := watcher_of(self.runner):
+            log(f"cache: '{self.lineup}' bypasses it: {watcher} must see passes run")
+        if watcher or self.terms.kind != "nested":
+            return None
+        title = f"'{self.lineup}'"
+        return BodyMemo(self.runner, title, self.plans, self.parent, self.analyses, self.terms)
+
+    def audit(self, tasks: Sequence[BodyTask]) -> Audit | None:
+        return None if self.lineup is None else _BodyAudit(self, tasks)
+
+
+class _Here:
+    """The coordinator's performer. A task that it does whole hands nothing on to workers."""
+
+    def __init__(self, job: BodyJob, performer: BodyPerformer, share: int) -> None:
+        self._job = job
+        self._performer = performer
+        self._share = share
+
+    def prepare(self, batch: Sequence[Any]) -> None:
+        """Each body stands alone."""
+
+    def run(self, task: BodyTask) -> Outcome:
+        job, runner = self._job, self._job.runner
+        whole, dispatch = not job.divides(task, self._share), runner.dispatch
+        runner.dispatch = IN_ORDER if whole else dispatch
+        try:
+            if job.rehearsed is None:
+                return self._performer.run_watched(task, whole, None)
+            return self._run_compared(task, whole, job.rehearsed.get(task.index, []))
+        finally:
+            runner.dispatch = dispatch
+
+    def _run_compared(self, task: BodyTask, whole: bool, rehearsed: list[Any]) -> Outcome:
+        from ..run.checks import Tracer
+
+        tracer = Tracer()
+        outcome = self._performer.run_watched(task, whole, tracer)
+        pairs = zip(tracer.rows, rehearsed, strict=False)
+        row = next((here for here, there in pairs if here != there), None)
+        if row is not None and outcome.bad_input is None and not self._job.runner.has_false_claim:
+            problem = (
+                f"pass '{row[0]}' gives another result on {row[1]} when the anchors run in "
+                "another order: does it keep state on `self` or in a global?"
+            )
+            outcome.report_error(problem, task.op.location, True)
+        return outcome
+
+
+class _BodyAudit:
+    """Compares what each pass makes of its anchor, and what it says."""
+
+    def __init__(self, job: BodyJob, tasks: Sequence[BodyTask]) -> None:
+        self._job = job
+        self._tasks = tasks
+
+    def rehearsal(self) -> tuple[Job, list[Any]]:
+        from ..run.checks import Tracer
+
+        job, real = self._job, self._job.runner
+        runner = Runner(job.context, real.planner, Seat(), real.verify_each, False)
+        runner.handlers = real.handlers
+        runner.set_hooks([Tracer()])
+        terms = Terms(job.terms.kind, None, job.terms.last_segment)
+        tasks = [task for task in self._tasks if task.plan >= 0 and task.refusal is None]
+        return BodyJob(runner, job.lineup, job.parent, job.analyses, terms), tasks
+
+    def excuse(self, why: str) -> None:
+        job = self._job
+        problem = f"'{job.lineup}' is not checked for a dependence on the schedule: {why}"
+        job.context.emit(Diagnostic("warning", problem, job.parent.location))
+
+    def expect(self, rehearsed: list[Outcome]) -> None:
+        tracers: dict[int, Any] = {each.index: each.twins[0] for each in rehearsed if each.twins}
+        self._job.rehearsed = {index: tracer.rows for index, tracer in tracers.items()}

@@ -1,0 +1,101 @@
+"""Dynamic pipelines: those that a pass runs on its anchor, or on operations inside it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...instrument.output import send
+from ...ir import IRError, Operation
+from ...ir.core import order_of, parent_of
+from ..analyses.manager import forget_child
+from ..pipeline.container import ANY, OpPassManager, fingerprint, register_dialects, stash_of
+from ..run.anchor import Anchor
+from ..run.join import News, declare_all
+from ..run.outflow import ONCE
+from ..run.runner import Runner
+from ..run.task import Terms
+from ..work.jobs import IN_ORDER
+from .adaptor import run_tasks, tasks_on
+from .bodies import BodyJob
+from .lineup import Lineup
+
+
+class _Ready:
+    """A dynamic pipeline, planned and initialized for one worker."""
+
+    def __init__(self, runner: Runner, manager: OpPassManager, op: Operation) -> None:
+        register_dialects(manager, op.context)
+        may_fan_out = runner.dispatch is not IN_ORDER
+        self.plan, self.events, self.failed = runner.planner.prepare(manager, op, may_fan_out)
+        self.lineup = Lineup([manager], [self.plan])
+        if may_fan_out:
+            self.lineup.keep_blueprint()
+        self.fingerprint: tuple[Any, ...] = ()
+
+
+def run_dynamic(
+    runner: Runner, anchor: Anchor, pipeline: OpPassManager | str, ops: list[Operation]
+) -> bool:
+    for op in ops:
+        if not anchor.op.is_ancestor_of(op):
+            op.emit_error(
+                f"'{op.name}' op Trying to schedule a dynamic pipeline on an operation that isn't "
+                "nested under the current operation the pass is processing"
+            )
+            return False
+    parent = parent_of(ops[0])
+    if len(ops) > 1 and (len({op.parent_block for op in ops}) > 1 or len(set(ops)) < len(ops)):
+        raise IRError("a dynamic pipeline runs on one operation, or on different ones of one block")
+    if isinstance(pipeline, str):
+        pipeline = _from_text(runner, pipeline, ops)
+    ready = _ready(runner, pipeline, ops[0])
+    if ready.events:
+        send(ONCE, (str(pipeline), ready.events))
+    plan = ready.plan
+    for op in ops:
+        if plan.anchor not in (ANY, op.name):
+            op.emit_error(f"can't run '{plan.anchor}' pass manager on '{op.name}' op")
+            return False
+    if ready.failed is not None:
+        return False
+    if ops[0] is anchor.op or parent is None:
+        segment = anchor.segment
+        ok = runner.run_pipeline(plan, anchor, "dynamic")
+        anchor.segment = segment
+    else:
+        tasks = tasks_on(sorted(ops, key=order_of), plan)
+        for op in ops:
+            forget_child(anchor.analyses, op)
+        anchor.body.note_edit()
+        news: list[News] = []
+        job = BodyJob(runner, ready.lineup, parent, anchor.analyses, Terms("dynamic", None, 0))
+        ok = run_tasks(job, tasks, {}, news)
+        ok = declare_all(parent, news, None, []) and ok
+    ready.fingerprint = fingerprint(pipeline, runner.context)
+    return ok
+
+
+def _from_text(runner: Runner, text: str, ops: list[Operation]) -> OpPassManager:
+    """Read `cse,sccp` as a pipeline for `ops`. Text may also name their anchor around it."""
+    name = ops[0].name if all(op.name == ops[0].name for op in ops) else ANY
+    known = runner.seat.identity
+    found: OpPassManager | None = known.get((name, text))
+    if found is None:
+        found = OpPassManager(name).add(text)
+        entries = list(found)
+        if len(entries) == 1 and isinstance(entries[0], OpPassManager):
+            if entries[0].anchor == name:
+                found = entries[0]
+        known[name, text] = found
+    return found
+
+
+def _ready(runner: Runner, pipeline: OpPassManager, op: Operation) -> _Ready:
+    identity, stash = runner.seat.identity, stash_of(pipeline)
+    known: _Ready | None = stash.get(id(identity))
+    if known is None or known.fingerprint != fingerprint(pipeline, op.context):
+        # The first worker to run a pipeline gets its passes; others, which share it, get clones.
+        is_mine = stash.setdefault("owner", identity) is identity
+        known = stash[id(identity)] = _Ready(runner, pipeline if is_mine else pipeline.clone(), op)
+        known.fingerprint = fingerprint(pipeline, op.context)
+    return known

@@ -1,0 +1,124 @@
+"""From a pass manager to a plan: adaptors merged, passes checked against anchors, initialized."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...instrument.output import CAPTURE, divert
+from ...ir import Context, Operation, PrintOptions
+from ...ir.core import op_kind
+from ...ir.traits import IS_ISOLATED
+from ..errors import PipelineError, exception_diagnostic
+from ..pipeline.container import ANY, MAX_DEPTH, OpPassManager, holding, passes_in
+from ..pipeline.passes import OpInfo, Pass, initialize_pass
+from ..run.anchor import Anchor
+from ..run.runner import Runner
+from ..run.stage import Plan, Prepared, Stage
+from .adaptor import Adaptor, run_children
+from .dynamic import run_dynamic
+from .lineup import Lineup, keep_blueprints
+from .python_pass import PassStage
+
+Step = Pass | list[OpPassManager]
+"""A pass, or adjacent nested managers that are to be one adaptor."""
+
+
+class StagePlanner:
+    """The one way in which pipelines get ready: a manager's, a dynamic one, a worker's clone."""
+
+    def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
+        plan = self.plan({0: manager}, op.context, 0)
+        if may_fan_out:
+            keep_blueprints(plan)
+        events: list[Any] = []
+        sink = divert(events.append)
+        try:
+            with CAPTURE:
+                return Prepared(plan, events, _initialize(manager, op))
+        finally:
+            divert(sink)
+
+    def plan(self, nests: dict[int, OpPassManager], context: Context, depth: int) -> Plan:
+        """One plan for managers with one anchor, given by segment."""
+        if depth > MAX_DEPTH:
+            raise PipelineError(f"pipelines may nest at most {MAX_DEPTH} deep")
+        manager = next(iter(nests.values()))
+        if len(nests) > 1:
+            manager = holding(manager.anchor, [entry for each in nests.values() for entry in each])
+        steps: list[Step] = []
+        segments: list[int] = []
+        firsts: dict[int, tuple[OpPassManager, int]] = {}
+        for segment, nest in nests.items():
+            for entry in nest:
+                _append(steps, entry, context)
+                firsts.setdefault(segment, (nest, len(steps) - 1))
+            firsts.setdefault(segment, (nest, len(steps)))
+            segments += [segment] * (len(steps) - len(segments))
+        plan = Plan(manager, [self.stage(each, context, depth) for each in steps], segments, firsts)
+        kind = op_kind(context, plan.anchor)
+        refusal = None if kind.definition is None else plan.refusal(kind)
+        if refusal is not None:
+            raise PipelineError(
+                f"unable to schedule pass '{refusal.display_name}' on a PassManager "
+                f"intended to run on '{plan.anchor}'!"
+            )
+        return plan
+
+    def stage(self, step: Step, context: Context, depth: int) -> Stage:
+        if isinstance(step, Pass):
+            return PassStage(step)
+        anchors = sorted({each.anchor for each in step}, key=lambda name: (name == ANY, name))
+        groups = [{n: x for n, x in enumerate(step) if x.anchor == anchor} for anchor in anchors]
+        return Adaptor(Lineup(step, [self.plan(nests, context, depth + 1) for nests in groups]))
+
+    def part(self, plan: Plan, segment: int, context: Context) -> Plan:
+        if len(plan.nests) == 1 and segment == 0:
+            return plan
+        if segment not in plan.parts:
+            nest, first = plan.nests[segment]
+            part = plan.parts[segment] = self.plan({0: nest}, context, 0)
+            part.first = plan.first + first
+            keep_blueprints(part)
+        return plan.parts[segment]
+
+    def read_children(self, runner: Runner, anchor: Anchor, output: PrintOptions | None) -> bool:
+        return run_children(runner, None, anchor, output, {}, [])
+
+    def run_dynamic(
+        self, runner: Runner, anchor: Anchor, pipeline: OpPassManager | str, ops: list[Operation]
+    ) -> bool:
+        return run_dynamic(runner, anchor, pipeline, ops)
+
+
+def _append(steps: list[Step], entry: Pass | OpPassManager, context: Context) -> None:
+    """A nested manager joins those before it, where no operation could belong to two of them."""
+    last = steps[-1] if steps else None
+    if isinstance(entry, Pass):
+        steps.append(entry)
+    elif isinstance(last, list) and not any(_conflict(entry, each, context) for each in last):
+        last.append(entry)
+    else:
+        steps.append([entry])
+
+
+def _conflict(a: OpPassManager, b: OpPassManager, context: Context) -> bool:
+    if a.anchor != ANY and b.anchor != ANY:
+        return False
+    generic, named = (a, b) if a.anchor == ANY else (b, a)
+    if named.anchor == ANY:
+        return True
+    kind = op_kind(context, named.anchor)
+    stages = [PassStage(each) for each in generic if isinstance(each, Pass)]
+    return kind.bits & IS_ISOLATED != 0 and all(each.accepts(OpInfo(kind)) for each in stages)
+
+
+def _initialize(manager: OpPassManager, op: Operation) -> BaseException | None:
+    """Initialize each pass once. If one raises, report that on `op`, and return the error."""
+    for each in {id(each): each for each in passes_in(manager)}.values():
+        try:
+            initialize_pass(each, op.context)
+        except (Exception, SystemExit) as error:
+            culprit = f"the initialization of pass '{each.name}'"
+            op.context.emit(exception_diagnostic(error, culprit, op))
+            return error
+    return None

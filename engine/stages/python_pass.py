@@ -1,0 +1,59 @@
+"""The stage that runs one Python pass."""
+
+from __future__ import annotations
+
+from ...ir import PrintOptions
+from ..errors import (
+    NeedsCoordinator,
+    PassFailure,
+    PipelineError,
+    ReportedFailure,
+    exception_diagnostic,
+)
+from ..pipeline.passes import OpInfo, Pass
+from ..run.anchor import Anchor
+from ..run.runner import Runner
+from ..run.state import PassState
+
+
+class PassStage:
+    def __init__(self, instance: Pass) -> None:
+        self._pass = instance
+        self.instance: object = instance
+        self.name: str = instance.name
+        self.display_name: str = instance.display_name
+        self.anchors: tuple[str, ...] = ()
+        self.takes_unread_input = False
+
+    def accepts(self, info: OpInfo) -> bool:
+        try:
+            return bool(self._pass.can_schedule_on(info))
+        except Exception as error:
+            culprit = f"`can_schedule_on` of pass '{self.name}'"
+            raise PipelineError(f"{culprit} raised {error!r} for '{info.name}'") from error
+
+    def run(
+        self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
+    ) -> bool:
+        if runner.announce is not None:
+            runner.announce(self.name)
+        try:
+            if runner.checks:
+                return self._run_checked(anchor, state)
+            self._pass.run(anchor.op, state)
+            return True
+        except PassFailure as failure:
+            if not (isinstance(failure, ReportedFailure) or failure.diagnostics) and str(failure):
+                anchor.op.emit_error(failure)
+        except (KeyboardInterrupt, NeedsCoordinator):
+            raise
+        except BaseException as error:
+            runner.context.emit(exception_diagnostic(error, f"pass '{self.name}'", anchor.op))
+        return False
+
+    def _run_checked(self, anchor: Anchor, state: PassState) -> bool:
+        from ..run.checks import check_claims, digest
+
+        before = digest(anchor.op)
+        self._pass.run(anchor.op, state)
+        return check_claims(self.name, state, before)

@@ -1,0 +1,84 @@
+"""Pickling between the coordinator and a worker, where large or shared things go by reference."""
+
+from __future__ import annotations
+
+import io
+import pickle
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from ...ir import Operation
+from ...ir.body import Source
+
+
+class Link:
+    """Pickles for one end of a connection. Sources and scene operations go by reference."""
+
+    def __init__(self) -> None:
+        self.sources: dict[str, Source] = {}
+        self.ops: list[Operation] = []
+        self.numbers: dict[Operation, int] = {}
+        self.definitions: list[Any] = []
+        """The classes and functions that `dumps_code` has sent by name."""
+
+    def dumps(self, message: object) -> bytes:
+        buffer = io.BytesIO()
+        pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+        pickler.dispatch_table = {Source: self._reduce_source, Operation: self._reduce_op}
+        pickler.dump(message)
+        return buffer.getvalue()
+
+    def dumps_code(self, message: object) -> bytes:
+        """For what may be the user's, such as passes: a worker then needs their modules."""
+        return dumps_noting(pickle.Pickler, message, self.definitions.append)
+
+    def _reduce_source(self, source: Source) -> tuple[Any, ...]:
+        self.sources[source.identity] = source
+        return _by_reference, (source.identity,)
+
+    def _reduce_op(self, op: Operation) -> tuple[Any, ...]:
+        return (_by_reference, (self.numbers[op],)) if op in self.numbers else op.__reduce__()
+
+    def loads(self, data: bytes) -> Any:
+        return _Loader(data, self).load()
+
+    def set_scene(self, ops: list[Operation]) -> None:
+        self.ops = ops
+        self.numbers = {op: number for number, op in enumerate(ops)}
+
+
+def dumps_noting(base: Any, message: object, note: Callable[[Any], None], *later: object) -> bytes:
+    """Pickle with a kind of pickler, and `note` each class and function that it meets.
+
+    The `later` messages follow in the same stream, so they may hold what was noted.
+    """
+
+    class Noting(base):  # type: ignore[misc]
+        def reducer_override(self, each: Any) -> Any:
+            if isinstance(each, (type, FunctionType)):
+                note(each)
+            inherited = getattr(super(), "reducer_override", None)
+            return NotImplemented if inherited is None else inherited(each)
+
+    buffer = io.BytesIO()
+    pickler = Noting(buffer, pickle.HIGHEST_PROTOCOL)
+    for each in (message, *later):
+        pickler.dump(each)
+    return buffer.getvalue()
+
+
+def _by_reference(key: str | int) -> Any:
+    raise pickle.UnpicklingError("only a Link can resolve this")
+
+
+class _Loader(pickle.Unpickler):
+    def __init__(self, data: bytes, link: Link) -> None:
+        super().__init__(io.BytesIO(data))
+        self._link = link
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) != (__name__, _by_reference.__name__):
+            return super().find_class(module, name)
+        link = self._link
+        return lambda key: link.sources[key] if isinstance(key, str) else link.ops[key]

@@ -1,0 +1,94 @@
+"""The order and batches in which workers take tasks."""
+
+from __future__ import annotations
+
+import time
+from _thread import allocate_lock
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
+
+from ..work.jobs import Job
+from ..work.results import Outcome
+from ..work.tasks import Performer, Task, perform
+
+if TYPE_CHECKING:
+    from random import Random
+
+_BATCHES_PER_WORKER: Final = 3
+_LONGEST_DELAY: Final = 0.002
+
+
+class Schedule:
+    """Hands out tasks, largest first, in batches that shrink towards the end."""
+
+    def __init__(self, job: Job, tasks: list[Task], jobs: int, random: Random | None) -> None:
+        self.jobs = jobs
+        self.fail_fast = job.fail_fast
+        self.outcomes: list[Outcome] = []
+        # Told the index of each task that finishes, by one thread at a time.
+        self.on_finish: Callable[[int], None] | None = None
+        self._random = random
+        self._lock = allocate_lock()
+        self._waiting = sorted(tasks, key=lambda task: (task.size, -task.index))
+        if random is not None:
+            random.shuffle(self._waiting)
+        self._left = sum([task.size for task in tasks])
+        self._smallest, self._largest = job.batch_sizes(self._left, jobs)
+        self._cutoff = max([task.index for task in tasks], default=0)
+
+    def go_backwards(self) -> None:
+        """Hand tasks out from the last in IR order to the first."""
+        self._waiting.sort(key=lambda task: task.index)
+
+    def take(self) -> list[Task]:
+        """The next batch; empty when there is none."""
+        with self._lock:
+            share = self._left // (self.jobs * _BATCHES_PER_WORKER)
+            room = min(max(share, self._smallest), self._largest)
+            if self._random is not None:
+                room = self._random.randrange(2 * room + 1)
+            batch: list[Task] = []
+            while self._waiting and (not batch or self._waiting[-1].size <= room):
+                task = self._waiting.pop()
+                self._left -= task.size
+                room -= task.size
+                batch.append(task)
+            return batch
+
+    def empty_into(self, performer: Performer) -> None:
+        """Have a performer in this process do batches, for as long as there are any."""
+        while batch := self.take():
+            time.sleep(self.delay())
+            for outcome in perform(performer, batch, self.fail_fast, self.is_wanted):
+                self.finish(outcome)
+
+    def delay(self) -> float:
+        """How long a worker waits before its batch: no time, unless shuffling."""
+        return 0.0 if self._random is None else self._random.random() * _LONGEST_DELAY
+
+    def is_wanted(self, task: Task) -> bool:
+        return task.index <= self._cutoff
+
+    def finish(self, outcome: Outcome) -> None:
+        with self._lock:
+            self.outcomes.append(outcome)
+            if self.on_finish is not None:
+                self.on_finish(outcome.index)
+            if outcome.ends_run(self.fail_fast) and outcome.index <= self._cutoff:
+                self._cutoff = -1 if outcome.bad_input is not None else outcome.index
+                self._requeue([])
+
+    def give_back(self, tasks: list[Task]) -> None:
+        with self._lock:
+            self._requeue(tasks)
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cutoff = -1
+            self._requeue([])
+
+    def _requeue(self, tasks: list[Task]) -> None:
+        """Only an earlier failure can still matter, so what is left goes in IR order."""
+        wanted = [task for task in self._waiting + tasks if self.is_wanted(task)]
+        self._waiting = sorted(wanted, key=lambda task: -task.index)
+        self._left = sum([task.size for task in wanted])

@@ -1,0 +1,92 @@
+"""The life of a worker process."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import struct
+import sys
+import threading
+from contextlib import suppress
+from multiprocessing import current_process, parent_process
+from multiprocessing.connection import Connection
+from typing import Any
+
+from ...instrument.output import CAPTURE, divert, name_worker
+from ...ir.body import Source
+from ...ir.limits import HEADROOM
+from ..errors import PipelineError
+from ..pipeline.registry import load_plugin
+from .worker import Worker
+
+SLOT = struct.Struct("q200p")
+"""Shared with the coordinator: the task that a worker holds, and in which pass."""
+
+_PARENT_POLL = 0.25
+_MOST_UNCOLLECTED = 20_000  # objects; the collector hardly runs by itself under `HEADROOM`
+
+
+def serve(
+    connection: Connection, slot: Any, name: str, sources: dict[str, Source], plugins: list[str]
+) -> None:
+    """Answer the coordinator's messages until it hangs up."""
+    _follow_coordinator()
+    if hasattr(os, "register_at_fork"):  # or a pass's child would hide our death
+        os.register_at_fork(after_in_child=connection.close)
+    current_process().daemon = False  # so that passes may start processes
+    gc.freeze()  # or a collection would copy every page that we share with the coordinator
+    name_worker(name)
+    divert(lambda event: None)
+
+    shared = memoryview(slot).cast("B")
+
+    def report(index: int, running: str) -> None:
+        # Not `pack_into`, which clears the slot first, while the coordinator may be reading it.
+        shared[:] = SLOT.pack(index, running.encode())
+
+    with HEADROOM, CAPTURE:
+        for plugin in plugins:
+            with suppress(PipelineError):  # a pipeline that needs it will say that it cannot load
+                load_plugin(plugin)
+        worker = Worker(sources, report)
+        try:
+            while True:
+                sources_needed, setup, orders, delay = connection.recv()
+                if setup and worker.is_ready and gc.get_count()[0] > _MOST_UNCOLLECTED:
+                    gc.collect()
+                connection.send_bytes(worker.answer(sources_needed, setup, orders, delay))
+        except (EOFError, ConnectionError):
+            _end()
+
+
+def _follow_coordinator() -> None:
+    """See to it that this process, and the programs that passes start, end with the coordinator."""
+    # The coordinator decides what Ctrl-C means. Programs would inherit SIG_IGN, but not a handler.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    parent = parent_process()
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)
+    if sys.platform == "linux" and parent is not None:
+        import fcntl
+
+        # The kernel kills our group when this pipe's other end closes, even if C code has the GIL.
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+    with suppress(RuntimeError):  # without a thread, we still end when the connection does
+        threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
+
+
+def _watch_parent(pid: int) -> None:
+    parent = parent_process()
+    while parent is not None and parent.is_alive() and os.getppid() == pid:
+        parent.join(_PARENT_POLL)
+    _end()
+
+
+def _end() -> None:
+    if hasattr(os, "killpg"):
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
