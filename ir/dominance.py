@@ -180,3 +180,13 @@ class PostDominance(Dominance):
     def __init__(self, op: Operation) -> None:
         super().__init__(op)
         self._post = True
+
+
+def has_same_trees(kept: Dominance, fresh: Dominance) -> bool:
+    """Whether each tree that `kept` has worked out, for a region that still exists, holds."""
+    trees = [(tree, fresh.tree(region)) for region, tree in kept._trees.items() if region._op]
+    return all(_parents(old) == _parents(new) for old, new in trees)
+
+
+def _parents(tree: DominatorTree) -> dict[Block, Block | None]:
+    return {block: tree.parent(block) for block in tree._numbers}

@@ -86,6 +86,10 @@ class SymbolTable:
         return f"<SymbolTable of {describe(self.op)}>"
 
 
+def has_same_symbols(kept: SymbolTable, fresh: SymbolTable) -> bool:
+    return {name: op for name, op in kept._symbols.items() if not op.is_erased} == fresh._symbols
+
+
 def nearest_table(op: Operation | None) -> Operation | None:
     while op is not None and not op._signature.bits & IS_SYMBOL_TABLE:
         op = parent_of(op)

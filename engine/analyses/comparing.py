@@ -9,7 +9,8 @@ from types import MethodType
 from typing import Any
 
 from ...ir import Dominance, Operation, SymbolTable
-from ...ir.dominance import DominatorTree
+from ...ir.dominance import has_same_trees
+from ...ir.symbols import has_same_symbols
 from .liveness import Liveness
 from .manager import AnalysisManager
 
@@ -48,13 +49,12 @@ def _parts(kept: Any, fresh: Any) -> _Pairs | bool:
     """Whether two objects of one class agree, or the pairs on which that depends."""
     # These two work a region out only when asked about it.
     if isinstance(kept, Dominance):
-        trees = [(tree, region) for region, tree in kept._trees.items() if region._op is not None]
-        return all(_parents(tree) == _parents(fresh.tree(region)) for tree, region in trees)
+        return has_same_trees(kept, fresh)
     if isinstance(kept, Liveness):
         blocks = [x for op in kept._op.walk() for region in op.regions for x in region.blocks]
         return [(kept._blocks[each], fresh._of(each)) for each in blocks if each in kept._blocks]
     if isinstance(kept, SymbolTable):
-        return bool({k: v for k, v in kept._symbols.items() if not v.is_erased} == fresh._symbols)
+        return has_same_symbols(kept, fresh)
     if isinstance(kept, AnalysisManager):
         return True
     if isinstance(kept, dict):
@@ -73,7 +73,3 @@ def _parts(kept: Any, fresh: Any) -> _Pairs | bool:
     if kind is object or isinstance(kept, type):  # these mean only their identity
         return False
     return [(object.__getstate__(kept), object.__getstate__(fresh))]
-
-
-def _parents(tree: DominatorTree) -> dict[object, object]:
-    return {block: tree.parent(block) for block in tree._numbers}

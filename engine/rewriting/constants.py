@@ -8,7 +8,7 @@ from ...ir.attributes.base import Attribute, Type
 from ...ir.attributes.builtin import EMPTY
 from ...ir.attributes.locations import UNKNOWN
 from ...ir.builder import Builder
-from ...ir.core import Block, Operation, Value, move_op, thread_memo
+from ...ir.core import Block, Operation, Value, check_block_live, move_op, thread_memo
 from ...ir.core.context import Context
 from ...ir.core.signature import Signature
 from ...ir.errors import IRError
@@ -88,7 +88,7 @@ class ConstantPool:
 
     def get(self, block: Block, dialect: str, value: Attribute, type: Type) -> Value | None:
         """Return a constant that all of `block` may use, or `None` if `dialect` cannot make it."""
-        block._check_live()
+        check_block_live(block)
         signature = self._materializers.signature(dialect, value, type)
         if signature is None:
             return None

@@ -12,6 +12,7 @@ from .blocks import Block, Region, add_regions, erase_blocks, set_arguments
 from .checks import (
     check_add,
     check_block_change,
+    check_block_live,
     check_change,
     check_erase,
     check_insert,
@@ -94,6 +95,7 @@ __all__ = [
     "blocks_in",
     "check_add",
     "check_block_change",
+    "check_block_live",
     "check_change",
     "check_erase",
     "check_insert",

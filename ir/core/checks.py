@@ -66,6 +66,10 @@ def check_erase(op: Operation) -> None:
                     refuse(op, f"cannot be erased: {describe(user)} uses its result")
 
 
+def check_block_live(block: Block) -> None:
+    block._check_live()
+
+
 def check_block_change(block: Block, action: str) -> None:
     if block._state:
         block._check_live()
