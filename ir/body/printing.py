@@ -39,7 +39,8 @@ class PrintedBody(StoredBody):
 
 def is_printable_apart(op: Operation) -> bool:
     """Whether a task can print `op`, given `can_print_apart` of its parent."""
-    return op._signature.bits & IS_ISOLATED != 0 and stands_alone(op) and not all_printed(op)
+    is_unit = op._signature.bits & IS_ISOLATED != 0 and len(op._regions) > 0
+    return is_unit and stands_alone(op) and not all_printed(op)
 
 
 class BodyPrinter:
