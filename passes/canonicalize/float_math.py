@@ -21,6 +21,19 @@ def is_zero(type: FloatType, bits: int) -> bool:
     return is_finite(type, bits) and not type.format.split(bits)[0]
 
 
+def has_infinity(type: FloatType) -> bool:
+    return type.format.is_infinite(type.format.infinity())
+
+
+def has_nan(type: FloatType) -> bool:
+    return type.format.is_nan(type.format.nan())
+
+
+def is_always_positive(type: FloatType) -> bool:
+    """Whether the type has neither a sign nor a zero, as `f8E8M0FNU`."""
+    return not is_zero(type, 0)
+
+
 def quiet(type: FloatType, nan: int) -> int:
     return nan | type.format.nan()
 
@@ -118,6 +131,12 @@ def from_integer(type: FloatType, number: int) -> int:
     return type.format.round(number < 0, abs(number))
 
 
+def holds_integer(type: FloatType, number: int) -> bool:
+    bits = from_integer(type, number)
+    numerator, denominator = ratio(type, bits)
+    return is_finite(type, bits) and numerator == number * denominator
+
+
 def truncate(type: FloatType, bits: int) -> int:
     """The integer part of a finite value."""
     numerator, denominator = ratio(type, bits)
@@ -145,6 +164,8 @@ def _convert_nan(source: FloatType, target: FloatType, bits: int) -> int | None:
     if bits != quiet(source, bits) or not target.format.is_nan(nan):
         return None
     payload = bits ^ source.format.nan(source.format.is_negative(bits))
+    if payload and not has_infinity(target):  # such a format has just the one NaN
+        return None
     growth = target.format.precision - source.format.precision
     if growth >= 0:
         return nan | payload << growth

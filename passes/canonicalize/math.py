@@ -37,11 +37,15 @@ def _integer(op: Operation, constants: Constants) -> Folded:
     return elementwise(constants, op.result.type, partial(_INTEGER[op.name], width_of(op.result)))
 
 
-def _to_integral(whole: Callable[[int, int], int], type: FloatType, numbers: list[int]) -> int:
+def _to_integral(
+    whole: Callable[[int, int], int], type: FloatType, numbers: list[int]
+) -> int | None:
     bits = numbers[0]
     if not float_math.is_finite(type, bits):
         return float_math.quiet(type, bits) if type.format.is_nan(bits) else bits
     rounded = whole(*float_math.ratio(type, bits))
+    if not rounded and float_math.is_always_positive(type):
+        return None
     return type.format.round(type.format.is_negative(bits), abs(rounded))
 
 
@@ -50,7 +54,7 @@ def _nearest_even(p: int, q: int) -> int:
     return whole + (2 * rest + (whole & 1) > q)
 
 
-_EXACT: Final[dict[str, Callable[[FloatType, list[int]], int]]] = {
+_EXACT: Final[dict[str, Callable[[FloatType, list[int]], int | None]]] = {
     "math.absf": lambda t, x: float_math.with_sign(t, x[0], False),
     "math.copysign": lambda t, x: float_math.with_sign(t, x[0], t.format.is_negative(x[1])),
     "math.ceil": partial(_to_integral, lambda p, q: -(-p // q)),

@@ -18,7 +18,10 @@ def _convert(name: str, before: Type, after: Type, numbers: list[int]) -> int | 
     if name == "arith.bitcast":
         return number
     if not isinstance(before, FloatType):
-        return float_math.from_integer(after, number) if isinstance(after, FloatType) else number
+        if not isinstance(after, FloatType):
+            return number
+        is_absent = number <= 0 and float_math.is_always_positive(after)
+        return None if is_absent else float_math.from_integer(after, number)
     if isinstance(after, FloatType):
         return float_math.convert_exactly(before, after, number)
     if not float_math.is_finite(before, number):
@@ -88,11 +91,12 @@ def _extend_float(op: Operation, constants: Constants) -> Folded:
 
 
 def _holds_all(wide: FloatType, narrow: FloatType) -> bool:
-    """Whether one type has the precision and the range of another."""
+    """Whether one type has the precision, the range and the -0 of another."""
     largest = narrow.format.infinity() - 1
     if not float_math.is_finite(narrow, largest) or narrow.format.is_negative(largest):
         largest = (1 << (narrow.width - 1)) - 2
-    extremes = [float_math.convert_exactly(narrow, wide, bits) for bits in (1, largest)]
+    samples = (1, largest, float_math.negate(narrow, 0))
+    extremes = [float_math.convert_exactly(narrow, wide, bits) for bits in samples]
     return wide.format.precision >= narrow.format.precision and None not in extremes
 
 
@@ -133,8 +137,9 @@ def _extend_less(op: Operation, rewriter: Rewriter) -> None:
 def _round_once(op: Operation, rewriter: Rewriter) -> None:
     """Convert an integer straight to the narrow type, if the wide one did not round it."""
     wide = op.operands[0]
-    if op.get_attribute("roundingmode") is None:
-        if width_of(source(wide).operands[0]) <= float_type_of(wide).format.precision:
+    type, width = float_type_of(wide), width_of(source(wide).operands[0])
+    if op.get_attribute("roundingmode") is None and width <= type.format.precision:
+        if float_math.holds_integer(type, (1 << width) - 1):
             _skip_self(op, rewriter)
 
 

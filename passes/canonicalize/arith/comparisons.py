@@ -154,10 +154,12 @@ canonical("CmpIExtUI", "arith.cmpi", operands=["arith.extui"] * 2, benefit=3)(_c
 def _rounding_matters(type: FloatType, bits: int, width: int, value_bits: int) -> bool:
     """Whether converting an integer can round it to, or past, the float `bits`."""
     format = type.format
-    if width <= format.precision:
+    # Without an infinity, what overflows becomes NaN or the largest number.
+    if format.is_infinite(bits) or not float_math.has_infinity(type):
+        if not float_math.holds_integer(type, 1 << value_bits):
+            return True
+    if width <= format.precision or format.is_infinite(bits):
         return False
-    if format.is_infinite(bits):
-        return not float_math.is_finite(type, float_math.from_integer(type, 1 << value_bits))
     mantissa, exponent = format.split(bits)
     return mantissa != 0 and format.precision <= mantissa.bit_length() - 1 + exponent <= value_bits
 
@@ -176,6 +178,8 @@ def _compare_before_converting(op: Operation, rewriter: Rewriter) -> None:
     )
     width = width_of(value)
     if _rounding_matters(type, bound.bits, width, width - is_signed):
+        return
+    if float_math.is_always_positive(type):
         return
     least = -(1 << width >> 1) if is_signed else 0
     ends = [float_math.from_integer(type, each) for each in (least, least + (1 << width) - 1)]

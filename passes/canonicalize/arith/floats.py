@@ -41,7 +41,13 @@ def _is_identity(name: str, constant: FloatAttr, type: FloatType) -> bool:
     return False
 
 
-def _compute(name: str, type: FloatType, a: int, b: int) -> int:
+def _compute(name: str, type: FloatType, a: int, b: int) -> int | None:
+    # Some narrow types have no value for the result.
+    if name in ("arith.subf", "arith.remf") and float_math.is_always_positive(type):
+        return None
+    if name in ("arith.divf", "arith.remf") and not float_math.has_nan(type):
+        if float_math.is_zero(type, b):
+            return None
     nan = float_math.first_nan(type, a, b)
     if nan is None:
         return _COMPUTE[name](type, a, b)
@@ -76,6 +82,8 @@ def _negate(op: Operation, constants: Constants) -> Folded:
     if inner is not None:
         return inner.operands[0]
     type = float_type_of(op.result)
+    if float_math.is_always_positive(type):
+        return None
     return elementwise(constants, op.result.type, lambda one: float_math.negate(type, one[0]))
 
 
