@@ -50,6 +50,12 @@ INTERPRETED = [
     "parameter_format.py",
     "attribute_view.py",
 ]
+# Each mypy and each Python has its own idea of the standard library's types. That must not stop
+# the compiler where it is only a warning, or concerns a module that stays interpreted.
+MYPY_OPTIONS = """
+    --explicit-package-bases --ignore-missing-imports --follow-imports=silent
+    --no-warn-return-any --no-warn-unused-ignores --no-warn-redundant-casts
+""".split()
 # mypyc writes one large C file. The first flag spreads the work on it over the cores. The
 # second drops a warning whose search would take half of the time.
 QUICKER = ["-flto=auto", "-Wno-misleading-indentation"]
@@ -105,9 +111,8 @@ class Compile(build_ext):
         found = {path for pattern in COMPILED for path in package.glob(pattern)}
         paths = sorted(str(path) for path in found if path.name not in INTERPRETED)
         os.environ["MYPYPATH"] = str(STAGE)
-        options = ["--explicit-package-bases", "--ignore-missing-imports", "--no-warn-return-any"]
         extensions = mypycify(
-            [*options, "--no-warn-unused-ignores", *paths],
+            [*MYPY_OPTIONS, *paths],
             opt_level="2",
             debug_level="0",
             group_name="nestpass.native",

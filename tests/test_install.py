@@ -18,11 +18,20 @@ def mypycify(*paths, **options):
     open("bad.c", "w").write("this is not C")
     return [Extension("nestpass.good", ["good.c"]), Extension("nestpass.bad", ["bad.c"])]
 """
+# The real mypy, on what mypyc would be given.
+TYPE_CHECK = """
+import sys
+from mypy import api
+def mypycify(words, **options):
+    said, _, status = api.run(words)
+    print(said, file=sys.stderr)
+    return sys.exit(status) if status else []
+"""
 
 
 def build(folder, mypyc, **variables):
     for name in ["package", "ir", "instrument", "engine", "passes", "cli", "fake/mypyc"]:
-        (folder / name).mkdir(parents=True)
+        (folder / name).mkdir(parents=True, exist_ok=True)
         (folder / name / "__init__.py").touch()
     (folder / "fake" / "mypyc" / "build.py").write_text(mypyc)
     shutil.copy(ROOT / "setup.py", folder)
@@ -44,3 +53,13 @@ def test_compiling_can_be_demanded(variables, tmp_path):
     result = build(tmp_path, TYPE_ERROR, NESTPASS_COMPILE="1", **variables)
     assert result.returncode == 1
     assert "NESTPASS_COMPILE=1, but compiling failed" in result.stderr
+
+
+def test_a_type_error_in_an_interpreted_module_does_not_stop_the_compiler(tmp_path):
+    """Python 3.15's stubs find fault with how plugins are loaded, for one."""
+    pytest.importorskip("mypy")
+    (tmp_path / "ir").mkdir()
+    (tmp_path / "ir" / "traits.py").write_text("from . import stays_interpreted\n")
+    (tmp_path / "ir" / "stays_interpreted.py").write_text("number: int = 'one'\n")
+    result = build(tmp_path, TYPE_CHECK, NESTPASS_COMPILE="1")
+    assert "Success" in result.stderr or "no working C compiler" in result.stderr, result.stderr

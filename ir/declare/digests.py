@@ -55,7 +55,7 @@ def _parts(item: Any) -> list[Any]:
         return [item.pattern]
     # Our own classes keep what they work out on first use in private fields.
     is_ours = type(item).__module__.startswith(__name__.partition(".")[0] + ".")
-    names = getattr(item, "__mypyc_attrs__", None) or getattr(item, "__dict__", ())
+    names: Any = getattr(item, "__mypyc_attrs__", None) or getattr(item, "__dict__", ())
     return [(x, getattr(item, x, None)) for x in sorted(names) if not (is_ours and x[0] == "_")]
 
 
