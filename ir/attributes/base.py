@@ -80,6 +80,9 @@ class Attribute:
     def _spell_bare(self, speller: Speller) -> str:
         return self._spell(speller)
 
+    def _measure_more(self) -> None:
+        """Correct the measures that its key has given it."""
+
     def _alias_name(self) -> str:
         """The stem of this attribute's alias, with its sigil; empty if it prints in place."""
         return ""
@@ -123,6 +126,7 @@ def interned(key: tuple[Any, ...]) -> Attribute | None:
 def adopt(made: Attribute, key: tuple[Any, ...]) -> Attribute:
     made._key = key
     own = _measure(made, key)
+    made._measure_more()
     made._weight += own
     made._chain += own
     if made._depth > MAX_NESTING:

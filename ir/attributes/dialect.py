@@ -20,9 +20,50 @@ Parts = tuple[str | Attribute, ...]
 
 # LLVM's metadata forms large shared graphs, so it prints through aliases, named as in MLIR.
 _LLVM_METADATA: Final = ("di_", "tbaa_", "loop_", "alias_scope", "access_group")
+_LLVM_IN_PLACE: Final = (
+    "di_expression",
+    "di_subrange",
+    "di_generic_subrange",
+    "di_annotation",
+    "tbaa_member",
+)
 
 DECLARERS: Final[list[Callable[[str, str], Parametric | None]]] = []
 """Each finds a declaration by its dialect, and its mnemonic with the sigil."""
+
+
+def is_llvm_metadata(mnemonic: str) -> bool:
+    """Whether `#llvm.mnemonic` prints through an alias."""
+    return mnemonic.startswith(_LLVM_METADATA) and mnemonic not in _LLVM_IN_PLACE
+
+
+def levels_between(parts: tuple[object, ...]) -> list[int]:
+    """For each part that is no text, how many attributes written in place lie around it.
+
+    MLIR counts those when it orders aliases by depth. The list is empty if there are none.
+    """
+    openings = 0
+    for index in range(len(parts) - 1):
+        piece = parts[index]
+        openings += piece.count("<") if isinstance(piece, str) else 0
+    levels: list[int] = []
+    level = -1
+    for each in parts if openings > 1 else ():
+        if isinstance(each, str):
+            code = re.sub(r'"(?:[^"\\]|\\.)*"|->', "", each) if '"' in each or "-" in each else each
+            level += code.count("<") - code.count(">")
+        else:
+            levels.append(max(level, 0))
+    return levels
+
+
+def _deepen(holder: Attribute, parts: Parts) -> None:
+    levels = levels_between(parts) if holder._alias_depth else []
+    if any(levels):
+        for index, part in enumerate([each for each in parts if not isinstance(each, str)]):
+            if part._alias_depth:
+                depth = part._alias_depth + levels[index] + 1
+                holder._alias_depth = max(holder._alias_depth, depth)
 
 
 def _mnemonic(parts: Parts) -> str:
@@ -39,6 +80,15 @@ def _spell(sigil: str, dialect: str, parts: Parts, speller: Speller) -> str:
     if mnemonic and (not rest or (rest[0] == "<" and rest[-1] == ">")):
         return f"{sigil}{dialect}.{body}"
     return f"{sigil}{dialect}<{body}>"
+
+
+def declaration_of(name: str) -> Parametric:
+    """The declaration of a type or attribute such as `!llvm.ptr`, whose `get` builds one."""
+    dialect, _, mnemonic = name[1:].partition(".")
+    found = _declaration(name[0], dialect, (mnemonic,))
+    if found is None:
+        raise ValueError(f"'{name}' is not declared")
+    return found
 
 
 def _declaration(sigil: str, dialect: str, parts: Parts) -> Parametric | None:
@@ -114,12 +164,14 @@ class DialectAttr(TypedAttr):
     def __getattr__(self, name: str) -> Any:
         return _parameter(self, name)
 
+    def _measure_more(self) -> None:
+        _deepen(self, self.parts)
+
     def _alias_name(self) -> str:
         if self.dialect != "llvm":
             return _declared_alias("#", self.dialect, self.parts)
         mnemonic = self.mnemonic
-        is_metadata = mnemonic.startswith(_LLVM_METADATA) and mnemonic != "di_expression"
-        return "#" + mnemonic if is_metadata else ""
+        return "#" + mnemonic if is_llvm_metadata(mnemonic) else ""
 
     def _spell(self, speller: Speller) -> str:
         text = _spell("#", self.dialect, self.parts, speller)
@@ -151,6 +203,9 @@ class DialectType(Type):
 
     def __getattr__(self, name: str) -> Any:
         return _parameter(self, name)
+
+    def _measure_more(self) -> None:
+        _deepen(self, self.parts)
 
     def _alias_name(self) -> str:
         return "" if self.dialect == "llvm" else _declared_alias("!", self.dialect, self.parts)

@@ -99,6 +99,7 @@ class Context:
         self._per_thread = _local()
         for kind in self._kinds.values():
             if kind.dialect == dialect.name:
+                kind.is_open = dialect.is_open
                 kind.define(definition_in(dialect, kind.name))
 
     def parse(
@@ -161,7 +162,9 @@ class Context:
         if found is None:
             dialect = find_dialect(self, name.partition(".")[0])
             definition = None if dialect is None else definition_in(dialect, name)
-            found = self._kinds.setdefault(name, OpKind(self, name, definition))
+            made = OpKind(self, name, definition)
+            made.is_open = dialect is not None and dialect.is_open
+            found = self._kinds.setdefault(name, made)
         return found
 
     def __repr__(self) -> str:

@@ -27,6 +27,8 @@ class OpKind:
         self.definition: OpDefinition | None = None
         self.bits = 0
         self.is_full = False
+        # An open dialect may be newer than its declarations, so it keeps unknown properties.
+        self.is_open = False
         self.defaults: dict[str, Attribute] = {}
         self.define(definition)
 
@@ -53,7 +55,7 @@ class OpKind:
             for name, value in entries_of(attributes).items():
                 (own if name in definition.attributes else others)[name] = value
             for name, value in entries_of(properties).items():
-                if name in definition.attributes:
+                if name in definition.attributes or self.is_open:
                     own[name] = value
             properties, attributes = DictAttr.get(own), DictAttr.get(others)
         made = Signature(self, properties, attributes, types)

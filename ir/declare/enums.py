@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from typing import TYPE_CHECKING
 
 from ..attributes.base import Attribute, quote, quote_if_needed
@@ -128,14 +129,21 @@ class Enum:
             return IntegerAttr.get(self._read_union(parser), type)
 
         def spell(printer: object, each: IntegerAttr) -> str:
-            number = self._unsigned(each.value, type)
-            if self._quoted and number not in self._words:
-                return quote(self.spell(number))
-            return self._written(self.spell(number))
+            text = self.spell(self._unsigned(each.value, type))
+            return self._quoted_union(text) if self._quoted else self._written(text)
 
         constraint = self._stored_as(type, summary)
         constraint.parse, constraint.spell, constraint.is_property = parse, spell, True
         return constraint
+
+    def quoted_parameter(self) -> Parameter:
+        """As `parameter`, but it prints a union in quotes."""
+        changed = copy(self.parameter)
+        changed.spell = lambda printer, text: self._quoted_union(text)
+        return changed
+
+    def _quoted_union(self, text: str) -> str:
+        return quote_if_needed(text) if text in self.cases else quote(text)
 
     def _written(self, text: str) -> str:
         return text if self._bits and text else quote_if_needed(text)

@@ -73,6 +73,12 @@ class Parametric:
             self._compiled = module.ParameterText(self)
         return self._compiled
 
+    def kinds(self) -> dict[str, Parameter]:
+        """Its parameters, with each constraint made a kind."""
+        from .parameters import of  # most inputs need none
+
+        return {name: of(each) for name, each in self.parameters.items()}
+
     def get(self, **given: Any) -> Any:
         """The type or attribute with these parameters; `elementType` may be `element_type`."""
         if self.is_opaque:

@@ -48,6 +48,8 @@ def _parameter(source: Record | str, scope: Scope, pool: Pool) -> list[Any]:
     if source["parser"] and not source.is_a("EnumParameter"):
         kind = ["code", source.name or source.classes[-1]]
         return [kind, {"default": None}] if default else [kind]
+    if kind[0] == "enum" and source["printer"]:
+        kind = kind[:2]
     if not default:
         return [kind]
     try:
@@ -76,7 +78,7 @@ def _kind(cpp: str, scope: Scope, pool: Pool) -> list[Any]:
         is_type = kind[0] == "!" or name.endswith("Type")
         return ["type" if is_type else "attribute", kind]
     if enum := _enum(cpp, scope):
-        return ["enum", pool.enum(enum)]
+        return ["enum", pool.enum(enum), *(["quoted"] if enum["printBitEnumQuoted"] else [])]
     for interface, sort in (("TypeInterface", "type"), ("AttrInterface", "attribute")):
         if any(x.text("cppInterfaceName") == name for x in scope.records.of_class(interface)):
             return [sort, sort]

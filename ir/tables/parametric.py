@@ -79,7 +79,7 @@ def _kind(layer: Layer, kind: list[Any]) -> Parameter | None:
     if word == "integer":
         return parameters.integer(kind[1], kind[2] == "signed")
     if word == "enum":
-        return layer.enum(kind[1]).parameter
+        return layer.enum(kind[1]).quoted_parameter() if kind[2:] else layer.enum(kind[1]).parameter
     if word == "code":
         return layer.parameter(kind[1])
     if word == "array":

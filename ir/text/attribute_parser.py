@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING, Final, cast
 
 from ..attributes.affine import AffineMapAttr
-from ..attributes.base import Attribute, Type, unique, word_end
+from ..attributes.base import Attribute, Type, alias_stem, unique, word_end
 from ..attributes.builtin import (
     EMPTY,
     UNIT,
@@ -52,6 +52,7 @@ from ..core.context import Context
 from ..declare.dialect import parametric_in
 from .affine_parser import AffineParser
 from .literals import Literal, TensorLiteral, sparse_elements
+from .printed_form import printed_form
 from .scanner import (
     END,
     Scanner,
@@ -79,6 +80,7 @@ _INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
 _DIMENSION: Final = re.compile(r"(?:([0-9]++|\?)|\[\s*+([0-9]++)\s*+\])\s*+x", re.ASCII)
 _NAMESPACE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _NUMBERED: Final = re.compile(r"distinct\s*\[\s*\d+\s*\]\s*<|dense_resource<")
+_UNDEFINED: Final = re.compile(r"#(?!llvm\.)")
 _BRACKETED_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
 
 
@@ -431,6 +433,11 @@ class AttributeParser(Scanner):
         declaration = self._declaration(sigil, namespace, mnemonic)
         if declaration is None or declaration.is_opaque:
             return self._opaque(sigil, namespace, declaration, self._parts(first, last), end)
+        form = printed_form(self.context, mnemonic) if sigil + namespace == "#llvm" else None
+        if form is not None and dot and form.matches(self._text, body, end):
+            parts = self._parts(first, last)
+            if all(_stays_a_part(each) for each in parts):
+                return self._opaque(sigil, namespace, None, parts, end)
         outer, probed = self._end, self._probed
         self._position, self._end = first + len(mnemonic), last
         try:
@@ -631,6 +638,13 @@ class AttributeParser(Scanner):
         if value < 0 or value >> 32:
             self.fail(f"expected {expected}", start)
         return value
+
+
+def _stays_a_part(part: str | Attribute) -> bool:
+    """Whether printing would leave it in place, and every alias of the input was one."""
+    if isinstance(part, str):
+        return "#" not in part or not _UNDEFINED.search(part)
+    return alias_stem(part) != "" or isinstance(part, DistinctAttr)
 
 
 def _scalar_type(word: str) -> Type | None:

@@ -87,11 +87,11 @@ class FormatReader:
         node.is_anchor = self._accept("^")
         return node
 
-    def _branch(self) -> Node:
+    def _branch(self, may_be_blank: bool = False) -> Node:
         branch = Node("branch", "", [])
         while not self._tokens or self._tokens[-1] not in (")", "|"):
             branch.children.append(self._node())
-        if all(each.is_blank() for each in branch.children):
+        if not may_be_blank and all(each.is_blank() for each in branch.children):
             self.refuse("a group or clause is empty")
         return branch
 
@@ -100,7 +100,7 @@ class FormatReader:
         self._expect(")")
         if self._accept(":"):
             self._expect("(")
-            group.children.append(self._branch())
+            group.children.append(self._branch(True))
             self._expect(")")
         self._expect("?")
         anchors = [each for branch in group.children for each in branch.children if each.is_anchor]

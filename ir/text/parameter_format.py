@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..attributes.base import Type
 from ..attributes.dialect import DialectAttr, DialectType, Parts, from_parts, set_parameters
 from ..attributes.types import NONE
-from ..declare.parameters import ATTRIBUTE, Parameter, of
+from ..declare.parameters import ATTRIBUTE, Parameter
 from .format_tree import FormatReader, Node, Spacing
 from .parts import PartsWriter, read_parts
 
@@ -26,7 +26,7 @@ class ParameterText:
 
     def __init__(self, declaration: Parametric) -> None:
         self._declaration = declaration
-        self._kinds = {name: of(each) for name, each in declaration.parameters.items()}
+        self._kinds = declaration.kinds()
         self._defaults = {name: _default(x) for name, x in self._kinds.items() if x.is_optional}
         self._self_type = next((x for x, kind in self._kinds.items() if kind.is_self_type), "")
         self._parse, self._print = declaration.parse, declaration.print
@@ -277,12 +277,16 @@ class _Compiler:
 
     def _piece(self, node: Node) -> _Piece:
         if node.kind == "literal":
-            if node.text == "\\n":
+            if node.text and node.is_blank():
                 self._spacing.wants_space = False
-                return _Literal("", "\n")
+                return _Literal("", node.text.replace("\\n", "\n"))
             return _Literal(node.text.strip(), self._spacing.literal(node.text))
         if node.kind == "group":
-            runs = [_Run([self._piece(x) for x in branch.children]) for branch in node.children]
+            # Unlike in an operation's format, the first branch has no say in the spaces after it.
+            before = self._spacing.wants_space, self._spacing.after_punctuation
+            runs = [_Run([self._piece(x) for x in node.children[0].children])]
+            self._spacing.wants_space, self._spacing.after_punctuation = before
+            runs += [_Run([self._piece(x) for x in each.children]) for each in node.children[1:]]
             nodes = [each for branch in node.children for each in branch.children]
             pieces = [each for run in runs for each in run.pieces]
             anchor = next(pieces[index] for index, x in enumerate(nodes) if x.is_anchor)

@@ -6,14 +6,12 @@ import copyreg
 import re
 from typing import Any, Final, cast
 
-from ..attributes.base import alias_stem
-from ..attributes.dialect import DialectAttr
-from ..core import find_dialect
+from ..attributes.dialect import levels_between
 from ..core.context import Context
-from ..declare.dialect import parametric_in
 from ..limits import MAX_NESTING
 from .aliases import Alias, distinct_marker
 from .plain import CALL, FUSED, FUSED_WITH, LLVM, LOC, NOWHERE, PlainAliases
+from .printed_form import AS_PRINTED, PrintedForm, printed_form
 from .scanner import balanced_end, is_digit, name_end, string_end
 from .skim import ends_definition
 from .source import Source
@@ -21,8 +19,8 @@ from .source import Source
 # The deepest attributes are left to the parser, which knows just where the limit falls.
 _DEEPEST: Final = MAX_NESTING - 10
 _MOST_DIGITS: Final = 9
+_NO_LEVELS: Final[list[int]] = []
 
-_AS_PRINTED: Final = re.compile(r'"(?:[ !#-\[\]-~]++|\\(?:\\|[0189A-F][0-9A-F]|22|7F))*+"')
 _STRING: Final = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _MNEMONIC: Final = re.compile(r"[a-z_]+")
 _DISTINCT: Final = re.compile(r"(?<= distinct\[)(0|[1-9][0-9]{0,17})(?=\]<>)")
@@ -38,8 +36,10 @@ class PlainReader:
         self._found = PlainAliases(source)
         self._position = 0
         self._has_markers = False
+        self._is_nested = False
         self._last_string = '""'
-        self._stems: dict[str, str] = {}
+        self._stems: dict[str, tuple[str, PrintedForm | None]] = {}
+        self._form: PrintedForm | None = None
 
     def read_lines(self, start: int) -> int:
         """Keep the plain aliases of the lines from `start` on; return where the last one ends."""
@@ -54,7 +54,7 @@ class PlainReader:
     def read(self, name: int) -> bool:
         """Keep the alias that is defined at `name`, and return whether it is plain."""
         text, found, others = self._text, self._found, self._source.alias_starts
-        self._position, self._has_markers = name, False
+        self._position, self._has_markers, self._is_nested = name, False, False
         if not self._take("#"):
             return False
         end = self._position = name_end(text, name + 1, len(text))
@@ -69,9 +69,10 @@ class PlainReader:
         else:
             stem = self._stem()
             parts = self._metadata(start) if stem else ()
-        depth = 1
+        depth, levels = 1, levels_between(parts) if self._is_nested else _NO_LEVELS
         for index in range(1, len(parts), 2):
-            depth = max(depth, cast(Alias, parts[index]).depth + 1)
+            level = levels[index // 2] if levels else 0
+            depth = max(depth, cast(Alias, parts[index]).depth + level + 1)
         if not parts or depth > _DEEPEST:
             return False
         alias = Alias(len(found.all), stem, depth, parts, bare)
@@ -154,7 +155,7 @@ class PlainReader:
 
     def _string(self) -> bool:
         if not self._take(self._last_string):
-            match = _AS_PRINTED.match(self._text, self._position)
+            match = AS_PRINTED.match(self._text, self._position)
             if match is None:
                 return False
             self._last_string, self._position = match[0], match.end()
@@ -182,15 +183,16 @@ class PlainReader:
         return -1 if end == start or (end > start + 1 and ord(text[start]) == 48) else value
 
     def _stem(self) -> str:
-        """Take `#llvm.name`, and return the stem of its alias; empty if it has none."""
+        """Take `#llvm.name`, and return the stem of its alias; empty if it cannot be plain."""
         if not self._take(LLVM):
             return ""
         start = self._position
         self._position = name_end(self._text, start, len(self._text))
         name = self._text[start : self._position]
-        stem = self._stems.get(name)
-        if stem is None:
-            stem = self._stems[name] = _stem_of(name, self._context)
+        if name not in self._stems:
+            form = printed_form(self._context, name) if _MNEMONIC.fullmatch(name) else None
+            self._stems[name] = ("" if form is None else "#" + name, form)
+        stem, self._form = self._stems[name]
         return stem
 
     def _metadata(self, start: int) -> tuple[object, ...]:
@@ -198,6 +200,8 @@ class PlainReader:
         text, body = self._text, self._position
         end = text.find("\n", body)
         if end < 0 or not ends_definition(text, end) or text.find("\0", body, end) >= 0:
+            return ()
+        if self._form is None or not self._form.matches(text, body, end):
             return ()
         parts: list[object] = []
         at, brackets, is_ascii = body, 0, True
@@ -242,7 +246,7 @@ class PlainReader:
         ids = body.count("distinct")
         if ids and any("distinct" in each for each in _STRING.findall(body)):
             return ()
-        self._has_markers = ids > 0
+        self._has_markers, self._is_nested = ids > 0, True
         for index in range(0, len(parts) if ids else 0, 2):
             pieces = _DISTINCT.split(cast(str, parts[index]))
             for each in range(1, len(pieces), 2):
@@ -256,14 +260,6 @@ def _is_bracket(char: int) -> bool:
     if char < 91:
         return char == 60 or char == 62 or char == 40 or char == 41  # < > ( )
     return char == 91 or char == 93 or char == 123 or char == 125  # [ ] { }
-
-
-def _stem_of(mnemonic: str, context: Context) -> str:
-    """How the alias of `#llvm.mnemonic` begins, if the context keeps its text as it is."""
-    dialect = find_dialect(context, "llvm")
-    if dialect is None or not dialect.is_open or parametric_in(dialect, "#" + mnemonic):
-        return ""
-    return alias_stem(DialectAttr.get("llvm", mnemonic)) if _MNEMONIC.fullmatch(mnemonic) else ""
 
 
 def _reduce_source(source: Source) -> tuple[Any, ...]:

@@ -115,6 +115,7 @@ class Scanner:
         self._depth = 0
         # The last position where something optional, other than punctuation, was looked for.
         self._probed = -1
+        self._is_trying = False
         # Lines are counted up to `_counted`, on demand.
         self._counted = 0
         self._line = source.first_line
@@ -166,6 +167,8 @@ class Scanner:
         self, message: str, position: int = -1, notes: Sequence[tuple[Location, str]] = ()
     ) -> NoReturn:
         """Raise a `ParseError` at `position`, by default the next token."""
+        if self._is_trying:  # nobody will see it, and finding the line takes time
+            raise ParseError(message)
         message = shorten(message)
         where = self._location_at(position if position >= 0 else self.position())
         attached = [Diagnostic("note", text, location) for location, text in notes]
@@ -320,10 +323,13 @@ class Scanner:
         """Return what `read` takes. If it fails or returns `None`, go back and return `None`."""
         self._probe()
         start, end, depth = self._position, self._end, self._depth
+        was_trying, self._is_trying = self._is_trying, True
         try:
             found = read()
         except (ParseError, ValueError):
             found = None
+        finally:
+            self._is_trying = was_trying
         if found is None:
             self._position, self._end, self._depth = start, end, depth
         return found

@@ -35,6 +35,7 @@ from ..declare.definition import OpDefinition, split_groups
 from ..diagnostics import Diagnostic
 from ..dominance import Dominance, has_ssa_dominance
 from ..errors import Invalid, VerificationError
+from ..interfaces import BranchLike, Interface
 from ..limits import HEADROOM, MAX_NESTING
 from ..symbols import SymbolTable, may_be_symbol_table
 from ..traits import (
@@ -66,10 +67,28 @@ class Checked:
         self.uses_symbols = definition is not None and definition.verify_symbols is not None
         # Whether anything is left to check on each such operation.
         self.has_more = bool(self.regions or self.successors or signature.symbol_refs)
+        # The interfaces with rules of their own. A plain branch's hold wherever they held before.
+        self.interfaces: list[Interface] = []
+        self.branch: Interface | None = None
+        self.arguments: list[list[Type]] = []  # of the successors with which it passed last
         if definition is not None:
-            hooks = definition.verify or definition.verify_regions or definition.interfaces
+            for each in definition.interfaces:
+                if type(each) is BranchLike and self.branch is None:
+                    self.branch = each
+                elif type(each).verify is not Interface.verify:
+                    self.interfaces.append(each)
+            hooks = definition.verify or definition.verify_regions or self.interfaces
             placed = definition.parent or definition.bits & _PLACEMENT
             self.has_more = self.has_more or self.uses_symbols or bool(hooks or placed)
+
+    def check_branch(self, op: Operation, branch: Interface) -> None:
+        known, successors = self.arguments, op._successors
+        is_known = len(known) == len(successors)
+        for index in range(len(known)):
+            is_known = is_known and _have_types(successors[index]._arguments, known[index])
+        if not is_known:
+            branch.verify(op)
+            self.arguments = [[each._type for each in block._arguments] for block in successors]
 
     def fits(self, op: Operation) -> bool:
         operands, types = op._operands, self.types
@@ -262,7 +281,7 @@ class Verifier:
                     self._uses.add(summary)
                 return
             if definition is not None:
-                _check_before_regions(op, definition)
+                _check_before_regions(op, definition, checked)
             if op._regions:
                 self._verify_regions(op)
                 if definition is not None and definition.terminator:
@@ -435,12 +454,23 @@ def _check_placement(op: Operation, definition: OpDefinition) -> None:
             raise Invalid("symbol's parent must have the SymbolTable trait")
 
 
-def _check_before_regions(op: Operation, definition: OpDefinition) -> None:
+def _have_types(values: tuple[BlockArgument, ...], types: list[Type]) -> bool:
+    if len(values) != len(types):
+        return False
+    for index in range(len(types)):
+        if values[index]._type is not types[index]:
+            return False
+    return True
+
+
+def _check_before_regions(op: Operation, definition: OpDefinition, checked: Checked) -> None:
     if op._regions:
         _check_region_shapes(op, definition)
     if definition.verify is not None:
         definition.verify(op)
-    for interface in definition.interfaces:
+    if checked.branch is not None:
+        checked.check_branch(op, checked.branch)
+    for interface in checked.interfaces:
         interface.verify(op)
 
 

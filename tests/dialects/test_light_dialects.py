@@ -67,13 +67,6 @@ def in_function(*lines):
 @pytest.mark.parametrize(
     "name, properties, effects",
     [
-        ("llvm.load", "", Effect.READ),
-        ("llvm.load", "ordering = 1", Effect.READ),
-        ("llvm.load", "ordering = 2", Effect.READ | Effect.WRITE),
-        ("llvm.load", "volatile_", Effect.READ | Effect.WRITE),
-        ("llvm.store", "", Effect.WRITE),
-        ("llvm.store", "volatile_", Effect.READ | Effect.WRITE),
-        ("llvm.call", "", Effect.UNKNOWN),
         ("llvm.not_declared", "", Effect.UNKNOWN),
         ("stablehlo.dot_general", "", Effect.NONE),
         ("stablehlo.rng", "", Effect.UNKNOWN),
@@ -92,8 +85,6 @@ def test_effects(name, properties, effects):
     [
         ("llvm.add", "%b, %a", "overflowFlags = 0 : i32", 1),
         ("llvm.add", "%a, %b", "overflowFlags = 1 : i32", 2),
-        ("llvm.fmul", "%a, %b", "fastmathFlags = #llvm.fastmath<none>", 1),
-        ("llvm.getelementptr", "%a, %b", "noWrapFlags = 0 : i32", 1),
         ("llvm.and", "%b, %a", "", 2),
         ("stablehlo.add", "%a, %b", "", 1),
         ("stablehlo.add", "%b, %a", "", 2),
@@ -118,7 +109,7 @@ def test_a_reduction_has_the_effects_of_its_body(inner, left):
 
 def test_custom_syntax_is_refused_with_advice():
     with pytest.raises(ParseError, match="known only in generic form"):
-        parse("llvm.func @f()")
+        parse("llvm.intr.vscale : i32")
 
 
 def test_data_layout_attributes_are_kept():

@@ -47,15 +47,19 @@ def random_module(seed):
     pick = generator.choice
     locations, metadata = ["#l"], ["#m"]
     rows = ['#l = loc("a.c":1:2)', '#m = #llvm.di_file<"a.c" in "">', "#n = 3 : i32", "!t = i8"]
+    rows.append("#range = #llvm.di_subrange<count = #m>")
     for number in range(40):
         a, b, c = pick(locations), pick(locations), pick(locations)
         m, string = pick(metadata), pick(STRINGS)
         if generator.random() < 0.3:
-            field = pick([m, m, m, a, "#n", "!t", string, "#llvm.other", f"#llvm.x<{m}>", "#later"])
+            scope = pick([m, m, m, a, "#n", "!t", "#llvm.other", f"#llvm.x<{m}>", "#range"])
             identity = pick(
-                ["", "", "id = distinct[0]<>, ", " distinct[1]<>, ", "distinct[01]<>, "]
+                ["", "", "id = distinct[0]<>, ", " id = distinct[1]<>, ", "id = distinct[01]<>, "]
             )
-            rows.append(f"#m{number} = #llvm.di_{pick(['label', 'file'])}<{identity}a = {field}>")
+            rest = pick(["", "", f", name = {string}", ", line = 0", ", line = 7", ",line = 07"])
+            nested = pick(["", "", f", retainedNodes = {m}, #llvm.di_subrange<count = {m}>"])
+            form = f"di_subprogram<{identity}scope = {scope}{rest}{nested}>"
+            rows.append(f"#m{number} = #llvm.{pick([form, form, form, f'di_unknown<{scope}>'])}")
             metadata.append(f"#m{number}")
             continue
         name = pick(["#loc", "#loc", "#loc0", "#loc9999999", "#l"]) + str(number)

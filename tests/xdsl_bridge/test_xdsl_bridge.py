@@ -139,7 +139,7 @@ def test_an_operation_with_a_property_that_xdsl_lacks_is_left_alone():
       return
     }"""
     (function,) = children(apply(XdslPass(passes=["dce"]), text))
-    assert [list(op.properties) for op in children(function)] == [["traps"], []]
+    assert [list(op.properties) for op in children(function)] == [["overflowFlags", "traps"], []]
 
 
 def test_a_replacement_has_the_location_of_what_it_replaced():
@@ -234,7 +234,7 @@ def test_other_kinds_of_function_are_anchors_too():
     }) : () -> ()"""
     (function,) = children(apply(XdslPass(passes=["dce"]), text, anchor="llvm.func"))
     assert [op.name for op in children(function)] == ["llvm.return"]
-    assert list(function.properties) == ["function_type", "sym_name"]
+    assert function.properties == children(parse(text))[0].properties
 
 
 @pytest.mark.parametrize(
