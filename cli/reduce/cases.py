@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from ...engine import OpPassManager
@@ -10,7 +11,7 @@ from ...ir import Context, IRError, Operation, PrintOptions, VerificationError
 
 
 class Nest(NamedTuple):
-    """A pipeline, with its passes as text."""
+    """A pipeline, with its passes as text. With no `anchor`, they are flags."""
 
     anchor: str
     entries: tuple[Nest | str, ...]
@@ -37,6 +38,13 @@ class Nest(NamedTuple):
                 first += 1
         return Nest(self.anchor, tuple(kept))
 
+    @property
+    def flags(self) -> list[str]:
+        """How `nestpass-opt` is told of it."""
+        if not self.anchor:
+            return [str(each) for each in self.entries]
+        return [f"--pass-pipeline={self}"] if self.entries else []
+
     def __str__(self) -> str:
         return f"{self.anchor}({','.join(map(str, self.entries))})"
 
@@ -54,9 +62,12 @@ class Case(NamedTuple):
         return self.operations, self.links, self.pipeline.pass_count, len(self.text)
 
 
-def read(text: str, filename: str = "reduced.mlir") -> Operation:
+@contextmanager
+def opened(text: str, filename: str = "reduced.mlir") -> Iterator[Operation]:
     """Bodies are parsed only when touched, so those that a step erases cost nothing."""
-    return Context(allow_unregistered_dialects=True).parse(text, filename, lazy=True)
+    module = Context(allow_unregistered_dialects=True).parse(text, filename, lazy=True)
+    yield module
+    module.erase()  # which frees it at once
 
 
 def case_of(module: Operation, pipeline: Nest, options: PrintOptions) -> Case:
@@ -95,12 +106,11 @@ class Edit(Step):
         self._change = change
 
     def count(self, case: Case) -> int:
-        return len(self._find(read(case.text)))
+        with opened(case.text) as module:
+            return len(self._find(module))
 
     def apply(self, case: Case, chosen: range, options: PrintOptions) -> Case | None:
-        module = read(case.text)
-        try:
+        with opened(case.text) as module, suppress(IRError, VerificationError):
             self._change(module, self._find(module)[chosen.start : chosen.stop])
             return case_of(module, case.pipeline, options)
-        except (IRError, VerificationError):
-            return None
+        return None

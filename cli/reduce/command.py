@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import shlex
 import sys
@@ -16,7 +17,7 @@ from .. import flags
 from ..arguments import Arguments, Flag, UsageError, describe_flags
 from ..pipelines import build_manager, recipe_for
 from ..programs import Check, Programs
-from .cases import Case, Nest, case_of, read
+from .cases import Case, Nest, case_of, opened
 from .failures import Outcome, Runner
 from .search import Search
 
@@ -43,6 +44,7 @@ Shrinks INPUT and PIPELINE while they fail in the same way. Other flags go to ne
 
 
 def main(words: Sequence[str] | None = None) -> NoReturn:
+    gc.set_threshold(1_000_000)  # large modules are freed by hand, and would be searched in vain
     try:
         _run(Arguments([*_PASSED_ON, *_OWN], sys.argv[1:] if words is None else words))
     except (UsageError, FileError, PipelineError) as error:
@@ -79,6 +81,10 @@ def _run(arguments: Arguments) -> None:
         _Reduction(arguments, programs).run()
 
 
+def _flag(name: str, value: str) -> str:
+    return f"--{name}={value}" if value else f"--{name}"
+
+
 def _passed_on(arguments: Arguments) -> list[str]:
     words: list[str] = []
     for flag in _PASSED_ON:
@@ -105,15 +111,15 @@ class _Reduction:
         self._runner.timeout = arguments["timeout"]
         self._file = Translation(arguments.inputs[0], arguments["output"])
         self._options = _printing(arguments, bool(arguments["mlir-print-debuginfo"]))
-        self._wanted: tuple[object, ...] = ()
+        self._wanted = Outcome((), "")
+        self._jobs = 1
 
     def run(self) -> None:
         case = self._first_case()
         self._keep(case, "")
-        jobs = self._arguments["jobs"] or os.cpu_count() or 1
-        with closing(Search(case, self._fails, self._keep, self._options, jobs)) as search:
+        with closing(Search(case, self._fails, self._keep, self._options, self._jobs)) as search:
             try:
-                search.run()
+                search.run(self._wanted.line)
             finally:
                 self._programs.stop()
                 self._write(search.best)
@@ -123,9 +129,9 @@ class _Reduction:
     def _first_case(self) -> Case:
         arguments, text = self._arguments, self._file.load()
         try:
-            module = read(text, self._file.input)
-            pipeline = self._pipeline(module)
-            case = case_of(module, pipeline, self._options)
+            with opened(text, self._file.input) as module:
+                pipeline = self._pipeline(module)
+                case = case_of(module, pipeline, self._options)
         except (ParseError, VerificationError) as error:
             raise UsageError(f"the input must be valid:\n{error}") from None
         if not pipeline.entries and arguments["test"] is None:
@@ -140,7 +146,7 @@ class _Reduction:
                 "the pipeline does not fail on this input; to judge its output, give --test"
             )
         self._runner.timeout = self._runner.timeout or max(10, 10 * (time.monotonic() - start))
-        self._wanted = outcome.kind
+        self._wanted = outcome
         if self._fails(Case("module {}\n", case.pipeline, 1, 0)):
             raise UsageError(
                 f"the input is not to blame: on an empty module too, {outcome.summary}"
@@ -151,13 +157,16 @@ class _Reduction:
     def _pipeline(self, module: Operation) -> Nest:
         recipe = recipe_for(self._arguments, module)
         with build_manager(self._arguments, "builtin.module", recipe, None) as manager:
-            return Nest.of(manager)
+            self._jobs = manager.jobs
+            if recipe.pipeline is not None:
+                return Nest.of(manager)
+        return Nest("", tuple(_flag(*each) for each in self._arguments.passes))
 
     def _outcome(self, case: Case) -> Outcome:
         return self._runner.run(case.text.encode(), case.pipeline)
 
     def _fails(self, case: Case) -> bool:
-        return self._outcome(case).kind == self._wanted
+        return self._outcome(case).kind == self._wanted.kind
 
     def _keep(self, case: Case, step: str) -> None:
         if step:
@@ -167,7 +176,7 @@ class _Reduction:
                 self._write(case)
 
     def _replay(self, case: Case, path: str = "") -> str:
-        words = [*self._runner.flags, f"--pass-pipeline={case.pipeline}"]
+        words = [*self._runner.flags, *case.pipeline.flags]
         return f"nestpass-opt {path or shlex.quote(self._file.output)} {shlex.join(words)}"
 
     def _write(self, case: Case) -> None:

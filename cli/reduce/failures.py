@@ -13,6 +13,7 @@ from ..programs import Check, Ending, Programs
 from .cases import Nest
 
 _ERROR = re.compile(r"(?:^|: )error: (.*)", re.MULTILINE)
+_PLACE = re.compile(r"input\.mlir:(\d+):\d+: error: ")
 _ABORT = re.compile(r"(Assertion .* failed|LLVM ERROR: .*|UNREACHABLE executed.*)")
 # What changes as an input shrinks: places, the names of values, blocks and symbols, and numbers.
 _PASSING = re.compile(r"""\S*:\d+:\d+|loc\(.*\)|[%^@](?:"[^"]*"|[\w$.#-]+)|\b0x\w+|\b\d+\b""")
@@ -24,6 +25,8 @@ class Outcome(NamedTuple):
     kind: tuple[object, ...]
     summary: str
     is_success: bool = False
+    line: int = 0
+    """The line of the input that the first error points at, if any."""
 
 
 def _failure(ending: Ending) -> Outcome:
@@ -32,7 +35,9 @@ def _failure(ending: Ending) -> Outcome:
     if not said and ending.status is not None and ending.status > 0:
         said = ending.printed.strip().splitlines()[-1:]
     kind = (ending.status, *[_PASSING.sub("_", line) for line in said])
-    return Outcome(kind, ": ".join([f"nestpass-opt {ending}", *said]))
+    place = _PLACE.search(ending.printed)
+    summary = ": ".join([f"nestpass-opt {ending}", *said])
+    return Outcome(kind, summary, line=0 if place is None else int(place[1]))
 
 
 class Runner:
@@ -46,7 +51,7 @@ class Runner:
 
     def run(self, data: bytes, pipeline: Nest) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="nestpass-") as folder:
-            ending, input, output = self._compile(folder, data, [f"--pass-pipeline={pipeline}"])
+            ending, input, output = self._compile(folder, data, pipeline.flags)
             if ending.status != 0:
                 return _failure(ending)
             if self._check is None:
@@ -69,4 +74,9 @@ class Runner:
             file.write(data)
         # `-P` keeps the current directory off the path, as it is for the `nestpass-opt` script.
         command = [sys.executable, "-P", "-m", "nestpass.cli", input, "-o", output]
-        return self._programs.run([*command, *self.flags, *flags], self.timeout), input, output
+        # What a crash leaves in the temporary directory then goes with the folder.
+        variables = {"TMPDIR": folder}
+        ending = self._programs.run(
+            [*command, *self.flags, *flags], self.timeout, variables=variables
+        )
+        return ending, input, output

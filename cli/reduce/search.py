@@ -59,7 +59,12 @@ class Search:
     def tries(self) -> int:
         return len(self._verdicts)
 
-    def run(self) -> None:
+    def run(self, line: int = 0) -> None:
+        """With the `line` of an error, the function there is tried alone before any search."""
+        others = partial(symbols.all_but_the_one_at, line)
+        guess = Edit("functions", others, lambda module, x: symbols.erase_symbols(module, x[0]))
+        if line:
+            self._advance(guess, _runs(guess.count(self.best), 1, 0))
         before = None
         while before is not self.best:
             before = self.best
@@ -72,13 +77,11 @@ class Search:
     def _exhaust(self, step: Step) -> None:
         count = step.count(self.best)
         runs = _runs(count, count, 0)
-        while (found := self._first(step, runs)) is not None:
-            self.best, chosen = found
-            self._on_smaller(self.best, step.name)
-            count = step.count(self.best)
-            runs = _runs(count, len(chosen), chosen.start)
+        while (chosen := self._advance(step, runs)) is not None:
+            runs = _runs(step.count(self.best), len(chosen), chosen.start)
 
-    def _first(self, step: Step, runs: Iterator[range]) -> tuple[Case, range] | None:
+    def _advance(self, step: Step, runs: Iterator[range]) -> range | None:
+        """Take the first run of sites that leaves a failing case, and return it."""
         case = self.best
         pending: deque[tuple[Future[Case | None], range]] = deque()
         while True:
@@ -89,7 +92,9 @@ class Search:
             future, chosen = pending.popleft()
             smaller = future.result()
             if smaller is not None:
-                return smaller, chosen
+                self.best = smaller
+                self._on_smaller(smaller, step.name)
+                return chosen
 
     def _try(self, step: Step, case: Case, chosen: range) -> Case | None:
         smaller = step.apply(case, chosen, self._options) if case is self.best else None

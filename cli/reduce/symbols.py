@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...ir import ArrayAttr, Builder, FunctionLike, FunctionType, Operation, symbol_uses, traits
+from ...ir import (
+    ArrayAttr,
+    Builder,
+    FileLocation,
+    FunctionLike,
+    FunctionType,
+    Operation,
+    symbol_uses,
+    traits,
+)
 
 
 def _is_table(op: Operation) -> bool:
@@ -26,6 +35,13 @@ def members(table: Operation) -> list[Operation]:
 
 def erasable(module: Operation) -> list[Operation]:
     return [op for op in members(module) if not op.results and not op.has_trait(traits.TERMINATOR)]
+
+
+def all_but_the_one_at(line: int, module: Operation) -> list[list[Operation]]:
+    """One site: all that can be erased but the member that holds this line."""
+    ops = erasable(module)
+    begun = [op for op in ops if isinstance(at := op.location, FileLocation) and at.line <= line]
+    return [[op for op in ops if op is not begun[-1]]] if begun else []
 
 
 def erase_symbols(module: Operation, chosen: Sequence[Operation]) -> None:

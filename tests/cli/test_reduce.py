@@ -7,7 +7,7 @@ import sys
 import pytest
 from support import PLUGINS, functions, nestpass_opt, parse, run
 
-from nestpass.cli.reduce.cases import Nest, case_of, read
+from nestpass.cli.reduce.cases import Nest, case_of, opened
 from nestpass.cli.reduce.search import Search
 from nestpass.ir import PrintOptions
 
@@ -46,10 +46,11 @@ func.func @culprit(%x: i32) -> i32 attributes {t.note} {
 """
 
 
-def reduced(text, fails, jobs=2):
+def reduced(text, fails, jobs=2, line=0):
     options = PrintOptions()
-    search = Search(case_of(read(text), PIPELINE, options), fails, lambda *_: None, options, jobs)
-    search.run()
+    with opened(text) as module:
+        search = Search(case_of(module, PIPELINE, options), fails, lambda *_: None, options, jobs)
+    search.run(line)
     search.close()
     return search
 
@@ -79,6 +80,13 @@ def test_one_function_of_many_is_found_in_few_tries():
     search = reduced(functions(256), lambda case: "@f201(" in case.text, jobs=1)
     assert names(search.best.text) == ["module", "func", "return"]
     assert search.tries < 30
+
+
+def test_the_function_that_an_error_points_at_is_tried_first():
+    text, tried = str(parse(functions(64))), []
+    line = text[: text.index("return", text.index("@f41("))].count("\n") + 1
+    reduced(text, lambda case: tried.append(case.text) or "@f41(" in case.text, 1, line)
+    assert tried[0].count("func.func") == 1 and "@f41(" in tried[0]
 
 
 def test_unknown_operations_shrink_too():
