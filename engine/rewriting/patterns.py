@@ -85,8 +85,9 @@ def admits(pattern: Pattern, op: Operation) -> bool:
 
 
 def check_roots(roots: tuple[object, ...], rule: str) -> None:
-    """Refuse a name that no operation can have. One of an unknown dialect may be anything."""
-    for root in roots:  # without its parentheses, a decorator is given the function
+    """Refuse a pattern that can never apply. One name of several may be of another version."""
+    faults: list[str] = []
+    for root in roots:  # without its parentheses, `@pattern` passes the function
         if not isinstance(root, str) or "." not in root:
             raise ValueError(f"{rule}'s root is a name like 'arith.addi', not {root!r}")
         name = root.partition(".")[0]
@@ -94,7 +95,9 @@ def check_roots(roots: tuple[object, ...], rule: str) -> None:
         dialects = [*([] if known is None else [known]), *declared_as(name)]
         if dialects and not any(x.is_open or definition_in(x, root) is not None for x in dialects):
             advice = suggest(root, operation_names(dialects[-1]))
-            raise ValueError(f"{rule}'s root '{root}' is no operation of '{name}'{advice}")
+            faults.append(f"{rule}'s root '{root}' is no operation of '{name}'{advice}")
+    if faults and len(faults) == len(roots):
+        raise ValueError(faults[0])
 
 
 def pattern(

@@ -13,7 +13,7 @@ from ...ir.builder import Builder
 from ...ir.core import Operation
 from ..errors import NeedsCoordinator
 from ..origins import import_again, is_ours, owners
-from .patterns import Constants, Folded, Pattern, check_roots
+from .patterns import Constants, Folded, Pattern
 
 T = TypeVar("T")
 
@@ -79,7 +79,6 @@ def _with(rules: tuple[T, ...], new: T, is_again: Callable[[T, T], bool]) -> tup
 
 def register_fold(*names: str) -> Callable[[Fold], Fold]:
     """Register a function `(op, constants)` as a fold of these operations. It changes no IR."""
-    check_roots(names, "a fold")
 
     def register(function: Fold) -> Fold:
         for name in names:

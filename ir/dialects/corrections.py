@@ -40,7 +40,7 @@ def _divides_by_numbers(op: Operation) -> bool:
         if isinstance(each, AffineMapAttr):
             pending += each.results
         elif isinstance(each, IntegerSetAttr):
-            pending += each.constraints
+            pending += [expression for expression, _ in each.constraints]
     while pending:
         expression = pending.pop()
         if expression.kind not in ("constant", "dim", "symbol"):

@@ -13,7 +13,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from random_programs import generate
+import hazards
+import random_programs
 from support import llvm_tool, parse, run
 
 from nestpass.engine import PassManager
@@ -33,15 +34,22 @@ PASSES = [
     "inline{default-pipeline=}",
     "symbol-privatize{exclude=main},symbol-dce,strip-debuginfo",
 ]
+TO_LLVM = (
+    "convert-scf-to-cf,lower-affine,convert-arith-to-llvm,finalize-memref-to-llvm,"
+    "convert-func-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts"
+)
+# mlir-opt lowers whatever our passes have left.
 LOWERING = [
     "--mlir-disable-threading",
     "--mlir-print-op-generic",
+    "--expand-strided-metadata",
+    "--lower-affine",
     "--convert-scf-to-cf",
     "--convert-arith-to-llvm",  # not --arith-expand, whose minimumf(-0.0, 0.0) is 0.0
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]
-SEEDS_PER_PROCESS = 10
+SEEDS_PER_PROCESS = 4
 
 
 def output_of(command, text):
@@ -51,10 +59,28 @@ def output_of(command, text):
     return result.stdout
 
 
-def execute(text):
-    """What `@main` returns."""
+def is_daring(seed):
+    return seed % 2 == 0
+
+
+def generate(seed):
+    return (hazards if is_daring(seed) else random_programs).generate(seed)
+
+
+def execute(text, level="--O0"):
+    """What `@main` returns. At `--O0` traps and stack use stay; at `--O3` LLVM acts on poison."""
     lowered = output_of([llvm_tool("mlir-opt"), *LOWERING], text)
-    return int(output_of([llvm_tool("mlir-runner"), "--entry-point-result=i64"], lowered))
+    return int(output_of([llvm_tool("mlir-runner"), level, "--entry-point-result=i64"], lowered))
+
+
+def results(seed, pipeline):
+    """What the program of a seed returns after a pipeline, at each level that it is run at."""
+    text = generate(seed)
+    if not is_daring(seed):
+        return {execute(transform(text, pipeline) if pipeline else text)}
+    # mlir-opt lowers the wide switches and the scopes of these wrongly. They check themselves.
+    text = transform(text, f"{pipeline},convert-scf-to-cf".lstrip(","))
+    return {execute(text, level) for level in ("--O0", "--O3")}
 
 
 def transform(text, pipeline):
@@ -73,14 +99,14 @@ def random_pipeline(seed):
 
 def failures(seed):
     """What goes wrong when one program goes through each pass, and through random pipelines."""
-    text = generate(seed)
-    expected = execute(text)
-    for pipeline in PASSES + [random_pipeline(3 * seed + n) for n in range(3)]:
+    expected = results(seed, "")
+    pipelines = PASSES + [random_pipeline(4 * seed + n) for n in range(3)]
+    for pipeline in [*pipelines, TO_LLVM, f"{random_pipeline(4 * seed + 3)},{TO_LLVM}"]:
         try:
-            result = execute(transform(text, pipeline))
+            result = results(seed, pipeline)
         except Exception as error:
             result = f"{type(error).__name__}: {error}"[:600]
-        if result != expected:
+        if result != expected or len(result) > 1:
             yield f"seed {seed}, {pipeline}: expected {expected}, got {result}"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from random_programs import generate
-from soak import execute, failures, random_pipeline, transform
+from soak import execute, failures, random_pipeline, results, transform
 
 
 @pytest.mark.parametrize("seed", [1])
@@ -12,8 +12,8 @@ def test_each_pass_keeps_the_result(seed):
 
 @pytest.mark.parametrize("seed", range(2, 6))
 def test_a_random_pipeline_keeps_the_result(seed):
-    text = generate(seed)
-    assert execute(transform(text, random_pipeline(seed))) == execute(text)
+    (expected,) = results(seed, "")
+    assert results(seed, random_pipeline(seed)) == {expected}
 
 
 def test_a_wrong_rewrite_changes_the_result():

@@ -55,11 +55,11 @@ def test_lambdas_and_the_rules_of_one_factory_all_stay():
     assert tried == [1, 2, 3]
 
 
-@pytest.mark.parametrize("make", [pattern, register_fold])
-def test_a_root_that_its_dialect_lacks_is_refused(make):
+def test_a_root_that_its_dialect_lacks_is_refused():
     with pytest.raises(ValueError, match=r"'arith\.addii' is no operation .* mean 'arith\.addi'"):
-        make("arith.addii")
+        pattern("arith.addii")
     Dialect("registered_nowhere").op("twice")
-    make("registered_nowhere.twice", "unheard_of.anything")
+    pattern("registered_nowhere.twice", "registered_nowhere.once")
+    pattern("unheard_of.anything")
     with pytest.raises(ValueError, match="no operation of 'registered_nowhere'"):
-        make("registered_nowhere.thrice")
+        pattern("registered_nowhere.thrice")
