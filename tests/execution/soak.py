@@ -35,7 +35,7 @@ PASSES = [
     "symbol-privatize{exclude=main},symbol-dce,strip-debuginfo",
 ]
 TO_LLVM = (
-    "convert-scf-to-cf,lower-affine,convert-arith-to-llvm,finalize-memref-to-llvm,"
+    "convert-scf-to-cf,convert-arith-to-llvm,finalize-memref-to-llvm,"
     "convert-func-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts"
 )
 # mlir-opt lowers whatever our passes have left.
