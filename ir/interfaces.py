@@ -43,17 +43,39 @@ class Interface:
 
 
 class FunctionLike(Interface):
-    """A symbol whose first region, unless empty, is a body that can be called."""
+    """A symbol whose first region, unless empty, is a body that can be called.
+
+    `is_plain(op)` says whether a call surely runs this body, on just the values that it passes.
+    Passes look through no other. `may_inline(op)` says whether the body means the same elsewhere.
+    """
+
+    is_plain: Callable[[Operation], bool] | None = None
+    may_inline: Callable[[Operation], bool] | None = None
+
+    def __init__(
+        self,
+        is_plain: Callable[[Operation], bool] | None = None,
+        may_inline: Callable[[Operation], bool] | None = None,
+    ) -> None:
+        self.is_plain = is_plain
+        self.may_inline = may_inline
 
 
 class CallLike(Interface):
-    """A call. `callee` gives a symbol or a value, and `arguments` the values passed."""
+    """A call. `callee` gives a symbol or a value, and `arguments` the values passed.
+
+    `may_inline(op, function)` says whether a copy of that function's body may take its place.
+    """
+
+    may_inline: Callable[[Operation, Operation], bool] | None = None
 
     def __init__(
         self,
         callee: Callable[[Operation], SymbolRefAttr | Value],
         arguments: Callable[[Operation], Sequence[Value]],
+        may_inline: Callable[[Operation, Operation], bool] | None = None,
     ) -> None:
+        self.may_inline = may_inline
         self.callee = callee
         self.arguments = arguments
 

@@ -9,6 +9,7 @@ from ...engine import CallGraph
 from ...ir import (
     Block,
     CallLike,
+    FunctionLike,
     Operation,
     SymbolRefAttr,
     SymbolTable,
@@ -62,7 +63,7 @@ class _Body:
         ops = list(function.walk())[1:]
         self.size = len(ops)
         self.uses = uses
-        self.is_movable = all(op.is_registered for op in ops)
+        self.is_movable = all(op.is_registered for op in ops) and _allows_inlining(function)
         self.stack = stack_bytes(function)
         repeats = Repeats()
         self.has_repeated_call = bool(uses) and any(repeats(op) for op in ops if op.symbol_refs)
@@ -200,6 +201,9 @@ class Inliner:
         op, callee = site.op, site.callee
         if op.has_trait(traits.TERMINATOR) or _is_pinned(op) or _is_pinned(callee):
             return False
+        call = op.interface(CallLike)
+        if call is not None and call.may_inline is not None and not call.may_inline(op, callee):
+            return False
         onward = self._callees[callee]
         if callee is site.caller or callee in onward or site.caller in onward or site.is_repeat():
             return False
@@ -253,6 +257,12 @@ class Inliner:
         self._bodies.pop(site.caller, None)
         self.inlined += 1
         return sites
+
+
+def _allows_inlining(op: Operation) -> bool:
+    function = op.interface(FunctionLike)
+    tests = [] if function is None else [function.is_plain, function.may_inline]
+    return all(test is None or test(op) for test in tests)
 
 
 def _is_pinned(op: Operation) -> bool:

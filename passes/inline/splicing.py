@@ -93,5 +93,6 @@ def splice_branching(copies: list[Block], call: Operation) -> None:
     for block in copies:
         last = terminator_of(block)
         if last.has_trait(traits.RETURN_LIKE):
-            Builder.before(last).create("cf.br", last.operands, successors=[tail])
+            jump = "llvm.br" if last.name == "llvm.return" else "cf.br"
+            Builder.before(last).create(jump, last.operands, successors=[tail])
             last.erase()

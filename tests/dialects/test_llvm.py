@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from support import mlir_opt, parse
 
+from nestpass.engine import PassManager
 from nestpass.ir import Context, DialectType, Effect, IntegerType, ParseError, PrintOptions
 
 SAMPLES = sorted((Path(__file__).parent / "llvm").glob("*.mlir"))
@@ -128,3 +129,56 @@ def test_faults_are_worded_as_by_mlir_opt():
     text = "\n// -----\n".join(text for text, _ in WHOLE_FAULTS)
     errors = mlir_opt("--split-input-file", text=text).stderr
     assert [problem for _, problem in WHOLE_FAULTS if problem not in errors] == []
+
+
+def after(pipeline, callee, call="llvm.call @g(%p)"):
+    module = parse(f"""llvm.func @h()
+    llvm.func {callee}
+    llvm.func @f(%p: !llvm.ptr) -> i1 {{
+      %0 = {call} : (!llvm.ptr) -> i1
+      llvm.return %0 : i1
+    }}""")
+    with PassManager.parse(f"builtin.module({pipeline})", executor="serial") as manager:
+        manager.run(module)
+    return str(module).partition("@f(")[2]
+
+
+def callee(prefix="", argument="", attributes="", first=""):
+    return f"""{prefix} @g(%p: !llvm.ptr {argument}) -> i1 attributes {{{attributes}}} {{
+      {first}
+      %0 = llvm.load volatile %p : !llvm.ptr -> i1
+      llvm.cond_br %0, ^a, ^b
+    ^a: llvm.store volatile %0, %p : i1, !llvm.ptr
+      llvm.return %0 : i1
+    ^b: llvm.return %0 : i1 }}"""
+
+
+def test_inlining_stays_within_the_dialect():
+    text = after("inline", callee())
+    assert "llvm.load" in text
+    assert "llvm.call" not in text
+    assert "cf." not in text
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [callee("weak")],
+        [callee(argument="{llvm.byval = i8}")],
+        [callee(argument=", ..."), "llvm.call @g(%p) vararg(!llvm.func<i1 (ptr, ...)>)"],
+        [callee(attributes="no_inline")],
+        [callee(attributes='passthrough = ["returns_twice"]')],
+        [callee(attributes='target_features = #llvm.target_features<["+avx"]>')],
+        [callee(first="llvm.call tail @h() : () -> ()")],
+        [callee(), 'llvm.call @g(%p) ["deopt"()]'],
+    ],
+)
+def test_what_would_change_meaning_is_not_inlined(arguments):
+    assert "llvm.call @g" in after("inline", *arguments)
+
+
+@pytest.mark.parametrize("linkage, returned", [("", "%true"), ("weak", "%0")])
+def test_a_replaceable_body_tells_nothing_of_a_result(linkage, returned):
+    body = "{ %0 = arith.constant true llvm.return %0 : i1 }"
+    text = after("sccp", f"{linkage} @g(%p: !llvm.ptr) -> i1 {body}")
+    assert f"llvm.return {returned} :" in text

@@ -59,4 +59,8 @@ class Calls:
 
 
 def _has_body(op: Operation) -> bool:
-    return op.interface(FunctionLike) is not None and not op.is_declaration
+    """Whether it is a function whose body tells what a call to it does."""
+    function = op.interface(FunctionLike)
+    if function is None or op.is_declaration:
+        return False
+    return function.is_plain is None or function.is_plain(op)

@@ -126,13 +126,13 @@ def _is_indirect(op: Operation) -> bool:
     return op.get_attribute("callee") is None and op.name != "llvm.call_intrinsic"
 
 
-def _arguments(op: Operation) -> Sequence[Value]:
+def arguments_of(op: Operation) -> Sequence[Value]:
     if op.name == "llvm.call_intrinsic":
         return op.operand_group("args")
     return op.operand_group("callee_operands")[_is_indirect(op) :]
 
 
-def _callee(op: Operation) -> SymbolRefAttr | Value:
+def callee_of(op: Operation) -> SymbolRefAttr | Value:
     return op.operands[0] if _is_indirect(op) else cast(SymbolRefAttr, op.get_attribute("callee"))
 
 
@@ -142,7 +142,7 @@ def _write_callee(printer: Printer, op: Operation) -> None:
         printer.write(" " + word if word and word != default else "")
     callee = op.get_attribute("intrin" if op.name == "llvm.call_intrinsic" else "callee")
     text = printer.value(op.operands[0]) if callee is None else printer.attribute(callee)
-    printer.write(f" {text}({printer.values(_arguments(op))})")
+    printer.write(f" {text}({printer.values(arguments_of(op))})")
 
 
 def _write_ending(printer: Printer, op: Operation) -> None:
@@ -152,7 +152,7 @@ def _write_ending(printer: Printer, op: Operation) -> None:
     printer.write((" " + bundles if bundles else "") + printer.attr_dict(op, _IN_SYNTAX) + " : ")
     if _is_indirect(op):
         printer.write(printer.type(op.operands[0].type) + ", ")
-    inputs, results = [each.type for each in _arguments(op)], [each.type for each in op.results]
+    inputs, results = [each.type for each in arguments_of(op)], [each.type for each in op.results]
     printer.write(spell_signature(printer, op, inputs, results) + ("" if results else " -> ()"))
 
 
@@ -232,7 +232,7 @@ def _verify_callee(op: Operation, table: SymbolTable) -> None:
 
 
 def _verify_arguments(op: Operation, wanted: Sequence[Type], is_variadic: bool) -> None:
-    given = _arguments(op)
+    given = arguments_of(op)
     if is_variadic and op.get_attribute("var_callee_type") is None:
         raise Invalid("missing var_callee_type attribute for vararg call")
     if len(given) < len(wanted) or (len(given) > len(wanted) and not is_variadic):
@@ -290,7 +290,7 @@ def _print_landing_pad(printer: Printer, op: Operation) -> None:
 
 _NO_BUNDLES = {"op_bundle_sizes": defaulted(dense_array_attr(I32), DenseArrayAttr.get([], I32))}
 _PRINTABLE = PartialSyntax(
-    lambda op: has_fitting_attributes(op, len(_arguments(op)), len(op.results))
+    lambda op: has_fitting_attributes(op, len(arguments_of(op)), len(op.results))
 )
 
 CODE.op("call invoke call_intrinsic", attributes=_NO_BUNDLES, traits=[_PRINTABLE])
