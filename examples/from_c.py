@@ -25,8 +25,7 @@ def run_tool(name: str, *arguments: str, text: str = "") -> str:
 
 def main(source: str) -> None:
     llvm_ir = run_tool("clang", "-O0", "-S", "-emit-llvm", "-o", "-", source)
-    # nestpass reads the `llvm` dialect in generic form.
-    text = run_tool("mlir-translate", "--import-llvm", "--mlir-print-op-generic", text=llvm_ir)
+    text = run_tool("mlir-translate", "--import-llvm", text=llvm_ir)
     module = Context().parse(text, f"{source}.mlir", lazy=True)
     with PassManager() as manager:
         manager.nest("llvm.func").add(StoreToLoad()).add("cse")

@@ -13,8 +13,7 @@ from ...declare.constraints import Constraint, enum_attr
 from ...declare.definition import DerivedType, Directive, SameType
 from ...declare.extension import DialectExtension
 from ...errors import Invalid
-from ...traits import PURE
-from ..shared import integers, safe_division
+from ..shared import integers
 from .types import field, kind_of, members, scalar_of
 
 if TYPE_CHECKING:
@@ -157,7 +156,3 @@ CODE.op("bitcast", verify_types=_verify_bitcast)
 CODE.op("mlir.constant", verify_types=_verify_constant)
 CODE.directive("InsertExtractValueElementType", Directive(_infer_member, _print_nothing))
 CODE.directive("ShuffleType", Directive(_infer_shuffled, _print_nothing))
-# A division can trap, so it may run early only with a divisor that shows it cannot.
-CODE.op("sdiv srem", without=[PURE], traits=[safe_division(signed=True)])
-CODE.op("udiv urem", without=[PURE], traits=[safe_division(signed=False)])
-CODE.op("intr.vp.sdiv intr.vp.srem intr.vp.udiv intr.vp.urem", without=[PURE])
