@@ -7,7 +7,19 @@ import threading
 import time
 
 from nestpass.engine import Pass, register_pass
-from nestpass.ir import Builder, FunctionType, SymbolRefAttr, SymbolTable
+from nestpass.ir import (
+    Builder,
+    Dialect,
+    FunctionType,
+    SymbolRefAttr,
+    SymbolTable,
+    constraints,
+    traits,
+)
+
+KERNELS = Dialect("kernels")
+KERNELS.op("kernel", regions={"body": constraints.ANY_REGION}, traits=[traits.ISOLATED, traits.SYMBOL])
+KERNELS.op("done", traits=[traits.TERMINATOR])
 
 
 def whoami():
@@ -114,6 +126,28 @@ class CallRuntime(Pass):
         state.declare(Builder(op.context).create("func.func", attributes=header, regions=1))
         callee = {"callee": SymbolRefAttr.get(self.callee)}
         Builder.at_start(entry).create("func.call", arguments, attributes=callee)
+
+
+@register_pass
+class Recast(Pass):
+    """Replace some anchors, or all, by a new operation that takes over their blocks."""
+
+    dependent_dialects = (KERNELS,)
+    into: str = "kernels.kernel"
+    on: list[str] = []
+
+    def run(self, op, state):
+        if op.is_declaration or (self.on and op.symbol_name not in self.on):
+            return
+        header = dict(op.attributes) if self.into == op.name else {"sym_name": op.symbol_name}
+        builder = Builder(op.context, location=op.location)
+        new = builder.create(self.into, attributes=header | {"probe.was": op.name}, regions=1)
+        state.replace_anchor(new)
+        for block in op.regions[0].blocks:
+            block.move_to_end(new.regions[0])
+            if block.last_op.name == "func.return" and new.name != op.name:
+                Builder.before(block.last_op).create("kernels.done")
+                block.last_op.erase()
 
 
 def sibling(op):

@@ -40,7 +40,7 @@ with PassManager.parse(pipeline, executor=sys.argv[1], jobs=2) as manager:
 '''
 
 
-@pytest.mark.parametrize("executor", ["serial", "process"])
+@pytest.mark.parametrize("executor", ["serial", "thread", "process"])
 def test_a_rule_that_is_defined_again_replaces_the_old_one(executor):
     done = run([sys.executable, "-c", NOTEBOOK, executor])
     assert (done.stdout.split(), done.stderr) == (["{3}", "{4}"], "")

@@ -13,6 +13,7 @@ import random
 import subprocess
 import sys
 import threading
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "plugins"))
@@ -90,6 +91,8 @@ def random_pipeline(rng, depth=0):
         "scratch",
         "gossip",
         "call-runtime",
+        "recast{into=func.func}",
+        f"recast{{on=f{rng.randrange(12)},f8}}",
         failure,
     ]
     entries = []
@@ -101,6 +104,8 @@ def random_pipeline(rng, depth=0):
             entries.append(random_pipeline(rng, depth + 1))
         else:
             entries.append(rng.choice(["cse", "symbol-dce", "inline", "any(tag-function)"]))
+    if rng.random() < 0.2:
+        entries.insert(rng.randint(1, len(entries)), "kernels.kernel(say,cse)")
     return f"builtin.module({','.join(entries)})"
 
 
@@ -170,16 +175,28 @@ def spawning():
         thread.join()
 
 
+@contextlib.contextmanager
+def executor_for(name, pools):
+    """`pool` stands for one that the user owns. It serves many runs, and so stays warm."""
+    if name == "pool" and name not in pools:
+        pools[name] = ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))
+    with tiny_switch_interval() if name == "thread" else contextlib.nullcontext():
+        yield pools.get(name, name)
+
+
 def differences(seeds, executors=("serial", "thread", "process")):
     """The seeds whose run differs from the serial one, and a digest of all results."""
-    found, digest = [], hashlib.sha256()
-    for seed in seeds:
-        case, executor = Case(seed), executors[seed % len(executors)]
+    found, digest, pools = [], hashlib.sha256(), {}
+    # The pool's cases come last, as its threads would have all later workers spawned.
+    for seed in sorted(seeds, key=lambda seed: executors[seed % len(executors)] == "pool"):
+        case = Case(seed)
         expected = case.serial()
         digest.update(repr(expected).encode())
-        with tiny_switch_interval() if executor == "thread" else contextlib.nullcontext():
+        with executor_for(executors[seed % len(executors)], pools) as executor:
             if case.parallel(executor) != expected:
                 found.append(seed)
+    for pool in pools.values():
+        pool.shutdown()
     return found, digest.hexdigest()
 
 
@@ -197,7 +214,7 @@ def main():
     arguments = parser.parse_args()
     if arguments.only:
         found, digest = differences(
-            range(*arguments.only), ("thread", "process", "thread", "auto", "serial")
+            range(*arguments.only), ("thread", "process", "pool", "thread", "auto", "serial")
         )
         print(digest, *found)
         return 1 if found or multiprocessing.active_children() else 0
