@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from weakref import WeakValueDictionary
 
 from ..ir.core.context import DIVERTED
+from .warning_relay import RELAY, WARNING
 
 Sink = Callable[[Any], None]
 """Takes events: a `Diagnostic`, or `(target, payload)` for a stream's name or an outlet's id."""
@@ -45,6 +46,8 @@ def send(target: str, payload: Any) -> None:
         sink((target, payload))
     elif target in ("stdout", "stderr"):
         (getattr(sys, target) or _NOWHERE).write(payload)
+    elif target == WARNING:
+        RELAY.show(payload)
     else:
         _OUTLETS[target]._receive(payload)
 
@@ -108,7 +111,7 @@ class _Stream:
 
 
 class _Capture:
-    """Keeps the stand-in streams in place while any thread is inside a `with`."""
+    """Keeps the stand-in streams, and the relay of warnings, while any thread is in a `with`."""
 
     def __init__(self) -> None:
         self._lock = allocate_lock()
@@ -117,6 +120,7 @@ class _Capture:
         self._streams = [_Stream("stdout"), _Stream("stderr")]
 
     def __enter__(self) -> None:
+        RELAY.__enter__()
         with self._lock:
             self._holders += 1
             for stream in self._streams:
@@ -131,6 +135,7 @@ class _Capture:
             for stream in self._streams:
                 if not self._holders and getattr(sys, stream._name) is stream:
                     setattr(sys, stream._name, None if stream._real is _NOWHERE else stream._real)
+        RELAY.__exit__()
 
 
 CAPTURE = _Capture()

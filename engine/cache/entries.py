@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from ...instrument.tally import Node
+from ...instrument.warning_relay import WARNING
 from ...ir import Diagnostic
 from ...ir.body import Findings, Verifier
 from ...ir.body.portable import Exporter, Importer, Shared, Uncacheable, to_json
@@ -14,7 +15,7 @@ from ..run.task import Report, change_in, effect_of
 from ..work.results import Outcome
 from .keys import Input
 
-_STREAMS = ("stdout", "stderr")
+_STREAMS = ("stdout", "stderr", WARNING)
 
 
 class Entry:

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from zlib import crc32
 
 from ...instrument.output import send
+from .sharing import is_networked
 
 FORMAT = 1
 FILE_NAME = "nestpass-cache.sqlite3"
@@ -34,7 +35,7 @@ class Store:
     """A folder's database, open only within a call: no connection can cross a fork."""
 
     def __init__(self, folder: str, capacity: float) -> None:
-        self._path = os.path.join(folder, FILE_NAME)
+        self._path = os.path.join(folder, _own_name() if is_networked(folder) else FILE_NAME)
         self._capacity = capacity
         self._warned: set[str] = set()
 
@@ -120,6 +121,13 @@ class Store:
             database.executemany("DELETE FROM entries WHERE key = ?", doomed)
             if database.executemany("DELETE FROM uses WHERE key = ?", doomed).rowcount <= 0:
                 return
+
+
+def _own_name() -> str:
+    """SQLite's locks do not hold between machines, so there each has a database to itself."""
+    host = os.uname().nodename
+    plain = "".join([x if x.isalnum() or x in ".-" else "_" for x in host])
+    return FILE_NAME.replace(".", f"-{plain}.")
 
 
 def _checksum(key: bytes, data: bytes) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...instrument.output import divert, send
+from ...instrument.warning_relay import RELAY, WARNING
 from ...ir import Context, Diagnostic
 
 ONCE = "once"
@@ -30,11 +31,13 @@ class Outflow:
         self._seen: set[str] = set()
 
     def __enter__(self) -> Outflow:
+        RELAY.__enter__()
         self._outer = divert(self._take)
         return self
 
     def __exit__(self, *exception: object) -> None:
         divert(self._outer)
+        RELAY.__exit__()
 
     def release(self) -> None:
         held, self._held = self._held or [], None
@@ -45,6 +48,9 @@ class Outflow:
         if self._held is not None:
             self._held.append(event)
         elif isinstance(event, Diagnostic) or event[0] != ONCE:
+            if not isinstance(event, Diagnostic) and event[0] == WARNING:
+                if not RELAY.is_due(event[1], self._seen):
+                    return
             if isinstance(event, Diagnostic) and event.severity == "error":
                 self.errors.append(event)
             own = divert(self._outer)

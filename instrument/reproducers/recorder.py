@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from ...ir import Diagnostic, Location, Operation, PrintOptions, traits
 from ...ir.body import StoredBody, pack_op, unpack_op
-from ...ir.core import children_of, source_of
+from ...ir.core import children_of, guard_of, parent_of, source_of
 from ..anchors import describe_anchor, lineage
 from ..destination import Destination
 from ..hooks import Instrumentation, PassRun, PipelineRun
@@ -129,10 +129,7 @@ class Reproducer(Instrumentation):
                 inner.snapshots[depth] = pack_op(op)
                 return inner
         name = str(run.instance) if run.is_adaptor else run.display_name
-        place = tuple(
-            (children_of(parent).index(each), each.name, each.symbol_name)
-            for parent, each in pairwise(chain)
-        )
+        place = tuple((_position(each), each.name, each.symbol_name) for each in chain[1:])
         snapshots = {} if frame.snapshot is None else {depth: frame.snapshot}
         culprit = f"`{name}` on {describe_anchor(op)}"
         return _Failure(culprit, op.location, str(run.instance), place, snapshots)
@@ -166,6 +163,13 @@ class Reproducer(Instrumentation):
         op.context.emit(
             Diagnostic("error", problem, location, [Diagnostic("note", note, location)])
         )
+
+
+def _position(op: Operation) -> int:
+    """Among the children of its parent. A replacement has that of the anchor that it stands for."""
+    guard, parent = guard_of(op), parent_of(op)
+    siblings = [] if parent is None else children_of(parent)
+    return next(n for n, x in enumerate(siblings) if x is op or (guard and guard_of(x) is guard))
 
 
 def _follow(op: Operation, place: _Place) -> list[Operation] | None:

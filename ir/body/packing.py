@@ -156,9 +156,12 @@ class Packer:
 
     def operation(self, op: Operation) -> None:
         numbers = self._numbers
+        guard = guard_of(op)
+        is_whole = guard is None or self._opened is None or guard.is_visible()
+        if is_whole and guard is not None and guard.stand_in is not None:
+            op = guard.stand_in
         self.ops.append(op)
-        guard = None if self._opened is None else guard_of(op)
-        if guard is None or guard.is_visible():
+        if guard is None or is_whole:
             numbers.append(self._signature(op._signature))
             self._location(op._location, op._place)
         else:  # a sibling of an ancestor, as it was when its adaptor began

@@ -125,6 +125,8 @@ def stand_in_for(new: Operation, old: Operation) -> None:
     _adopt(new, old.context)
     new._block, new._previous, new._next = old._block, old._previous, old._next
     new._order, new._guard = old._order, old._guard
+    if old._guard is not None:
+        old._guard.stand_in = new
 
 
 def take_place_of(new: Operation, old: Operation) -> None:

@@ -38,6 +38,7 @@ class Guard:
         self.location: Location = op._location
         self.place: int = op._place
         self.is_declaration: bool = has_no_blocks(op)
+        self.stand_in: Operation | None = None  # takes the place of the operation at the join
         # The operation whose body this hides, and the thread that hid it.
         self._hidden: Operation | None = None
         self._hider = 0

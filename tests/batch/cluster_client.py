@@ -1,8 +1,10 @@
 """What the cluster tests do as a client. Each function returns what its test looks at."""
 
+import asyncio
 import contextlib
 import io
 import itertools
+import multiprocessing
 import os
 import signal
 import sys
@@ -170,3 +172,39 @@ def local_cluster():
     hosts = {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
     wait_until(lambda: not psutil.pid_exists(pid))
     return pid in [each.pid for each in family[1:]], hosts, psutil.pid_exists(pid)
+
+
+def with_slow_downloads(address):
+    """The result when every download outlasts the coordinator's polling."""
+    with connected(address) as client:
+        gather = client._gather
+
+        async def slowly(*arguments, **options):
+            await asyncio.sleep(cluster._POLL * 1.5)
+            return await gather(*arguments, **options)
+
+        client._gather = slowly
+        result = observe("func.func(cse)", functions(2), scheduler=client)
+    return result == observe("func.func(cse)", functions(2), executor="serial")
+
+
+def error_with_another_python(address):
+    with connected(address) as client:
+        versions = client.get_versions()
+        for each in versions["workers"].values():
+            each["host"]["python"] = "3.7.1.final.0"
+        client.get_versions = lambda: versions
+        client.submit = None  # nothing may be sent
+        return error_of(client)
+
+
+@register_pass
+def use_multiprocessing(op, state):
+    child = multiprocessing.get_context("spawn").Process(target=abs, args=(1,))
+    child.start()
+    child.join()
+    print("child", child.exitcode)
+
+
+def with_a_child_process(address):
+    return observe("func.func(use-multiprocessing)", functions(1), scheduler=address)

@@ -226,3 +226,18 @@ def test_progress_rises_to_one(executor, monkeypatch):
     shares = []
     compile_files("func.func(cse)", "in", executor=executor, progress=shares.append)
     assert shares == sorted(shares) and shares[-1] == 1 and len(set(shares)) >= 35
+
+
+def test_an_output_that_would_not_change_is_left_alone(executor, tmp_path):
+    sources = [tmp_path / f"{number}.mlir" for number in range(2)]
+    stamps = []
+    for sizes in ([1, 2], [1, 3]):
+        for source, size in zip(sources, sizes, strict=True):
+            source.write_text(functions(size))
+        with PassManager.parse("builtin.module(func.func(cse))", executor=executor) as manager:
+            files = manager.compile_files(sources, tmp_path / "out")
+        stamps.append([os.stat(each.output).st_mtime_ns for each in files])
+        for each in files:
+            os.utime(each.output, ns=(0, 0))
+    assert stamps[1][0] == 0 and stamps[1][1] > 0
+    assert sorted(os.listdir(tmp_path / "out")) == ["0.mlir", "1.mlir"]

@@ -175,3 +175,18 @@ def test_a_body_that_keeps_killing_workers_is_named(address, client):
 
 def test_the_local_cluster_stays_on_loopback_and_ends_with_its_manager(client):
     assert client("local_cluster") == (True, {"127.0.0.1"}, False)
+
+
+def test_a_slow_download_is_waited_for(address, client):
+    assert client("with_slow_downloads", address)
+
+
+def test_workers_on_another_python_are_refused_before_anything_is_sent(address, client):
+    ours = "{}.{}".format(*sys.version_info)
+    assert f"has Python 3.7, but this is Python {ours}" in client(
+        "error_with_another_python", address
+    )
+
+
+def test_a_pass_may_start_processes(address, client):
+    assert "child 0" in client("with_a_child_process", address)

@@ -179,3 +179,34 @@ def test_the_folds_of_a_plugin_are_in_the_key_and_stock_ones_do_not_hinder(tmp_p
         result = run([sys.executable, tmp_path / "script.py", *flags], TEXT)
         results.append(("2 hits" in result.stderr, "arith.muli" in result.stdout))
     assert results == [(False, True), (True, True), (False, False)]
+
+
+def test_a_dialect_that_is_declared_from_data_is_keyed_on_its_declarations(tmp_path):
+    (tmp_path / "from_data.py").write_text(
+        "import json, pathlib\nfrom nestpass.ir import Dialect, register_dialect\n"
+        "def declare(text):\n"
+        "    register_dialect(Dialect('acme')).light('op', **json.loads(text))\n"
+        "declare(pathlib.Path(__file__).with_suffix('.json').read_text())\n"
+    )
+    text = 'func.func @f() {\n"acme.op"() : () -> ()\nreturn\n}\n'
+    flags = ["-p", "builtin.module(func.func(cse))", "-v", "--cache-dir", tmp_path]
+    results = []
+    for data in ("{}", "{}", '{"effects": 0}'):
+        (tmp_path / "from_data.json").write_text(data)
+        result = nestpass_opt(*flags, "--load-pass-plugin", tmp_path / "from_data.py", text=text)
+        results.append(("1 hits" in result.stderr, "acme.op" in result.stdout))
+    assert results == [(False, True), (True, True), (False, False)]
+
+
+def test_the_log_says_why_an_anchor_missed(tmp_path):
+    (tmp_path / "reading.py").write_text(
+        "from nestpass.engine import register_pass\n@register_pass\n"
+        "def read(op, state): state.depends_on_file('facts')\n"
+    )
+    flags = ["-p", "builtin.module(func.func(read))", "-v", "--cache-dir=cache"]
+    logs = []
+    for facts in ("old", "new"):
+        (tmp_path / "facts").write_text(facts)
+        logs += [nestpass_opt(*flags, "--load-pass-plugin=reading.py", text=TEXT, cwd=tmp_path)]
+    assert "2 missed: no entry is for this text, pipeline, flags and code" in logs[0].stderr
+    assert "2 missed: an entry is there, but the file 'facts' has changed" in logs[1].stderr

@@ -6,6 +6,7 @@ import os
 import signal
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from cached_runs import LOCATIONS, Cached, observe
@@ -182,3 +183,17 @@ def test_the_files_of_a_batch_use_the_cache(tmp_path, executor):
         files = manager.compile_files(sorted(tmp_path.glob("*.mlir")), tmp_path / "out")
     assert all(each.ok for each in files)
     assert Cached(tmp_path / "cache")(TEXT, CSE, unregistered=False) == (3, 0)
+
+
+@pytest.mark.skipif(not hasattr(os, "uname"), reason="only Linux lists its mounts")
+@pytest.mark.parametrize("kind, files", [("nfs4", 2), ("fuse.sshfs", 2), ("ext4", 1)])
+def test_machines_that_share_a_folder_never_share_a_database(kind, files, tmp_path, monkeypatch):
+    folder, mounts = tmp_path / "far away", tmp_path / "mounts"
+    point = str(folder.resolve()).replace(" ", "\\040")
+    mounts.write_text(f"disk / ext4 rw 0 0\nserver:/x {point} {kind} rw 0 0\n")
+    monkeypatch.setattr("nestpass.engine.cache.sharing._MOUNTS", str(mounts))
+    for host in ("one", "../two"):
+        monkeypatch.setattr(os, "uname", lambda host=host: SimpleNamespace(nodename=host))
+        store.Store(str(folder / "cache"), 1e6).write({b"key": b"entry"}, [])
+        assert store.Store(str(folder / "cache"), 1e6).read([b"key"]) == {b"key": b"entry"}
+    assert len(os.listdir(folder / "cache")) == files

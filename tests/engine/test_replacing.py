@@ -30,7 +30,7 @@ def test_the_replacement_stands_where_the_anchor_did(executor, lazy):
     run_pipeline("func.func(recast{on=f1,f3},cse)", module, executor)
     kinds = ["func.func", "kernels.kernel"] * 2
     assert names(module) == [(kind, f"f{number}") for number, kind in enumerate(kinds)]
-    assert [len(children(each)) for each in children(module)] == [3, 1, 3, 1]
+    assert [len(children(each)) for each in children(module)] == [3, 2, 3, 2]
     assert children(module)[0] is before[0]
     with pytest.raises(StaleHandleError):
         before[1].name  # noqa: B018
@@ -117,6 +117,28 @@ def test_hooks_see_the_replacement_after_the_pass(executor, tmp_path):
     assert "builtin.module(kernels.kernel(misbehave" in (tmp_path / "local.mlir").read_text()
 
 
+def test_a_dump_of_the_whole_module_shows_the_replacements_so_far():
+    dumps, manager = io.StringIO(), PassManager.parse("builtin.module(func.func(recast))")
+    manager.add_instrumentation(IRPrinter(after=True, module_scope=True, file=dumps))
+    manager.run(parse(functions(2)))
+    counts = [each.count('"kernels.kernel"') for each in dumps.getvalue().split("IR Dump")[1:]]
+    assert counts == [1, 2]
+
+
+@register_pass
+def recast_module(op, state):
+    new = Builder(op.context).create("builtin.module", attributes={"sym_name": "new"}, regions=1)
+    state.replace_anchor(new)
+    op.regions[0].blocks[0].move_to_end(new.regions[0])
+
+
+def test_a_nested_pipeline_goes_on_inside_the_replacement(executor):
+    module = parse(f"module {{ module @old {{ {functions(6)} }} }}", lazy=True)
+    run_pipeline("builtin.module(recast-module,func.func(cse,look-around))", module, executor)
+    assert names(module) == [("builtin.module", "new")]
+    assert [len(children(each)) for each in children(children(module)[0])] == [3] * 6
+
+
 def test_a_cancelled_replacement_leaves_no_empty_function(executor):
     module = parse(functions(30))
     with pytest.raises(PassFailure):
@@ -144,7 +166,7 @@ NESTS = [
 ]
 
 
-@pytest.mark.parametrize("nests", itertools.permutations(NESTS, 3))
+@pytest.mark.parametrize("nests", list(itertools.permutations(NESTS, 3)))
 def test_merging_never_changes_a_result(nests, executor):
     apart = compiled(",pause,".join(nests), functions(3), "serial")
     assert compiled(",".join(nests), functions(3), executor, jobs=2) == apart

@@ -5,7 +5,7 @@ import os
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
-import probes  # noqa: F401
+import probes
 import pytest
 from support import children, functions, parse, run, run_pipeline
 
@@ -39,7 +39,7 @@ def test_it_gives_the_serial_result_and_stays_open(pool, capsys, tmp_path):
 
 
 def test_a_broken_pool_fails_the_run():
-    with process_pool() as pool, pytest.raises(PassFailure, match="lost its pool.*BrokenProcess"):
+    with process_pool() as pool, pytest.raises(PassFailure, match=r"lost its pool.*BrokenProcess"):
         run_pipeline("func.func(misbehave{how=exit on=f2})", parse(functions(4)), pool)
 
 
@@ -53,7 +53,7 @@ def test_a_pool_that_is_shut_down_fails_the_run():
 def test_it_cannot_time_tasks_out():
     with ThreadPoolExecutor() as pool, pytest.raises(ValueError, match="cannot be stopped"):
         PassManager(executor=pool, task_timeout=1)
-    with pytest.raises(ValueError, match="or a concurrent.futures.Executor"):
+    with pytest.raises(ValueError, match=r"or a concurrent.futures.Executor"):
         PassManager(executor=ThreadPoolExecutor)
 
 

@@ -208,4 +208,9 @@ def test_start_up_imports_no_stock_instrumentation():
         "import sys, nestpass.cli.command; print(*[x for x in sys.modules if '.instrument.' in x])"
     )
     loaded = run([NESTPASS_OPT[0], "-c", script]).stdout.split()
-    assert {name.rpartition(".")[2] for name in loaded} == {"actions", "hooks", "output"}
+    assert {name.rpartition(".")[2] for name in loaded} == {
+        "actions",
+        "hooks",
+        "output",
+        "warning_relay",
+    }

@@ -18,7 +18,9 @@ from nestpass.ir import (
 )
 
 KERNELS = Dialect("kernels")
-KERNELS.op("kernel", regions={"body": constraints.ANY_REGION}, traits=[traits.ISOLATED, traits.SYMBOL])
+KERNELS.op(
+    "kernel", regions={"body": constraints.ANY_REGION}, traits=[traits.ISOLATED, traits.SYMBOL]
+)
 KERNELS.op("done", traits=[traits.TERMINATOR])
 
 
