@@ -159,7 +159,11 @@ else:
     setup(
         packages=["nestpass", *(".".join(("nestpass", *path.parent.parts)) for path in inits)],
         package_dir={"nestpass": "package"} | {f"nestpass.{name}": name for name in FOLDERS},
-        package_data={"nestpass": ["py.typed"], "nestpass.ir.dialects": ["tables/*.json"]},
+        package_data={
+            "nestpass": ["py.typed"],
+            "nestpass.ir.dialects": ["tables/*.json"],
+            "nestpass.ir.ops": ["*.pyi"],
+        },
         distclass=MaybeCompiled,
         cmdclass={"build_ext": Compile},
     )

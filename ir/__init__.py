@@ -82,9 +82,12 @@ from .text.printer import Printer
 from .traits import Effect, Trait
 
 if TYPE_CHECKING:
+    from . import ops
     from .declare import parameters
     from .declare.enums import Enum
     from .tablegen.loading import load_dialect
+    from .transforms.loops import tile_loops, unroll_loop
+    from .transforms.outlining import outline_region
 
 wiring.connect()
 
@@ -175,15 +178,23 @@ __all__ = [
     "erase_blocks",
     "is_internal_symbol",
     "load_dialect",
+    "ops",
+    "outline_region",
     "parameters",
     "register_dialect",
     "replace_all_uses",
     "symbol_uses",
+    "tile_loops",
     "traits",
+    "unroll_loop",
 ]
 
 # These are imported on first use, as many runs need none. Each is a module, or a name in one.
 _HOMES = {
+    "ops": ".ops",
+    "outline_region": ".transforms.outlining",
+    "tile_loops": ".transforms.loops",
+    "unroll_loop": ".transforms.loops",
     "Enum": ".declare.enums",
     "load_dialect": ".tablegen.loading",
     "parameters": ".declare.parameters",

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ...ir.attributes.base import Type
 from ...ir.builder import Builder
 from ...ir.core import (
+    BlockArgument,
     Operation,
     Value,
     add_user,
@@ -81,6 +82,8 @@ class Bridges:
             if value._use_count and block is not None:
                 before = block._first if definer is None else definer._next
                 cast = make_cast((), (value._type,), near, block, before)
+                if isinstance(value, BlockArgument):
+                    cast._location, cast._place = value._location, value._place
                 self._casts.append(cast)
                 self._is_to_target[cast] = False
                 moves[value] = cast._results[0]

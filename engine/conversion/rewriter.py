@@ -226,10 +226,11 @@ class ConversionRewriter(Rewriter):
             found = table.lookup(symbol)
         return found
 
-    def declare(self, symbol: Operation) -> None:
-        """Move a finished symbol, such as a runtime function, to the end of the nearest table.
+    def declare(self, symbol: Operation, *, at_start: bool = False) -> None:
+        """Move a finished symbol, such as a runtime function, to the nearest symbol table.
 
-        It is dropped if the table has its name already. It is not converted.
+        It goes to the end, unless `at_start`. It is not converted, and it is dropped if the table
+        has its name already.
         """
         name = symbol.symbol_name
         if name is None:
@@ -253,7 +254,9 @@ class ConversionRewriter(Rewriter):
                 raise IRError(f"conflicting declarations of symbol '{name}': {describe(known)}")
             symbol.erase()
         elif state is not None and is_beside:
-            state.declare(symbol)
+            state.declare(symbol, at_start=at_start)
+        elif at_start:
+            Builder.at_start(holder.regions[0].blocks[0]).insert(symbol)
         else:
             append_symbol(holder, symbol)
 
@@ -266,7 +269,7 @@ class ConversionRewriter(Rewriter):
             refuse(op, "is the root of the conversion: only a pass's `state` can replace it")
         if not isinstance(replacement, Operation):
             refuse(op, "is the anchor of the pass, which only an operation can replace")
-        state.replace_anchor(replacement)  # type: ignore[attr-defined,unused-ignore]
+        state.replace_anchor(replacement)
         self._root = self._matched = self._site = replacement
         self._edits += 1
 

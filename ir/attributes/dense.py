@@ -114,7 +114,8 @@ class DenseElementsAttr(ElementsAttr):
         scalar = scalar_type(type.element_type)
         scalars: list[int] = []
         width = 1 if scalar is type.element_type else 2
-        for each in elements:
+        given: Iterable[Any] = elements  # NumPy's numbers are of none of those classes
+        for each in given:
             if isinstance(each, complex) and width == 2:
                 scalars += [_scalar(each.real, scalar, type), _scalar(each.imag, scalar, type)]
             else:

@@ -211,6 +211,32 @@ class OpState:
         return regions
 
 
+def inferred_types(
+    definition: OpDefinition,
+    types: dict[str, list[Type]],
+    attributes: dict[str, Attribute],
+    name: str,
+    count: int,
+) -> list[Type] | None:
+    """The types of `count` operands of one name, if they follow from what is known of the rest."""
+    return _knowing(definition, types, attributes)._infer(name, count, [])
+
+
+def inferred_results(
+    definition: OpDefinition, types: dict[str, list[Type]], attributes: dict[str, Attribute]
+) -> list[Type]:
+    """The types of all results. The sizes of their groups go to `attributes`, if they must."""
+    return _knowing(definition, types, attributes)._result_types()
+
+
+def _knowing(
+    definition: OpDefinition, types: dict[str, list[Type]], attributes: dict[str, Attribute]
+) -> OpState:
+    state = OpState(definition, 0)
+    state.types, state.attributes = types, attributes
+    return state
+
+
 def _sizes(groups: Sequence[Sequence[object]]) -> DenseArrayAttr:
     return DenseArrayAttr.get([len(each) for each in groups], I32)
 

@@ -135,4 +135,5 @@ class Emitter:
     def declare(self, name: str, attributes: Mapping[str, object]) -> None:
         rewriter = self.builder
         assert isinstance(rewriter, ConversionRewriter)
-        rewriter.declare(Builder(rewriter.context).create(name, (), (), attributes, regions=1))
+        symbol = Builder(rewriter.context).create(name, (), (), attributes, regions=1)
+        rewriter.declare(symbol, at_start=True)

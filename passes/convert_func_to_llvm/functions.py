@@ -35,7 +35,7 @@ def is_variadic(function: Operation) -> bool:
     """Whether a function, converted or not, takes more arguments than it names."""
     mark, type = function.get_attribute("func.varargs"), function.get_attribute("function_type")
     if isinstance(type, DialectType):
-        return str(type).endswith("...)>")
+        return bool(type.parameters["varArg"])
     return isinstance(mark, IntegerAttr) and bool(mark.value)
 
 

@@ -1,0 +1,1 @@
+"""Utilities that restructure code: outlining a region, and unrolling and tiling loops."""
