@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from .core import children_of, visible_signature
+from .attributes.types import MemRefType
+from .core import children_of, own_effects, visible_signature
 from .declare.definition import split_groups
-from .traits import RECURSIVE_EFFECTS, Effect
+from .traits import BUFFER_EFFECTS, RECURSIVE_EFFECTS, Effect
 
 if TYPE_CHECKING:
     from .attributes.base import Attribute
@@ -62,11 +63,13 @@ def _own_effects(op: Operation) -> list[tuple[Value | None, int]]:
     signature = visible_signature(op)
     definition = signature.kind.definition
     declared = None if definition is None else definition.effects
-    if definition is None or not isinstance(declared, EffectsOn):
-        return [(None, signature.effects)]
+    if definition is None or not isinstance(declared, EffectsOn) or not own_effects(op):
+        return [(None, own_effects(op))]
     found: list[tuple[Value | None, int]] = [(None, declared._on_others(signature.entries))]
     for name, bits in declared.named.items():
         values = _result_group(op, name) if name in definition.results else op.operand_group(name)
+        if op.has_trait(BUFFER_EFFECTS):
+            values = tuple([each for each in values if isinstance(each.type, MemRefType)])
         found += [(value, bits) for value in values]
     return found
 

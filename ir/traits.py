@@ -57,6 +57,7 @@ IS_RECURSIVELY_SPECULATABLE: Final = 1 << 13
 HAS_SAME_TYPE: Final = 1 << 14
 IS_ELEMENTWISE: Final = 1 << 15
 IS_UNREGISTERED: Final = 1 << 16
+HAS_BUFFER_EFFECTS: Final = 1 << 17
 
 
 def bits_of(trait: Trait) -> int:
@@ -86,10 +87,12 @@ RECURSIVE_EFFECTS: Final = _stock("RecursiveMemoryEffects", HAS_RECURSIVE_EFFECT
 RECURSIVELY_SPECULATABLE: Final = _stock("RecursivelySpeculatable", IS_RECURSIVELY_SPECULATABLE)
 SAME_TYPE: Final = _stock("SameOperandsAndResultType", HAS_SAME_TYPE)
 ELEMENTWISE: Final = _stock("Elementwise", IS_ELEMENTWISE)
+BUFFER_EFFECTS: Final = _stock("EffectsOnBuffersOnly", HAS_BUFFER_EFFECTS)
 ALLOCATION_SCOPE: Final = Trait("AutomaticAllocationScope")
 
 __all__ = [
     "ALLOCATION_SCOPE",
+    "BUFFER_EFFECTS",
     "COMMUTATIVE",
     "CONSTANT",
     "ELEMENTWISE",

@@ -17,6 +17,7 @@ from ...ir.core import (
     children_of,
     destroy,
     destroy_block,
+    own_effects,
     parent_of,
     unlink_block,
     unlink_op,
@@ -59,12 +60,12 @@ class Effects:
     def _lasting(self, op: Operation) -> Operation | None:
         """An operation with a lasting effect: `op`, or one that it runs."""
         signature = op._signature
-        if signature.effects & _LASTING:
+        if signature.effects & _LASTING and own_effects(op):
             return op
         if not signature.bits & HAS_RECURSIVE_EFFECTS:
             return None
         witness = self._witnesses.get(op)
-        if witness is not None and witness._signature.effects & _LASTING:
+        if witness is not None and own_effects(witness) & _LASTING:
             if op.is_ancestor_of(witness):
                 return witness
         for inner in reversed(children_of(op)):

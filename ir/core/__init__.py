@@ -67,7 +67,7 @@ from .links import (
     unlink_block,
     unlink_op,
 )
-from .operations import Operation
+from .operations import Operation, own_effects
 from .replacing import replace_all_uses
 from .values import BlockArgument, Value, check_usable, home_of
 
@@ -126,6 +126,7 @@ __all__ = [
     "open_regions",
     "ops_in",
     "order_of",
+    "own_effects",
     "owner_of",
     "parent_of",
     "prints_op_on_diagnostic",

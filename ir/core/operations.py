@@ -9,8 +9,17 @@ from ..attributes.base import Attribute, require
 from ..attributes.builtin import DictAttr, StringAttr, SymbolRefAttr, to_attribute
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location, UnknownLocation, located
+from ..attributes.types import MemRefType
 from ..declare.definition import SEGMENTS, split_groups
-from ..traits import HAS_RECURSIVE_EFFECTS, IS_TERMINATOR, IS_UNREGISTERED, Effect, Trait, bits_of
+from ..traits import (
+    HAS_BUFFER_EFFECTS,
+    HAS_RECURSIVE_EFFECTS,
+    IS_TERMINATOR,
+    IS_UNREGISTERED,
+    Effect,
+    Trait,
+    bits_of,
+)
 from .attribute_view import AttributeView
 from .blocks import Block, Region
 from .checks import (
@@ -155,12 +164,12 @@ class Operation:
     @property
     def effects(self) -> int:
         """The `Effect` bits of running this operation, nested operations included."""
-        effects = visible_signature(self).effects
+        effects = own_effects(self)
         if self._signature.bits & HAS_RECURSIVE_EFFECTS:
             pending = children_of(self)
             while pending:
                 inner = pending.pop()
-                effects |= visible_signature(inner).effects
+                effects |= own_effects(inner)
                 if inner._signature.bits & HAS_RECURSIVE_EFFECTS:
                     pending.extend(children_of(inner))
         return effects
@@ -442,3 +451,12 @@ class Operation:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"{describe(self)} cannot be pickled; send its text instead")
+
+
+def own_effects(op: Operation) -> int:
+    """The `Effect` bits of an operation, without those of what it holds."""
+    signature = visible_signature(op)
+    if signature.bits & HAS_BUFFER_EFFECTS:
+        if not any(isinstance(value._type, MemRefType) for value in op._operands):
+            return Effect.NONE
+    return signature.effects

@@ -13,7 +13,7 @@ from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, T
 from .constraints import ANY_REGION, Constraint, defaulted, dense_array_attr, optional
 
 if TYPE_CHECKING:
-    from ..core import Operation
+    from ..core import Operation, Region
     from ..symbols import SymbolTable
     from ..text.op_state import OpState
     from ..text.parser import Parser
@@ -98,6 +98,7 @@ class OpDefinition:
             text may depend only on the operation's own attributes, types and value names.
         result_names: the name to print for each result, or `""`; or a function that gives them
             from attributes and types.
+        argument_names: gives the name to print for each argument of a region's entry block.
         verify_types: checks that read only attributes and the types of operands and results.
             It runs once for each combination of them.
         verify: other checks, before the regions are verified.
@@ -128,6 +129,7 @@ class OpDefinition:
         parse: Callable[[Parser, OpState], None] | None = None,
         print: Callable[[Printer, Operation], None] | None = None,
         result_names: Sequence[str] | Callable[[Operation], Sequence[str]] = (),
+        argument_names: Callable[[Region], Sequence[str]] | None = None,
         verify_types: Callable[[Operation], None] | None = None,
         verify: Callable[[Operation], None] | None = None,
         verify_regions: Callable[[Operation], None] | None = None,
@@ -168,6 +170,7 @@ class OpDefinition:
         self.result_names: Callable[[Operation], Sequence[str]] | None = None
         if result_names:
             self.result_names = result_names if callable(result_names) else _always(result_names)
+        self.argument_names = argument_names
         self.verify_types = verify_types
         self.verify = verify
         self.verify_regions = verify_regions

@@ -144,7 +144,7 @@ class Pool:
             if not base["storeInCustomAttribute"]:
                 return {"implied": f"i{base['enum']['bitwidth']}", "syntax": syntax}
         elif base.name == "UnitProp":
-            return {"test": ["is", SELF, "unit"]}
+            return {"test": ["is", SELF, "unit", "bool-attribute"]}
         elif storage == "bool":
             return {"test": ["is", SELF, "bool-attribute"], "implied": "i1"}
         elif storage == "std::string":

@@ -105,7 +105,9 @@ class _Operation:
     def _attribute_options(self, name: str, record: Record) -> Entry:
         options: Entry = {"property": True} if record.is_a("Property") else {}
         stack = layers(record)
-        is_flag = stack[-1].name in ("UnitAttr", "UnitProp")
+        if stack[-1].name == "UnitProp":  # generic form has `false` where it is not set
+            return options | {"default": "false"}
+        is_flag = stack[-1].name == "UnitAttr"
         is_optional = record["isOptional"] or any(each.is_a("OptionalProp") for each in stack)
         if is_flag or is_optional or record["defaultValue"]:
             options["count"] = "optional"

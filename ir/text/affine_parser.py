@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ..attributes.affine import AffineExpr, AffineMapAttr, IntegerSetAttr
 from .scanner import Scanner, is_digit, is_letter
 
 
 class AffineParser:
-    """Reads one `(dims)[symbols] -> (...)` or `(dims)[symbols] : (...)`."""
+    """Reads one `(dims)[symbols] -> (...)` or `(dims)[symbols] : (...)`.
 
-    def __init__(self, scanner: Scanner) -> None:
+    With `value` it reads expressions of `%i` and `symbol(%n)` instead. That function takes the
+    operand, is told whether it is a symbol, and returns what stands for it.
+    """
+
+    def __init__(self, scanner: Scanner, value: Callable[[bool], AffineExpr] | None = None) -> None:
         self._scanner = scanner
+        self._value = value
         self._names: dict[str, AffineExpr] = {}
+        self._dims = self._symbols = 0
+        if value is not None:
+            return
         self._dims = len(scanner.enclosed("(", self._dimension, ")"))
         self._symbols = len(scanner.enclosed("[", self._symbol, "]")) if scanner.at("[") else 0
+
+    def expression(self) -> AffineExpr:
+        return self._sum()
 
     def map(self) -> AffineMapAttr:
         self._scanner.expect("->")
@@ -94,6 +107,12 @@ class AffineParser:
             expr = AffineExpr.constant(scanner.integer("affine expression"))
             if expr.value >> 63:
                 scanner.fail("constant too large for index", start)
+        elif self._value is not None and char == 37:  # %
+            expr = self._value(False)
+        elif self._value is not None and scanner.accept("symbol"):
+            scanner.expect("(")
+            expr = self._value(True)
+            scanner.expect(")")
         elif is_letter(char):
             found = self._names.get(scanner._word())
             expr = found or scanner.fail("use of undeclared identifier", start)

@@ -13,6 +13,7 @@ from ..core import (
     Value,
     blocks_in,
     open_regions,
+    owner_of,
     refuse,
 )
 from ..core.signature import Signature
@@ -109,8 +110,13 @@ class Numbering:
         self._used.difference_update(claimed)
 
     def _name_block(self, block: Block, claimed: list[str], holders: list[Operation]) -> None:
-        for argument in block._arguments:
-            self.values[argument] = self._argument(argument, block._previous is None, claimed)
+        is_entry = block._previous is None
+        hints = _argument_hints(block) if is_entry and not self._generic else []
+        for index, argument in enumerate(block._arguments):
+            if index < len(hints) and hints[index]:
+                self.values[argument] = self._claim(sanitize(hints[index]), claimed)
+            else:
+                self.values[argument] = self._argument(argument, is_entry, claimed)
         op = block._first
         while op is not None:
             self._name_operation(op, claimed)
@@ -165,3 +171,11 @@ class Numbering:
             for offset in range(size):
                 self.values[results[start + offset]] = name if size == 1 else f"{name}#{offset}"
         self.groups[op] = ", ".join(heads)
+
+
+def _argument_hints(entry: Block) -> list[str]:
+    region, holder = entry._region, owner_of(entry)
+    definition = None if holder is None else holder._signature.kind.definition
+    if region is None or definition is None or definition.argument_names is None:
+        return []
+    return list(definition.argument_names(region))

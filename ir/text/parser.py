@@ -133,11 +133,30 @@ class Parser(AttributeParser):
             self._terminate(region, op_kind(self.context, definition.terminator), state._place)
         return region._first is not None
 
-    def _terminate(self, region: Region, kind: OpKind, place: int) -> None:
+    def wrapping_region(self, state: OpState, name: str) -> None:
+        """Take a region whose implied terminator passes on the results of its last operation."""
+        if not self.region(state, name, terminate=False):
+            link_block(state._regions[name][-1], Block(), None)
+        region, kind = state._regions[name][-1], op_kind(self.context, state._definition.terminator)
+        last = cast(Block, region._last)._last
+        self._terminate(region, kind, state._place, () if last is None else last._results)
+
+    def implicit_block(self, state: OpState, name: str, types: Sequence[Type]) -> Block:
+        """Give the region declared as `name` a block that the text implies, to build in."""
+        region, block, location = Region(None), Block(), self._source.location
+        state._regions.setdefault(name, []).append(region)
+        link_block(region, block, None)
+        made = [BlockArgument(x, block, i, location, state._place) for i, x in enumerate(types)]
+        block._arguments = tuple(made)
+        return block
+
+    def _terminate(
+        self, region: Region, kind: OpKind, place: int, values: tuple[Value, ...] = ()
+    ) -> None:
         block = cast(Block, region._last)
         if block._last is not None and block._last._signature.bits & IS_TERMINATOR:
             return
-        op = Operation(kind.signature(EMPTY, EMPTY, ()), (), self._source.location, place)
+        op = Operation(kind.signature(EMPTY, EMPTY, ()), values, self._source.location, place)
         if kind.definition is not None:
             add_regions(op, sum([not x.is_variadic for x in kind.definition.regions.values()]))
             for inner in op._regions:

@@ -121,6 +121,15 @@ class Printer:
     def newline(self) -> None:
         self._out.append("\n" + self._indent)
 
+    def indent(self, levels: int) -> None:
+        """Move where later lines start: to the right, or back with a negative number."""
+        width = len(self._indent) + 2 * levels
+        self._indent = self._indent.ljust(width)[:width]
+
+    def operation(self, op: Operation) -> None:
+        """Write an operation of a region in place: without its results and its location."""
+        self._name_and_rest(op)
+
     def value(self, value: Value) -> str:
         return self._names.get(value, _UNKNOWN_VALUE)
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ...text.parser import Parser
     from ...text.printer import Printer
 
-_KINDS = """
+ATOMIC_KINDS = """
     addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori
 """.split()
 
@@ -74,7 +74,7 @@ def _verify_atomic(op: Operation) -> None:
     rank, count = _rank_and_indices(op)
     if rank != count:
         raise Invalid("expects the number of subscripts to be equal to memref rank")
-    kind = _KINDS[cast(IntegerAttr, op.get_attribute("kind")).value]
+    kind = ATOMIC_KINDS[cast(IntegerAttr, op.get_attribute("kind")).value]
     if kind != "assign" and kind.endswith("f") != isinstance(op.result.type, FloatType):
         wanted = "a floating-point" if kind.endswith("f") else "an integer"
         raise Invalid(f"with kind '{kind}' expects {wanted} type")
@@ -216,7 +216,7 @@ def declare(memref: Dialect) -> None:
         "atomic_rmw",
         operands={"value": number, "memref": numbers, "indices": INDICES},
         results={"result": number},
-        attributes={"kind": enum_attr(_KINDS)},
+        attributes={"kind": enum_attr(ATOMIC_KINDS)},
         types=[
             SameType("value", "result"),
             _element_of("value", "value type matches element type of memref"),

@@ -209,8 +209,8 @@ def _verify_forall(op: Operation) -> None:
 
 
 def _verify_in_parallel(op: Operation) -> None:
-    # The operations that belong here are all of dialects that are not declared.
-    if any(inner.is_registered for inner in body_of(op).operations):
+    combining = traits.Trait("ParallelCombiningOpInterface")
+    if any(x.is_registered and not x.has_trait(combining) for x in body_of(op).operations):
         raise Invalid("expected only ParallelCombiningOpInterface ops")
 
 
