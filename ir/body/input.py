@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..core import STALE, Operation, children_of, destroy, source_of, take_blocks
+from ..core import STALE, Operation, children_of, depth_of, destroy, source_of, take_blocks
 from ..core.context import Context, remember_source
 from ..core.stored import StoredBody, Summary, replace_body, stored_body
 from ..errors import ParseError
@@ -51,14 +51,14 @@ class TextBody(StoredBody):
         """Whether a run must still check it before it gives any output."""
         return self.summary is None and not self.is_vouched_for
 
-    def read(self, op: Operation, verifier: Verifier) -> list[str]:
+    def read(self, op: Operation, verifier: Verifier, depth: int) -> list[str]:
         """Parse it into `op` and verify it; return the aliases that this was the first to parse."""
-        parsed, aliases = read_span(op, self.span)
+        parsed, aliases = read_span(op.context, self.span, depth)
         replace_body(op, None)
         for index, region in enumerate(parsed._regions):
             take_blocks(op._regions[index], region)
         destroy(parsed, STALE)
-        if not verifier.verify(op):
+        if not verifier.verify(op, None, depth):
             replace_body(op, self)
             raise parse_error(op.context, self.span.source, verifier.diagnostics)
         return aliases
@@ -69,7 +69,7 @@ class TextBody(StoredBody):
         verifier = Verifier(context)
         with HEADROOM:
             try:
-                self.read(op, verifier)
+                self.read(op, verifier, depth_of(op))
             except ParseError as seen:
                 raise input_error(context, source, seen) from None
             if peers is None or not self.is_unread():

@@ -11,12 +11,12 @@ from ..core import (
     Operation,
     blocks_in,
     check_live,
+    depth_of,
     describe,
     destroy,
     guard_of,
     has_no_blocks,
     open_regions,
-    parent_of,
     refuse,
     set_guard,
     set_tag,
@@ -54,6 +54,16 @@ class Findings:
         return Findings, (self.summaries, self.aliases)
 
 
+class _Unread:
+    """A body that was unchecked input when a task began, `depth` levels below that task's."""
+
+    def __init__(self, op: Operation, text: TextBody, depth: int, is_reached: bool) -> None:
+        self.op = op
+        self.text = text
+        self.depth = depth
+        self.is_reached = is_reached  # by adaptors, which go down only through symbol tables
+
+
 class Body:
     """Knows the form of one body, and whether it is verified and unchanged since.
 
@@ -67,29 +77,30 @@ class Body:
         self.size = 0
         self.live_size = 0
         self._stored = stored_body(op)
-        self._unread: list[tuple[Operation, TextBody]] = []
+        self._unread: list[_Unread] = []
         self._replacements: list[Operation] = []
         self._summary: Summary | None = None
         self._edits = 0
         self._survey()
 
     def _survey(self) -> None:
-        pending = [self.op]
+        pending = [(self.op, 0, True)]
         while pending:
-            holder = pending.pop()
+            holder, depth, is_reached = pending.pop()
             stored = stored_body(holder)
             if stored is not None:
                 self.size += stored.size
                 if stored.summary is None and isinstance(stored, TextBody):
-                    self._unread.append((holder, stored))
+                    self._unread.append(_Unread(holder, stored, depth, is_reached and depth > 0))
                 continue
+            is_reached = is_reached and holder._signature.bits & IS_SYMBOL_TABLE != 0
             for region in holder._regions:
                 for block in blocks_in(region):
                     inner = block._first
                     while inner is not None:
                         self.live_size += CHARACTERS_PER_OP
                         if inner._regions:
-                            pending.append(inner)
+                            pending.append((inner, depth + 1, is_reached))
                         inner = inner._next
         self.size += self.live_size + CHARACTERS_PER_OP
 
@@ -124,8 +135,8 @@ class Body:
     @property
     def has_unread(self) -> bool:
         """Whether it is, or holds, input that nobody has checked yet."""
-        for holder, text in self._unread:
-            if text.is_unread() and stored_body(holder) is text:
+        for each in self._unread:
+            if each.text.is_unread() and stored_body(each.op) is each.text:
                 return True
         return False
 
@@ -150,9 +161,11 @@ class Body:
     def open(self, verifier: Verifier, findings: Findings) -> None:
         """Make it objects, and check the input in it. Raises `ParseError`."""
         op = self.op
-        for holder, text in self._unread:
+        depth = depth_of(op)
+        for each in self._unread:
+            holder, text = each.op, each.text
             if stored_body(holder) is text:
-                findings.aliases.extend(text.read(holder, verifier))
+                findings.aliases.extend(text.read(holder, verifier, depth + each.depth))
             else:  # a hook or a message has read it since, but the join still needs its summary
                 verifier.verify(holder)
             findings.summaries[text.span.start] = verifier.summary()
@@ -163,25 +176,23 @@ class Body:
                 self.mark_valid(summary)
         elif self._unread:  # a symbol table, whose rules span the bodies just read
             if not verifier.verify(op):
-                raise parse_error(op.context, self._unread[0][1].span.source, verifier.diagnostics)
+                raise parse_error(
+                    op.context, self._unread[0].text.span.source, verifier.diagnostics
+                )
             self.mark_valid(verifier.summary())
 
     def open_unreachable(self) -> Source | None:
         """Read the input that no adaptor would reach; return the source that is left to check."""
-        op, source = self.op, source_of(self.op)
+        source = source_of(self.op)
         if source is not None and not source.unchecked_aliases:
             source = None
-        for holder, text in self._unread:
-            if not text.is_unread():
+        for each in self._unread:
+            if not each.text.is_unread():
                 continue
-            above = parent_of(holder)
-            while above is not None and above is not op and above._signature.bits & IS_SYMBOL_TABLE:
-                above = parent_of(above)
-            is_reached = above is op and op._signature.bits & IS_SYMBOL_TABLE != 0
-            if is_reached and (source is None or source is text.span.source):
-                source = text.span.source
+            if each.is_reached and (source is None or source is each.text.span.source):
+                source = each.text.span.source
             else:
-                open_regions(holder)
+                open_regions(each.op)
         return source
 
     def close_again(self) -> None:
@@ -308,8 +319,9 @@ def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> 
     for body, findings in results:
         if not body._unread:
             continue
-        source = body._unread[0][1].span.source
-        for _, text in body._unread:
+        source = body._unread[0].text.span.source
+        for each in body._unread:
+            text = each.text
             summary = findings.summaries.get(text.span.start)
             if summary is not None:
                 text.summary = summary

@@ -11,7 +11,6 @@ from ..core import (
     Block,
     Operation,
     add_regions,
-    depth_of,
     link_block,
     op_kind,
     open_regions,
@@ -149,15 +148,15 @@ def _body_parser(context: Context, source: Source, aliases: int) -> Parser:
     return Parser(context, source, memos[key])
 
 
-def read_span(op: Operation, span: Span) -> tuple[Operation, list[str]]:
-    """Parse the skipped `op` again, whole. Also return the aliases that this first parsed."""
-    parser = _body_parser(op.context, span.source, span.aliases)
+def read_span(context: Context, span: Span, depth: int) -> tuple[Operation, list[str]]:
+    """Parse a skipped operation inside `depth` others. Also list the aliases first parsed."""
+    parser = _body_parser(context, span.source, span.aliases)
     parser._position = parser._counted = span.start
     parser._end = span.end
     parser._line = span.place >> 32
     parser._line_start = span.start - (span.place & 0xFFFFFFFF) + 1
     parser._default_dialect = span.default_dialect
-    parser._depth = max(depth_of(op) - 1, 0)  # the outermost module may be implicit
+    parser._depth = max(depth - 1, 0)  # the outermost module may be implicit
     parsed = parser._operation()
     if parser._peek() != END:
         parser.fail("expected the end of the operation")

@@ -146,18 +146,23 @@ class Verifier:
         self._scope: Operation | None = None
         self._undominated: dict[Operation, int] = {}
         self._escaped: list[Operation] = []
+        # For each region of the scope that the walk is below: the operation that it went down by.
+        self._path: dict[Region, Operation] = {}
         self._depth = 0
         self._trusted: dict[Operation, Summary] = {}
         self._uniform = False
 
-    def verify(self, op: Operation, trusted: dict[Operation, Summary] | None = None) -> bool:
+    def verify(
+        self, op: Operation, trusted: dict[Operation, Summary] | None = None, depth: int = -1
+    ) -> bool:
         """Verify all but the `trusted` operations, for which their summaries stand.
 
         With `trusted`, even empty, errors about symbols read the same whether bodies are closed or
-        not, and so on every executor.
+        not, and so on every executor. A caller that knows `depth_of(op)` can save that climb.
         """
         self.diagnostics = []
-        self._uses, self._dominance, self._depth = _Uses(), Dominance(op), depth_of(op)
+        self._uses, self._dominance = _Uses(), Dominance(op)
+        self._depth = depth_of(op) if depth < 0 else depth
         self._root, self._trusted, self._uniform = op, trusted or {}, trusted is not None
         valid = self._verify_scope(op)
         self._dominance = self._root = None
@@ -195,7 +200,8 @@ class Verifier:
         return True
 
     def _verify_scope(self, op: Operation) -> bool:
-        outer, depth = self._scope, self._depth
+        outer, depth, path = self._scope, self._depth, self._path
+        self._path = {}
         undominated, escaped = self._undominated, self._escaped
         self._scope, self._undominated, self._escaped = op, {}, []
         try:
@@ -210,7 +216,7 @@ class Verifier:
             pass
         finally:
             self._scope, self._undominated, self._escaped = outer, undominated, escaped
-            self._depth = depth
+            self._depth, self._path = depth, path
         return False
 
     def _report(self, fault: Invalid, default: Operation, header_only: bool = False) -> None:
@@ -301,6 +307,9 @@ class Verifier:
         if bits & IS_SYMBOL_TABLE:
             self._uses = _Uses()
         isolated: list[Operation] = []
+        around = None if op is self._scope or op._block is None else op._block._region
+        if around is not None:
+            self._path[around] = op
         try:
             for region in op._regions:
                 entry = region._first
@@ -319,6 +328,8 @@ class Verifier:
                 self._verify_symbol_table(op)
         finally:
             self._uses = outer
+        if around is not None:
+            del self._path[around]
         self._depth -= 1
 
     def _verify_block(
@@ -364,8 +375,8 @@ class Verifier:
         if home is None or home._region is None:
             problem = f"operand #{index} is a value that was erased or is in no block"
             raise Invalid(problem, op=user)
-        op: Operation | None = user
-        block = user._block
+        op: Operation | None = self._path.get(home._region, user)
+        block = None if op is None else op._block
         while block is not None and block._region is not home._region:
             op = owner_of(block)
             if op is self._scope and op is not None and op._signature.bits & IS_ISOLATED:

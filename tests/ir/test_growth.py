@@ -1,10 +1,12 @@
 """Reading, verifying, printing and diagnostics cost in proportion to their input."""
 
+import io
 import tracemalloc
 
 import pytest
 from support import children, collect_diagnostics, count_steps, parse
 
+from nestpass.engine import PassManager
 from nestpass.ir import Builder, ParseError, StringAttr
 
 
@@ -32,14 +34,29 @@ def module_level(n):
     return listed('%v{0} = "t.make"() : () -> i32', n, "\n")
 
 
+def nested_loops(n):
+    loops = listed("scf.for %i{0} = %a to %a step %a {{", n, "\n")
+    return f"func.func @f(%a: index) {{\n{loops}{'}' * n}\nreturn }}"
+
+
+def nested_modules(n):
+    return listed("module {{ func.func @f{0}() {{ return }}", n, "\n") + "}" * n
+
+
 def growth(work):
     work(3)()  # imports
     return count_steps(work(200)) / max(count_steps(work(50)), 1)
 
 
-@pytest.mark.parametrize("shape", [chain, blocks, switch, module_level])
+@pytest.mark.parametrize(
+    "shape", [chain, blocks, switch, module_level, nested_loops, nested_modules]
+)
 def test_reading_and_printing(shape):
-    assert growth(lambda n: lambda: str(parse(shape(n)))) < 4.5
+    def work(n):
+        manager = PassManager(executor="serial")
+        return lambda: manager.compile(parse(shape(n), lazy=True), io.StringIO())
+
+    assert growth(work) < 4.5
 
 
 @pytest.mark.parametrize("shape", [chain, blocks, module_level])
