@@ -6,13 +6,11 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from .attributes.types import MemRefType
-from .core import children_of, own_effects, visible_signature
-from .declare.definition import split_groups
+from .core import Operation, Value, children_of, own_effects, visible_signature
 from .traits import BUFFER_EFFECTS, RECURSIVE_EFFECTS, Effect
 
 if TYPE_CHECKING:
     from .attributes.base import Attribute
-    from .core import Operation, Value
 
 
 class EffectsOn:
@@ -75,7 +73,5 @@ def _own_effects(op: Operation) -> list[tuple[Value | None, int]]:
 
 
 def _result_group(op: Operation, name: str) -> tuple[Value, ...]:
-    definition = op._signature.kind.definition
-    assert definition is not None
-    positions = split_groups(definition.results, len(op.results))[name]
-    return op.results[positions.start : positions.stop]
+    found = getattr(op.named, name)
+    return (found,) if isinstance(found, Value) else found or ()

@@ -98,6 +98,22 @@ def test_ranges_follow_loops_and_leave_out_branches_never_taken():
     assert ranges(op) == [None, (0, 99), (0, 495), (-TOP - 1, 100), ANY]
 
 
+def test_ranges_follow_affine_loops_and_conditions():
+    op = function(
+        """%r = affine.for %i = 2 to 10 iter_args(%a = %c1) -> i32 {
+             %k = affine.if affine_set<(d) : (d - 4 >= 0)>(%i) -> i32 {
+               affine.yield %c5 : i32
+             } else {
+               affine.yield %a : i32
+             }
+             "t.probe"(%i) : (index) -> ()
+             affine.yield %k : i32
+           }
+           affine.parallel (%j) = (0) to (4) { "t.probe"(%j, %r) : (index, i32) -> () }"""
+    )
+    assert ranges(op) == [(2, 9), (0, 3), (1, 5)]
+
+
 def test_many_ways_into_a_block_are_not_taken_for_a_loop():
     cases = ", ".join(f"{n}: ^b{n}" for n in range(40))
     blocks = "".join(

@@ -115,3 +115,13 @@ def test_effects_name_their_values():
         old: Effect.READ | Effect.FREE,
         None: Effect.UNKNOWN,
     }
+
+
+def test_imported_operations_name_their_values_too():
+    text = """%v = affine.load %a[] : memref<f32>
+              linalg.copy ins(%a : memref<f32>) outs(%b : memref<f32>)"""
+    load = find(text, "affine.load", "%a: memref<f32>, %b: memref<f32>")
+    source, target = load.next_op.operands
+    assert effects_by_value(load) == {source: Effect.READ}
+    copied = effects_by_value(load.next_op)
+    assert copied[source] == Effect.READ and copied[target] & Effect.WRITE and None not in copied
