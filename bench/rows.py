@@ -11,6 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from measure import Command, Timed, paired, peak_memory, run, wall
+from native_rows import LOWERING, driven, driven_after_an_edit
 from workspace import HERE, Workspace, count_operations
 
 CSE = "func.func(cse)"
@@ -184,6 +185,18 @@ def reduce_planted(at: Workspace) -> Figure:
     return Figure(seconds, seconds, 60)
 
 
+def native(pipeline: str, at: Workspace) -> Figure:
+    return Figure(*driven(at, at.kernels(), pipeline, at.pairs))
+
+
+def native_cached(at: Workspace) -> Figure:
+    return Figure(*driven_after_an_edit(at, at.kernels()))
+
+
+def native_start_up(at: Workspace) -> Figure:
+    return Figure(*driven(at, at.tiny_functions(2), BOTH, 5 * at.pairs))
+
+
 def _peer_row(key: str, pipeline: str, target: float, module: str = "", python: str = "") -> Row:
     flags = ["--mlir-print-debuginfo"] if "debug" in module else []
     notes = (" with locations" if flags else "") + (", threads on 3.14t" if python else "")
@@ -233,4 +246,23 @@ ROWS = [
     ),
     Row("batch", "500 small files in a batch, over 500 runs of mlir-opt", 0.25, batch),
     Row("reduce", "Seconds to reduce 2,000 functions to at most 10 operations", 60, reduce_planted),
+    Row(
+        "native",
+        "`--native`, kernels lowered to LLVM: time over the tool's",
+        0.65,
+        partial(native, LOWERING),
+    ),
+    Row(
+        "native-cached",
+        "The same, cached, after an edit of one function: time over the tool's",
+        0.15,
+        native_cached,
+    ),
+    Row(
+        "native-nested",
+        f"`--native`, kernels, `{BOTH}`: time over the tool's",
+        0.9,
+        partial(native, BOTH),
+    ),
+    Row("native-start-up", "`--native`, a ten-line file: time over the tool's", 3, native_start_up),
 ]

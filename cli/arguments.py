@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from ..engine import NativeTool
 
 T = TypeVar("T")
 
@@ -36,6 +39,7 @@ class Arguments:
         }
         self.inputs: list[str] = []
         self.passes: list[tuple[str, str]] = []
+        self.tool: NativeTool | None = None
         known = {name: each for each in flags for name in (each.name, each.short) if name}
         pending = list(reversed(words))
         while pending:

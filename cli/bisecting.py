@@ -96,12 +96,12 @@ class _Search:
         self._check = Check("bisect", arguments["bisect"])
         self._compilation = compilation
         self._file = file
-        self._text = file.load()
+        self._text = file.load(takes_bytecode=arguments.tool is not None)
         self.programs = Programs()
 
     def run(self, folder: str) -> bool:
         self._input, self._output = [os.path.join(folder, x) for x in ("input.mlir", "output.mlir")]
-        with open(self._input, "w", encoding="utf-8", newline="") as copy:
+        with open(self._input, "w", encoding="utf-8", errors="surrogateescape", newline="") as copy:
             copy.write(self._text)
         good = self._try(0)
         if good.has_failed:

@@ -27,14 +27,16 @@ from .progress import Progress
 
 def main(words: Sequence[str] | None = None) -> NoReturn:
     gc.set_threshold(5_000_000)  # as during a run, so that none is followed by a collection
+    arguments = None
     try:
-        ok = _run(Arguments(flags.ALL, sys.argv[1:] if words is None else words))
+        arguments = Arguments(flags.ALL, sys.argv[1:] if words is None else words)
+        ok = _run(arguments)
         sys.stdout.flush()
     except PipelineError as error:
-        print(f"<unknown>:0: error: {error}", file=sys.stderr)
+        print(f"<unknown>:0: error: {_advised(arguments, error)}", file=sys.stderr)
         ok = False
     except (UsageError, FileError, ClusterError, DialectLoadError) as error:
-        print(f"nestpass-opt: error: {error}", file=sys.stderr)
+        print(f"nestpass-opt: error: {_advised(arguments, error)}", file=sys.stderr)
         ok = False
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would complain
@@ -43,10 +45,31 @@ def main(words: Sequence[str] | None = None) -> NoReturn:
     sys.exit(0 if ok else 1)
 
 
+def _advised(arguments: Arguments | None, error: Exception) -> str:
+    """The error, which also names a native tool if one might help."""
+    from .native import suggestion
+
+    first, newline, rest = str(error).partition("\n")
+    hint = suggestion(first) if arguments is not None and arguments.tool is None else ""
+    return f"{first} ({hint}){newline}{rest}" if hint else str(error)
+
+
 def _run(arguments: Arguments) -> bool:
     loaded = load_dialects(arguments)
-    for plugin in arguments["load-dialect-plugin"] + arguments["load-pass-plugin"]:
-        load_plugin(plugin)
+    program = (
+        os.environ.get("NESTPASS_NATIVE") if arguments["native"] is None else arguments["native"]
+    )
+    plugins = [(x, y) for x in ("load-dialect-plugin", "load-pass-plugin") for y in arguments[x]]
+    libraries = [(x, y) for x, y in plugins if program and y.endswith((".so", ".dylib"))]
+    for flag, plugin in plugins:
+        if (flag, plugin) not in libraries:
+            load_plugin(plugin)
+    if program:
+        from .native import take_tool
+
+        arguments.tool = take_tool(arguments, program, [f"--{x}={y}" for x, y in libraries])
+    elif arguments["native-per-child"]:
+        raise UsageError("--native-per-child needs --native")
     if answer_about_dialects(arguments, loaded):
         return True
     answer = _answer(arguments)
@@ -74,7 +97,7 @@ def _run(arguments: Arguments) -> bool:
 
             return run_batch(arguments, compilation)
         file = Translation(only_input(arguments), arguments["output"])
-        ok = compilation.run(file.load(), file)
+        ok = compilation.run(file.load(takes_bytecode=bool(program)), file)
     if ok or file.output == "-":
         file.save()
     return ok
@@ -109,7 +132,8 @@ def _answer(arguments: Arguments) -> str:
             f"nestpass-opt {version('nestpass')} ({'compiled' if is_compiled else 'interpreted'})"
         )
     if arguments["list-passes"]:
-        return describe_passes()
+        tool = arguments.tool
+        return describe_passes() + ("" if tool is None else f"\n\n{tool.describe_passes()}")
     if arguments["show-dialects"]:
         return "Available Dialects: " + ",".join(Context().dialects)
     return ""

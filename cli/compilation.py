@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 
 from ..engine import PassFailure, PassManager, Translation
@@ -70,7 +71,8 @@ class Compilation:
         arguments, ok = self._arguments, True
         shows_op = arguments["mlir-print-op-on-diagnostic"] and not arguments["verify-diagnostics"]
         marker = arguments["split-input-file"]
-        parts = split_input(text, filename, marker) if marker else [(text, 1)]
+        is_split = marker and not text.startswith("ML\udcefR")
+        parts = split_input(text, filename, marker) if is_split else [(text, 1)]
         for number, (part, line) in enumerate(parts):
             if number:
                 self._file.write(arguments["output-split-marker"] + "\n")
@@ -94,6 +96,9 @@ class Compilation:
     def _compile(self, context: Context, text: str, filename: str, line: int) -> bool:
         arguments = self._arguments
         try:
+            if arguments.tool is not None:
+                self._compile_with_tool(context, text, filename, line)
+                return True
             with self._instruments.parsing():
                 op = context.parse(
                     text,
@@ -113,9 +118,38 @@ class Compilation:
         return True
 
     def _run_passes(self, op: Operation) -> None:
-        recipe = recipe_for(self._arguments, op)
-        manager = self._manager(op.name, recipe)
+        with self._running(op.name, recipe_for(self._arguments, op)) as manager:
+            manager.compile(op, self._file, self.options)
+
+    def _compile_with_tool(self, context: Context, text: str, filename: str, line: int) -> None:
+        arguments, file = self._arguments, self._file
+        is_module = not arguments["no-implicit-module"]
+        with self._instruments.parsing():
+            settings = None
+            if arguments["run-reproducer"]:
+                from .native import split_reproducer
+
+                text, block = split_reproducer(text)
+                settings = context.parse(block, f"<settings of {filename}>")
+        with ExitStack() as stack:
+            root, recipe = "builtin.module" if is_module else "any", recipe_for(arguments, settings)
+            manager = stack.enter_context(self._running(root, recipe))
+            if file.output == "-" and arguments["split-input-file"]:
+                stack.enter_context(redirect_stdout(file))  # what passes print stays with its part
+            manager.compile_text(
+                text,
+                file,
+                self.options,
+                context=context,
+                filename=filename,
+                first_line=line,
+                implicit_module=is_module,
+            )
+
+    @contextmanager
+    def _running(self, root: str, recipe: Recipe) -> Iterator[PassManager]:
+        manager = self._manager(root, recipe)
         if self._arguments["dump-pass-pipeline"]:
             print(manager.dump(), file=sys.stderr)
         with self._instruments.watching(manager, recipe.verify_each):
-            manager.compile(op, self._file, self.options)
+            yield manager

@@ -58,6 +58,15 @@ PARALLEL = [
     Flag("shuffle", int, "Randomize the order, batching and timing of tasks with this seed."),
 ]
 
+NATIVE = [
+    Flag(
+        "native",
+        str,
+        "Take passes, flags and syntax from this *-opt tool (default: $NESTPASS_NATIVE).",
+    ),
+    Flag("native-per-child", list, "More of its module passes that treat each function alone."),
+]
+
 CACHE = [
     Flag("cache-dir", str, "Keep what nested pipelines make of each anchor in this directory."),
     Flag(
@@ -158,7 +167,7 @@ REPRODUCERS = [
     Flag("run-reproducer", bool, "Run the pipeline that the input, a reproducer, holds."),
 ]
 
-# Flags of `mlir-opt` that we know by name and do not have.
+# Flags of `mlir-opt` that we know by name and have only through `--native`.
 UNSUPPORTED = (
     "emit-bytecode",
     "emit-bytecode-version",
@@ -181,6 +190,7 @@ UNSUPPORTED = (
 GROUPS = {
     "General": GENERAL,
     "Parallel execution": PARALLEL,
+    "Native tool": NATIVE,
     "Cache": CACHE,
     "Diagnostics": DIAGNOSTICS,
     "Printing": list(PRINTING.values()),

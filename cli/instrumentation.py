@@ -48,7 +48,7 @@ class Instruments:
     def _printer(self) -> Iterator[Instrumentation]:
         arguments = self._arguments
         before, after = (
-            [pass_name(flag, name) for name in self._list(flag)]
+            [pass_name(arguments, flag, name) for name in self._list(flag)]
             for flag in ("mlir-print-ir-before", "mlir-print-ir-after")
         )
         is_before, is_after, on_failure = (
@@ -81,7 +81,9 @@ class Instruments:
             name, _, forbidden = rule.partition(":")
             if not forbidden:
                 raise UsageError(f"--forbid-after takes PASS:DIALECT or PASS:OP, not '{rule}'")
-            yield instrument.InvariantChecker(pass_name("forbid-after", name), forbidden)
+            yield instrument.InvariantChecker(
+                pass_name(self._arguments, "forbid-after", name), forbidden
+            )
 
     def _logger(self) -> Iterator[Instrumentation]:
         path, flag = self._arguments["log-actions-to"], "log-mlir-actions-filter"

@@ -52,6 +52,7 @@ def build_manager(
         "cache_dir": arguments["cache-dir"] or None,
         "cache_size": arguments["cache-size"],
         "verbose": bool(arguments["verbose"]),
+        "native": arguments.tool or "",
     }
     try:
         manager = PassManager(root, implicit_nesting=True, **settings)
@@ -84,9 +85,11 @@ def _add_flag(manager: PassManager, name: str, options: str) -> None:
         raise UsageError(f"unknown flag or pass '--{name}'{hint}") from None
 
 
-def pass_name(flag: str, name: str) -> str:
+def pass_name(arguments: Arguments, flag: str, name: str) -> str:
     """The value of a flag, which must name one pass."""
     hint = ""
+    if arguments.tool is not None and arguments.tool.has_pass(name):
+        return name
     try:
         if [getattr(each, "name", "") for each in OpPassManager().add(name)] == [name]:
             return name

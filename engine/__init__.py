@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         rename,
         structural_patterns,
     )
+    from .native.tool import NativeTool
     from .rewriting import (
         ConstantPool,
         Constants,
@@ -70,6 +71,7 @@ __all__ = [
     "FileError",
     "Folded",
     "Liveness",
+    "NativeTool",
     "OpInfo",
     "OpPassManager",
     "Operands",
@@ -117,6 +119,7 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         homes = {"CallGraph": ".analyses.call_graph", "Liveness": ".analyses.liveness"}
+        homes["NativeTool"] = ".native.tool"
         home = ".analyses.dataflow" if name.endswith("Analysis") else ".rewriting"
         if name.startswith("Conversion") or name in _CONVERSION:
             home = ".conversion"

@@ -24,11 +24,12 @@ from .pipeline.container import (
     OpPassManager,
     fingerprint,
     holding,
+    offer_passes,
     register_dialects,
     split_pipeline,
 )
 from .run.outflow import replay
-from .run.root import run_root
+from .run.root import print_root, run_root
 from .run.runner import Runner
 from .run.stage import Plan, Prepared
 from .stages.planning import StagePlanner
@@ -38,6 +39,9 @@ from .workers.crew import Crew
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from .native.stages import NativePlanner
+    from .native.tool import NativeTool
 
 Driver = Callable[["PassManager", str, Translation], bool]
 
@@ -60,6 +64,8 @@ class PassManager(OpPassManager):
         cache_size: the most megabytes that the cache may take.
         verbose: log through loguru where each adaptor runs, and why.
         progress: called as tasks finish, with the share of the adaptor or batch that is done.
+        native: a `*-opt` program, or a `NativeTool`, whose passes the pipeline can name and which
+            reads and prints the IR. By default `NESTPASS_NATIVE` names it; `""` is for none.
     """
 
     def __init__(
@@ -79,6 +85,7 @@ class PassManager(OpPassManager):
         verbose: bool = False,
         progress: Callable[[float], object] | None = None,
         implicit_nesting: bool = False,
+        native: str | os.PathLike[str] | NativeTool | None = None,
     ) -> None:
         super().__init__(anchor, implicit_nesting=implicit_nesting)
         self._crew = Crew(executor, jobs, task_timeout, scheduler)
@@ -90,8 +97,17 @@ class PassManager(OpPassManager):
         self._fail_fast = fail_fast
         self._checks = check
         self._has_timeout = task_timeout is not None
-        self._dispatch = self._chain(Placement(self._crew, shuffle, verbose, progress))
-        self._planner = StagePlanner()
+        placement = Placement(self._crew, shuffle, verbose, progress)
+        self._dispatch = self._chain(placement)
+        self._native: NativePlanner | None = None
+        if native := os.environ.get("NESTPASS_NATIVE") if native is None else native:
+            from .native.stages import native_planner
+
+            insists = executor != "auto" or scheduler is not None or check or cache_dir is not None
+            rules = (insists or self._has_timeout, check, task_timeout, verify_each, fail_fast)
+            self._native = native_planner(native, self._crew, self._dispatch, placement.log, *rules)
+            offer_passes(self, self._native.passes)
+        self._planner = self._native or StagePlanner()
         self._seat = Seat()
         self._hooks: list[Instrumentation] = []
         self._handlers: list[tuple[type[Action], Handler]] = []
@@ -127,6 +143,9 @@ class PassManager(OpPassManager):
         """The number of workers: as given, or else one for each core that this process may use."""
         return self._crew.jobs
 
+    def dump(self) -> str:
+        return (self._native and self._native.dump(self)) or super().dump()
+
     def add_instrumentation(self, instrumentation: Instrumentation) -> None:
         if not isinstance(instrumentation, Instrumentation):
             raise TypeError(f"expected an instance of Instrumentation, not {instrumentation!r}")
@@ -158,9 +177,38 @@ class PassManager(OpPassManager):
 
         Nothing is written on a failure. This is the fast way from text to text.
         """
-        if not hasattr(file, "writelines"):
-            raise TypeError(f"the output must be an open text file, not {type(file).__name__}")
+        _check_output(file)
         file.writelines(self._run(op, options or PrintOptions()))
+
+    def compile_text(
+        self,
+        text: str,
+        file: TextIO,
+        options: PrintOptions | None = None,
+        *,
+        context: Context | None = None,
+        filename: str = "<string>",
+        first_line: int = 1,
+        implicit_module: bool = True,
+    ) -> None:
+        """Read `text` as `Context.parse` does, `compile` it, and write what the command would.
+
+        With a native tool, that reads the text, and its errors in doing so raise `PassFailure`.
+        """
+        _check_output(file)
+        require(text, str, "the text to compile")
+        context, options = context or Context(), options or PrintOptions()
+        if self._native is None:
+            where: dict[str, Any] = {"first_line": first_line, "implicit_module": implicit_module}
+            file.writelines(
+                [*self._run(context.parse(text, filename, lazy=True, **where), options), "\n"]
+            )
+            return
+        with self._native.running(
+            self, context, self._hooks, bool(self._handlers), options
+        ) as session:
+            op = session.read(self, text, filename, first_line, implicit_module)
+            file.writelines([*self._run_on(op, options), session.ending])
 
     def compile_files(
         self,
@@ -188,13 +236,14 @@ class PassManager(OpPassManager):
             inputs = [inputs]
         files = find_files([os.fspath(each) for each in inputs], os.fspath(output_dir))
         driver = driver or partial(_compile_text, options)
-        settings = {"verify_each": self._verify_each, "fail_fast": self._fail_fast}
+        tool = "" if self._native is None else self._native.current_tool()
+        settings = {"verify_each": self._verify_each, "fail_fast": self._fail_fast, "native": tool}
         cache = {"cache_dir": self._cache_dir, "cache_size": self._cache_size}
         cloner = partial(
             _clone_for_files, holding(self.anchor, self), {**settings, **cache}, driver
         )
         compile = partial(self._compile_file, driver)
-        FileJob(context or Context(), compile, cloner, self._why_files_stay).run(
+        FileJob(context or Context(), compile, cloner, self._why_files_stay, bool(tool)).run(
             files, self._dispatch
         )
         return files
@@ -217,8 +266,17 @@ class PassManager(OpPassManager):
         return "a task timeout applies to each body" if self._has_timeout else ""
 
     def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
+        require(op, Operation, "what passes run on")
+        if self._native is None:
+            return self._run_on(op, output)
+        with self._native.running(
+            self, op.context, self._hooks, bool(self._handlers), output
+        ) as session:
+            return self._run_on(session.begin(op), output)
+
+    def _run_on(self, op: Operation, output: PrintOptions | None) -> list[str]:
         with self._exclusive(op):
-            if self._fingerprint != fingerprint(self, op.context):
+            if self._fingerprint != self._state(op.context):
                 self._prepared = None
             runner = Runner(
                 op.context, self._planner, self._seat, self._verify_each, self._fail_fast
@@ -227,16 +285,22 @@ class PassManager(OpPassManager):
             runner.handlers = self._handlers.copy()
             runner.digests = None if self._cache_dir is None else {}
             runner.set_hooks(self._hooks.copy())
+            writer = print_root if self._native is None else self._native.session.write
             # Unverified IR may turn out invalid, and then all of it must print in generic form.
             is_read = bool(self._handlers) or any(map(reads_finished_bodies, self._hooks))
             try:
-                return run_root(runner, op, self._plan, output, self._verify_each and not is_read)
+                return run_root(
+                    runner, op, self._plan, output, self._verify_each and not is_read, writer
+                )
             finally:  # passes may count in their options
-                self._fingerprint = fingerprint(self, op.context) if self._prepared else ()
+                self._fingerprint = self._state(op.context) if self._prepared else ()
+
+    def _state(self, context: Context) -> tuple[Any, ...]:
+        """What must stay equal for the plan to hold."""
+        return fingerprint(self, context), self._native is not None and self._native.is_observed
 
     @contextmanager
     def _exclusive(self, op: Operation) -> Iterator[None]:
-        require(op, Operation, "what passes run on")
         check_live(op)
         if guard_of(op) is not None:
             refuse(op, "has passes running on it; inside a pass, use `state.run_pipeline`")
@@ -263,8 +327,9 @@ class PassManager(OpPassManager):
         if prepared is None:
             self._seat.identity.clear()
             repeats, may_fan_out = True, self._checks or not self._crew.is_serial
+            prepare = self._planner.prepare if self._native is None else self._native.prepare_top
             try:  # the plan must not hold this manager, or dropping that would not end the workers
-                prepared = self._planner.prepare(holding(self.anchor, self), op, may_fan_out)
+                prepared = prepare(holding(self.anchor, self), op, may_fan_out)
             except PipelineError as error:
                 context.emit(Diagnostic("error", str(error), UnknownLocation.get()))
                 return None
@@ -288,19 +353,23 @@ class PassManager(OpPassManager):
         return holding, (self.anchor, list(self))
 
 
+def _check_output(file: TextIO) -> None:
+    if not hasattr(file, "writelines"):
+        raise TypeError(f"the output must be an open text file, not {type(file).__name__}")
+
+
 def _compile_text(
     options: PrintOptions | None, manager: PassManager, text: str, file: Translation
 ) -> bool:
     """The default driver."""
     try:
-        manager.compile(file.context.parse(text, file.input, lazy=True), file, options)
+        manager.compile_text(text, file, options, context=file.context, filename=file.input)
     except ParseError as error:
         for diagnostic in error.diagnostics:
             file.context.emit(diagnostic)
         return False
     except PassFailure:
         return False
-    file.write("\n")
     return True
 
 
@@ -308,7 +377,7 @@ def _clone_for_files(
     pipeline: OpPassManager, settings: dict[str, Any], driver: Driver, seat: Seat
 ) -> Callable[[str, Translation], bool]:
     """In a worker, given copies of the rest: what compiles one file there."""
-    manager = PassManager(pipeline.anchor, executor="serial", **settings)
+    manager = PassManager(pipeline.anchor, jobs=1, **settings)
     manager._seat = Seat(seat.announce)
     for entry in pipeline:
         manager.add(entry)

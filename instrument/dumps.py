@@ -130,6 +130,27 @@ class IRPrinter(Instrumentation):
             self._destination.send(text)
 
 
+def flags_of(printer: IRPrinter, passes: list[str]) -> list[str] | None:
+    """What has `mlir-opt` make these dumps around these of its passes, if anything does."""
+    if printer._has_tree or printer._is_diff or printer._functions is not None:
+        return None
+    flags = []
+    for moment, chosen in (("before", printer._before), ("after", printer._after)):
+        if chosen is True:
+            flags.append(f"--mlir-print-ir-{moment}-all")
+        elif chosen:
+            flags += [f"--mlir-print-ir-{moment}={x}" for x in sorted(chosen.intersection(passes))]
+    flags += ["--mlir-print-ir-after-failure"] * (printer._after_failure != printer._after)
+    if flags:
+        flags += ["--mlir-print-ir-after-change"] * printer._only_on_change
+        flags += ["--mlir-print-ir-module-scope"] * printer._module_scope
+    return flags
+
+
+def add_dumps(printer: IRPrinter, text: str) -> None:
+    printer._destination.send(text)
+
+
 def _selection(passes: bool | Collection[str]) -> bool | frozenset[str]:
     if isinstance(passes, bool):
         return passes

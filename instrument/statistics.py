@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, Self
 
 from .hooks import Instrumentation, PassRun, PipelineRun
-from .tally import PIPELINE, TOP, Node, add_amounts, add_below, banner, child, key_of, rows
+from .tally import PASS, PIPELINE, TOP, Node, add_amounts, add_below, banner, child, key_of, rows
 
 
 class Statistics(Instrumentation):
@@ -73,3 +73,12 @@ def with_tally(tally: Node) -> Statistics:
     made = Statistics()
     made._open = [tally]
     return made
+
+
+def add_counts(statistics: Statistics, rows: list[tuple[tuple[str, ...], str, float]]) -> None:
+    """Add the rows of another program's report below the running pass: titles, a name, a count."""
+    for titles, name, count in rows:
+        node = statistics._open[-1]
+        for title in titles:
+            node = child(node, (PASS, title))
+        add_amounts(node[0], {name: int(count)} if name else {})

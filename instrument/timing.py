@@ -17,6 +17,7 @@ from .output import worker_name
 from .tally import (
     ANALYSIS,
     CPU,
+    PASS,
     PHASE,
     PIPELINE,
     STAGE,
@@ -25,6 +26,7 @@ from .tally import (
     Node,
     add_amounts,
     add_below,
+    child,
     key_of,
 )
 
@@ -159,6 +161,19 @@ def count_cache(hooks: list[Instrumentation], hits: int, misses: int) -> None:
     for hook in hooks:
         if isinstance(hook, Timing):
             add_amounts(hook._cache, {"hits": hits, "misses": misses})
+
+
+def add_times(timing: Timing, rows: list[tuple[tuple[str, ...], float]], jobs: int) -> None:
+    """Add the rows of another program's report, by their titles, below the running pass.
+
+    That many copies of the program ran side by side.
+    """
+    for titles, seconds in rows if timing._timers else ():
+        node = timing._timers[-1][0]
+        for title in titles:
+            node = child(node, (PASS, title))
+        add_amounts(node[0], {CPU: seconds, timing._worker: seconds / jobs})
+        timing._elsewhere += seconds * (len(titles) == 1)
 
 
 def _label(op: Operation) -> str:

@@ -43,7 +43,10 @@ def test_the_code_runs(page, tmp_path):
 def test_the_local_commands_of_console_blocks_run(tmp_path):
     text = "".join(block for page in PAGES for block in blocks(page, "console"))
     commands = [each for each in re.findall(r"nestpass-opt (.*)", text) if not ADDRESS.search(each)]
+    if not shutil.which("mlir-opt-22"):
+        commands = [each for each in commands if "--native" not in each]
     assert commands
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for name in ["examples/input.mlir", "a.mlir", "lib/b.mlir", "kernels/x/d.mlir"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / "examples" / "input.mlir", tmp_path / name)

@@ -29,8 +29,8 @@ class Translation(io.StringIO):
         """In a batch, the context to parse in. A driver that makes its own puts it here."""
         self._pieces: list[str] = []
 
-    def load(self) -> str:
-        """The text of the input."""
+    def load(self, *, takes_bytecode: bool = False) -> str:
+        """The text of the input. Bytecode, for a native tool, comes with surrogate escapes."""
         path = self.input
         name = "standard input" if path == "-" else f"'{path}'"
         try:
@@ -39,6 +39,8 @@ class Translation(io.StringIO):
         except OSError as error:
             raise FileError(f"cannot open input file {name}: {error.strerror}") from None
         if data.startswith(b"ML\xefR"):
+            if takes_bytecode:
+                return data.decode("utf-8", "surrogateescape")
             raise FileError(f"{name} is MLIR bytecode; convert it to text with `mlir-opt`")
         try:
             return data.decode("utf-8-sig")

@@ -36,6 +36,7 @@ class _FileTask:
     """With `content`, the file is on another machine, and its output goes back as the result."""
 
     live_size = 0
+    takes_bytecode = False
 
     def __init__(
         self, index: int, size: int, input: str, output: str, content: str | FileError | None = None
@@ -54,18 +55,26 @@ class FileJob(Job):
     says_shared = "{count} whole files, {jobs} {kind} workers"
 
     def __init__(
-        self, context: Context, compile: Compile, cloner: Cloner, obstacle: Callable[[bool], str]
+        self,
+        context: Context,
+        compile: Compile,
+        cloner: Cloner,
+        obstacle: Callable[[bool], str],
+        takes_bytecode: bool,
     ) -> None:
         super().__init__(context, False)
         self._compile = compile
         self._cloner = cloner
         self._obstacle = obstacle
+        self._takes_bytecode = takes_bytecode
         self._shares_files = True
         self._sink = divert(None)
         divert(self._sink)
 
     def run(self, files: list[Translation], dispatch: Dispatch) -> None:
         tasks = [_FileTask(n, _weigh(x.input), x.input, x.output) for n, x in enumerate(files)]
+        for task in tasks:
+            task.takes_bytecode = self._takes_bytecode
         with HEADROOM, CAPTURE:
             for outcome in dispatch.run(self, tasks):
                 self._deliver(outcome.events)
@@ -106,7 +115,9 @@ class FileJob(Job):
         if self._shares_files:
             return task
         try:
-            content: str | FileError = Translation(task.input, task.output).load()
+            content: str | FileError = Translation(task.input, task.output).load(
+                takes_bytecode=task.takes_bytecode
+            )
         except FileError as error:
             content = error
         return _FileTask(task.index, task.size, task.input, task.output, content)
@@ -180,7 +191,10 @@ class _Compiler:
     def _translate(self, task: _FileTask, file: Translation, outcome: Outcome) -> None:
         if isinstance(task.content, FileError):
             raise task.content
-        if not self._compile(file.load() if task.content is None else task.content, file):
+        if not self._compile(
+            file.load(takes_bytecode=task.takes_bytecode) if task.content is None else task.content,
+            file,
+        ):
             outcome.fail("")
         elif task.content is None:
             file._save_in_folder()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from ...ir import Context
 from ...ir.core import settings_of
@@ -17,6 +17,16 @@ from .passes import FunctionPass, Pass, PassFunction
 
 ANY = "any"
 MAX_DEPTH = 256
+_OURS = "nestpass."  # before a name, it asks for our pass although a native tool has one too
+
+
+class ForeignPasses(Protocol):
+    """The passes of a native tool. Those of plugins go before them, and stock ones after."""
+
+    def find(self, name: str, options: str, is_flag: bool, is_last_resort: bool) -> Pass | None:
+        """With `is_flag`, the tool nests the pass as it does for `--name`."""
+
+    def names(self) -> list[str]: ...
 
 
 class OpPassManager(OptionValue):
@@ -32,6 +42,7 @@ class OpPassManager(OptionValue):
         self._implicit_nesting = implicit_nesting
         self._entries: list[Pass | OpPassManager] = []
         self._plans: dict[Any, Any] = {}
+        self._foreign: ForeignPasses | None = None
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -52,7 +63,7 @@ class OpPassManager(OptionValue):
 
     def nest(self, anchor: str = ANY) -> OpPassManager:
         """Append a manager for the operations directly inside this one's, and return it."""
-        nested = OpPassManager(anchor, implicit_nesting=self._implicit_nesting)
+        nested = self._like(anchor)
         self._entries.append(nested)
         return nested
 
@@ -77,6 +88,11 @@ class OpPassManager(OptionValue):
             self._add_pass(FunctionPass(entry))
         return self
 
+    def _like(self, anchor: str) -> OpPassManager:
+        made = OpPassManager(anchor, implicit_nesting=self._implicit_nesting)
+        made._foreign = self._foreign
+        return made
+
     def _holds(self, other: OpPassManager) -> bool:
         return self is other or any(isinstance(x, OpPassManager) and x._holds(other) for x in self)
 
@@ -97,7 +113,7 @@ class OpPassManager(OptionValue):
 
     def clone(self) -> OpPassManager:
         """A copy whose passes are copies too, not yet initialized."""
-        copy = OpPassManager(self._anchor, implicit_nesting=self._implicit_nesting)
+        copy = self._like(self._anchor)
         copy._entries = deepcopy(self._entries)
         return copy
 
@@ -138,6 +154,11 @@ def holding(anchor: str, entries: Iterable[Pass | OpPassManager]) -> OpPassManag
     made = OpPassManager(anchor)
     made._entries = list(entries)
     return made
+
+
+def offer_passes(manager: OpPassManager, foreign: ForeignPasses) -> None:
+    """Let the text that is added from now on name these passes."""
+    manager._foreign = foreign
 
 
 def stash_of(manager: OpPassManager) -> dict[Any, Any]:
@@ -209,7 +230,7 @@ class _Reader:
 
     def fill(self, manager: OpPassManager) -> None:
         """Add the entries to `manager`: all of them, or on an error none."""
-        added = OpPassManager(manager._anchor, implicit_nesting=manager._implicit_nesting)
+        added = manager._like(manager._anchor)
         if self._peek():
             before = self._text[: self._position]  # a pipeline in an option is nested already
             with HEADROOM:
@@ -250,9 +271,14 @@ class _Reader:
             self._position += 1
 
     def _pass(self, manager: OpPassManager, name: str, start: int) -> None:
-        found = registry.find(name) if name else None
+        if self._foreign_pass(manager, name, False):
+            return
+        found = registry.find(name.removeprefix(_OURS)) if name else None
         if found is None:
-            hint = suggest(name, [each.name for each in registry.everything()])
+            if name and self._foreign_pass(manager, name, True):
+                return
+            others = [] if manager._foreign is None else manager._foreign.names()
+            hint = suggest(name, [each.name for each in registry.everything()] + others)
             raise TextError(
                 f"'{name}' does not refer to a registered pass or pass pipeline{hint}", start
             )
@@ -260,7 +286,25 @@ class _Reader:
         if self._peek() == "{":
             opening, self._position = self._position, skip(self._text, self._position, self._end)
             values = read_options(found.options, name, self._text, opening + 1, self._position - 1)
+        count = len(manager)
         try:
             found.add(manager, values)
         except (TypeError, ValueError) as error:
             raise TextError(str(error), start) from error
+        for each in passes_in(holding(ANY, manager._entries[count:])) if name != found.name else ():
+            if each.name == found.name:
+                vars(each)["_prefix"] = _OURS
+
+    def _foreign_pass(self, manager: OpPassManager, name: str, is_last_resort: bool) -> bool:
+        """Add the pass of the manager's native tool, if the name is for that."""
+        if manager._foreign is None or any(x.name == name for x in registry.user_registrations()):
+            return False
+        has_options = self._peek() == "{"
+        end = skip(self._text, self._position, self._end) if has_options else self._position
+        options = self._text[self._position : end][1:-1].strip()
+        is_flag = manager._implicit_nesting and manager._anchor == "builtin.module"
+        found = manager._foreign.find(name, options, is_flag, is_last_resort)
+        if found is not None:
+            self._position = end
+            manager._entries.append(found)
+        return found is not None

@@ -108,7 +108,8 @@ class Pass:
     def _text(self, as_mlir: bool = False) -> str:
         options = sorted(self._options.values(), key=lambda each: each.name)
         written = [each.write(getattr(self, each.field), as_mlir) for each in options]
-        return f"{self.name}{{{' '.join(written)}}}" if written else self.name
+        name: str = vars(self).get("_prefix", "") + self.name
+        return f"{name}{{{' '.join(written)}}}" if written else name
 
     def __str__(self) -> str:
         return self._text()

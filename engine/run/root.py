@@ -20,6 +20,9 @@ from .outflow import Outflow
 from .runner import Runner
 from .stage import Plan
 
+Writer = Callable[[Runner, Anchor, PrintOptions], list[str] | None]
+"""Makes the pieces of the output once all stages have run, as `print_root` does."""
+
 
 def run_root(
     runner: Runner,
@@ -27,6 +30,7 @@ def run_root(
     plan_for: Callable[[Operation], Plan | None],
     output: PrintOptions | None,
     prints_early: bool,
+    writer: Writer,
 ) -> list[str]:
     """Return the pieces of the `output`, or raise. If it `prints_early`, the last stage may print.
 
@@ -47,7 +51,7 @@ def run_root(
 
             anchor.has_unchecked, anchor.on_checked = True, on_checked
         try:
-            pieces = _run_guarded(runner, anchor, plan_for, output, prints_early)
+            pieces = _run_guarded(runner, anchor, plan_for, output, prints_early, writer)
         except ParseError as error:
             raise input_error(context, source, error) if source else error from None
         if pieces is None:
@@ -63,6 +67,7 @@ def _run_guarded(
     plan_for: Callable[[Operation], Plan | None],
     output: PrintOptions | None,
     prints_early: bool,
+    writer: Writer,
 ) -> list[str] | None:
     """`None` is a failure."""
     body, parent = anchor.body, parent_of(anchor.op)
@@ -76,7 +81,7 @@ def _run_guarded(
             return None
         ok = runner.run_pipeline(plan, anchor, "top", output if prints_early else None)
         if ok and output is not None:
-            return _print(runner, anchor, output)
+            return writer(runner, anchor, output)
     finally:
         body.detach()
         thaw(parent)
@@ -87,7 +92,7 @@ def _run_guarded(
     return [] if ok else None
 
 
-def _print(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
+def print_root(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
     op = anchor.op
     is_valid = anchor.body.summary is not None or runner.verify(anchor, {}, False)
     if is_valid and not runner.planner.read_children(runner, anchor, options):

@@ -125,6 +125,9 @@ class Job:
         """The outcome of a task that has lost its worker. `event` names the pass and its fate."""
         raise NotImplementedError
 
+    def interrupt(self) -> None:
+        """End whatever the threads that perform its tasks are waiting for."""
+
     def memo(self, log: Callable[[str], None]) -> Memo | None:
         """`None` if this job goes past the cache."""
         return None

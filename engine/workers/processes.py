@@ -144,21 +144,22 @@ class ProcessExecutor:
         if registered != self._registered or not all(x.process.is_alive() for x in self._workers):
             self.close()
         self._registered, self._most = registered, min(schedule.jobs, _MOST_WORKERS)
+        timeout = None if job.prefers_threads else self._timeout  # such tasks time themselves
         was_warm = bool(self._workers)
         try:
             try:
-                self._serve(session)
+                self._serve(session, timeout)
             except WorkerRefused:
                 if not was_warm:
                     raise
                 self.close()  # the workers may just be older than the pipeline's code
                 session.schedule.give_back(session.unfinished())
-                self._serve(session)
+                self._serve(session, timeout)
         except BaseException:
             self.close()
             raise
 
-    def _serve(self, session: Session) -> None:
+    def _serve(self, session: Session, timeout: float | None) -> None:
         schedule = session.schedule
         for worker in self._workers:
             worker.is_set_up = False
@@ -168,7 +169,7 @@ class ProcessExecutor:
             if not busy:
                 return
             answers = []
-            ready = wait(list(busy), _DEATH_POLL if self._timeout is None else _TIMEOUT_POLL)
+            ready = wait(list(busy), _DEATH_POLL if timeout is None else _TIMEOUT_POLL)
             for connection in ready:
                 worker = busy[connection]
                 try:
@@ -183,8 +184,8 @@ class ProcessExecutor:
             for worker in [each for each in self._workers if each.batch]:
                 if not worker.process.is_alive() and not worker.connection.poll():
                     self._bury(worker, session, "")  # a child of its own has kept the pipe open
-                elif self._timeout is not None and worker.seconds_on_task() > self._timeout:
-                    self._bury(worker, session, f"timed out after {self._timeout:g} seconds")
+                elif timeout is not None and worker.seconds_on_task() > timeout:
+                    self._bury(worker, session, f"timed out after {timeout:g} seconds")
                 elif not any(schedule.is_wanted(task) for task in worker.batch):
                     self._workers.remove(worker)
                     worker.stop()

@@ -34,8 +34,10 @@ class ThreadExecutor:
             try:
                 for future in futures:
                     future.result()
-            finally:
+            except BaseException:
                 schedule.cancel()
+                job.interrupt()
+                raise
 
     def close(self) -> None:
         self._seats.clear()

@@ -49,13 +49,24 @@ def reproducer_text(
     copy: Operation, source: Source | None, settings: ReproducerSettings, options: PrintOptions
 ) -> str:
     """The file for a detached copy of IR. It keeps the other resources of `source`."""
-    entries = {
-        key: quote(value) if isinstance(value, str) else str(value).lower()
-        for key, value in settings._asdict().items()
-    }
+    entries = _entries(settings)
     metadata = {} if source is None else source.metadata
     source = Source("", "", 1, True)
     set_source(copy, source)
     source.metadata = metadata | {_SECTION: metadata.get(_SECTION, {}) | {_PROVIDER: entries}}
     # Other options leave things out, or print what cannot be read back.
     return copy.to_text(PrintOptions(generic=options.generic, debug_info=options.debug_info))
+
+
+def with_settings(text: str, settings: ReproducerSettings) -> str:
+    """The file for IR that is text already."""
+    rows = ",\n".join([f"      {key}: {value}" for key, value in _entries(settings).items()])
+    block = f"{{-#\n  {_SECTION}: {{\n    {_PROVIDER}: {{\n{rows}\n    }}\n  }}\n#-}}\n"
+    return f"{text.rstrip()}\n\n{block}"
+
+
+def _entries(settings: ReproducerSettings) -> dict[str, str]:
+    return {
+        key: quote(value) if isinstance(value, str) else str(value).lower()
+        for key, value in settings._asdict().items()
+    }

@@ -14,7 +14,7 @@ from ...ir.core import children_of, guard_of, parent_of, source_of
 from ..anchors import describe_anchor, lineage
 from ..destination import Destination
 from ..hooks import Instrumentation, PassRun, PipelineRun
-from .format import ReproducerSettings, reproducer_text
+from .format import ReproducerSettings, reproducer_text, with_settings
 from .pruning import prune, replace
 
 _Place = tuple[tuple[int, str, str | None], ...]
@@ -29,6 +29,7 @@ class _Failure(NamedTuple):
     text: str
     place: _Place
     snapshots: dict[int, StoredBody]  # by depth
+    ready: str | None = None  # IR on which `text`, then a whole pipeline, fails
 
 
 class _Frame:
@@ -73,10 +74,11 @@ class Reproducer(Instrumentation):
         self._destination = Destination(self._write, self._path)
         self._frames = [_Frame()]
         self._start: tuple[Operation, StoredBody, str] | None = None
+        self._input: str | None = None
 
     def split(self) -> Self:
         twin = copy(self)
-        twin._frames, twin._start = [_Frame()], None
+        twin._frames, twin._start, twin._input = [_Frame()], None, None
         return twin
 
     def merge(self, twin: Self) -> None:
@@ -108,14 +110,16 @@ class Reproducer(Instrumentation):
             return
         is_wanted = run.failed and not self._is_always
         if is_wanted:
-            self._destination.send(failure if self._is_local else None)
+            self._destination.send(
+                failure if failure and (self._is_local or failure.ready) else None
+            )
         self._start = None
         if self._destination.settle(run) and is_wanted:
             self._announce(run.op, failure)
 
     def _failure(self, frame: _Frame) -> _Failure | None:
         run, inner = frame.run, frame.inner
-        if run is None or (inner is not None and not self._is_local):
+        if run is None or (inner is not None and (inner.ready or not self._is_local)):
             return inner
         op, chain = run.op, lineage(run.op)
         depth = len(chain) - 1
@@ -134,9 +138,13 @@ class Reproducer(Instrumentation):
         culprit = f"`{name}` on {describe_anchor(op)}"
         return _Failure(culprit, op.location, str(run.instance), place, snapshots)
 
-    def _write(self, failure: _Failure | None) -> None:
+    def _text(self, failure: _Failure | None) -> str:
         assert self._start is not None
         op, snapshot, pipeline = self._start
+        if failure is not None and failure.ready:
+            return with_settings(failure.ready, self._settings._replace(pipeline=failure.text))
+        if failure is None and self._input is not None:
+            return with_settings(self._input, self._settings._replace(pipeline=pipeline))
         if failure is None:
             root = unpack_op(op.context, snapshot)[0]
         else:
@@ -146,7 +154,10 @@ class Reproducer(Instrumentation):
             root = chain[0]
             pipeline = "".join(f"{each.name}(" for each in chain) + failure.text + ")" * len(chain)
         settings = self._settings._replace(pipeline=pipeline)
-        text = reproducer_text(root, source_of(op), settings, self._options)
+        return reproducer_text(root, source_of(op), settings, self._options)
+
+    def _write(self, failure: _Failure | None) -> None:
+        text = self._text(failure)
         if self._path == "-":
             sys.stdout.write(text)
             return
@@ -170,6 +181,33 @@ def _position(op: Operation) -> int:
     guard, parent = guard_of(op), parent_of(op)
     siblings = [] if parent is None else children_of(parent)
     return next(n for n, x in enumerate(siblings) if x is op or (guard and guard_of(x) is guard))
+
+
+def is_local(reproducer: Reproducer) -> bool:
+    return reproducer._is_local
+
+
+def set_input(reproducer: Reproducer, text: str | None) -> None:
+    """Give the text of a run's input, for when a native tool reads that instead of us."""
+    reproducer._input = text
+
+
+def offer_failure(
+    reproducer: Reproducer,
+    culprit: str,
+    location: Location,
+    text: str,
+    pipeline: str,
+    insists: bool,
+) -> bool:
+    """Offer IR and a pipeline that repeat the running pass's failure. Return if they are taken."""
+    frame = reproducer._frames[-1]
+    is_taken = (
+        frame.run is not None and not reproducer._is_always and (insists or reproducer._is_local)
+    )
+    if is_taken:
+        frame.inner = _Failure(culprit, location, pipeline, (), {}, text)
+    return is_taken
 
 
 def _follow(op: Operation, place: _Place) -> list[Operation] | None:

@@ -15,7 +15,7 @@ from .changes import Change, Header, header_of, inner_anchors, visible_header
 from .copies import header_copy, take_over, whole_copy
 from .input import input_error, vouch_for
 from .packing import pack_op, pack_scene, unpack_op
-from .printing import BodyPrinter, is_printable_apart, same_definition
+from .printing import BodyPrinter, is_printable_apart, print_verbatim, same_definition
 from .state import Body, Findings, accept_findings
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "pack_op",
     "pack_scene",
     "plain_aliases_around",
+    "print_verbatim",
     "same_definition",
     "take_over",
     "unpack_op",

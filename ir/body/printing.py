@@ -6,7 +6,7 @@ import re
 from typing import Any, Final, cast
 
 from ..core import Operation, describe, parent_of, stands_alone
-from ..core.stored import Printed, StoredBody, Summary, printed_text
+from ..core.stored import Printed, StoredBody, Summary, printed_text, replace_body
 from ..errors import IRError
 from ..text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
 from ..text.join import Join
@@ -71,6 +71,11 @@ class BodyPrinter:
         counts = (final.values, final.arguments)
         copy = Printed(final.text, counts, final.visits, final.pinned, definitions)
         return PrintedBody(copy, printed.summary)
+
+
+def print_verbatim(op: Operation, text: str) -> None:
+    """Have a verified operation print as `text`, which must use no alias that a printer names."""
+    replace_body(op, PrintedBody(Printed(text, (0, 0), [], [], {}), Summary({}, [], False)))
 
 
 def same_definition(existing: Operation, symbol: Operation, output: PrintOptions | None) -> bool:

@@ -26,6 +26,7 @@ from .checks import (
     visible_signature,
 )
 from .context import (
+    admit_any_dialect,
     find_dialect,
     offer_to_handlers,
     op_kind,
@@ -91,6 +92,7 @@ __all__ = [
     "Value",
     "add_regions",
     "add_user",
+    "admit_any_dialect",
     "append_op",
     "blocks_in",
     "check_add",

@@ -272,6 +272,11 @@ class Quoting:
         DIVERTED.source = self._outer
 
 
+def admit_any_dialect(context: Context) -> None:
+    """Accept operations of unknown dialects from now on, as a native tool has vouched for them."""
+    context._allow_unregistered = True
+
+
 def remember_source(context: Context, source: Source) -> None:
     """Keep an input, so that diagnostics can quote it."""
     if not context._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet

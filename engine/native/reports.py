@@ -1,0 +1,32 @@
+"""The tool's reports of time and statistics, as rows to add to ours."""
+
+from __future__ import annotations
+
+import re
+
+Row = tuple[tuple[str, ...], str, float]
+"""The titles from the outermost down, the name of a statistic or nothing for time, the amount."""
+
+_REPORT = re.compile(
+    r"===-+===\n +\.\.\. (Execution time|Pass statistics) report \.\.\.\n===-+===\n"
+    r"(?:  Total Execution Time.*\n\n)?((?:(?!===-).+\n)*)\n?"
+)
+_TIME = re.compile(r"(?m)^(?: +([\d.]+) \( *[\d.]+%\))+  ( *)(\S.*)$")
+_STATISTIC = re.compile(r"(?m)^( *)(?:\(S\) +(\d+) (\S+).*|(\S.*))$")
+
+
+def take_reports(stderr: str) -> tuple[str, list[Row], list[Row]]:
+    """Standard error without the reports, then their times and their statistics."""
+    times: list[Row] = []
+    counts: list[Row] = []
+    for kind, body in _REPORT.findall(stderr):
+        path: tuple[str, ...] = ()
+        if kind == "Execution time":
+            for seconds, indent, title in _TIME.findall(body):
+                path = (*path[: len(indent) // 2], title)
+                times += [] if title in ("Total", "Rest") else [(path, "", float(seconds))]
+            continue
+        for indent, count, name, title in _STATISTIC.findall(body):
+            path = (*path[: len(indent) // 2], title) if title else path
+            counts.append((path, name, int(count or 0)))
+    return _REPORT.sub("", stderr), times, counts

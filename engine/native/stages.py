@@ -1,0 +1,193 @@
+"""The tool's passes as stages of a plan."""
+
+from __future__ import annotations
+
+import os
+from _thread import allocate_lock
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ...instrument import Instrumentation
+from ...instrument.output import send
+from ...ir import Context, IRError, Operation, PrintOptions
+from ..origins import rule_registry
+from ..pipeline.container import OpPassManager, passes_in, register_dialects
+from ..pipeline.passes import OpInfo
+from ..run.anchor import Anchor
+from ..run.runner import Runner
+from ..run.stage import Prepared, Stage
+from ..run.state import PassState
+from ..stages.lineup import Lineup
+from ..stages.planning import StagePlanner
+from ..stages.planning import Step as Entry
+from ..work.jobs import Dispatch
+from ..workers.crew import Crew
+from .calls import CARRIED, Call, Step
+from .passes import Group, NativePass, ToolPasses, regrouped
+from .session import Session, Settings
+from .tool import NativeTool, facts_of, pin
+from .watchers import Watchers
+from .whole import Policy
+
+
+class NativePlanner(StagePlanner):
+    """The planner of a pass manager that has a tool. Workers need only the plain one."""
+
+    session: Session
+    """The run that is under way."""
+
+    def __init__(self, settings: Settings, is_far: bool) -> None:
+        self.tool = settings.tool
+        self.passes = ToolPasses(settings.tool)
+        self._settings = settings
+        self._is_far = is_far
+        self._is_running = allocate_lock()
+        self.is_observed = False
+        """Whether hooks need the IR around each pass."""
+        self._has_warned = False
+
+    def current_tool(self) -> NativeTool:
+        """The tool, which may have been rebuilt since the last run."""
+        facts_of(self.tool).refresh()
+        if self._is_far:
+            pin(self.tool)
+        return self.tool
+
+    @contextmanager
+    def running(
+        self,
+        pipeline: OpPassManager,
+        context: Context,
+        hooks: list[Instrumentation],
+        has_handlers: bool,
+        output: PrintOptions | None,
+    ) -> Iterator[Session]:
+        if not self._is_running.acquire(blocking=False):
+            raise IRError("this pass manager is running already; use one for each thread")
+        try:
+            self.current_tool()
+            watchers = Watchers(hooks, has_handlers)
+            self.is_observed = watchers.is_observed
+            if self.is_observed or not all(isinstance(x, NativePass) for x in passes_in(pipeline)):
+                from .exchange import declare_anchors
+
+                declare_anchors(pipeline, context)
+                register_dialects(pipeline, context)
+            self.session = Session(self._settings, context, watchers, output)
+            with self.session.blaming_the_tool():
+                yield self.session
+        finally:
+            vars(self).pop("session", None)
+            self._is_running.release()
+
+    def dump(self, manager: OpPassManager) -> str:
+        """What the tool shows for `--dump-pass-pipeline`, if all the passes are its own."""
+        entries = list(regrouped(manager, False))
+        if len(entries) != 1 or not isinstance(entries[0], Group):
+            return ""
+        call = Call(self.tool, entries[0].steps, PrintOptions(), root=manager.anchor)
+        return facts_of(self.tool).expansion(call.arguments())
+
+    def prepare_top(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
+        """As `prepare`, for the manager's own pipeline."""
+        self._warn_of_idle_rules(manager)
+        prepared = self.prepare(regrouped(manager, self.is_observed), op, may_fan_out)
+        prepared.plan.manager, stages = manager, prepared.plan.stages
+        for position, stage in enumerate(stages):
+            after = stages[position + 1] if position + 1 < len(stages) else None
+            if isinstance(stage, NativeStage):
+                stage.is_last = after is None
+            elif stage.anchors and (after is None or isinstance(after, NativeStage)):
+                stages[position] = _BeforeTool(stage, self)
+        return prepared
+
+    def stage(self, step: Entry, context: Context, depth: int) -> Stage:
+        if not isinstance(step, Group):
+            return super().stage(step, context, depth)
+        if not self.is_observed:
+            return NativeStage(step.steps, self)
+        from .observed import observed_stage
+
+        return observed_stage(step.steps[0], self, context)
+
+    def _warn_of_idle_rules(self, manager: OpPassManager) -> None:
+        found = [isinstance(x, NativePass) for x in passes_in(manager) if x.name == "canonicalize"]
+        rules = rule_registry()
+        if found and all(found) and rules and rules.user_rules() and not self._has_warned:
+            self._has_warned = True
+            send(
+                "stderr",
+                f"nestpass: warning: 'canonicalize' runs in {self.tool.program}, which cannot use "
+                "the folds and patterns of Python plugins; add 'nestpass.canonicalize' for those\n",
+            )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StagePlanner, ()
+
+
+def native_planner(
+    native: str | os.PathLike[str] | NativeTool,
+    crew: Crew,
+    dispatch: Dispatch,
+    log: Callable[[str], None],
+    insists: bool,
+    checks: bool,
+    timeout: float | None,
+    verify_each: bool,
+    fail_fast: bool,
+) -> NativePlanner:
+    """If it `insists`, the tool gets shards however small the input is."""
+    tool = native if isinstance(native, NativeTool) else NativeTool(native)
+    policy = Policy(1 if crew.is_serial else crew.jobs, insists, checks, log)
+    settings = Settings(tool, dispatch, policy, timeout, verify_each, fail_fast)
+    return NativePlanner(settings, not crew.shares_files)
+
+
+class NativeStage:
+    """Adjacent passes of the tool. Hooks see it as an adaptor, whose anchor is the tool."""
+
+    def __init__(self, steps: tuple[Step, ...], planner: NativePlanner) -> None:
+        self._steps = steps
+        self._planner = planner
+        self.is_last = False
+        self.name = ""
+        self.display_name = "NativePasses"
+        self.instance: object = ",".join([step.text for step in steps])
+        self.anchors: tuple[str, ...] = (planner.tool.program.rpartition("/")[2],)
+        self.takes_unread_input = False
+
+    def accepts(self, info: OpInfo) -> bool:
+        return True
+
+    def run(
+        self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
+    ) -> bool:
+        session = self._planner.session
+        if self.is_last and session.output is not None:
+            return session.conclude(self._steps, runner, anchor)
+        result = session.transformed(self._steps, runner, anchor)
+        if result is not None:
+            session.adopt(result, anchor)
+        return result is not None
+
+
+class _BeforeTool:
+    """An adaptor whose results go to the tool next, so that its workers may as well print them."""
+
+    def __init__(self, adaptor: Stage, planner: NativePlanner) -> None:
+        self._adaptor = adaptor
+        self._planner = planner
+        self.name, self.display_name = adaptor.name, adaptor.display_name
+        self.instance, self.anchors = adaptor.instance, adaptor.anchors
+        self.takes_unread_input = adaptor.takes_unread_input
+
+    def accepts(self, info: OpInfo) -> bool:
+        return self._adaptor.accepts(info)
+
+    def run(
+        self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
+    ) -> bool:
+        session, lineup = self._planner.session, self.instance
+        prints = isinstance(lineup, Lineup) and session.may_print_early(lineup)
+        return self._adaptor.run(runner, anchor, state, CARRIED if prints else None)

@@ -1,0 +1,30 @@
+import sys
+from pathlib import Path
+
+import pytest
+from support import llvm_tool
+
+
+@pytest.fixture(autouse=True)
+def private_memory(tmp_path_factory, monkeypatch):
+    """What is learned about tools stays out of the user's home."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "memory"))
+    monkeypatch.delenv("NESTPASS_NATIVE", raising=False)
+
+
+@pytest.fixture
+def real():
+    return llvm_tool("mlir-opt")
+
+
+@pytest.fixture
+def fake(tmp_path, monkeypatch):
+    """The path of a fake tool. Its calls are listed in `calls` beside it."""
+    path = tmp_path / "fake-opt"
+    path.write_text(
+        f"#!{sys.executable} -SI\n" + Path(__file__).with_name("fake_opt.py").read_text()
+    )
+    path.chmod(0o755)
+    monkeypatch.setenv("FAKE_LOG", str(tmp_path / "calls"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    return path
