@@ -288,6 +288,13 @@ class PartialSyntax(Interface):
         self.covers = covers
 
 
+class NamesUsers(Interface):
+    """An operation whose named result lends a name to its users: `name(op, user)`, or `""`."""
+
+    def __init__(self, name: Callable[[Operation, Operation], str]) -> None:
+        self.name = name
+
+
 class ConditionallySpeculatable(Interface):
     """An operation that is safe to run early only where `is_speculatable` says so."""
 

@@ -12,7 +12,7 @@ from ..declare.constraints import Constraint
 from ..declare.definition import DerivedType, OpDefinition, SameType, is_variable
 from ..errors import Invalid
 from ..text.format_elements import result_group
-from ..traits import PURE, RECURSIVE_EFFECTS, SAME_TYPE, Effect
+from ..traits import PURE, RECURSIVE_EFFECTS, SAME_TYPE, Effect, Trait
 from . import code
 from .files import Entry
 from .layers import Layer
@@ -47,6 +47,10 @@ def build_operation(
         more = {key: addition[key] for key in addition if key not in ("like", "new", "without")}
         if addition.get("like"):
             other = model(addition["like"])
+            for part in ("operands", "results", "regions", "successors"):
+                if list(getattr(other, part)) != list(arguments[part]):
+                    names = ", ".join(getattr(other, part)) or "none"
+                    raise ValueError(f"to be like '{other.name}', its {part} must be: {names}")
             more = {key: getattr(other, key) for key in _SHARED if getattr(other, key)} | more
         code.merge(arguments, more)
         given.update(more)
@@ -86,6 +90,8 @@ def _arguments(layer: Layer, entry: Entry) -> dict[str, Any]:
     }
     names = entry.get("traits", ())
     traits = traits_named(names, arguments["operands"], arguments["attributes"])
+    if "parents" in entry or "parent" in entry.get("code", ()):
+        traits.append(Trait("HasParent"))
     arguments |= {
         "traits": traits,
         "types": _type_rules(layer, entry, arguments),

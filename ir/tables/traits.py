@@ -36,13 +36,13 @@ def traits_named(
     """A name that means nothing to us still makes a `Trait`, for passes to ask about."""
     found: list[Trait | Interface] = [_STOCK.get(name) or Trait(name) for name in names]
     if "FunctionOpInterface" in names:
-        found.append(FunctionLike())
+        found.append(FunctionLike(_returns_plainly))
     if "LoopLikeOpInterface" in names:
         found.append(LoopLike())
     callee = attributes.get("callee")
     if "CallOpInterface" in names and callee is not None and not callee.is_optional:
         if [each.is_variadic for each in operands.values()] == [True]:
-            found.append(CallLike(_callee, _operands))
+            found.append(CallLike(_callee, _operands, _fits_call))
     return found
 
 
@@ -52,6 +52,29 @@ def _callee(op: Operation) -> SymbolRefAttr:
 
 def _operands(op: Operation) -> Sequence[Value]:
     return op.operands
+
+
+def _returns_plainly(function: Operation) -> bool:
+    """Whether its results are just what it returns, and not, for instance, futures of that."""
+    type = function.get_attribute("function_type")
+    if not isinstance(type, FunctionType) or not function.regions:
+        return False
+    ends = [block.last_op for block in function.regions[0].blocks]
+    return all(
+        last is not None
+        and last.has_trait(traits.RETURN_LIKE)
+        and tuple([each.type for each in last.operands]) == type.results
+        for last in ends
+        if last is None or not last.successors
+    )
+
+
+def _fits_call(call: Operation, function: Operation) -> bool:
+    """A table does not say how its dialect branches, so only a single block can be inlined."""
+    type = function.get_attribute("function_type")
+    results = tuple([each.type for each in call.results])
+    is_alike = isinstance(type, FunctionType) and type.results == results
+    return is_alike and len(function.regions[0].blocks) == 1
 
 
 def effects_listed(effects: Sequence[Sequence[str]]) -> int | EffectsOn:

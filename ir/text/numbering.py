@@ -18,6 +18,7 @@ from ..core import (
 )
 from ..core.signature import Signature
 from ..core.stored import printed_text
+from ..interfaces import NamesUsers
 from ..limits import MAX_NESTING
 from .aliases import ARGUMENT, VALUE
 from .options import PrintOptions
@@ -67,6 +68,7 @@ class Numbering:
         self._unique = options.generic or options.unique_ids
         self._used: set[str] = set()
         self._conflicts = 0
+        self._lent: dict[Operation, str] = {}
         self.next_value = 0
         self.next_argument = 0
         self.values: dict[Value, str] = {}
@@ -155,8 +157,11 @@ class Numbering:
             return
         hints = self._hints(op)
         if len(results) == 1:
-            hint = hints[0] if hints else ""
+            hint = hints[0] if hints else self._lent.get(op, "") if self._lent else ""
             self.values[results[0]] = self._claim(hint, claimed) if hint else self._number()
+            lender = op.interface(NamesUsers) if hint else None
+            if lender is not None:
+                self._lent.update({user: lender.name(op, user) for user in results[0].users})
             return
         # A result with a hint starts a group, and those without one join the group before.
         names = {i: self._claim(hint, claimed) for i, hint in enumerate(hints or []) if hint}

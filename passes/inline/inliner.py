@@ -19,6 +19,7 @@ from ...ir import (
     traits,
 )
 from .._common import children, is_defined_function
+from .placement import is_affine_scope, is_tied, needs_affine_scope
 from .splicing import copy_body, is_straight, splice_branching, splice_straight
 from .stack import MOST_BYTES, Repeats, stack_bytes
 from .uses import Change, Counts, Ledger
@@ -64,6 +65,8 @@ class _Body:
         self.size = len(ops)
         self.uses = uses
         self.is_movable = all(op.is_registered for op in ops) and _allows_inlining(function)
+        self.is_movable = self.is_movable and not any(map(is_tied, children(function)))
+        self.needs_scope = any(needs_affine_scope(op) for op in ops)
         self.stack = stack_bytes(function)
         repeats = Repeats()
         self.has_repeated_call = bool(uses) and any(repeats(op) for op in ops if op.symbol_refs)
@@ -212,6 +215,8 @@ class Inliner:
             return False
         parent = op.parent_op
         if parent is None or (parent.has_trait(traits.SINGLE_BLOCK) and not is_straight(body)):
+            return False
+        if self._body(callee).needs_scope and not is_affine_scope(parent):
             return False
         return self._body(callee).is_movable and self._has_room(site)
 

@@ -10,9 +10,10 @@ from ...attributes.dense import DenseArrayAttr
 from ...attributes.types import DYNAMIC, FloatType, IntegerType, VectorType, element_type_of
 from ...declare.definition import DerivedType
 from ...errors import Invalid
+from ...interfaces import NamesUsers
 from ...verify.declared import check_inferred
 from ..shapes import is_permutation, number, numbers, shaped, shaped_type
-from ..shared import integers
+from ..shared import constant_of, integers
 from .dimensions import dimensions, vector_of, vector_type
 
 if TYPE_CHECKING:
@@ -164,6 +165,14 @@ def _verify_type_cast(op: Operation) -> None:
         raise Invalid("expects concatenated result and operand shapes to be equal")
 
 
+def _multiple_name(vscale: Operation, user: Operation) -> str:
+    """`%c4_vscale`, for a product with a constant."""
+    factors = [constant_of(each) for each in user.operands if each is not vscale.result]
+    if user.name != "arith.muli" or len(factors) != 1 or factors[0] is None:
+        return ""
+    return f"c{factors[0]}_vscale"
+
+
 def extend(code: DialectExtension) -> None:
     code.op("extract insert", verify_types=_verify_position)
     code.op("broadcast", verify_types=_verify_broadcast)
@@ -174,7 +183,7 @@ def extend(code: DialectExtension) -> None:
     code.op("shuffle", infer_results=_shuffled, verify_types=_verify_shuffle)
     code.op("extract_strided_slice insert_strided_slice", verify_types=_verify_strided)
     code.op("scalable.extract scalable.insert", verify_types=_verify_scalable_part)
-    code.op("vscale", result_names=["vscale"])
+    code.op("vscale", result_names=["vscale"], traits=[NamesUsers(_multiple_name)])
     for name, whole in (("from_elements", "dest"), ("to_elements", "source")):
         summary = f"shaped type '{whole}' matches 'elements' element count and types"
         code.op(name, types=[DerivedType("elements", whole, _all_elements, summary)])

@@ -29,7 +29,12 @@ module {
     vector.print %13 : vector<2x8xi16>
     vector.print %15 : vector<4xf32> punctuation <comma>
     vector.print %16 : vector<4xindex>
-    vector.print %vscale : index
+    %c4 = arith.constant 4 : index
+    %c4_vscale = arith.muli %vscale, %c4 : index
+    %c4_vscale_0 = arith.muli %c4, %vscale : index
+    %17 = arith.muli %c4_vscale, %vscale : index
+    %18 = arith.addi %c4_vscale_0, %17 : index
+    vector.print %18 : index
     vector.print str "done\0A"
     vector.print punctuation <open>
     return
