@@ -221,6 +221,13 @@ def from_parts(sigil: str, dialect: str, parts: Parts, type: Type) -> DialectAtt
     return cast(DialectType, unique((DialectType, dialect, parts)))
 
 
+def is_declared_as(name: str, each: object) -> bool:
+    """Whether `each` is the type or attribute so named, such as `!llvm.ptr`."""
+    if isinstance(each, DialectAttr):
+        return name == f"#{each.dialect}.{_mnemonic(each.parts)}"
+    return isinstance(each, DialectType) and name == f"!{each.dialect}.{_mnemonic(each.parts)}"
+
+
 def parameters_of(holder: DialectAttr | DialectType) -> dict[str, Any]:
     """Its parameters, not to be changed. One that came from another process reads its text."""
     values = holder._values

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .parameters import Parameter
 
 _EXTENSIONS: Final[list[DialectExtension]] = []
+_BY_DIALECT: Final[dict[str, list[DialectExtension]]] = {}
 
 
 class DialectExtension:
@@ -27,6 +28,7 @@ class DialectExtension:
         # All that was given, by name and sort: op, directive, predicate, parameter, ! or #.
         self._given: dict[tuple[str, str], list[Any]] = {}
         _EXTENSIONS.append(self)
+        _BY_DIALECT.pop(dialect, None)
 
     def op(self, names: str, /, *, like: str = "", new: bool = False, **arguments: Any) -> None:
         """Add arguments of `Dialect.op` to operations, whose names have spaces between them.
@@ -64,8 +66,11 @@ class DialectExtension:
 
 def extensions_of(dialect: str) -> list[DialectExtension]:
     """Ours first, and then the user's in the order of their making."""
-    found = [each for each in _EXTENSIONS if each.dialect == dialect]
-    return sorted(found, key=is_users)
+    found = _BY_DIALECT.get(dialect)
+    if found is None:
+        found = sorted([each for each in _EXTENSIONS if each.dialect == dialect], key=is_users)
+        _BY_DIALECT[dialect] = found
+    return found
 
 
 def is_users(extension: DialectExtension) -> bool:
@@ -82,3 +87,4 @@ def extended_by_users() -> list[str]:
 
 def forget_extensions(modules: Container[str]) -> None:
     _EXTENSIONS[:] = [each for each in _EXTENSIONS if each.module not in modules]
+    _BY_DIALECT.clear()

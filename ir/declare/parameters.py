@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..attributes.affine import AffineMapAttr
 from ..attributes.base import Attribute, Type, quote, quote_if_needed
 from ..attributes.builtin import FloatAttr
-from ..attributes.dialect import DialectAttr, DialectType
+from ..attributes.dialect import DialectAttr, is_declared_as
 from ..attributes.types import F64, FloatType
 from .constraints import Constraint
 
@@ -185,14 +186,6 @@ SELF_TYPE = copy(TYPE)
 SELF_TYPE.is_self_type = True
 
 
-def is_declared_as(name: str, each: object) -> bool:
-    """Whether `each` is the type or attribute so named, such as `!llvm.ptr`."""
-    if not isinstance(each, DialectType if name[0] == "!" else DialectAttr):
-        return False
-    assert isinstance(each, (DialectType, DialectAttr))
-    return name[1:] == f"{each.dialect}.{each.mnemonic}"
-
-
 def stripped(constraint: Constraint, name: str) -> Constraint:
     """The constraint, with a syntax that leaves out `name`: `<1>` for `!llvm.ptr<1>`."""
     dialect, _, mnemonic = name[1:].partition(".")
@@ -216,7 +209,7 @@ def stripped(constraint: Constraint, name: str) -> Constraint:
 
 def declared(name: str, summary: str = "") -> Constraint:
     """The type or attribute so named, such as `!llvm.ptr`. Custom syntax leaves the name out."""
-    return stripped(Constraint(summary or name, lambda each: is_declared_as(name, each)), name)
+    return stripped(Constraint(summary or name, partial(is_declared_as, name)), name)
 
 
 def property_of(constraint: Constraint) -> Constraint:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from ..attributes.base import Attribute, Type
+from ..attributes.dialect import is_declared_as
 from ..attributes.types import IntegerType
 from ..declare import parameters
 from ..declare.constraints import (
@@ -114,17 +116,24 @@ class Layer:
         return made
 
     def _test(self, term: Any) -> Callable[[Any], bool]:
-        known: dict[Attribute, bool] = {}
+        match term:
+            case ["is", ["self"], str(kind)] if kind[:1] in ("!", "#"):
+                return partial(is_declared_as, kind)
+        return _Verdicts(self.evaluator, term).__getitem__
 
-        def accepts(subject: Any) -> bool:
-            found = known.get(subject)
-            if found is None:
-                found = self.evaluator.holds(term, subject, {})
-                if isinstance(subject, Attribute):
-                    known[subject] = found
-            return found
 
-        return accepts
+class _Verdicts(dict[Any, bool]):
+    """What a test says of each type or attribute. One that it has seen costs a look-up."""
+
+    def __init__(self, evaluator: Evaluator, term: Any) -> None:
+        self._evaluator = evaluator
+        self._term = term
+
+    def __missing__(self, subject: Any) -> bool:
+        found = self._evaluator.holds(self._term, subject, {})
+        if isinstance(subject, Attribute):
+            self[subject] = found
+        return found
 
 
 _SYNTAXES = ("enum", "enum-property", "stripped", "dense-array", "symbol-name")

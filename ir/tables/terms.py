@@ -229,6 +229,9 @@ class Evaluator:
         """`subject` is the value of `self`, and `parts` holds those of an operation's parts."""
         if not isinstance(term, list):
             return term
+        if len(term) == 3 and term[0] == "is" and term[1] == ["self"]:  # by far the commonest
+            if isinstance(subject, Attribute) and isinstance(term[2], str) and term[2]:
+                return is_kind(subject, term[2])
         if term[:1] == ["call"]:  # apart, as a fault in the user's code must not pass for unknown
             function = self._function(term[1])
             if function is None:

@@ -263,7 +263,7 @@ class AttributeParser(Scanner):
         if char == 35:  # #
             return self._extended("#", type)
         if char == 91:  # [
-            return ArrayAttr.get(self.enclosed("[", self.attribute, "]"))
+            return self._array(start)
         if char == 123:  # {
             return self.dictionary()
         if char == 64:  # @
@@ -275,6 +275,14 @@ class AttributeParser(Scanner):
         found = self._keyword_attribute(word, start, type)
         if found is None:
             self._position = start
+        return found
+
+    def _array(self, start: int) -> Attribute:
+        text = self._memo_key(start, 91)
+        found = self._recall(text, start)
+        if found is None:
+            found = ArrayAttr.get(self.enclosed("[", self.attribute, "]"))
+            self._remember(text, start, found)
         return found
 
     def _type_after(self, given: Type | None, default: Type) -> Type:

@@ -270,7 +270,7 @@ class Printer:
             return
         location = self._location(op) if self._debug_info else ""
         template = None if op._regions else recent.get(op._signature)
-        if template is None and (op._regions or self._is_new_and_generic(op._signature)):
+        if template is None and (op._regions or self._is_new_and_plain(op._signature)):
             self._name_and_rest(op)
         else:
             if template is None or not template.fits(op):
@@ -292,10 +292,17 @@ class Printer:
         if location:
             out.append(location)
 
-    def _is_new_and_generic(self, signature: Signature) -> bool:
-        """Many signatures occur just once, and a template would not repay its making."""
-        if signature in self._memo.seen or self._hooks(signature.kind) is not None:
+    def _is_new_and_plain(self, signature: Signature) -> bool:
+        """Many signatures occur just once, and a template would not repay its making.
+
+        Syntax with code in it always gets one, so that it sees the same wherever it first prints.
+        """
+        if signature in self._memo.seen:
             return False
+        definition = signature.kind.definition
+        if definition is not None and self._hooks(signature.kind) is not None:
+            if definition.syntax is None or definition.directives:
+                return False
         self._memo.seen.add(signature)
         return True
 

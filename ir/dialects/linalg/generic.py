@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from ... import traits
 from ...attributes.builtin import DictAttr, entries_of
-from ...declare.parameters import is_declared_as
+from ...attributes.dialect import is_declared_as
 from ...errors import Invalid
 from ..shapes import iterator_names, iterators_as_strings, iterators_from_strings, number
 from ..shared import parse_arrow_types, spell_arrow_types

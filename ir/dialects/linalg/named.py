@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any, Final, cast
 
 from ...attributes.affine import AffineExpr, AffineMapAttr
 from ...attributes.builtin import ArrayAttr
-from ...attributes.dialect import DialectAttr
+from ...attributes.dialect import DialectAttr, is_declared_as
 from ...attributes.types import ShapedType
 from ...declare.constraints import Constraint, defaulted
-from ...declare.parameters import is_declared_as
 from ...errors import Invalid
 from ..shapes import is_projection
 from ..shared import parse_arrow_types, spell_arrow_types

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ...attributes.base import Type, quote
-from ...attributes.dialect import DialectType, declaration_of
+from ...attributes.dialect import DialectType, declaration_of, parameters_of
 from ...attributes.types import I1, FloatType, IntegerType, VectorType
 from ...declare.definition import Directive
 from ...declare.extension import DialectExtension
@@ -29,9 +29,9 @@ def kind_of(type: object) -> str:
     return type.mnemonic if isinstance(type, DialectType) and type.dialect == "llvm" else ""
 
 
-def field(type: object, name: str) -> Any:
-    """A parameter of a type of this dialect."""
-    return getattr(type, name)
+def field(type: Any, name: str) -> Any:
+    """A parameter of a type or attribute of this dialect."""
+    return parameters_of(type)[name]
 
 
 def is_float(type: object) -> bool:
@@ -69,7 +69,7 @@ def _nested_types(type: Type) -> tuple[Type, ...]:
         return (type.element_type,)
     if not isinstance(type, DialectType) or not kind:
         return ()
-    values = [x if isinstance(x, tuple) else (x,) for x in type.parameters.values()]
+    values = [x if isinstance(x, tuple) else (x,) for x in parameters_of(type).values()]
     return tuple([each for value in values for each in value if isinstance(each, Type)])
 
 
@@ -95,9 +95,14 @@ def members(type: Type) -> tuple[Type, ...]:
     return field(type, "body") or ()
 
 
+@cache
+def _bare(mnemonic: str) -> Type:
+    return DialectType.get("llvm", mnemonic)
+
+
 def parse_nested(parser: Parser) -> Type:
     """Inside another, a type of this dialect may leave out its `!llvm.`."""
-    found = parser.optional_type()
+    found = None if parser.at("ptr") else parser.optional_type()
     if found is not None:
         return found
     start, word = parser.position(), parser.keyword()
@@ -112,14 +117,20 @@ def parse_nested(parser: Parser) -> Type:
         *_NO_VALUES,
     ):
         parser.fail(f"unknown LLVM type: {word}", start)
+    if not parser.at("<") and word in ("ptr", "void"):
+        return _bare(word)
     nested = parser.stripped("!llvm." + word)
     assert isinstance(nested, Type)
     return nested
 
 
 def spell_nested(printer: Printer, type: Type) -> str:
-    text = printer.type(type)
-    return text.removeprefix("!llvm.") if is_compatible(type) and not is_float(type) else text
+    return printer.type(type).removeprefix(_omitted_prefix(type))
+
+
+@cache
+def _omitted_prefix(type: Type) -> str:
+    return "!llvm." if is_compatible(type) and not is_float(type) else ""
 
 
 def function_type(result: Type | None, inputs: list[Type], is_variadic: bool) -> Type:
@@ -129,13 +140,13 @@ def function_type(result: Type | None, inputs: list[Type], is_variadic: bool) ->
 
 @cache
 def _function_type(result: Type | None, inputs: tuple[Type, ...], is_variadic: bool) -> Type:
-    void = DialectType.get("llvm", "void")
     made: Type = declaration_of("!llvm.func").get(
-        returnType=result or void, params=inputs, varArg=is_variadic
+        returnType=result or _bare("void"), params=inputs, varArg=is_variadic
     )
     return made
 
 
+@cache
 def results_of(function: Type) -> tuple[Type, ...]:
     """What a function of this `!llvm.func` returns: one type, or none."""
     result = field(function, "returnType")
