@@ -16,6 +16,10 @@ from workspace import HERE, Workspace, count_operations
 
 CSE = "func.func(cse)"
 BOTH = "func.func(canonicalize,cse)"
+TO_LLVM = (
+    "convert-scf-to-cf,convert-arith-to-llvm,finalize-memref-to-llvm,"
+    "convert-func-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts"
+)
 PROBES = f"--load-pass-plugin={HERE / 'probes.py'}"
 
 
@@ -216,6 +220,12 @@ ROWS = [
     _peer_row("threads", BOTH, 1.0, python="free-threaded"),
     _peer_row("cse", CSE, 0.6),
     _peer_row("symbol-dce", "func.func(canonicalize),symbol-dce,func.func(cse)", 1.0),
+    Row(
+        "to-llvm",
+        "kernels, the six passes that lower it to LLVM: time over mlir-opt's",
+        1.0,
+        partial(against_peer, "", TO_LLVM, [], ""),
+    ),
     _peer_row("stb", "llvm.func(cse)", 0.8, "stb-O0"),
     _peer_row("stb-debug", "llvm.func(cse)", 0.8, "stb-O1-debug"),
     _xdsl_row("xdsl", "`canonicalize,cse`", 30, BOTH),

@@ -39,6 +39,24 @@ def pack(emit: Emitter, type: MemRefType, fields: Sequence[Value | int]) -> Valu
     return whole
 
 
+def pack_by_dimension(
+    emit: Emitter,
+    type: MemRefType,
+    first: Sequence[Value | int],
+    sizes: Sequence[Value | int],
+    strides: Sequence[Value | int],
+    whole: Value | None = None,
+) -> Value:
+    """As `pack`, in the order that MLIR has for some operations: each size with its stride."""
+    whole = whole or emit.poison(emit.types.convert(type))
+    for field, value in enumerate(first):
+        whole = emit.insert(whole, emit.index(value), field)
+    for dimension, (size, stride) in enumerate(zip(sizes, strides, strict=True)):
+        whole = emit.insert(whole, emit.index(size), SIZES, dimension)
+        whole = emit.insert(whole, emit.index(stride), STRIDES, dimension)
+    return whole
+
+
 def unpack(emit: Emitter, type: MemRefType, descriptor: Value) -> list[Value]:
     fields = zip(emit.types.fields(type), positions(type), strict=True)
     return [emit.extract(descriptor, field, *position) for field, position in fields]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...engine import Declined
 from ...ir import DYNAMIC, Builder, MemRefType, Operation, Type, Value
-from .._llvm.descriptors import ALIGNED, Descriptor, pack, unpack
+from .._llvm.descriptors import ALIGNED, SIZES, Descriptor, pack, pack_by_dimension, unpack
 from .._llvm.emitter import Emitter
 from .._llvm.types import LLVMTypes, layout_of
 
@@ -52,7 +52,15 @@ def _placement(type: MemRefType) -> tuple[int, ...]:
 def describe_pointer(emit: Emitter, type: MemRefType, pointer: Value) -> Value:
     """The descriptor of a memref that came as a bare pointer."""
     offset, *strides = _placement(type)
-    return pack(emit, type, [pointer, pointer, offset, *type.shape, *strides])
+    return pack_by_dimension(emit, type, [pointer, pointer, offset], type.shape, strides)
+
+
+def describe_fields(emit: Emitter, type: MemRefType, fields: Sequence[Value]) -> Value:
+    """The descriptor of a memref that came as its scalars."""
+    if not type.has_rank:
+        return pack(emit, type, fields)
+    middle = SIZES + len(type.shape)
+    return pack_by_dimension(emit, type, fields[:SIZES], fields[SIZES:middle], fields[middle:])
 
 
 def restore_memref(
@@ -62,5 +70,9 @@ def restore_memref(
     if not isinstance(type, MemRefType) or values[0].type is types.convert(type):
         return None
     emit = Emitter(builder, types)
-    whole = pack(emit, type, values) if len(values) > 1 else describe_pointer(emit, type, values[0])
+    whole = (
+        describe_fields(emit, type, values)
+        if len(values) > 1
+        else describe_pointer(emit, type, values[0])
+    )
     return builder.create("builtin.unrealized_conversion_cast", [whole], [type]).result

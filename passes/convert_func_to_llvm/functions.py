@@ -19,10 +19,11 @@ from ...ir import (
     Type,
     Value,
 )
-from .._llvm.descriptors import pack, unpack
+from .._common import visibility
+from .._llvm.descriptors import unpack
 from .._llvm.emitter import Emitter
 from .._llvm.types import LLVMTypes
-from .convention import Convention
+from .convention import Convention, describe_fields
 
 _NO_ATTRIBUTES: Final = DictAttr.get({})
 _PURE: Final = (
@@ -56,8 +57,10 @@ def lower_function(
     shared = op.discardable_attributes.entries
     for name in ("func.varargs", "llvm.linkage", "llvm.readnone"):
         shared.pop(name, None)
-    own = {"sym_visibility": "sym_visibility", "llvm.linkage": "linkage"}
-    shared |= {new: op.attributes[old] for old, new in own.items() if old in op.attributes}
+    if visibility(op) != "public":
+        shared["sym_visibility"] = op.named.sym_visibility
+    if "llvm.linkage" in op.attributes:
+        shared["linkage"] = op.attributes["llvm.linkage"]
     inputs = [type for group in groups for type in group]
     attributes = shared | _header(op, types.function(inputs, result, is_variadic(op)), spread)
     if len(header.results) == 1 and op.named.res_attrs is not None:
@@ -156,7 +159,7 @@ class _Wrapper:
         for type, group in zip(self._inputs, groups, strict=True):
             parts: list[Value] = [next(given) for _ in group]
             if isinstance(type, MemRefType):
-                parts = [emit.spill(pack(emit, type, parts))]
+                parts = [emit.spill(describe_fields(emit, type, parts))]
             arguments += parts
         results = emit.call(name, arguments, None if self._has_slot else result).results
         if result is not None and self._has_slot:

@@ -126,13 +126,13 @@ def _pointer_as_index(op: Operation, operands: Operands, emit: Emitter) -> Value
     return emit.value("ptrtoint", emit.types.index, [pointer])
 
 
-def without_rank(emit: Emitter, type: MemRefType, value: Value) -> Value:
+def without_rank(emit: Emitter, type: MemRefType, value: Value, rank: Value | None = None) -> Value:
     """The descriptor of a memref, as that of one without a rank."""
     if not type.has_rank:
         return value
     slot = emit.spill(value)
     unranked = MemRefType.get(None, type.element_type, None, type.memory_space)
-    return pack(emit, unranked, [emit.index(len(type.shape)), slot])
+    return pack(emit, unranked, [rank or emit.index(len(type.shape)), slot])
 
 
 def _is_one_piece(type: MemRefType) -> bool:
@@ -160,7 +160,12 @@ def _copy(op: Operation, operands: Operands, emit: Emitter) -> None:
         emit.copy_bytes(starts[1], starts[0], size)
         return
     stack = emit.value("intr.stacksave", types.pointer)
-    unranked = [without_rank(emit, type, x) for type, x in zip(sides, operands, strict=True)]
+    unranked = list(operands)
+    for side, type in enumerate(sides):
+        if type.has_rank:
+            number = {"value": IntegerAttr.get(len(type.shape), types.index)}
+            rank = emit.value("mlir.constant", types.index, (), number)
+            unranked[side] = without_rank(emit, type, operands[side], rank)
     one = emit.index(1)
     slots = [emit.spill(each, one) for each in unranked]
     emit.call_runtime("memrefCopy", [emit.size_of(element), *slots])

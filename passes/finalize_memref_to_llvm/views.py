@@ -15,6 +15,7 @@ from .._llvm.descriptors import (
     SIZES,
     STRIDES,
     pack,
+    pack_by_dimension,
     positions,
     unpack,
 )
@@ -50,13 +51,12 @@ def _reinterpret(op: Operation, operands: Operands, emit: Emitter) -> Value:
     source, named = memref_type(op.operands[0]), op.named
     whole = emit.poison(emit.types.convert(op.result.type))
     pointers = [pointer_of(emit, source, operands[0], field) for field in (ALLOCATED, ALIGNED)]
-    for field, value in enumerate(pointers + _mixed(named.static_offsets.values, operands.offsets)):
-        whole = emit.insert(whole, emit.index(value), field)
+    offset = _mixed(named.static_offsets.values, operands.offsets)
     sizes = _mixed(named.static_sizes.values, operands.sizes)
-    for dimension, stride in enumerate(_mixed(named.static_strides.values, operands.strides)):
-        whole = emit.insert(whole, emit.index(sizes[dimension]), SIZES, dimension)
-        whole = emit.insert(whole, emit.index(stride), STRIDES, dimension)
-    return whole
+    strides = _mixed(named.static_strides.values, operands.strides)
+    return pack_by_dimension(
+        emit, memref_type(op.result), [*pointers, *offset], sizes, strides, whole
+    )
 
 
 def _metadata(op: Operation, operands: Operands, emit: Emitter) -> list[Value]:

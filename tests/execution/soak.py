@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+import affine_programs
 import hazards
 import random_programs
 from support import llvm_tool, parse, run
@@ -108,6 +109,16 @@ def failures(seed):
             result = f"{type(error).__name__}: {error}"[:600]
         if result != expected or len(result) > 1:
             yield f"seed {seed}, {pipeline}: expected {expected}, got {result}"
+    yield from affine_failures(seed)
+
+
+def affine_failures(seed):
+    text = affine_programs.generate(seed)
+    expected = execute(text)
+    for pipeline in ["lower-affine", f"lower-affine,{random_pipeline(seed)},{TO_LLVM}"]:
+        result = execute(transform(text, pipeline))
+        if result != expected:
+            yield f"affine program {seed}, {pipeline}: expected {expected}, got {result}"
 
 
 def soak(first, minutes):
