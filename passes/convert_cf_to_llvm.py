@@ -14,7 +14,16 @@ from ..engine import (
     register_pass,
     rename,
 )
-from ..ir import DenseElementsAttr, FunctionLike, Operation, SymbolRefAttr, TensorType, UnitAttr
+from ..ir import (
+    Block,
+    Builder,
+    DenseElementsAttr,
+    FunctionLike,
+    Operation,
+    SymbolRefAttr,
+    TensorType,
+    UnitAttr,
+)
 from ._llvm.emitter import Emitter
 from ._llvm.lowering import LowerToLLVM
 from ._llvm.types import I8, LLVMTypes
@@ -37,45 +46,49 @@ class ControlFlowToLLVM(LowerToLLVM):
 def _assert(
     types: LLVMTypes, op: Operation, operands: Operands, rewriter: ConversionRewriter
 ) -> None:
-    """Branch to a block that prints the message and aborts."""
-    from hashlib import sha256  # slow to import, and seldom needed
-
+    """Lower all the assertions of a block: split from its end, no operation moves twice."""
     head, region = op.parent_block, op.parent_region
     assert head is not None and region is not None
     holder = region.parent_op
     if holder.interface(FunctionLike) is None and holder.name != "scf.execute_region":
-        if head.is_entry and region.blocks[-1] is head:
+        if len(region.blocks) == 1:
             raise Declined(f"'{holder.name}' may take only one block")
-    text = op.named.msg.value.encode("utf-8", "surrogateescape") + b"\0"
+    checks = [each for each in head.operations if each.name == "cf.assert"]
+    failures = [_failure(Emitter(rewriter, types), each, region.add_block()) for each in checks]
+    for check, failure in zip(checks[::-1], failures[::-1], strict=True):
+        targets = [head.split_before(check), failure]
+        Builder.at_end(head).create(
+            "llvm.cond_br", [check.operands[0], (), ()], successors=targets, location=check.location
+        )
+        rewriter.erase(check)
+
+
+def _failure(outside: Emitter, check: Operation, block: Block) -> Block:
+    """Fill a block that prints the message of an assertion, and aborts."""
+    from hashlib import sha256  # slow to import, and seldom needed
+
+    types, text = outside.types, check.named.msg.value.encode("utf-8", "surrogateescape") + b"\0"
     # A name that follows from the text is the same whichever worker comes to it first.
     name, type = f"assert_msg_{sha256(text).hexdigest()[:16]}", types.array([len(text)], I8)
-    emit = Emitter(rewriter, types)
-    emit.declare(
+    outside.declare(
         "llvm.mlir.global",
         {
             "sym_name": name,
             "global_type": type,
             "constant": UnitAttr.get(),
-            "linkage": op.context.parse_attribute("#llvm.linkage<private>"),
+            "linkage": check.context.parse_attribute("#llvm.linkage<private>"),
             "value": DenseElementsAttr.from_bytes(text, TensorType.get([len(text)], I8)),
         },
     )
+    outside.declare_function("puts", [types.pointer], None)
+    outside.declare_function("abort", [], None)
+    emit = Emitter(Builder.at_end(block), types)
     message = emit.value(
         "mlir.addressof", types.pointer, (), {"global_name": SymbolRefAttr.get(name)}
     )
-    first = message.defining_op
-    emit.call_runtime("puts", [emit.address(message, type, [0])])
-    emit.call_runtime("abort", [])
+    emit.call("puts", [emit.address(message, type, [0])])
+    emit.call("abort", [])
     emit.op("unreachable")
-    assert first is not None
-    tail = head.split_before(op)
-    failure = head.split_before(first)
-    failure.move_to_end(region)
-    rewriter.create(
-        "llvm.cond_br",
-        [operands[0], (), ()],
-        successors=[tail, failure],
-        location=op.location,
-        before=head,
-    )
-    rewriter.erase(op)
+    for each in block.operations:
+        each.set_location(check.location)
+    return block

@@ -22,6 +22,7 @@ from ...ir.core import (
     describe,
     guard_of,
     owner_of,
+    parent_of,
     refuse,
     set_arguments,
     thread_memo,
@@ -127,8 +128,11 @@ class ConversionRewriter(Rewriter):
         if len(entries) != len(results):
             refuse(op, f"has {len(results)} results, which {len(entries)} values cannot replace")
         self._bridges.replace(op, [_usable(each) for each in entries])
-        if op is self._root and isinstance(values, Operation):
-            self._root = values
+        if isinstance(values, Operation):
+            self._root = values if op is self._root else self._root
+            name, holder = values.symbol_name, parent_of(values)
+            if name is not None and holder is not None and holder in self._symbols():
+                self._symbols()[holder][name] = values
         self.erase(op)
 
     def replace_with(
@@ -216,15 +220,24 @@ class ConversionRewriter(Rewriter):
             holder = holder.parent_op
         if holder is None:
             return None
-        # One table serves all the functions of a module. It never gives a symbol that has left.
-        memo = thread_memo(holder.context, "conversion symbols")
-        table: SymbolTable | None = memo.get(holder)
-        found = None if table is None else table.lookup(symbol)
-        if found is None:
+        if not isinstance(symbol, str) and len(symbol.path) > 1:
+            return SymbolTable(holder).lookup(symbol)
+        # One index serves all the functions of a module, for as long as it proves right.
+        name, memo = symbol if isinstance(symbol, str) else symbol.root, self._symbols()
+        found = memo[holder].get(name) if holder in memo else None
+        if (
+            found is None
+            or found._state
+            or parent_of(found) is not holder
+            or found.symbol_name != name
+        ):
             memo.clear()
-            memo[holder] = table = SymbolTable(holder)
-            found = table.lookup(symbol)
+            memo[holder] = _by_name(holder)
+            found = memo[holder].get(name)
         return found
+
+    def _symbols(self) -> dict[Operation, dict[str, Operation]]:
+        return thread_memo(self.context, "conversion symbols")
 
     def declare(self, symbol: Operation, *, at_start: bool = False) -> None:
         """Move a finished symbol, such as a runtime function, to the nearest symbol table.
@@ -246,9 +259,10 @@ class ConversionRewriter(Rewriter):
         is_beside = state is not None and self._is_anchor(root) and not root.is_ancestor_of(holder)
         names = self._declared.get(holder)
         if names is None:
-            there = [] if is_beside else list(SymbolTable(holder))
-            names = self._declared[holder] = {x.symbol_name or "": x for x in there}
-        known = names.setdefault(name, symbol)
+            names = self._declared[holder] = {} if is_beside else _by_name(holder)
+        known = names.get(name)
+        if known is None or known._state:
+            known = names[name] = (known and _by_name(holder).get(name)) or symbol
         if known is not symbol:
             if _kind_and_type(known) != _kind_and_type(symbol):
                 raise IRError(f"conflicting declarations of symbol '{name}': {describe(known)}")
@@ -279,6 +293,10 @@ def _usable(entry: Value | Sequence[Value]) -> tuple[Value, ...]:
     for each in values:
         check_usable(each)
     return values
+
+
+def _by_name(table: Operation) -> dict[str, Operation]:
+    return {each.symbol_name or "": each for each in SymbolTable(table)}
 
 
 def _kind_and_type(symbol: Operation) -> tuple[str, object]:

@@ -128,9 +128,12 @@ class Emitter:
         self, name: str, arguments: Sequence[Value], result: Type | None = None
     ) -> Operation:
         """Call a function of a library, and declare it."""
-        type = self.types.function([each.type for each in arguments], result)
-        self.declare("llvm.func", {"sym_name": name, "function_type": type})
+        self.declare_function(name, [each.type for each in arguments], result)
         return self.call(name, arguments, result)
+
+    def declare_function(self, name: str, inputs: Sequence[Type], result: Type | None) -> None:
+        type = self.types.function(inputs, result)
+        self.declare("llvm.func", {"sym_name": name, "function_type": type})
 
     def declare(self, name: str, attributes: Mapping[str, object]) -> None:
         rewriter = self.builder

@@ -10,6 +10,7 @@ from ...ir import (
     DYNAMIC,
     Attribute,
     DenseArrayAttr,
+    FunctionLike,
     IntegerAttr,
     MemRefType,
     Operation,
@@ -24,6 +25,7 @@ from .._llvm.types import I1, I32, LLVMTypes, is_stored_as_integer, layout_of
 # LLVM's number for each kind of `atomic_rmw`. It cannot multiply.
 _ATOMICS: Final = (11, 1, 3, 0, 19, 13, 7, 9, 20, 14, 8, 10, None, None, 5, 6)
 _ACQUIRE_RELEASE: Final = 6
+_EQUAL: Final = 0
 
 
 def memref_type(value: Value) -> MemRefType:
@@ -87,7 +89,10 @@ def _dim(op: Operation, operands: Operands, emit: Emitter) -> Value:
         offset = emit.address(ranked, types.convert(scalar_like(type)), [0, OFFSET])
         position = emit.binary("add", emit.index(1), operands[1])
         return emit.load(emit.address(offset, types.index, [position]), types.index)
-    known = constant_value(op.operands[1])
+    block = op.parent_block
+    assert block is not None and op.parent_op is not None
+    runs_once = block.is_entry and op.parent_op.interface(FunctionLike) is not None
+    known = constant_value(op.operands[1]) or (None if runs_once else constant_value(operands[1]))
     if isinstance(known, IntegerAttr) and 0 <= known.value < len(type.shape):
         size = type.shape[known.value]
         if size != DYNAMIC:
@@ -95,6 +100,15 @@ def _dim(op: Operation, operands: Operands, emit: Emitter) -> Value:
         return emit.extract(operands[0], types.index, SIZES, known.value)
     if not type.shape:
         return emit.poison(types.index)
+    if not runs_once:  # MLIR's way, below, takes more of the stack each time
+        chosen = emit.extract(operands[0], types.index, SIZES, 0)
+        for dimension in range(1, len(type.shape)):
+            test = emit.value(
+                "icmp", I1, [operands[1], emit.index(dimension)], {"predicate": _EQUAL}
+            )
+            other = emit.extract(operands[0], types.index, SIZES, dimension)
+            chosen = emit.value("select", types.index, [test, other, chosen])
+        return chosen
     array, one = types.array([len(type.shape)], types.index), emit.index(1)
     sizes = emit.spill(emit.extract(operands[0], array, SIZES), one)
     return emit.load(emit.address(sizes, array, [0, operands[1]]), types.index)

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from support import ROOT, collect_diagnostics, mlir_opt, parse, run, run_pipeline
+from support import ROOT, collect_diagnostics, count_steps, mlir_opt, parse, run, run_pipeline
 
 from nestpass.engine import PassFailure, PassManager
 
@@ -131,6 +131,26 @@ def test_a_program_of_views_copies_and_calls(execute):
     assert execute(lowered(PROGRAM), "void").split() == ["6", "3", "4", "4999950000"]
 
 
+def test_sizes_read_in_a_long_loop_take_no_stack(execute):
+    text = """func.func @main() -> i64 {
+      %0 = arith.constant 0 : index  %1 = arith.constant 1 : index  %2 = arith.constant 2 : index
+      %many = arith.constant 3000000 : index
+      %new = memref.alloca(%1, %2) : memref<?x?xf32>
+      %m = memref.assume_alignment %new, 4 : memref<?x?xf32>
+      %sum = scf.for %i = %0 to %many step %1 iter_args(%s = %0) -> index {
+        %which = arith.remui %i, %2 : index
+        %a = memref.dim %m, %which : memref<?x?xf32>
+        %b = memref.dim %m, %1 : memref<?x?xf32>
+        %p = arith.muli %a, %b : index
+        %t = arith.addi %s, %p : index
+        scf.yield %t : index
+      }
+      %r = arith.index_cast %sum : index to i64
+      return %r : i64
+    }"""
+    assert execute(lowered(text)) == "9000000\n"
+
+
 def test_a_stride_that_may_be_negative_is_not_promised_to_be_positive():
     last = lowered(PROGRAM).partition("llvm.func @last")[2].partition("llvm.return")[0]
     assert "inbounds" in last and "nuw" not in last
@@ -163,6 +183,29 @@ def test_c_wrappers_are_those_of_mlir_opt_in_another_place():
         for x in (lambda p: lowered(text, p), lambda p: reference(p, text))
     )
     assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda n: "func.func @f(%c: i1) {\n" + 'cf.assert %c, "no"\n' * n + "return }",
+        lambda n: (
+            "func.func private @f0()\n"
+            + "".join(
+                f"func.func @f{i + 1}() {{ call @f{i}() : () -> ()\nreturn }}\n" for i in range(n)
+            )
+        ),
+    ],
+    ids=["assertions", "calls"],
+)
+def test_the_work_grows_as_the_input(shape):
+    def steps(count):
+        with PassManager.parse(f"builtin.module(builtin.module({TO_LLVM}))", jobs=1) as manager:
+            outer = parse(f"module {{ {shape(count)} }}\nmodule {{}}")
+            return count_steps(lambda: manager.run(outer))
+
+    steps(1)
+    assert steps(160) < 5 * steps(40)
 
 
 def test_an_option_that_is_not_covered_is_refused_by_name():
