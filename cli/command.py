@@ -15,13 +15,13 @@ from ..engine import (
     PipelineError,
     Translation,
     describe_passes,
-    load_plugin,
 )
 from ..ir import Context, DialectLoadError, Operation
 from . import flags
 from .arguments import Arguments, UsageError, describe_flags
 from .compilation import Compilation
-from .dialects import answer_about_dialects, load_dialects
+from .dialects import answer_about_dialects
+from .extensions import load_extensions
 from .progress import Progress
 
 
@@ -55,21 +55,7 @@ def _advised(arguments: Arguments | None, error: Exception) -> str:
 
 
 def _run(arguments: Arguments) -> bool:
-    loaded = load_dialects(arguments)
-    program = (
-        os.environ.get("NESTPASS_NATIVE") if arguments["native"] is None else arguments["native"]
-    )
-    plugins = [(x, y) for x in ("load-dialect-plugin", "load-pass-plugin") for y in arguments[x]]
-    libraries = [(x, y) for x, y in plugins if program and y.endswith((".so", ".dylib"))]
-    for flag, plugin in plugins:
-        if (flag, plugin) not in libraries:
-            load_plugin(plugin)
-    if program:
-        from .native import take_tool
-
-        arguments.tool = take_tool(arguments, program, [f"--{x}={y}" for x, y in libraries])
-    elif arguments["native-per-child"]:
-        raise UsageError("--native-per-child needs --native")
+    loaded = load_extensions(arguments)
     if answer_about_dialects(arguments, loaded):
         return True
     answer = _answer(arguments)
@@ -97,7 +83,7 @@ def _run(arguments: Arguments) -> bool:
 
             return run_batch(arguments, compilation)
         file = Translation(only_input(arguments), arguments["output"])
-        ok = compilation.run(file.load(takes_bytecode=bool(program)), file)
+        ok = compilation.run(file.load(takes_bytecode=arguments.tool is not None), file)
     if ok or file.output == "-":
         file.save()
     return ok

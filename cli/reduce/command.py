@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import re
 import shlex
 import sys
 import time
@@ -11,10 +12,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NoReturn
 
-from ...engine import FileError, PipelineError, Translation, load_plugin
+from ...engine import FileError, PipelineError, Translation
 from ...ir import Operation, ParseError, PrintOptions, VerificationError
 from .. import flags
 from ..arguments import Arguments, Flag, UsageError, describe_flags
+from ..extensions import load_extensions
 from ..pipelines import build_manager, recipe_for
 from ..programs import Check, Programs
 from .cases import Case, Nest, case_of, opened
@@ -75,10 +77,11 @@ def _run(arguments: Arguments) -> None:
     input, output = arguments.inputs[0], arguments["output"]
     if os.path.isfile(input) and os.path.isfile(output) and os.path.samefile(input, output):
         raise UsageError(f"cannot write '{output}': it is the input")
-    for plugin in arguments["load-dialect-plugin"] + arguments["load-pass-plugin"]:
-        load_plugin(plugin)
+    unknown = arguments.passes.copy()
+    load_extensions(arguments)
+    tool_flags = [_flag(*each) for each in unknown if each not in arguments.passes]
     with Programs() as programs:
-        _Reduction(arguments, programs).run()
+        _Reduction(arguments, [*_passed_on(arguments), *tool_flags], programs).run()
 
 
 def _flag(name: str, value: str) -> str:
@@ -97,60 +100,80 @@ def _passed_on(arguments: Arguments) -> list[str]:
     return words
 
 
-def _printing(arguments: Arguments, debug_info: bool) -> PrintOptions:
-    generic = bool(arguments["mlir-print-op-generic"])
+def _print_options(arguments: Arguments, debug_info: bool) -> PrintOptions:
+    # A tool of another version may have another custom syntax than ours.
+    generic = bool(arguments["mlir-print-op-generic"]) or arguments.tool is not None
     return PrintOptions(generic=generic, debug_info=debug_info, assume_verified=True)
 
 
 class _Reduction:
-    def __init__(self, arguments: Arguments, programs: Programs) -> None:
+    def __init__(self, arguments: Arguments, flags: list[str], programs: Programs) -> None:
         self._arguments = arguments
         self._programs = programs
         self._check = None if arguments["test"] is None else Check("test", arguments["test"])
-        self._runner = Runner(programs, _passed_on(arguments), self._check)
+        self._runner = Runner(programs, flags, self._check)
         self._runner.timeout = arguments["timeout"]
         self._file = Translation(arguments.inputs[0], arguments["output"])
-        self._options = _printing(arguments, bool(arguments["mlir-print-debuginfo"]))
+        self._options = _print_options(arguments, bool(arguments["mlir-print-debuginfo"]))
         self._wanted = Outcome((), "")
         self._jobs = 1
 
     def run(self) -> None:
-        case = self._first_case()
+        case = self._first_case(self._file.load(takes_bytecode=self._arguments.tool is not None))
         self._keep(case, "")
         with closing(Search(case, self._fails, self._keep, self._options, self._jobs)) as search:
             try:
                 search.run(self._wanted.line)
+                search.best = self._in_custom_syntax(search.best)
             finally:
                 self._programs.stop()
                 self._write(search.best)
         best = search.best
         _say(f"{_amount(best)} left after {search.tries} tries; to replay:\n{self._replay(best)}")
 
-    def _first_case(self) -> Case:
-        arguments, text = self._arguments, self._file.load()
+    def _read(self, text: str, is_last_resort: bool = False) -> Case:
+        """The input, as we print it. A native tool reads first what we cannot."""
         try:
             with opened(text, self._file.input) as module:
-                pipeline = self._pipeline(module)
-                case = case_of(module, pipeline, self._options)
+                return case_of(module, self._pipeline(module), self._options)
         except (ParseError, VerificationError) as error:
-            raise UsageError(f"the input must be valid:\n{error}") from None
-        if not pipeline.entries and arguments["test"] is None:
+            problem = str(error)
+        if self._arguments.tool is not None and not is_last_resort:
+            ending, generic = self._runner.reprint(text, self._printing(generic=True))
+            if ending.status == 0:
+                return self._read(generic, is_last_resort=True)
+            problem = re.sub(r"\S*input\.mlir(?=:)", lambda _: self._file.input, ending.printed)
+        raise UsageError(f"the input must be valid:\n{problem.rstrip()}")
+
+    def _printing(self, generic: bool) -> list[str]:
+        wanted = {"op-generic": generic, "debuginfo": self._options.debug_info}
+        return [f"--mlir-print-{name}" for name, is_wanted in wanted.items() if is_wanted]
+
+    def _in_custom_syntax(self, case: Case) -> Case:
+        """The case as a native tool prints it, if it still fails so."""
+        if self._arguments.tool is None:
+            return case
+        ending, text = self._runner.reprint(case.text, self._printing(generic=False))
+        printed = Case(text, case.pipeline, case.operations, case.links)
+        return printed if ending.status == 0 and self._fails(printed) else case
+
+    def _first_case(self, text: str) -> Case:
+        arguments, case = self._arguments, self._read(text)
+        if not case.pipeline.entries and arguments["test"] is None:
             raise UsageError("give the passes that fail, or a --test")
         start = time.monotonic()
         outcome = self._outcome(case)
         if outcome.is_success and not self._options.debug_info:  # it may need its locations
-            self._options = _printing(arguments, debug_info=True)
-            return self._first_case()
+            self._options = _print_options(arguments, debug_info=True)
+            return self._first_case(text)
         if outcome.is_success:
             raise UsageError(
                 "the pipeline does not fail on this input; to judge its output, give --test"
             )
         self._runner.timeout = self._runner.timeout or max(10, 10 * (time.monotonic() - start))
         self._wanted = outcome
-        if self._fails(Case("module {}\n", case.pipeline, 1, 0)):
-            raise UsageError(
-                f"the input is not to blame: on an empty module too, {outcome.summary}"
-            )
+        if outcome.kind[0] == "test" and self._fails(Case("module {}\n", case.pipeline, 1, 0)):
+            raise UsageError(f"--test finds nothing: on an empty module too, {outcome.summary}")
         _say(f"keeping this: {outcome.summary}")
         return case
 
@@ -163,7 +186,7 @@ class _Reduction:
         return Nest("", tuple(_flag(*each) for each in self._arguments.passes))
 
     def _outcome(self, case: Case) -> Outcome:
-        return self._runner.run(case.text.encode(), case.pipeline)
+        return self._runner.run(case.text, case.pipeline)
 
     def _fails(self, case: Case) -> bool:
         return self._outcome(case).kind == self._wanted.kind

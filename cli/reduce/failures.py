@@ -49,9 +49,9 @@ class Runner:
         self._programs = programs
         self._check = check
 
-    def run(self, data: bytes, pipeline: Nest) -> Outcome:
+    def run(self, text: str, pipeline: Nest) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="nestpass-") as folder:
-            ending, input, output = self._compile(folder, data, pipeline.flags)
+            ending, input, output = self._compile(folder, text, [*self.flags, *pipeline.flags])
             if ending.status != 0:
                 return _failure(ending)
             if self._check is None:
@@ -59,24 +59,23 @@ class Runner:
             ending = self._check.run(self._programs, output, input, self.timeout)
             return Outcome(("test", ending.status), f"the test {ending}")
 
-    def reprint(self, data: bytes, flags: Sequence[str]) -> tuple[Ending, str]:
-        """Read and print an input with no passes, which a native tool may have to do."""
+    def reprint(self, text: str, printing: Sequence[str]) -> tuple[Ending, str]:
+        """Read and print an input with no passes, for syntax that only a native tool knows."""
+        flags = [*[each for each in self.flags if "emit-bytecode" not in each], *printing]
         with tempfile.TemporaryDirectory(prefix="nestpass-") as folder:
-            ending, _, output = self._compile(folder, data, flags)
+            ending, _, output = self._compile(folder, text, flags)
             if ending.status != 0:
                 return ending, ""
             with open(output, encoding="utf-8") as file:
                 return ending, file.read()
 
-    def _compile(self, folder: str, data: bytes, flags: Sequence[str]) -> tuple[Ending, str, str]:
+    def _compile(self, folder: str, text: str, flags: Sequence[str]) -> tuple[Ending, str, str]:
         input, output = os.path.join(folder, "input.mlir"), os.path.join(folder, "output.mlir")
         with open(input, "wb") as file:
-            file.write(data)
+            file.write(text.encode(errors="surrogateescape"))
         # `-P` keeps the current directory off the path, as it is for the `nestpass-opt` script.
         command = [sys.executable, "-P", "-m", "nestpass.cli", input, "-o", output]
         # What a crash leaves in the temporary directory then goes with the folder.
         variables = {"TMPDIR": folder}
-        ending = self._programs.run(
-            [*command, *self.flags, *flags], self.timeout, variables=variables
-        )
+        ending = self._programs.run([*command, *flags], self.timeout, variables=variables)
         return ending, input, output

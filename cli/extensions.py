@@ -1,0 +1,29 @@
+"""The flags that add passes and dialects: plugins, TableGen files and a native tool."""
+
+from __future__ import annotations
+
+import os
+
+from ..engine import load_plugin
+from .arguments import Arguments, UsageError
+from .dialects import Save, load_dialects
+
+
+def load_extensions(arguments: Arguments) -> Save | None:
+    """Load them, set `arguments.tool`, and return what saves the table of `--load-dialect`."""
+    loaded = load_dialects(arguments)
+    program = (
+        os.environ.get("NESTPASS_NATIVE") if arguments["native"] is None else arguments["native"]
+    )
+    plugins = [(x, y) for x in ("load-dialect-plugin", "load-pass-plugin") for y in arguments[x]]
+    libraries = [(x, y) for x, y in plugins if program and y.endswith((".so", ".dylib"))]
+    for flag, plugin in plugins:
+        if (flag, plugin) not in libraries:
+            load_plugin(plugin)
+    if program:
+        from .native import take_tool
+
+        arguments.tool = take_tool(arguments, program, [f"--{x}={y}" for x, y in libraries])
+    elif arguments["native-per-child"]:
+        raise UsageError("--native-per-child needs --native")
+    return loaded
