@@ -31,7 +31,7 @@ from ._llvm.types import I8, LLVMTypes
 __all__ = ["ControlFlowToLLVM"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class ControlFlowToLLVM(LowerToLLVM):
     """Lower branches and assertions to the `llvm` dialect."""
 

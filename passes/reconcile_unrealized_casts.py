@@ -6,7 +6,7 @@ from ..ir import Operation
 __all__ = ["ReconcileUnrealizedCasts"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class ReconcileUnrealizedCasts(Pass):
     """Remove the casts between conversions that are unused or undo one another."""
 

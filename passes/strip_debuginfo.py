@@ -6,7 +6,7 @@ from ..engine import CallGraph, Liveness, Pass, PassState, register_pass
 from ..ir import Dominance, Operation, PostDominance, SymbolTable, UnknownLocation
 
 
-@register_pass
+@register_pass(per_child=True)
 class StripDebugInfo(Pass):
     """Make the location of every operation and block argument unknown."""
 

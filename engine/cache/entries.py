@@ -10,6 +10,7 @@ from ...instrument.warning_relay import WARNING
 from ...ir import Diagnostic
 from ...ir.body import Findings, Verifier
 from ...ir.body.portable import Exporter, Importer, Shared, Uncacheable, to_json
+from ..run.anchor import Declared
 from ..run.recording import Record
 from ..run.task import Report, change_in, effect_of
 from ..work.results import Outcome
@@ -75,7 +76,7 @@ class Entry:
         ]
         if any(isinstance(each, tuple) and each[0] not in _STREAMS for each in outcome.events):
             raise ValueError("an event is for no stream")
-        report.declared = [(importer.packed(each, None), first) for each, first in declared]
+        report.declared = [Declared(importer.packed(each, None), *rest) for each, *rest in declared]
         return outcome
 
 
@@ -89,7 +90,7 @@ def make_entry(
         change = change_in(outcome) or start.task.body.change(verifier)
     header, body, text = exporter.change(change)
     events = [_export_event(each, exporter) for each in outcome.events]
-    declared = [[exporter.packed(each), first] for each, first in report.declared]
+    declared = [each.holding(exporter.packed(each.symbol)) for each in report.declared]
     statistics = _export_node(record.statistics)
     result = [header, body, events, declared, statistics, report.segment, exporter.table()]
     # Summaries have a table of their own, as equal results may come with different ones.

@@ -84,7 +84,7 @@ class BodyMemo:
     def _settings(self) -> object:
         """Those that can change a result."""
         runner, terms = self._runner, self._terms
-        flags = (*settings_of(runner.context)[:2], runner.verify_each)
+        flags = (*settings_of(runner.context)[:2], runner.verify_each, terms.is_per_child)
         names = [each.name for each in self._ancestors]
         return FORMAT, flags, names, terms.output and tuple(terms.output), terms.last_segment
 

@@ -52,7 +52,7 @@ class Placement:
             self.log(message.format(title=job.title(tasks), count=len(tasks), **facts))
 
     def run(self, job: Job, tasks: Sequence[Task]) -> list[Outcome]:
-        if self._verbose and (notice := job.notice(tasks)):
+        if self._verbose and (notice := job.notice()):
             self.log(notice)
         if not tasks:
             return []

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Container
 from copy import copy
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, overload
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from .container import OpPassManager
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+PerChild = bool | Callable[[Any], bool]
 
 _STOCK = f"{OURS}.passes"
 _ENTRY_POINTS = "nestpass.plugins"
@@ -39,7 +42,9 @@ class Registration:
         source: Any,
         options: dict[str, Option],
         add: Callable[[OpPassManager, dict[str, Any]], object],
+        per_child: PerChild = False,
     ) -> None:
+        self.per_child = per_child
         self.name = name
         self.source = source
         self.options = options
@@ -69,23 +74,40 @@ def _register(registration: Registration) -> None:
 def register_pass(target: F, /) -> F: ...
 @overload
 def register_pass(
-    *, name: str = "", anchor: str | Trait | type[Interface] | None = None
+    *,
+    name: str = "",
+    anchor: str | Trait | type[Interface] | None = None,
+    per_child: PerChild = False,
 ) -> Callable[[F], F]: ...
-def register_pass(target: Any = None, /, *, name: str = "", anchor: Any = None) -> Any:
+def register_pass(
+    target: Any = None, /, *, name: str = "", anchor: Any = None, per_child: PerChild = False
+) -> Any:
     """Let pipeline text name a `Pass` subclass, or a function `(op, state)`.
 
     A function takes its own name, with dashes; `name` and `anchor` are for functions.
+
+    `per_child` claims that running the pass on a module equals running it on each isolated child,
+    and then on what is left, so that it can run in parallel without being nested. If that
+    depends on its options, give a function that takes the pass.
     """
     if target is None:
-        return lambda target: register_pass(target, name=name, anchor=anchor)  # type: ignore[call-overload]
+        return partial(register_pass, name=name, anchor=anchor, per_child=per_child)
     if not isinstance(target, type):
         name = FunctionPass(target, name).name
         _register(
-            Registration(name, target, {}, lambda to, _: to.add(FunctionPass(target, name, anchor)))
+            Registration(
+                name,
+                target,
+                {},
+                lambda to, _: to.add(FunctionPass(target, name, anchor)),
+                per_child,
+            )
         )
     elif issubclass(target, Pass) and not name and anchor is None:
         _register(
-            Registration(target.name, target, target._options, lambda to, x: to.add(target(**x)))
+            Registration(
+                target.name, target, target._options, lambda to, x: to.add(target(**x)), per_child
+            )
         )
     else:
         raise TypeError("register a subclass of `Pass`, which sets its own `name` and `anchor`")
@@ -257,6 +279,15 @@ def forget_modules(names: Container[str]) -> None:
 def user_registrations() -> list[Registration]:
     """What a worker that was started earlier might not know."""
     return [x for x in _REGISTERED.values() if not x.source.__module__.startswith(_STOCK + ".")]
+
+
+def claims_per_child(instance: Pass) -> bool:
+    """A subclass of a pass that makes the claim does not inherit it."""
+    found = _REGISTERED.get(instance.name)
+    source = instance._function if isinstance(instance, FunctionPass) else type(instance)
+    if found is None or found.source is not source:
+        return False
+    return bool(found.per_child(instance)) if callable(found.per_child) else found.per_child
 
 
 def registration_of(function: object) -> Registration | None:

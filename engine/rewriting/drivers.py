@@ -32,6 +32,8 @@ class RewriteOutcome:
     def __init__(self) -> None:
         self.changed = False
         self.converged = True
+        self.may_go_on = False
+        """Whether the last sweep only dropped block arguments, after which MLIR starts no other."""
         self.applied = 0
         """How many times a pattern applied."""
         self.folded = 0
@@ -179,6 +181,7 @@ class _Greedy:
         self._max_rewrites = max_rewrites
         self._simplify = simplify
         self._effects = Effects()
+        self._has_trimmed = False
         self._ops: list[Operation] = []
         self._branching: list[Region] = []
 
@@ -189,12 +192,14 @@ class _Greedy:
         number, changed = 0, False
         while number < max_iterations or max_iterations == -1:
             number += 1
+            self._has_trimmed = False
             self._seed()
             if observer is None:
                 changed = self._iterate()
             else:
                 changed = observer.iteration(self._region, number, self._iterate)
             if not changed:
+                outcome.may_go_on = outcome.may_go_on or self._has_trimmed
                 return
             outcome.changed = True
         if changed:
@@ -274,7 +279,7 @@ class _Greedy:
         if erased:
             changed = True
         elif trimmed:
-            outcome.changed = True  # as in MLIR, this alone starts no further iteration
+            outcome.changed = self._has_trimmed = True
         if self._simplify == "aggressive":
             for region in self._branching:
                 while merge_blocks(region):

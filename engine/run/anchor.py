@@ -3,10 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ...ir import Operation
 from ...ir.body import Body, Summary
 from ..analyses.manager import AnalysisManager, successor_of
+
+
+class Declared(NamedTuple):
+    """A symbol, or its packed form, with the position of the pass that has declared it."""
+
+    symbol: Any
+    at_start: bool
+    position: int
+
+    def holding(self, symbol: Any) -> Declared:
+        return Declared(symbol, self.at_start, self.position)
 
 
 class Anchor:
@@ -16,8 +28,9 @@ class Anchor:
         self.op = body.op
         self.body = body
         self.analyses = analyses
-        # The symbols to add beside it, each with whether it goes at the start of the table.
-        self.declared: list[tuple[Operation, bool]] = []
+        self.position = 0  # that of the running stage
+        self.is_per_child = False  # whether its passes were asked to run on its parent
+        self.declared: list[Declared] = []
         # Whether it has declared a symbol or been replaced, and in which segment of its plan.
         self.has_news = False
         self.segment = 0
@@ -28,7 +41,7 @@ class Anchor:
         self.trusted: dict[Operation, Summary] | None = None
 
     def declare(self, symbol: Operation, at_start: bool) -> None:
-        self.declared.append((symbol, at_start))
+        self.declared.append(Declared(symbol, at_start, self.position))
         self.has_news = True
 
     def replace(self, new: Operation) -> None:

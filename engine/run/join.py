@@ -9,6 +9,7 @@ from ...ir.body import Summary, same_definition, unpack_op
 from ...ir.core import order_of
 from ...ir.symbols import append_symbol
 from ..work.results import Failed, Outcome
+from .anchor import Declared
 from .outflow import replay
 from .runner import Runner
 from .task import BodyTask, Report, change_in
@@ -19,7 +20,7 @@ class News(NamedTuple):
 
     anchor: Operation
     segment: int
-    declared: list[tuple[Operation, bool]]
+    declared: list[Declared]
 
 
 def join(
@@ -44,7 +45,9 @@ def join(
         else:
             trusted[op] = report.summary
         if report.segment >= 0:
-            declared = [(unpack_op(context, each)[0], first) for each, first in report.declared]
+            declared = [
+                each.holding(unpack_op(context, each.symbol)[0]) for each in report.declared
+            ]
             news.append(News(op, report.segment, declared))
         result = outcome.result
         if isinstance(result, Failed):
@@ -64,7 +67,7 @@ def declare_all(
     firsts: dict[str, tuple[Operation, Operation]] = {}
     ok = True
     for anchor, _, declared in sorted(news, key=lambda each: order_of(each.anchor)):
-        for symbol, at_start in declared:
+        for symbol, at_start, _ in declared:
             name = symbol.symbol_name or ""
             existing = table.lookup(name)
             if existing is not None:

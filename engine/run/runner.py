@@ -66,6 +66,9 @@ class Runner:
         self, plan: Plan, anchor: Anchor, kind: str, output: PrintOptions | None = None
     ) -> bool:
         """Run the stages until one fails. With `output`, the last may print bodies."""
+        if kind == "top" and plan.shortcut is not None and not (self.hooks or self.handlers):
+            if not anchor.body.has_open_bodies:  # or handles into those would go stale
+                plan = plan.shortcut
         run = PipelineRun(plan.manager, plan.anchor, anchor.op, kind) if self.hooks else None
         ok = run is None or self._call_hooks("before_pipeline", run, anchor.op)
         refusal = plan.refuse(anchor.op)
@@ -119,7 +122,7 @@ class Runner:
         if anchor.has_unchecked and not stage.takes_unread_input:
             if not self._check_input(anchor, None):
                 return False
-        state = PassState(self, anchor)
+        state, anchor.position = PassState(self, anchor), position
         if anchor.has_news and anchor.body.is_replaced and not _suits(stage, anchor.op):
             self.first_failure = self.first_failure or _refuse_replacement(stage, anchor.op)
             return False

@@ -65,6 +65,8 @@ class Plan:
         """The position of the first stage, as hooks see it."""
         self.parts: dict[int, Plan] = {}
         """The plans of single segments that `Planner.part` has made."""
+        self.shortcut: Plan | None = None
+        """A faster way to the same result, for a whole run that nothing watches."""
         self.has_adaptors: bool = any(stage.anchors for stage in stages)
         self._refusals: dict[str, Stage | None] = {}
 

@@ -133,6 +133,14 @@ class PassState:
             raise ReportedFailure(f"the pipeline '{pipeline}' failed")
 
     @property
+    def is_per_child(self) -> bool:
+        """Whether a `per_child` pass runs on a child of the module that it was asked to run on.
+
+        If it fails here, nothing is reported: it then runs on the module, as it was asked to.
+        """
+        return self._anchor.is_per_child
+
+    @property
     def is_observed(self) -> bool:
         """Whether anything handles or watches actions. If not, there is no need to make them."""
         return self._runner.is_observed

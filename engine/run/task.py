@@ -13,7 +13,6 @@ from ...ir.body import (
     BodyPrinter,
     Change,
     Findings,
-    StoredBody,
     Summary,
     is_printable_apart,
     pack_op,
@@ -22,7 +21,7 @@ from ...ir.core.guards import Reads, watch_reads
 from ...ir.text.plain import PlainAliases
 from ..analyses.manager import AnalysisManager, clear_analyses
 from ..work.results import UNCHANGED, Effect, Failed, InPlace, Outcome, Replaced
-from .anchor import Anchor
+from .anchor import Anchor, Declared
 from .recording import Record, begin_record
 from .runner import Runner
 from .stage import Plan
@@ -50,17 +49,19 @@ class Terms:
         self.kind = kind  # as `PipelineRun` has it
         self.output = output
         self.last_segment = last_segment
+        self.is_per_child = False
         self.plain: PlainAliases | None = None  # the aliases that printed bodies need not define
         # Set if tasks keep a `Record`: how the input's name can stand in text.
         self.file_in_text: tuple[str, ...] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _terms, (self.kind, self.output, self.last_segment, self.plain, self.file_in_text)
+        later = (self.is_per_child, self.plain, self.file_in_text)
+        return _terms, (self.kind, self.output, self.last_segment, later)
 
 
-def _terms(kind: str, output: Any, last_segment: int, plain: Any, file_in_text: Any) -> Terms:
+def _terms(kind: str, output: Any, last_segment: int, later: tuple[bool, Any, Any]) -> Terms:
     made = Terms(kind, output, last_segment)
-    made.plain, made.file_in_text = plain, file_in_text
+    made.is_per_child, made.plain, made.file_in_text = later
     return made
 
 
@@ -70,7 +71,7 @@ class Report:
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self.summary: Summary | None = None
-        self.declared: list[tuple[StoredBody, bool]] = []
+        self.declared: list[Declared] = []
         self.segment = -1  # the one in which it has declared symbols or been replaced, if any
         self.record: Record | None = None
 
@@ -152,6 +153,7 @@ class BodyPerformer:
     def _run(self, task: BodyTask, whole: bool, outcome: Outcome, report: Report) -> None:
         runner, body, record = self.runner, task.body, report.record
         anchor = Anchor(body, AnalysisManager(body.op, self._analyses, runner.hooks))
+        anchor.is_per_child = self._terms.is_per_child
         earlier, runner.first_failure = runner.first_failure, ""
         outer: Reads | None = None
         if record is not None:
@@ -192,9 +194,9 @@ class BodyPerformer:
             plan = self._plans[task.plan]
             ok = runner.run_pipeline(plan, anchor, terms.kind, None if whole else output)
         elif not whole:
-            ok = runner.planner.read_children(runner, anchor, output)
+            ok = runner.planner.read_children(runner, anchor, output if task.prints else None)
         if anchor.has_news:
-            report.declared = [(pack_op(symbol), at_start) for symbol, at_start in anchor.declared]
+            report.declared = [each.holding(pack_op(each.symbol)) for each in anchor.declared]
             report.segment = anchor.segment
             if anchor.segment < terms.last_segment or not is_printable_apart(anchor.op):
                 output = None

@@ -104,12 +104,27 @@ def run_children(
     Children that no plan is for are still checked if they are unread input, and printed if
     `output` is given. With no `lineup`, that is all that happens.
     """
+    job, tasks = job_on_children(runner, lineup, parent, output, None)
+    ok = run_tasks(job, tasks, trusted, news)
+    note_checked(parent, tasks)
+    return ok
+
+
+def job_on_children(
+    runner: Runner,
+    lineup: Lineup | None,
+    parent: Anchor,
+    output: PrintOptions | None,
+    only: set[Operation] | None,
+) -> tuple[BodyJob, list[BodyTask]]:
+    """With `only`, no other child is printed or has a plan run on it."""
     if output is not None and not can_print_apart(parent.op, output):
         output = None
     tasks: list[BodyTask] = []
     for op in children_of(parent.op):
-        plan: int = -1 if lineup is None else lineup.number_for(kind_of(op))
-        prints = output is not None and is_printable_apart(op)
+        is_chosen = only is None or op in only
+        plan: int = lineup.number_for(kind_of(op)) if lineup is not None and is_chosen else -1
+        prints = output is not None and is_chosen and is_printable_apart(op)
         if lineup is not None and plan >= 0:
             tasks.append(_task(op, len(tasks), plan, lineup.plans[plan], prints))
         elif prints or (parent.has_unchecked and regions_of(op)):
@@ -119,12 +134,16 @@ def run_children(
     terms = Terms("nested", output, 0 if lineup is None else len(lineup.nests) - 1)
     if output is not None and runner.digests is None:  # a cache entry holds all its definitions
         terms.plain = plain_aliases_around(parent.op)
-    ok = run_tasks(BodyJob(runner, lineup, parent.op, parent.analyses, terms), tasks, trusted, news)
+    job = BodyJob(runner, lineup, parent.op, parent.analyses, terms)
+    job.has_anchors = any(task.plan >= 0 for task in tasks)
+    return job, tasks
+
+
+def note_checked(parent: Anchor, tasks: list[BodyTask]) -> None:
     if parent.has_unchecked and not any(task.body.has_unread for task in tasks):
         parent.has_unchecked = False
         if parent.on_checked is not None:
             parent.on_checked()
-    return ok
 
 
 def tasks_on(ops: list[Operation], plan: Plan) -> list[BodyTask]:
@@ -143,17 +162,18 @@ def _task(op: Operation, index: int, number: int, plan: Plan, prints: bool) -> B
 def run_tasks(
     job: BodyJob, tasks: list[BodyTask], trusted: dict[Operation, Summary], news: list[News]
 ) -> bool:
-    """Run tasks with the rest of the IR frozen, and join them."""
-    runner: Runner = job.runner
+    """Run tasks, and join them."""
     try:
-        return join(runner, job.parent, tasks, _dispatch(runner, job, tasks), trusted, news)
+        return join(job.runner, job.parent, tasks, dispatch_tasks(job, tasks), trusted, news)
     finally:
         for task in tasks:
             if task.body.is_replaced:  # it was cancelled too late, and its old self is emptied
                 task.body.join(None)
 
 
-def _dispatch(runner: Runner, job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
+def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
+    """Run tasks with the rest of the IR frozen. Bad input raises."""
+    runner: Runner = job.runner
     parent: Operation = job.parent
     own: Guard | None = guard_of(parent)
     was_shared = own is not None and own.is_shared

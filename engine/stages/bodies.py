@@ -44,6 +44,7 @@ class BodyJob(Job):
         self.parent = parent
         self.analyses = analyses
         self.terms = terms
+        self.has_anchors = True
         self.rehearsed: dict[int, list[Any]] | None = None
         self._hooks = runner.hooks
         self._depth = depth_of(parent)
@@ -52,8 +53,8 @@ class BodyJob(Job):
     def title(self, tasks: Sequence[BodyTask]) -> str:
         return f"'{self.lineup}'" if any(task.plan >= 0 for task in tasks) else _READING
 
-    def notice(self, tasks: Sequence[BodyTask]) -> str:
-        if self.lineup is None or self.title(tasks) != _READING:
+    def notice(self) -> str:
+        if self.lineup is None or self.has_anchors:
             return ""
         return f"'{self.lineup}' finds nothing to run on in {describe(self.parent)}"
 

@@ -59,9 +59,10 @@ def run_dynamic(
     if ready.failed is not None:
         return False
     if ops[0] is anchor.op or parent is None:
-        segment = anchor.segment
+        segment, position, count = anchor.segment, anchor.position, len(anchor.declared)
         ok = runner.run_pipeline(plan, anchor, "dynamic")
-        anchor.segment = segment
+        anchor.segment, anchor.position = segment, position
+        anchor.declared[count:] = [x._replace(position=position) for x in anchor.declared[count:]]
     else:
         tasks = tasks_on(sorted(ops, key=order_of), plan)
         for op in ops:

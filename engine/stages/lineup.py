@@ -56,7 +56,7 @@ class Lineup:
 
 
 def keep_blueprints(plan: Plan) -> None:
-    for stage in plan.stages:
+    for stage in (plan.shortcut or plan).stages:
         if isinstance(stage.instance, Lineup):
             stage.instance.keep_blueprint()
 

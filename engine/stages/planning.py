@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from itertools import groupby
+from typing import Any, cast
 
 from ...instrument.output import CAPTURE, divert
 from ...ir import Context, Operation, PrintOptions
@@ -11,6 +12,7 @@ from ...ir.traits import IS_ISOLATED
 from ..errors import PipelineError, exception_diagnostic
 from ..pipeline.container import ANY, MAX_DEPTH, OpPassManager, holding, passes_in
 from ..pipeline.passes import OpInfo, Pass, initialize_pass
+from ..pipeline.registry import claims_per_child
 from ..run.anchor import Anchor
 from ..run.runner import Runner
 from ..run.stage import Plan, Prepared, Stage
@@ -28,6 +30,8 @@ class StagePlanner:
 
     def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
         plan = self.plan({0: manager}, op.context, 0)
+        if op.name == "builtin.module" and any(map(_is_per_child, manager)):
+            plan.shortcut = self._shortcut(plan, op.context)
         if may_fan_out:
             keep_blueprints(plan)
         events: list[Any] = []
@@ -37,6 +41,20 @@ class StagePlanner:
                 return Prepared(plan, events, _initialize(manager, op))
         finally:
             divert(sink)
+
+    def _shortcut(self, plan: Plan, context: Context) -> Plan:
+        from .spread import Spread
+
+        stages: list[Stage] = []
+        for is_per_child, group in groupby(plan.stages, lambda each: _is_per_child(each.instance)):
+            members = list(group)
+            if is_per_child:
+                passes = [cast(Pass, each.instance) for each in members]
+                written = self.plan({0: holding(plan.anchor, passes)}, context, 0)
+                nest = holding(ANY, passes)
+                members = [Spread(written, Lineup([nest], [self.plan({0: nest}, context, 1)]))]
+            stages += members
+        return Plan(plan.manager, stages, [0] * len(stages), plan.nests)
 
     def plan(self, nests: dict[int, OpPassManager], context: Context, depth: int) -> Plan:
         """One plan for managers with one anchor, given by segment."""
@@ -88,6 +106,10 @@ class StagePlanner:
         self, runner: Runner, anchor: Anchor, pipeline: OpPassManager | str, ops: list[Operation]
     ) -> bool:
         return run_dynamic(runner, anchor, pipeline, ops)
+
+
+def _is_per_child(entry: object) -> bool:
+    return isinstance(entry, Pass) and claims_per_child(entry)
 
 
 def _append(steps: list[Step], entry: Pass | OpPassManager, context: Context) -> None:

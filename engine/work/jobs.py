@@ -82,7 +82,7 @@ class Job:
         """What the log calls it."""
         raise NotImplementedError
 
-    def notice(self, tasks: Sequence[Any]) -> str:
+    def notice(self) -> str:
         """Anything that the log should say first."""
         return ""
 

@@ -76,6 +76,8 @@ class Body:
         self.guard = Guard(op, True)
         self.size = 0
         self.live_size = 0
+        self.has_open_bodies = False
+        """Whether anything in it but a symbol table has blocks that are objects."""
         self._stored = stored_body(op)
         self._unread: list[_Unread] = []
         self._replacements: list[Operation] = []
@@ -96,6 +98,8 @@ class Body:
             is_reached = is_reached and holder._signature.bits & IS_SYMBOL_TABLE != 0
             for region in holder._regions:
                 for block in blocks_in(region):
+                    if not holder._signature.bits & IS_SYMBOL_TABLE:
+                        self.has_open_bodies = True
                     inner = block._first
                     while inner is not None:
                         self.live_size += CHARACTERS_PER_OP
@@ -199,6 +203,21 @@ class Body:
         """Go back to the form that it began in, if it was only read."""
         if self._stored is not None and stored_body(self.op) is None and not self.is_edited:
             replace_body(self.op, self._stored)
+
+    def close(self) -> None:
+        """Pack its objects. Handles into it go stale, and so does this `Body`."""
+        replace_body(self.op, self.to_send())
+
+    @property
+    def was_stored(self) -> bool:
+        """Whether it had no objects at the start, so that `revert` can bring it back."""
+        return self._stored is not None or self.guard.is_declaration
+
+    def revert(self) -> None:
+        """Undo all that its task has done in this process."""
+        self.undo_replacement()
+        replace_body(self.op, self._stored)
+        set_header(self.op, self._first_header())
 
     # Results.
 

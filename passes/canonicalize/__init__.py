@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ...engine import Pass, PassState, PatternSet, apply_patterns_greedily, option, register_pass
+from ...engine import (
+    Pass,
+    PassState,
+    PatternSet,
+    RewriteOutcome,
+    apply_patterns_greedily,
+    option,
+    register_pass,
+)
 from ...ir import Context, Operation
 
 
@@ -13,7 +21,11 @@ def _labels(names: list[str]) -> list[str]:
     return [name.partition("<")[0].rpartition("::")[2] for name in names]
 
 
-@register_pass
+def _has_no_shared_limit(instance: Canonicalize) -> bool:
+    return instance.max_num_rewrites == -1 and not instance.test_convergence
+
+
+@register_pass(per_child=_has_no_shared_limit)
 class Canonicalize(Pass):
     """Canonicalize operations: fold constants, simplify, and remove dead code."""
 
@@ -37,8 +49,8 @@ class Canonicalize(Pass):
             enabled=_labels(self.enable_patterns),
         )
 
-    def run(self, op: Operation, state: PassState) -> None:
-        outcome = apply_patterns_greedily(
+    def _apply(self, op: Operation, state: PassState | None) -> RewriteOutcome:
+        return apply_patterns_greedily(
             op,
             self._patterns,
             state,
@@ -47,6 +59,12 @@ class Canonicalize(Pass):
             max_rewrites=self.max_num_rewrites,
             region_simplify=self.region_simplify,
         )
+
+    def run(self, op: Operation, state: PassState) -> None:
+        outcome = self._apply(op, state)
+        # On a module, whether a function gets one more sweep depends on all the others.
+        if state.is_per_child and outcome.may_go_on and self._apply(op.clone(), None).changed:
+            state.fail()
         state.count("num-erased", outcome.erased)
         state.count("num-folded", outcome.folded)
         state.count("num-rewritten", outcome.applied)

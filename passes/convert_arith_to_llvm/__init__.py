@@ -11,7 +11,7 @@ from .expansions import DIVISIONS, expansions
 __all__ = ["ArithToLLVM"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class ArithToLLVM(LowerToLLVM):
     """Lower `arith` on scalars and vectors to the `llvm` dialect."""
 

@@ -13,7 +13,7 @@ from .functions import lower_function
 __all__ = ["FuncToLLVM"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class FuncToLLVM(LowerToLLVM):
     """Lower functions, calls and returns to the `llvm` dialect."""
 

@@ -7,7 +7,7 @@ from .lowering import lower, structured_ops
 __all__ = ["SCFToControlFlow"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class SCFToControlFlow(Pass):
     """Lower structured control flow to blocks and branches."""
 

@@ -7,7 +7,7 @@ from .eliminator import Eliminator
 __all__ = ["CSE"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class CSE(Pass):
     """Eliminate common sub-expressions, and operations that are trivially dead."""
 

@@ -13,7 +13,7 @@ from .views import VIEWS
 __all__ = ["FinalizeMemRefToLLVM"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class FinalizeMemRefToLLVM(LowerToLLVM):
     """Lower `memref` to descriptors and pointers in the `llvm` dialect."""
 

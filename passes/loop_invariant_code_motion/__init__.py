@@ -7,7 +7,7 @@ from .hoisting import hoist_invariants
 __all__ = ["LoopInvariantCodeMotion"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class LoopInvariantCodeMotion(Pass):
     """Move pure operations that do not depend on a loop out of it."""
 

@@ -1,0 +1,208 @@
+"""Passes on a module that declare `per_child`, run as one nested pipeline over its children.
+
+This is a shortcut that nobody may notice. It is taken only in a run that nothing watches, and
+whenever its outcome might differ, it is undone and the passes run as they are written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...instrument.output import CAPTURE, divert
+from ...ir import Builder, Diagnostic, Effect, Operation, PrintOptions, traits
+from ...ir.body import Body, Summary, whole_copy
+from ...ir.core import (
+    STALE,
+    children_of,
+    destroy,
+    holder_of,
+    kind_of,
+    link_before,
+    stands_alone,
+    unlink_op,
+)
+from ..analyses.manager import AnalysisManager, clear_analyses
+from ..origins import rule_registry
+from ..pipeline.passes import OpInfo
+from ..run.anchor import Anchor
+from ..run.join import News, declare_all, join
+from ..run.runner import Runner
+from ..run.stage import Plan
+from ..run.state import PassState
+from ..run.task import BodyTask
+from ..work.results import Failed, Outcome
+from .adaptor import dispatch_tasks, job_on_children, note_checked
+from .lineup import Lineup
+
+
+class Spread:
+    """The stage for adjacent such passes. `written` has them for the module, `lineup` for `any`."""
+
+    def __init__(self, written: Plan, lineup: Lineup) -> None:
+        self._written = written
+        self._lineup = lineup
+        self._singles = [
+            Plan(written.manager, [each], [0], written.nests) for each in written.stages
+        ]
+        self.instance: object = lineup
+        self.name = written.stages[-1].name
+        self.display_name = written.stages[-1].display_name
+        self.anchors: tuple[str, ...] = ()
+        self.takes_unread_input = True
+
+    def accepts(self, info: OpInfo) -> bool:
+        return all(stage.accepts(info) for stage in self._written.stages)
+
+    def run(
+        self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
+    ) -> bool:
+        if runner.checks:
+            return self._run_both_ways(runner, anchor)
+        ok = self._spread(runner, anchor, output)
+        return runner.run_pipeline(self._written, anchor, "dynamic") if ok is None else ok
+
+    def _spread(self, runner: Runner, anchor: Anchor, output: PrintOptions | None) -> bool | None:
+        """Return whether it succeeded, or `None` if it has changed nothing and given up."""
+        rules = rule_registry()  # the user's folds and patterns may look anywhere in the module
+        children = set() if rules and rules.user_rules() else self._children(anchor.op)
+        if not children:
+            return None
+        job, tasks = job_on_children(runner, self._lineup, anchor, output, children)
+        job.terms.is_per_child = job.is_logged = True
+        with CAPTURE:
+            outcomes = dispatch_tasks(job, tasks)
+        if not self._would_be_the_same(outcomes):
+            _undo(runner, tasks)
+            note_checked(anchor, tasks)
+            return None
+        trusted: dict[Operation, Summary] = {}
+        news: list[News] = []
+        ok = join(runner, anchor.op, tasks, outcomes, trusted, news)
+        anchor.body.note_edit()
+        note_checked(anchor, tasks)
+        done = {task.body.op for task in tasks if task.plan >= 0}
+        ok = ok and self._run_on_the_rest(runner, anchor, done, news, job.terms.output)
+        anchor.trusted = {op: summary for op, summary in trusted.items() if op in done}
+        return ok
+
+    def _children(self, module: Operation) -> set[Operation]:
+        """Those to run on one by one, in a stored form to go back to. None, if that cannot pay."""
+        plan, bodies, size, live_size = self._lineup.plans[0], [], 0, 0
+        for op in children_of(module):
+            if not (op.has_trait(traits.ISOLATED) and stands_alone(op)):
+                continue
+            # What is left has the symbol tables, and all that a pass might find unused.
+            if op.has_trait(traits.SYMBOL_TABLE) or op.has_trait(traits.RECURSIVE_EFFECTS):
+                continue
+            if op.symbol_name is not None or op.effects & Effect.WRITE:
+                if not plan.accepts(kind_of(op)):
+                    return set()
+                bodies.append(body := Body(op))
+                size, live_size = size + body.size, live_size + body.live_size
+        if live_size * 2 > size:
+            return set()
+        for body in bodies:
+            if body.live_size:
+                body.close()
+        return {body.op for body in bodies}
+
+    def _would_be_the_same(self, outcomes: list[Outcome]) -> bool:
+        """A run on the module stops at its first failure, and says things in an order of its own."""
+        for outcome in outcomes:
+            result = outcome.result
+            if isinstance(result, Failed):
+                return result.is_fatal  # it would have ended this process instead
+        return not any(outcome.events for outcome in outcomes)
+
+    def _run_on_the_rest(
+        self,
+        runner: Runner,
+        anchor: Anchor,
+        done: set[Operation],
+        news: list[News],
+        output: PrintOptions | None,
+    ) -> bool:
+        """A symbol that one pass has declared is part of the rest for the later ones."""
+        verify_each, runner.verify_each = runner.verify_each, False
+        try:
+            for position, plan in enumerate(self._singles):
+                made = [
+                    x._replace(declared=[y for y in x.declared if y.position == position])
+                    for x in news
+                    if x.declared
+                ]
+                with _without(anchor, done):
+                    ok = runner.run_pipeline(plan, anchor, "dynamic")
+                if not (ok and declare_all(anchor.op, made, output, [])):
+                    return False
+        finally:
+            runner.verify_each = verify_each
+        return True
+
+    def _run_both_ways(self, runner: Runner, anchor: Anchor) -> bool:
+        """For `check=True`: take the shortcut on a copy, and compare."""
+        from ..run.checks import digest
+
+        if anchor.has_unchecked and not runner.planner.read_children(runner, anchor, None):
+            return False
+        copy = Body(whole_copy(anchor.op))
+        aside = Runner(runner.context, runner.planner, runner.seat, runner.verify_each, False)
+        sink = divert(lambda event: None)
+        try:
+            copy.attach()
+            copy.guard.enter()
+            was_spread = self._spread(aside, Anchor(copy, AnalysisManager(copy.op, None, [])), None)
+        finally:
+            divert(sink)
+        if not runner.run_pipeline(self._written, anchor, "dynamic"):
+            return False
+        if was_spread is None or (was_spread and digest(copy.op) == digest(anchor.op)):
+            return True
+        names = " or ".join(f"'{stage.name}'" for stage in self._written.stages)
+        problem = f"pass {names} claims `per_child`, but gives another result child by child"
+        runner.first_failure = problem
+        runner.context.emit(Diagnostic("error", problem, anchor.op.location))
+        return False
+
+
+def _undo(runner: Runner, tasks: list[BodyTask]) -> None:
+    runner.printer = None  # it would not define again the aliases of the bodies that are dropped
+    for task in tasks:
+        if task.body.was_stored:
+            task.body.revert()
+
+
+@contextmanager
+def _without(anchor: Anchor, hidden: set[Operation]) -> Iterator[None]:
+    """Meanwhile, an empty module that no pass can move stands for each run of these children."""
+    runs: list[tuple[Body, list[Operation]]] = []
+    is_in_run = False
+    for op in children_of(anchor.op):
+        if op in hidden:
+            if not is_in_run:
+                runs.append((_marker_before(op), []))
+            runs[-1][1].append(op)
+            unlink_op(op)
+        is_in_run = op in hidden
+    clear_analyses(anchor.analyses)
+    try:
+        yield
+    finally:
+        clear_analyses(anchor.analyses)
+        for marker, ops in runs:
+            block = holder_of(marker.op)
+            for op in ops:
+                link_before(block, op, marker.op)
+            marker.detach()
+            unlink_op(marker.op)
+            destroy(marker.op, STALE)
+
+
+def _marker_before(op: Operation) -> Body:
+    marker = Builder.before(op).create("builtin.module", regions=1)
+    marker.regions[0].add_block()
+    body = Body(marker)
+    body.attach()
+    body.guard.enter()
+    return body

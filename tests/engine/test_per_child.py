@@ -1,0 +1,159 @@
+"""Passes on a module that run child by child, which must look as if they had not."""
+
+import contextlib
+import io
+
+import probes
+import pytest
+from support import children, functions, parse, run_pipeline
+
+from nestpass.engine import Pass, PassFailure, PassManager, register_pass
+from nestpass.instrument import Statistics
+from nestpass.ir import Builder, FunctionType, PrintOptions
+
+
+def functions_in(op):
+    return [each for each in op.walk() if each.name == "func.func"]
+
+
+@register_pass(per_child=True)
+class Visit(Pass):
+    """Mark each function and global with the order of the passes that have met it."""
+
+    word: str = "a"
+    says: bool = False
+    fails: list[str] = []
+    declares: bool = False
+
+    def run(self, op, state):
+        for each in [x for x in op.walk() if x.name in ("func.func", "memref.global")]:
+            if each.symbol_name in self.fails:
+                each.emit_error("refused")
+                state.fail()
+            before = each.get_attribute("probe.words")
+            each.attributes["probe.words"] = (before.value if before else "") + self.word
+            if self.says:
+                each.emit_remark(self.word)
+        if self.declares and functions_in(op):
+            header = {"sym_name": "late", "sym_visibility": "private"}
+            header["function_type"] = FunctionType.get([], [])
+            symbol = Builder(op.context).create("func.func", attributes=header, regions=1)
+            state.declare(symbol) if state.is_per_child else op.regions[0].blocks[0].insert(symbol)
+
+
+@register_pass(per_child=True)
+def note_worker(op, state):
+    for each in functions_in(op):
+        each.attributes["probe.worker"] = probes.whoami()
+
+
+MIXED = f"""
+memref.global "private" @first : memref<i32>
+{functions(3)}
+func.func private @outside()
+module @inner {{ {functions(2)} }}
+func.func @aliased() {{
+  "acme.op"() {{m = affine_map<(d) -> (d + 1)>}} : () -> ()
+  return
+}}
+memref.global "private" @last : memref<i32>
+"""
+
+WITH_VALUES = f"""
+{functions(2)}
+%a = arith.constant 1 : i32
+%b = arith.addi %a, %a : i32
+"acme.use"(%b) : (i32) -> ()
+{functions(1, 2)}
+"""
+
+# In @late, dropping the unused argument ends the sweeps, unless @busy causes another.
+ONE_MORE_SWEEP = """
+func.func @late(%c: i1, %a: i32, %b: i32) {
+  cf.cond_br %c, ^next(%a : i32), ^next(%b : i32)
+^next(%unused: i32):
+  "acme.op"() : () -> ()
+  cf.cond_br %c, ^next(%a : i32), ^end
+^end:
+  return
+}
+""" + functions(1).replace("f0", "busy").replace("return", "%dead = arith.addi %a, %m : i32 return")
+
+
+def observe(pipeline, text, lazy, **settings):
+    out = io.StringIO()
+    with (
+        PassManager.parse(f"builtin.module({pipeline})", jobs=2, **settings) as manager,
+        contextlib.redirect_stderr(out),
+    ):
+        try:
+            manager.compile(parse(text, lazy=lazy), out, PrintOptions(debug_info=True))
+        except PassFailure as failure:
+            out.write(str(failure))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        "canonicalize,cse",
+        "strip-debuginfo,loop-invariant-code-motion",
+        "visit,visit{word=b declares},visit{word=c}",
+        "visit{says},visit{word=b says}",
+        "visit,visit{word=b fails=f1,f2}",
+        "func.func(cse),visit,symbol-dce,canonicalize",
+        "canonicalize{max-num-rewrites=1}",
+    ],
+)
+@pytest.mark.parametrize(
+    "text", [MIXED, WITH_VALUES, ONE_MORE_SWEEP], ids=["mixed", "values", "sweep"]
+)
+def test_the_result_is_that_of_the_run_on_the_module(pipeline, text, executor):
+    expected = observe(pipeline, text, False, executor="serial")
+    assert observe(pipeline, text, True, executor=executor) == expected
+
+
+def test_diagnostics_keep_their_order_among_children_and_the_rest(executor):
+    expected = observe("visit{says}", MIXED, False, executor="serial")
+    assert observe("visit{says}", MIXED, True, executor=executor) == expected
+
+
+def workers(module):
+    return {each.attributes["probe.worker"].value for each in children(module)}
+
+
+def test_plain_passes_reach_the_workers():
+    module = run_pipeline("cse,note-worker", parse(functions(4), lazy=True), "process")
+    assert probes.whoami() not in workers(module)
+
+
+def test_they_stay_here_if_that_would_make_a_handle_stale_or_is_watched():
+    assert workers(run_pipeline("note-worker", parse(functions(4)), "process")) == {probes.whoami()}
+    module = parse(functions(4), lazy=True)
+    with PassManager.parse("builtin.module(note-worker)", executor="process") as manager:
+        manager.add_instrumentation(Statistics())
+        manager.run(module)
+    assert workers(module) == {probes.whoami()}
+
+
+def test_the_cache_serves_them(executor, tmp_path):
+    pipeline = "visit,visit{word=b declares},cse"
+    expected = observe(pipeline, MIXED, False, executor="serial")
+    for _ in range(2):
+        assert observe(pipeline, MIXED, True, executor=executor, cache_dir=tmp_path) == expected
+    assert (tmp_path / "nestpass-cache.sqlite3").exists()
+
+
+@register_pass(per_child=True)
+def number_functions(op, state):
+    for number, each in enumerate(functions_in(op)):
+        each.attributes["probe.number"] = number
+
+
+def test_a_check_finds_a_false_claim_and_accepts_true_ones():
+    with pytest.raises(
+        PassFailure, match="'number-functions' claims `per_child`, but gives another"
+    ):
+        run_pipeline("number-functions", parse(functions(2), lazy=True), "serial", check=True)
+    pipeline = "canonicalize,visit{declares},cse"
+    assert observe(pipeline, MIXED, True, check=True) == observe(pipeline, MIXED, False)
