@@ -7,7 +7,7 @@ from .patterns import PATTERNS
 __all__ = ["LowerAffine"]
 
 
-@register_pass
+@register_pass(per_child=True)
 class LowerAffine(Pass):
     """Lower `affine` to `arith`, `scf`, `memref` and `vector`."""
 

@@ -61,15 +61,15 @@ memref.global "private" @last : memref<i32>
 
 WITH_VALUES = f"""
 {functions(2)}
-%a = arith.constant 1 : i32
-%b = arith.addi %a, %a : i32
-"acme.use"(%b) : (i32) -> ()
+%one = arith.constant 1 : i32
+%two = arith.addi %one, %one : i32
+"acme.use"(%two) : (i32) -> ()
 {functions(1, 2)}
 """
 
-# In @late, dropping the unused argument ends the sweeps, unless @busy causes another.
+# In @quiet, dropping the unused argument ends the sweeps, unless @busy causes another.
 ONE_MORE_SWEEP = """
-func.func @late(%c: i1, %a: i32, %b: i32) {
+func.func @quiet(%c: i1, %a: i32, %b: i32) {
   cf.cond_br %c, ^next(%a : i32), ^next(%b : i32)
 ^next(%unused: i32):
   "acme.op"() : () -> ()
