@@ -108,7 +108,7 @@ class Spread:
         return {body.op for body in bodies}
 
     def _would_be_the_same(self, outcomes: list[Outcome]) -> bool:
-        """A run on the module stops at its first failure, and says things in an order of its own."""
+        """A run on the module stops at its first failure, and has its own order of messages."""
         for outcome in outcomes:
             result = outcome.result
             if isinstance(result, Failed):
