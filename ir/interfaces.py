@@ -281,7 +281,8 @@ def counted_loop(
 class PartialSyntax(Interface):
     """An operation that is printed in generic form where its custom syntax would lose something.
 
-    `covers` says whether the syntax will do. It may read only attributes and types.
+    `covers` says whether the syntax will do. Of an operation without regions it may read only
+    attributes and types.
     """
 
     def __init__(self, covers: Callable[[Operation], bool]) -> None:

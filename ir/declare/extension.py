@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Final
 from .definition import Directive
 
 if TYPE_CHECKING:
+    from .constraints import Constraint
     from .parameters import Parameter
 
 _EXTENSIONS: Final[list[DialectExtension]] = []
@@ -25,7 +26,7 @@ class DialectExtension:
     def __init__(self, dialect: str) -> None:
         self.dialect = dialect
         self.module: str = sys._getframe(1).f_globals.get("__name__", "")
-        # All that was given, by name and sort: op, directive, predicate, parameter, ! or #.
+        # All that was given, by name and sort: the method that took it, or ! or #.
         self._given: dict[tuple[str, str], list[Any]] = {}
         _EXTENSIONS.append(self)
         _BY_DIALECT.pop(dialect, None)
@@ -47,6 +48,10 @@ class DialectExtension:
     def predicate(self, name: str, function: Callable[..., Any]) -> None:
         """Give a constraint's test, or a C++ function that constraints and type rules call."""
         self._give("predicate", name, function)
+
+    def constraint(self, name: str, constraint: Constraint) -> None:
+        """Replace a constraint of the table, say to give the one type that it implies."""
+        self._give("constraint", name, constraint)
 
     def parameter(self, name: str, kind: Parameter) -> None:
         """Give the syntax of the parameters that have this C++ class or TableGen name."""

@@ -119,10 +119,13 @@ def _symbol(op: Operation, name: str) -> SymbolRefAttr:
     return cast(SymbolRefAttr, op.get_attribute(name))
 
 
-def _verify_call(op: Operation, table: SymbolTable) -> None:
+def verify_call(
+    op: Operation, table: SymbolTable, kind: str = "func.func", noun: str = "function"
+) -> None:
+    """Check that `callee` names a `kind` of operation, and that the types are its own."""
     callee = table.lookup(_symbol(op, "callee"))
-    if callee is None or callee.name != "func.func":
-        raise Invalid(f"'{_symbol(op, 'callee').root}' does not reference a valid function")
+    if callee is None or callee.name != kind:
+        raise Invalid(f"'{_symbol(op, 'callee').root}' does not reference a valid {noun}")
     type = _type_of(callee)
     if len(type.inputs) != len(op.operands):
         raise Invalid("incorrect number of operands for callee")
@@ -183,7 +186,7 @@ DIALECT.op(
     attributes={"callee": FLAT_SYMBOL_ATTR, "no_inline": UNIT_ATTR, **_SIDE_ATTRIBUTES},
     traits=[CallLike(lambda op: _symbol(op, "callee"), lambda op: op.operands)],
     syntax="$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)",
-    verify_symbols=_verify_call,
+    verify_symbols=verify_call,
 )
 DIALECT.op(
     "call_indirect",

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..attributes.builtin import IntegerAttr
 from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
-from ..attributes.types import DYNAMIC, INDEX, IntegerType, bit_width, element_type_of
+from ..attributes.dialect import from_parts
+from ..attributes.types import (
+    DYNAMIC,
+    INDEX,
+    NONE,
+    IntegerType,
+    ShapedType,
+    bit_width,
+    element_type_of,
+    spell_size,
+)
 from ..declare.definition import Directive
 from ..errors import Invalid
 from ..interfaces import ConditionallySpeculatable, defined_constant
@@ -15,17 +25,52 @@ from ..traits import RETURN_LIKE
 from ..verify.declared import quoted, shapes_agree
 
 if TYPE_CHECKING:
-    from ..attributes.base import Type
-    from ..core import Operation, Value
+    from ..attributes.base import Attribute, Type
+    from ..core import BlockArgument, Operation, Value
     from ..text.op_state import OpState, Use
     from ..text.parser import Parser
     from ..text.printer import Printer
+
+
+_LONGEST_LIST: Final = 1 << 16
 
 
 def integers(op: Operation, name: str) -> Sequence[int]:
     """The values of an `array<...>` attribute, or none where it is absent."""
     found = op.get_attribute(name)
     return found.values if isinstance(found, DenseArrayAttr) else ()
+
+
+def numbers_in(attribute: Attribute) -> list[int]:
+    """All the elements of a short list of integers, even if it is stored as one."""
+    if not isinstance(attribute, DenseElementsAttr):
+        return []
+    numbers = [int(each.value) for each in attribute.elements]
+    count = cast(ShapedType, attribute.type).element_count
+    if count > _LONGEST_LIST:
+        raise Invalid(f"has a list of {count} sizes, and at most {_LONGEST_LIST} are supported")
+    return numbers * count if len(numbers) == 1 else numbers
+
+
+def plain_type(dialect: str, body: str) -> Type:
+    """A dialect's type from its printed text, at a time when the dialect is not yet declared."""
+    return cast("Type", from_parts("!", dialect, (body,), NONE))
+
+
+def entry_arguments(op: Operation, region: int = 0) -> Sequence[BlockArgument]:
+    """The arguments of a region; none if it is empty."""
+    entry = op.regions[region].entry
+    return () if entry is None else entry.arguments
+
+
+def yielded(op: Operation, region: int = 0) -> Sequence[Value]:
+    """The operands of the operation that ends a region's first block; none if there is none."""
+    entry = op.regions[region].entry
+    return () if entry is None or entry.last_op is None else entry.last_op.operands
+
+
+def types_of(values: Sequence[Value]) -> list[Type]:
+    return [each.type for each in values]
 
 
 def constant_of(value: Value) -> int | None:
@@ -151,3 +196,23 @@ def verify_exits(op: Operation) -> None:
             last = block.last_op
             if last is not None and last.has_trait(RETURN_LIKE):
                 verify_edge(last, last.operands, None, op.results)
+
+
+def parse_shaped(parser: Parser) -> dict[str, Any]:
+    """Read the parameters `shape` and `elementType` of a type that is written `<4x8xf32>`."""
+    parser.expect("<")
+    start, shape = parser.position(), tuple(parser.dimensions())
+    if DYNAMIC in shape:
+        parser.fail("expected static shape", start)
+    values = {"shape": shape, "elementType": parser.type()}
+    parser.expect(">")
+    return values
+
+
+def spell_shaped(printer: Printer, values: dict[str, Any]) -> str:
+    shape = "".join([spell_size(size) + "x" for size in values["shape"]])
+    return shape + printer.type(values["elementType"])
+
+
+def print_shaped(printer: Printer, values: dict[str, Any]) -> None:
+    printer.write(f"<{spell_shaped(printer, values)}>")

@@ -93,7 +93,7 @@ def spell_signature(
     if entry is None:
         items = _spell_side(printer, inputs, extras)
     else:
-        items = [printer.argument(each, extras[i]) for i, each in enumerate(entry.arguments)]
+        items = list(map(printer.argument, entry.arguments[: len(inputs)], extras))
     text = f"({', '.join([*items, '...'] if is_variadic else items)})"
     extras = _side(op, "res_attrs", len(results))
     if any(each is not EMPTY for each in extras):

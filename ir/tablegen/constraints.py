@@ -169,8 +169,11 @@ def _stripped(cpp: str, scope: Scope) -> list[str]:
 
 def buildable(record: Record, scope: Scope) -> str:
     """The text of the one type that a type constraint stands for in custom syntax, if any."""
+    call = record.text("builderCall")
+    if call.endswith("::get()"):  # pasted together from a part that has no builder
+        return ""
     try:
-        return constant_text(translate(record.text("builderCall"), scope))
+        return constant_text(translate(call, scope))
     except Untranslatable:
         return ""
 

@@ -178,9 +178,10 @@ class _Operation:
     def _names(self) -> None:
         """How results are named, and which dialect needs no prefix in the regions."""
         names = [name for name, _ in self._record["results"]]
-        if match := _DEFAULT_DIALECT.search(self._code):
+        has_hooks = "OpAsmOpInterface" in self.entry.get("traits", [])
+        if has_hooks and (match := _DEFAULT_DIALECT.search(self._code)):
             self.entry["default_dialect"] = match[1]
-        if "OpAsmOpInterface" not in self.entry.get("traits", []):
+        if not has_hooks:
             if len(names) > 1 and any(names):
                 self.entry["result_names"] = names
         elif len(names) == 1 and (match := _RESULT_NAME.search(self._code)):

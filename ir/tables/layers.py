@@ -85,7 +85,7 @@ class Layer:
 
     def unchecked(self, key: str) -> list[str]:
         """The names of the code that a constraint lacks."""
-        if self.predicate(key) is not None:
+        if self.predicate(key) is not None or self._find("constraint", key) is not None:
             return []
         return self.evaluator.missing(self.section("constraints")[key].get("test", True))
 
@@ -98,6 +98,8 @@ class Layer:
         summary, test = entry.get("summary", ""), entry.get("test", True)
         if key == "AnyRegion":
             return ANY_REGION
+        if (given := self._find("constraint", key)) is not None:
+            return cast(Constraint, given)
         implied = cast(Type, self.constant(entry["implied"])) if "implied" in entry else None
         made = Constraint(summary, self.predicate(key) or self._test(test), implied=implied)
         form, *arguments = entry.get("syntax") or [""]

@@ -105,6 +105,25 @@ class AttributeParser(Scanner):
     def type(self) -> Type:
         return self.optional_type() or self._missing("expected non-function type")
 
+    def dimensions(self) -> list[int]:
+        """Take the sizes of `4x?x`, each with its `x`. `DYNAMIC` stands for a `?`."""
+        return self._dimensions(None)
+
+    def _dimensions(self, scalable: list[bool] | None) -> list[int]:
+        """With `scalable` they are a vector's, and it is told which stand in brackets."""
+        sizes: list[int] = []
+        while True:
+            match = _DIMENSION.match(self._text, self.position(), self._end)
+            if match is None or (match[2] if scalable is None else match[1] == "?"):
+                return sizes
+            size = DYNAMIC if match[1] == "?" else integer_value(match[1] or match[2], 63)
+            if size == -1:
+                self.fail("invalid dimension")
+            sizes.append(size)
+            if scalable is not None:
+                scalable.append(match[2] is not None)
+            self._position = match.end()
+
     def optional_type(self) -> Type | None:
         char, start = self._probe(), self._position
         self._descend()
@@ -205,16 +224,8 @@ class AttributeParser(Scanner):
             if self._peek() != 120:
                 self._missing("expected 'x' in dimension list")
             self._position += 1
-        while has_rank:
-            match = _DIMENSION.match(self._text, self.position(), self._end)
-            if match is None or (match[1] == "?" if word == "vector" else match[2]):
-                break
-            size = DYNAMIC if match[1] == "?" else integer_value(match[1] or match[2], 63)
-            if size == -1:
-                self.fail("invalid dimension")
-            sizes.append(size)
-            scalable.append(match[2] is not None)
-            self._position = match.end()
+        else:
+            sizes = self._dimensions(scalable if word == "vector" else None)
         if has_rank and (self._number() or (word != "vector" and self.accept("?"))):
             self._missing("expected 'x' in dimension list")
         element, shape = self.type(), sizes if has_rank else None

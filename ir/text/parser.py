@@ -150,6 +150,14 @@ class Parser(AttributeParser):
         block._arguments = tuple(made)
         return block
 
+    def shadowing_region(self, state: OpState, name: str, arguments: Sequence[Argument]) -> None:
+        """Take an isolated region whose arguments may have the names of values outside it."""
+        names = self._names
+        outer, names.values, names.forward = (names.values, names.forward), {}, {}
+        self.region(state, name, arguments)
+        names.check_defined()
+        names.values, names.forward = outer
+
     def _terminate(
         self, region: Region, kind: OpKind, place: int, values: tuple[Value, ...] = ()
     ) -> None:

@@ -136,6 +136,10 @@ class Printer:
     def values(self, values: Iterable[Value]) -> str:
         return ", ".join([self.value(each) for each in values])
 
+    def shadow(self, argument: BlockArgument, value: Value) -> None:
+        """From here on, give the argument of an isolated region the name of a value outside."""
+        self._names[argument] = self.value(value)
+
     def successor(self, block: Block) -> str:
         number = self._numbering.blocks.get(block)
         return self._labels.get(block, "^INVALIDBLOCK") if number is None else f"^bb{number}"

@@ -48,9 +48,12 @@ class Names:
                 del self.values[name]
         self.scope = scope.outer or scope
 
-    def finish(self) -> None:
+    def check_defined(self) -> None:
         positions = [position for _, position in self.forward.values()]
         self._refuse_all(positions, "use of undeclared SSA value name")
+
+    def finish(self) -> None:
+        self.check_defined()
         self.leave()
 
     def _refuse_all(self, positions: list[int], message: str) -> None:

@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     from ...text.printer import Printer
 
 
-def _verify_alloc(op: Operation) -> None:
-    type = memref_type(op.result)
+def verify_allocation(op: Operation) -> None:
+    type = memref_type(op.results[0])
     verify_dynamic_sizes(op, "dynamicSizes")
     layout, given = type.layout, len(op.operand_range("symbolOperands"))
     symbols = layout.symbols if isinstance(layout, AffineMapAttr) else 0
@@ -150,7 +150,7 @@ def declare(memref: Dialect) -> None:
             syntax="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict "
             "`:` type($memref)",
             result_names=[name],
-            verify_types=_verify_alloc,
+            verify_types=verify_allocation,
             verify=verify,
         )
     memref.op(

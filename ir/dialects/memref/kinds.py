@@ -37,7 +37,7 @@ def layout_of(type: MemRefType) -> StridedLayoutAttr:
 
 
 def verify_dynamic_sizes(op: Operation, name: str) -> None:
-    given, needed = len(op.operand_range(name)), memref_type(op.result).shape.count(DYNAMIC)
+    given, needed = len(op.operand_range(name)), memref_type(op.results[0]).shape.count(DYNAMIC)
     if given != needed:
         raise Invalid(f"incorrect number of dynamic sizes, has {given}, expected {needed}")
 
