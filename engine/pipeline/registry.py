@@ -250,7 +250,8 @@ def _import_file(path: str) -> str:
     if spec is not None and spec.origin == path:
         return import_module(name).__name__
     name = f"{PLUGIN_PREFIX}{crc32(os.fsencode(path)):08x}"
-    spec = spec_from_file_location(name, path, loader=SourceFileLoader(name, path))
+    loader: Any = SourceFileLoader(name, path)  # the stubs of 3.15 ask for a method that it dropped
+    spec = spec_from_file_location(name, path, loader=loader)
     assert spec is not None and spec.loader is not None
     sys.modules[name] = module_from_spec(spec)
     spec.loader.exec_module(sys.modules[name])

@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_loader
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..origins import SCRIPTS, this_process
 from ..pipeline.registry import forget_modules
@@ -72,7 +72,8 @@ class _Importer(SourceLoader):
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name not in self.code.modules:
             return None
-        return spec_from_loader(name, self, is_package=self.code.modules[name][1])
+        loader: Any = self  # the stubs of 3.15 ask for a method that loaders dropped
+        return spec_from_loader(name, loader, is_package=self.code.modules[name][1])
 
     def get_filename(self, name: str) -> str:
         return self.code.modules[name][0]
