@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ...ir.core import Block, Operation, Region, Value, blocks_in, home_of, ops_in
-from .branches import all_forward, edges_into, erase_arguments
+from ...ir.core import Block, Operation, Region, Value, blocks_in, home_of, ops_in, set_successors
+from ...ir.core.replacing import replace_all_uses
+from .branches import Edge, Inflow, all_forward, erase_arguments, pass_values
 
 
 def merge_blocks(region: Region) -> bool:
@@ -12,7 +13,7 @@ def merge_blocks(region: Region) -> bool:
     for block in blocks_in(region)[1:]:
         if _is_self_contained(block):
             groups.setdefault(_shape(block), []).append(block)
-    changed = False
+    changed, inflow = False, Inflow()
     for blocks in groups.values():
         # An earlier merge may have added operands to these blocks' terminators.
         current: dict[object, list[Block]] = {}
@@ -20,7 +21,7 @@ def merge_blocks(region: Region) -> bool:
             if _is_self_contained(block):
                 current.setdefault(_shape(block), []).append(block)
         for alike in current.values():
-            if len(alike) > 1 and _merge(alike):
+            if len(alike) > 1 and _merge(alike, [inflow.edges_into(each) for each in alike]):
                 changed = True
     return changed
 
@@ -54,7 +55,7 @@ def _shape(block: Block) -> object:
     return tuple(key)
 
 
-def _merge(blocks: list[Block]) -> bool:
+def _merge(blocks: list[Block], inflow: list[list[Edge]]) -> bool:
     leader = blocks[0]
     bodies = [ops_in(block) for block in blocks]
     columns: dict[tuple[Value, ...], list[tuple[Operation, int]]] = {}
@@ -63,18 +64,23 @@ def _merge(blocks: list[Block]) -> bool:
             column = tuple([body[position]._operands[index] for body in bodies])
             if home_of(value) is not leader and any(each is not value for each in column):
                 columns.setdefault(column, []).append((op, index))
-    inflow = [edges_into(block) for block in blocks]
     if columns and not all(all_forward(edges) for edges in inflow):
         return False
     for column, uses in columns.items():
         argument = leader.add_argument(column[0]._type, column[0].location)
         for op, index in uses:
             op.set_operand(index, argument)
-    for number, edges in enumerate(inflow):
-        for edge in edges:
-            if columns:
-                edge.set_values([*edge.values(), *[column[number] for column in columns]])
-            edge.op.set_successor(edge.number, leader)
+    if columns:
+        pass_values(
+            [
+                (edge, [*edge.values(), *[column[number] for column in columns]])
+                for number, edges in enumerate(inflow)
+                for edge in edges
+            ]
+        )
+    merged = set(blocks)
+    for op in dict.fromkeys([edge.op for edges in inflow for edge in edges]):
+        set_successors(op, tuple([leader if each in merged else each for each in op._successors]))
     for block in blocks[1:]:
         block.erase()
     return True
@@ -82,18 +88,19 @@ def _merge(blocks: list[Block]) -> bool:
 
 def drop_redundant_arguments(region: Region) -> bool:
     """Replace each argument that receives one value from all predecessors by that value."""
-    changed = False
+    doomed: dict[Block, set[int]] = {}
+    inflow = Inflow()
     for block in blocks_in(region):
-        edges = edges_into(block)
-        if not block._arguments or not edges or not all_forward(edges):
+        edges = inflow.edges_into(block) if block._arguments else []
+        if not edges or not all_forward(edges):
             continue
-        doomed: set[int] = set()
+        passed = [edge.values() for edge in edges]
+        known: dict[Value, Value] = {}
         for index, argument in enumerate(block._arguments):
-            incoming = {edge.op._operands[edge.positions()[index]] for edge in edges}
+            incoming = {known.get(values[index], values[index]) for values in passed}
             if len(incoming) == 1 and argument not in incoming:
-                argument.replace_all_uses_with(incoming.pop())
-                doomed.add(index)
-        if doomed:
-            erase_arguments({block: doomed})
-            changed = True
-    return changed
+                known[argument] = incoming.pop()
+                doomed.setdefault(block, set()).add(index)
+        replace_all_uses(known)
+    erase_arguments(doomed)
+    return bool(doomed)

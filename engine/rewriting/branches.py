@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from ...ir.attributes.dense import DenseArrayAttr
-from ...ir.core import Block, Operation, Value
+from ...ir.core import Block, Operation, Value, set_arguments
 from ...ir.declare.definition import SEGMENTS
 from ...ir.interfaces import BranchLike
 
@@ -29,35 +29,67 @@ class Edge:
         positions = self.positions()
         return self.op._operands[positions.start : positions.stop]
 
-    def set_values(self, values: Sequence[Value]) -> None:
-        op, old = self.op, self.positions()
-        growth = len(values) - len(old)
-        op.set_operands([*op._operands[: old.start], *values, *op._operands[old.stop :]])
-        cases, groups = op.get_attribute(_CASE_SEGMENTS), op.get_attribute(SEGMENTS)
-        if isinstance(cases, DenseArrayAttr) and self.number:
-            op.set_attribute(_CASE_SEGMENTS, _grown(cases, self.number - 1, growth))
-        if isinstance(groups, DenseArrayAttr):
-            # Only the interface knows which group is this successor's: grow each until it agrees.
-            for index in range(len(groups.values)):
-                op.set_attribute(SEGMENTS, _grown(groups, index, growth))
-                new = self.positions()
-                if new.start == old.start and new.stop == old.stop + growth:
-                    return
+
+def pass_values(changes: Iterable[tuple[Edge, Sequence[Value]]]) -> None:
+    """Have each edge pass other values. All the cases of one switch change at once."""
+    cases: dict[Operation, list[tuple[Edge, Sequence[Value]]]] = {}
+    for edge, values in changes:
+        if edge.number and isinstance(edge.op.get_attribute(_CASE_SEGMENTS), DenseArrayAttr):
+            cases.setdefault(edge.op, []).append((edge, values))
+        else:
+            _splice(edge.op, [(edge, values)])
+    for op, each in cases.items():
+        _splice(op, sorted(each, key=lambda change: change[0].number))
 
 
-def _grown(sizes: DenseArrayAttr, index: int, growth: int) -> DenseArrayAttr:
-    values = list(sizes.values)
-    values[index] += growth
+def _splice(op: Operation, changes: list[tuple[Edge, Sequence[Value]]]) -> None:
+    """Change edges whose operands are all in one group, in this order."""
+    operands: list[Value] = []
+    growths: dict[int, int] = {}
+    done = start = 0
+    for edge, values in changes:
+        old = edge.positions()
+        operands += op._operands[done : old.start]
+        start, done = len(operands), old.stop
+        operands += values
+        growths[edge.number - 1] = len(values) - len(old)
+    last, wanted = changes[-1][0], range(start, len(operands))
+    op.set_operands([*operands, *op._operands[done:]])
+    cases, groups = op.get_attribute(_CASE_SEGMENTS), op.get_attribute(SEGMENTS)
+    if isinstance(cases, DenseArrayAttr) and last.number:
+        op.set_attribute(_CASE_SEGMENTS, _grown(cases, growths))
+    if isinstance(groups, DenseArrayAttr):
+        # Only the interface knows which group is this successor's: grow each until it agrees.
+        for index in range(len(groups.values)):
+            op.set_attribute(SEGMENTS, _grown(groups, {index: sum(growths.values())}))
+            new = last.positions()
+            if new.start == wanted.start and new.stop == wanted.stop:
+                return
+
+
+def _grown(sizes: DenseArrayAttr, growths: dict[int, int]) -> DenseArrayAttr:
+    values = [size + growths.get(index, 0) for index, size in enumerate(sizes.values)]
     return DenseArrayAttr.get(values, sizes.element_type)
 
 
-def edges_into(block: Block) -> list[Edge]:
-    return [
-        Edge(op, number)
-        for op in block._branches
-        for number, successor in enumerate(op._successors)
-        if successor is block
-    ]
+class Inflow:
+    """Finds the edges into blocks, searching a terminator again only if its successors change."""
+
+    def __init__(self) -> None:
+        self._known: dict[Operation, tuple[tuple[Block, ...], dict[Block, list[Edge]]]] = {}
+
+    def edges_into(self, block: Block) -> list[Edge]:
+        return [edge for op in block._branches for edge in self._edges_of(op)[block]]
+
+    def _edges_of(self, op: Operation) -> dict[Block, list[Edge]]:
+        known = self._known.get(op)
+        if known is not None and known[0] is op._successors:
+            return known[1]
+        edges: dict[Block, list[Edge]] = {}
+        for number, successor in enumerate(op._successors):
+            edges.setdefault(successor, []).append(Edge(op, number))
+        self._known[op] = (op._successors, edges)
+        return edges
 
 
 def all_forward(edges: list[Edge]) -> bool:
@@ -67,12 +99,13 @@ def all_forward(edges: list[Edge]) -> bool:
 
 def erase_arguments(doomed: dict[Block, set[int]]) -> None:
     """Remove arguments and what is passed to them, which may be other such arguments."""
+    inflow = Inflow()
+    pass_values(
+        [
+            (edge, [each for i, each in enumerate(edge.values()) if i not in indices])
+            for block, indices in doomed.items()
+            for edge in inflow.edges_into(block)
+        ]
+    )
     for block, indices in doomed.items():
-        for edge in edges_into(block):
-            edge.set_values([each for i, each in enumerate(edge.values()) if i not in indices])
-    for block, indices in doomed.items():
-        for index in indices:
-            block._arguments[index]._block = None
-        block._arguments = tuple([each for each in block._arguments if each._block is not None])
-        for index, argument in enumerate(block._arguments):
-            argument._index = index
+        set_arguments(block, tuple([x for x in block._arguments if x._index not in indices]))

@@ -14,7 +14,6 @@ from ...ir.core import (
     blocks_in,
     check_block_change,
     check_move,
-    children_of,
     destroy,
     destroy_block,
     own_effects,
@@ -31,7 +30,7 @@ from ...ir.traits import (
     IS_UNREGISTERED,
     Effect,
 )
-from .branches import all_forward, edges_into, erase_arguments
+from .branches import Inflow, all_forward, erase_arguments
 
 _LASTING: Final = Effect.UNKNOWN & ~(Effect.READ | Effect.ALLOCATE)
 _NEVER_DEAD: Final = IS_TERMINATOR | IS_SYMBOL
@@ -47,11 +46,22 @@ class Effects:
 
     def __init__(self) -> None:
         self._witnesses: dict[Operation, Operation] = {}
+        # While nothing is edited, one search serves every loop of a nest.
+        self._answers: dict[Operation, Operation | None] = {}
+        self._edits = 0
 
-    def is_dead(self, op: Operation) -> bool:
+    def forget(self) -> None:
+        if self._answers:
+            self._answers = {}
+
+    def is_dead(self, op: Operation, edits: int = 0) -> bool:
+        """`edits` changes whenever the IR does. Without it, call `forget` after a change."""
         for result in op._results:
             if result._use_count:
                 return False
+        if edits != self._edits:
+            self._edits = edits
+            self.forget()
         return self.is_removable(op)
 
     def is_removable(self, op: Operation) -> bool:
@@ -64,15 +74,33 @@ class Effects:
             return op
         if not signature.bits & HAS_RECURSIVE_EFFECTS:
             return None
+        if op not in self._answers:
+            self._answers[op] = self._search(op)
+        return self._answers[op]
+
+    def _search(self, op: Operation) -> Operation | None:
         witness = self._witnesses.get(op)
         if witness is not None and own_effects(witness) & _LASTING:
-            if op.is_ancestor_of(witness):
+            between: list[Operation] = []
+            holder = parent_of(witness)
+            while holder is not None and holder is not op:
+                between.append(holder)
+                holder = parent_of(holder)
+            if holder is op:
+                for each in between:
+                    self._answers[each] = witness
                 return witness
-        for inner in reversed(children_of(op)):
-            witness = self._lasting(inner)
-            if witness is not None:
-                self._witnesses[op] = witness
-                return witness
+        for region in op.regions:
+            block = region._last
+            while block is not None:
+                inner = block._last
+                while inner is not None:
+                    witness = self._lasting(inner)
+                    if witness is not None:
+                        self._witnesses[op] = witness
+                        return witness
+                    inner = inner._previous
+                block = block._previous
         return None
 
 
@@ -154,10 +182,11 @@ class _Liveness:
         self.passed: dict[Block, list[tuple[Value, ...]]] = {}
         """What each edge passes, for the blocks whose arguments can be removed."""
         self._pending: list[Value] = []
+        inflow = Inflow()
         for region in regions:
             for block in blocks_in(region)[1:]:
                 if block._arguments:
-                    edges = edges_into(block)
+                    edges = inflow.edges_into(block)
                     if all_forward(edges):
                         self.passed[block] = [edge.values() for edge in edges]
         for op in ops:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 from ...ir.core import Operation, Region, Value, check_change, refuse
 from ...ir.core.signature import Signature
@@ -16,7 +16,7 @@ from .dead_code import Effects, branching_regions, erase_dead_code, erase_unreac
 from .folding import is_out_of_order, move_constants_last, operand_constants, run_folds, stand_ins
 from .patterns import Folded, Pattern, Update, admits
 from .registry import PatternSet, Rules
-from .rewriter import Rewriter
+from .rewriter import WIDE, Rewriter
 from .traversal import list_ops, order_uses
 
 if TYPE_CHECKING:
@@ -169,6 +169,10 @@ class _Driver:
         return True
 
 
+def _has_wide_user(value: Value) -> bool:
+    return value._use_count > 0 and len(value._users[-1]._operands) >= WIDE
+
+
 class _Greedy:
     """The iterations over one region."""
 
@@ -214,14 +218,18 @@ class _Greedy:
         rewriter, outcome = self._driver.rewriter, self._driver.outcome
         rewriter._clear()
         pool = ConstantPool(rewriter._root.context)
+        repeated: dict[Value, Value] = {}
         for op in self._ops:
             if op._signature.bits & IS_CONSTANT:
                 block, previous = op._block, op._previous
                 kept = pool._adopt(op)
                 if kept is not op:
+                    outcome.erased += 1
+                    if _has_wide_user(op._results[0]):
+                        repeated[op._results[0]] = kept._results[0]
+                        continue
                     rewriter._redirect(op._results[0], kept._results[0])
                     rewriter._erase(op)
-                    outcome.erased += 1
                 if op._block is not block or op._previous is not previous:
                     outcome.changed = True
                 if kept is not op:
@@ -230,6 +238,11 @@ class _Greedy:
                 rewriter._push(op)
             else:
                 rewriter._add(op)
+        if repeated:
+            rewriter.replace_many(repeated)
+            for value in repeated:
+                rewriter._erase(cast(Operation, value._op))
+            outcome.changed = True
         if self._top_down:
             rewriter._worklist.reverse()
 
@@ -250,12 +263,13 @@ class _Greedy:
         changed, allowed = False, self._max_rewrites
         if allowed < -1:
             return False
+        effects.forget()
         while worklist and allowed:
             op = worklist.pop()
             op._queue = None
             if op._state:
                 continue
-            if effects.is_dead(op):
+            if effects.is_dead(op, rewriter._edits):
                 rewriter._erase(op)
                 driver.outcome.erased += 1
                 changed = True
@@ -273,6 +287,7 @@ class _Greedy:
         changed = erase_unreachable_blocks(self._branching)
         if changed:
             self._survey()
+        self._effects.forget()
         erased, trimmed = erase_dead_code(self._ops, self._branching, self._effects)
         outcome = self._driver.outcome
         outcome.erased += erased

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Final, TypeAlias
 
 from ...ir.attributes.base import Type, TypedAttr
 from ...ir.attributes.locations import Location
@@ -28,10 +30,16 @@ from ...ir.core import (
     refuse,
     unlink_op,
 )
+from ...ir.core.replacing import replace_all_uses
 from ...ir.core.signature import Signature
 from ...ir.errors import IRError
 from .constants import Materializers
 from .traversal import list_ops
+
+WIDE: Final = 64
+"""From so many operands on, changing or searching them one at a time would take too long."""
+
+_Tallies: TypeAlias = dict[Operation, Counter[Value]]
 
 
 class Rewriter:
@@ -113,8 +121,7 @@ class Rewriter:
         results = op.results
         if len(others) != len(results):
             refuse(op, f"has {len(results)} results, which {len(others)} values cannot replace")
-        for index, result in enumerate(results):
-            self.replace_uses(result, others[index])
+        self._replace_each(results, others)
         self.erase(op)
 
     def replace_with(
@@ -149,6 +156,10 @@ class Rewriter:
         for user in users:
             self._substitute(user, value, other)
 
+    def replace_many(self, replacements: Mapping[Value, Value]) -> None:
+        """Replace each key in turn. An operation that uses many of them is rewritten only once."""
+        self._replace_each(list(replacements), list(replacements.values()))
+
     def erase(self, op: Operation) -> None:
         """Erase an operation whose results are unused."""
         check_erase(op)
@@ -182,8 +193,7 @@ class Rewriter:
         """
         if len(arguments) != len(block.arguments):
             raise IRError(f"a block has {len(block.arguments)} arguments, not {len(arguments)}")
-        for index, argument in enumerate(block._arguments):
-            self.replace_uses(argument, arguments[index])
+        self._replace_each(block._arguments, arguments)
         target = before if isinstance(before, Block) else holder_of(before)
         for op in ops_in(block):
             move_op(target, op, None if isinstance(before, Block) else before)
@@ -224,6 +234,17 @@ class Rewriter:
         self._edits += 1
         self._add(op)
         return op
+
+    def _replace_each(self, values: Sequence[Value], others: Sequence[Value]) -> None:
+        if len(values) < WIDE or not _are_independent(values, others):
+            for index, value in enumerate(values):
+                self.replace_uses(value, others[index])
+            return
+        users = [user for value in values for user in reversed(value.users)]
+        replace_all_uses(dict(zip(values, others, strict=True)))
+        self._edits += len(users)
+        for user in dict.fromkeys(users):
+            self._add(user)
 
     def _redirect(self, value: Value, other: Value) -> None:
         # The latest user comes first, as in MLIR: the order of rewrites shows in the output.
@@ -266,10 +287,17 @@ class Rewriter:
         operands = op._operands
         unlink_op(op)
         destroy(op, ERASED)
+        tallies: _Tallies | None = None if len(operands) < WIDE else {}
         for value in operands:
             definer = value._op
-            if definer is not None and _has_one_user_at_most(value):
+            if definer is not None and _has_one_user_at_most(value, tallies):
                 self._add(definer)
+
+
+def _are_independent(values: Sequence[Value], others: Sequence[Value]) -> bool:
+    """Whether these replacements are plain, and come to the same at once as in turn."""
+    types = [each._type for each in values]
+    return types == [each._type for each in others] and set(values).isdisjoint(others)
 
 
 def _count_uses(user: Operation, value: Value) -> int:
@@ -280,12 +308,16 @@ def _count_uses(user: Operation, value: Value) -> int:
     return count
 
 
-def _has_one_user_at_most(value: Value) -> bool:
+def _has_one_user_at_most(value: Value, tallies: _Tallies | None) -> bool:
+    """With `tallies`, which suit many questions in a row, each user's operands are counted once."""
     if value._use_count < 2:
         return True
     users = value._users
     while True:
-        count = _count_uses(users[-1], value)
+        user = users[-1]
+        if tallies is not None and user not in tallies:
+            tallies[user] = Counter(user._operands)
+        count = _count_uses(user, value) if tallies is None else tallies[user][value]
         if count:
             return count == value._use_count
         users.pop()

@@ -111,25 +111,39 @@ class Block:
         return next(iter(self._branches))._block if len(self._branches) == 1 else None
 
     def add_argument(self, type: Type, location: Location = UNKNOWN) -> BlockArgument:
-        require(type, Type, "an argument's type")
+        return self.add_arguments([type], location)[0]
+
+    def add_arguments(
+        self, types: Iterable[Type], location: Location = UNKNOWN
+    ) -> list[BlockArgument]:
+        """Add several at once, which for thousands is much quicker than one by one."""
         require(location, Location, "a location")
         check_block_change(self, "add a block argument in")
-        argument = BlockArgument(type, self, len(self._arguments), location, 0)
-        self._arguments = (*self._arguments, argument)
-        return argument
+        added: list[BlockArgument] = []
+        for type in types:
+            require(type, Type, "an argument's type")
+            added.append(BlockArgument(type, self, len(self._arguments) + len(added), location, 0))
+        self._arguments = (*self._arguments, *added)
+        return added
 
     def erase_argument(self, index: int) -> None:
         """Remove an unused argument. The branches here are left as they are."""
+        self.erase_arguments([index])
+
+    def erase_arguments(self, indices: Iterable[int]) -> None:
+        """Remove several unused arguments at once."""
         check_block_change(self, "erase a block argument in")
-        arguments = list(self._arguments)
-        if not -len(arguments) <= index < len(arguments):
-            raise IndexError(f"{self._describe()} has no argument #{index}")
-        if arguments[index]._use_count:
-            user = describe(arguments[index].users[0])
-            what = f"argument #{index} of {self._describe()}"
-            raise IRError(f"{what} cannot be erased: {user} uses it")
-        del arguments[index]
-        set_arguments(self, tuple(arguments))
+        arguments = self._arguments
+        doomed: set[BlockArgument] = set()
+        for index in indices:
+            if not -len(arguments) <= index < len(arguments):
+                raise IndexError(f"{self._describe()} has no argument #{index}")
+            if arguments[index]._use_count:
+                user = describe(arguments[index].users[0])
+                what = f"argument #{index} of {self._describe()}"
+                raise IRError(f"{what} cannot be erased: {user} uses it")
+            doomed.add(arguments[index])
+        set_arguments(self, tuple([each for each in arguments if each not in doomed]))
 
     def insert(self, op: Operation, before: Operation | None = None) -> None:
         """Put a detached operation before another of this block, or at the end."""

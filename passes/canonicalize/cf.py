@@ -27,6 +27,7 @@ _BRANCH: Final = "cf.br"
 _CONDITIONAL: Final = "cf.cond_br"
 _SWITCH: Final = "cf.switch"
 _MUCH_LONGER: Final = 64
+_MOST_FOLLOWED: Final = 32
 
 
 def _target(op: Operation, number: int) -> _Target:
@@ -41,14 +42,15 @@ def _jump(op: Operation, target: _Target, rewriter: Rewriter) -> None:
 def _only_way_in(block: Block | None) -> Operation | None:
     """The terminator of the one edge into `block`."""
     before = None if block is None else block.unique_predecessor
-    if before is None or before.successors.count(block) != 1:
+    if before is None or len(cast(Block, block).predecessors) != 1:
         return None
     return before.last_op
 
 
 def _ends_in_cycle(block: Block) -> bool:
+    """Whether plain branches lead from `block` into a short endless loop."""
     seen = {block}
-    while end_of(block).name == _BRANCH:
+    while end_of(block).name == _BRANCH and len(seen) < _MOST_FOLLOWED:
         block = block.successors[0]
         if block in seen:
             return True
@@ -60,7 +62,8 @@ def _only_branches(block: Block) -> bool:
     end = end_of(block)
     if not is_bare(block) or end.name != _BRANCH:
         return False
-    return all(each.use_count == end.operands.count(each) for each in block.arguments)
+    passed = sum([each.block is block for each in end.operands])
+    return passed == sum([each.use_count for each in block.arguments])
 
 
 def _passed_through(target: _Target) -> _Target | None:
@@ -68,7 +71,11 @@ def _passed_through(target: _Target) -> _Target | None:
     block, values = target
     if not _only_branches(block) or _ends_in_cycle(block):
         return None
+    seen: set[Block] = set()
     while _only_branches(block):
+        if block in seen:
+            return None
+        seen.add(block)
         passed = [values[x.index] if x.block is block else x for x in end_of(block).operands]
         block, values = block.successors[0], tuple(passed)
     return block, values
@@ -87,9 +94,8 @@ def _is_much_longer(block: Block, other: Block) -> bool:
 
 def _prepend(block: Block, successor: Block, values: tuple[Value, ...], rewriter: Rewriter) -> None:
     """Merge two blocks by moving the first, so that merging a chain from its end stays linear."""
-    for argument in reversed(successor.arguments):
-        rewriter.replace_uses(argument, values[argument.index])
-        successor.erase_argument(argument.index)
+    rewriter.replace_many(dict(zip(successor.arguments[::-1], values[::-1], strict=True)))
+    successor.erase_arguments(range(len(values)))
     for predecessor in block.predecessors:
         end_of(predecessor).set_successor(predecessor.successors.index(block), successor)
     successor.move_before(block)

@@ -20,6 +20,7 @@ from ...ir import (
     Region,
     Value,
     VectorType,
+    replace_all_uses,
 )
 from .._common import children, terminator_of
 from .parallel import serialize
@@ -93,12 +94,12 @@ def _lower(op: Operation) -> None:
     else:
         results = _receive_results(op, tail)
         _jump(head, _inline(op.regions[0], tail, op.location), (), op.location)
-    op.replace_all_uses_with(results)
+    replace_all_uses(dict(zip(op.results, results, strict=True)))
     op.erase()
 
 
 def _receive_results(op: Operation, block: Block) -> Sequence[Value]:
-    return [block.add_argument(result.type, op.location) for result in op.results]
+    return block.add_arguments([result.type for result in op.results], op.location)
 
 
 def _jump(block: Block, target: Block, values: Sequence[Value], location: Location) -> Operation:

@@ -8,7 +8,11 @@ Erasure waits for the end, so an operation that only dead ones use survives this
 
 from __future__ import annotations
 
-from ...ir import Block, Dominance, Effect, Operation, Region, Value, traits
+from typing import Final
+
+from ...ir import Block, Dominance, Effect, Operation, Region, Value, replace_all_uses, traits
+
+_WIDE: Final = 64
 
 
 class Eliminator:
@@ -21,6 +25,8 @@ class Eliminator:
         self._added: list[object] = []
         self._deep_keys: dict[Operation, object] = {}
         self._doomed: list[Operation] = []
+        self._postponed: dict[Value, Value] = {}
+        self._writes = 0  # how many operations that write have been met
         self.replaced = 0
         self.dead = 0
 
@@ -28,6 +34,8 @@ class Eliminator:
         """Simplify the regions of `op`, and return whether anything changed."""
         for region in op.regions:
             self._region(region)
+        if self._postponed:
+            replace_all_uses(self._postponed)
         for each in self._doomed:
             each.erase()
         return self.replaced + self.dead > 0
@@ -69,12 +77,20 @@ class Eliminator:
         while op is not None:
             has_regions = len(op.regions) > 0
             if has_regions:
+                writes = self._writes
                 self._nested(op)
+                # Asking for its effects would search all inside it again, at each level of a nest.
+                if self._writes != writes and op.has_trait(traits.RECURSIVE_EFFECTS):
+                    reads.clear()
+                    op = op.next_op
+                    continue
+                self._writes = writes
             effects = op.effects
             if op.is_trivially_dead:
                 self._doomed.append(op)
                 self.dead += 1
             elif effects & Effect.WRITE:
+                self._writes += 1
                 reads.clear()
             elif op.has_trait(traits.TERMINATOR):
                 pass
@@ -113,7 +129,10 @@ class Eliminator:
         if not existing.has_location:
             existing.set_location(op.location)
         if is_ordered:
-            op.replace_all_uses_with(existing.results)
+            if _only_feeds_wide_terminator(op):
+                self._postponed[op.result] = existing.result
+            else:
+                op.replace_all_uses_with(existing.results)
             self._doomed.append(op)
             return
         # In a graph region, users that are known already must keep the operands of their key.
@@ -124,6 +143,15 @@ class Eliminator:
                     user.set_operands([twin if each is result else each for each in user.operands])
         if all(not result.use_count for result in op.results):
             self._doomed.append(op)
+
+
+def _only_feeds_wide_terminator(op: Operation) -> bool:
+    """The operands of a large switch are best replaced all at once, and no key needs them."""
+    results = op.results
+    if len(results) != 1 or results[0].use_count != 1:
+        return False
+    user = results[0].users[0]
+    return len(user.operands) >= _WIDE and user.has_trait(traits.TERMINATOR)
 
 
 def _key(op: Operation) -> object:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from ...engine import (
     CallGraph,
     OpPassManager,
@@ -50,7 +52,7 @@ class Inline(Pass):
             state.fail(f"bad default-pipeline of 'inline': {error}")
         inliner = Inliner(op, state.analysis(CallGraph), self.inlining_threshold)
         simplified = False
-        for wave in inliner.waves():
+        for wave in chain(inliner.waves(), inliner.left_waiting()):
             for _ in range(max(self.max_iterations, 1)):
                 simplified |= self._simplify([x for group in wave for x in group.functions], state)
                 wave = [group for group in wave if inliner.inline_calls(group)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from ...engine import CallGraph
@@ -28,6 +28,9 @@ NO_THRESHOLD: Final = 2**32 - 1
 # How many operations one function may gain from callees that may be recursive. Unrolling a cycle
 # along every path would take exponential time.
 _MOST_UNROLLED: Final = 2000
+# Callees first, each function of a chain would get a copy of all below it. So from this level of
+# the call graph up, one with a single use is inlined as it is, and its calls after it.
+_MOST_LEVELS: Final = 32
 
 
 class Group:
@@ -36,6 +39,7 @@ class Group:
     def __init__(self, functions: list[Operation]) -> None:
         self.functions = functions
         self.rounds: list[list[Change]] = []
+        self.waits = False  # for its one caller, before any call in it is inlined
 
 
 class _Site:
@@ -85,6 +89,7 @@ class Inliner:
         self._cyclic: set[Operation] = set()  # the functions that may be recursive
         self._unrolled: dict[Operation, int] = {}
         self._stacks: dict[Operation, int] = {}  # the bytes that each caller has gained
+        self._copied: set[Operation] = set()
         self.inlined = 0
         others = self._index(root)
         self._ledger = Ledger({x for x in self._tables if is_internal_symbol(x, root)})
@@ -126,12 +131,28 @@ class Inliner:
                 level, floor = len(waves), len(waves) + 1
             if len(group.functions) > 1 or group.functions[0] in unpredictable:
                 self._cyclic.update(group.functions)
+            group.waits = level >= _MOST_LEVELS and self._may_wait(group.functions[0])
             if level == len(waves):
                 waves.append([])
-            waves[level].append(group)
+            waves[_MOST_LEVELS if group.waits else level].append(group)
             for function in group.functions:
-                after[function] = level + 1
+                after[function] = max(level, _MOST_LEVELS + 1) if group.waits else level + 1
         return waves
+
+    def _may_wait(self, function: Operation) -> bool:
+        if self._threshold != NO_THRESHOLD or self._is_recursive(function):
+            return False
+        return self._ledger.is_used_once(function)
+
+    def _is_recursive(self, function: Operation) -> bool:
+        return function in self._cyclic or function in self._callees[function]
+
+    def left_waiting(self) -> Iterator[list[Group]]:
+        """Last waves, for each group whose caller did not take it in after all. Callers first."""
+        for group in reversed(self._groups):
+            if group.waits and group.functions[0] not in self._copied:
+                group.waits = False
+                yield [group]
 
     def inline_calls(self, group: Group) -> bool:
         """Do one round in a group that has just been simplified. Return whether it inlined any."""
@@ -143,7 +164,7 @@ class Inliner:
             self._sizes.pop(function, None)
             uses = _count_uses(function, self._tables[function])
             changes.append(Change(function, None, uses))
-            if uses and not self._ledger.is_unused(function):
+            if uses and not self._ledger.is_unused(function) and not group.waits:
                 sites += self._sites(function.regions[0].blocks, function, None)
         repeats = Repeats()
         for site in sites:
@@ -208,7 +229,9 @@ class Inliner:
         if call is not None and call.may_inline is not None and not call.may_inline(op, callee):
             return False
         onward = self._callees[callee]
-        if callee is site.caller or callee in onward or site.caller in onward or site.is_repeat():
+        if callee is site.caller or callee in onward or site.caller in onward:
+            return False
+        if callee in self._copied and site.is_repeat():
             return False
         body = callee.regions[0]
         if [x.type for x in _arguments(op)] != [x.type for x in body.blocks[0].arguments]:
@@ -225,7 +248,7 @@ class Inliner:
         needed, caller = self._body(site.callee).stack, site.caller
         if needed is None:
             return True
-        if site.repeats or caller in self._cyclic or caller in self._callees[caller]:
+        if site.repeats or self._is_recursive(caller):
             return False
         return self._stacks.get(caller, 0) + needed <= MOST_BYTES
 
@@ -260,6 +283,7 @@ class Inliner:
             self._unrolled[site.caller] = self._unrolled.get(site.caller, 0) + known.size
         self._stacks[site.caller] = self._stacks.get(site.caller, 0) + (known.stack or 0)
         self._bodies.pop(site.caller, None)
+        self._copied.add(site.callee)
         self.inlined += 1
         return sites
 

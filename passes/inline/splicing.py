@@ -30,35 +30,40 @@ def copy_body(body: Region, call: Operation, arguments: Sequence[Value]) -> list
 
 
 def _relocate(blocks: list[Block], caller: Location) -> None:
-    pending = blocks.copy()
-    room = _MOST_FRAMES - len(_frames(caller))
+    pending, stacks = blocks.copy(), _Stacks(caller)
     while pending:
         block = pending.pop()
         for argument in block.arguments:
-            argument.set_location(_called_from(argument.location, caller, room))
+            argument.set_location(stacks.extend(argument.location))
         for op in block.operations:
-            op.set_location(_called_from(op.location, caller, room))
+            op.set_location(stacks.extend(op.location))
             for region in op.regions:
                 pending.extend(region.blocks)
 
 
-def _frames(location: Location) -> list[Location]:
-    """The call stack that a location stands for, innermost first."""
-    frames: list[Location] = []
-    while isinstance(location, CallSiteLocation):
-        frames.append(location.callee)
-        location = location.caller
-    frames.append(location)
-    return frames
+class _Stacks:
+    """Adds a caller to call stacks. The outer frames that several share are rebuilt once."""
 
+    def __init__(self, caller: Location) -> None:
+        self._caller, self._depth = caller, 1
+        while isinstance(caller, CallSiteLocation):
+            caller, self._depth = caller.caller, self._depth + 1
+        self._extended: dict[Location, tuple[Location, int]] = {}
 
-def _called_from(location: Location, caller: Location, room: int) -> Location:
-    frames = _frames(location)
-    if len(frames) > room:
-        return location
-    for frame in reversed(frames):
-        caller = CallSiteLocation.get(frame, caller)
-    return caller
+    def extend(self, location: Location) -> Location:
+        missing: list[Location] = []  # from the whole stack to its outermost frame
+        rest: Location | None = location
+        while rest is not None and rest not in self._extended:
+            missing.append(rest)
+            rest = rest.caller if isinstance(rest, CallSiteLocation) else None
+        stack, depth = (self._caller, self._depth) if rest is None else self._extended[rest]
+        for each in reversed(missing):
+            depth += 1
+            if depth <= _MOST_FRAMES:
+                frame = each.callee if isinstance(each, CallSiteLocation) else each
+                stack = CallSiteLocation.get(frame, stack)
+            self._extended[each] = (stack, depth)
+        return stack if depth <= _MOST_FRAMES else location
 
 
 def splice_straight(copy: Block, call: Operation) -> None:
@@ -83,12 +88,11 @@ def splice_branching(copies: list[Block], call: Operation) -> None:
                 branch.set_successor(index, head)
     for argument in tail.arguments:
         argument.replace_all_uses_with(head.add_argument(argument.type, argument.location))
-    while tail.arguments:
-        tail.erase_argument(-1)
+    tail.erase_arguments(range(len(tail.arguments)))
     start = head.operations[0]
     while (op := tail.first_op) is not None and op is not call:
         op.move_before(start)
-    call.replace_all_uses_with([tail.add_argument(x.type, call.location) for x in call.results])
+    call.replace_all_uses_with(tail.add_arguments([x.type for x in call.results], call.location))
     call.erase()
     for block in copies:
         last = terminator_of(block)

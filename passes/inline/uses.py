@@ -34,6 +34,9 @@ class Ledger:
     def is_unused(self, function: Operation) -> bool:
         return function in self._discardable and not self._totals.get(function)
 
+    def is_used_once(self, function: Operation) -> bool:
+        return function in self._discardable and self._totals.get(function) == 1
+
     def uses_of(self, user: Operation) -> Counts:
         return self._held[user]
 

@@ -1,4 +1,4 @@
-"""Hoisting out of loops, innermost first, so that an operation leaves as many as it can."""
+"""Hoisting out of loops. An operation leaves as many as it can, in one move."""
 
 from __future__ import annotations
 
@@ -9,37 +9,63 @@ from .._common import children
 from .._poison import has_source_of_poison
 
 
-def hoist_invariants(root: Operation) -> int:
-    """Hoist from the loops inside `root`, and return how many moves that took."""
-    loops = [
-        op
-        for op in root.walk()
-        if op.regions and op.interface(LoopLike) is not None and not op.has_trait(traits.ISOLATED)
-    ]
-    moves = 0
-    for loop in reversed(loops):
-        for op in children(loop):
-            if op.has_trait(traits.TERMINATOR) or not _is_invariant(op, loop):
-                continue
-            if _is_pure(op) and not (op.regions and _may_branch_on_poison(op, loop)):
+class _Level:
+    """An operation with regions that the walk is inside, and what is to stay in those regions."""
+
+    def __init__(self, op: Operation, floor: int) -> None:
+        self.op = op
+        self.floor = floor  # the outermost level that only loops separate from this one
+        self.needs = 0  # a bit for each level whose values are used
+        self.is_stuck = False  # whether something there is known not to be pure
+
+
+class _Hoister:
+    """Levels are numbered by depth. The root's is 0, and so is that of all outside it."""
+
+    def __init__(self, root: Operation) -> None:
+        self._levels = [_Level(root, 0)]
+        self._depths: dict[Operation | None, int] = {}
+        self.moves = 0
+
+    def visit(self, holder: Operation) -> None:
+        depth = len(self._levels) - 1
+        for op in children(holder):
+            inside = self._enter(op) if op.regions else None
+            if depth:
+                self._place(op, inside, depth)
+
+    def _enter(self, op: Operation) -> _Level:
+        depth = self._depths[op] = len(self._levels)
+        is_loop = op.interface(LoopLike) is not None and not op.has_trait(traits.ISOLATED)
+        self._levels.append(_Level(op, self._levels[-1].floor if is_loop else depth))
+        self.visit(op)
+        return self._levels.pop()
+
+    def _place(self, op: Operation, inside: _Level | None, depth: int) -> None:
+        level = self._levels[depth]
+        needs = 0 if inside is None else inside.needs & ((2 << depth) - 1)
+        for value in op.operands:
+            block = value.block
+            needs |= 1 << self._depths.get(None if block is None else block.parent_op, 0)
+        target = max(needs.bit_length() - 1, level.floor)
+        if inside is not None and inside.is_stuck and op.has_trait(traits.RECURSIVE_EFFECTS):
+            level.is_stuck = True
+        elif target < depth and not op.has_trait(traits.TERMINATOR):
+            loop = self._levels[target + 1].op
+            if not _is_pure(op):
+                level.is_stuck = True
+            elif inside is None or not _may_branch_on_poison(op, loop):
                 op.move_before(loop)
-                moves += 1
-    return moves
+                self.moves += depth - target
+                level = self._levels[target]
+        level.needs |= needs
 
 
-def _is_invariant(op: Operation, loop: Operation) -> bool:
-    """Whether neither `op` nor anything inside it uses a value of the loop's own blocks."""
-    if not op.regions:
-        return not _uses_value_of(op, loop)
-    return not any(_uses_value_of(inner, loop) for inner in op.walk())
-
-
-def _uses_value_of(op: Operation, loop: Operation) -> bool:
-    for value in op.operands:
-        block = value.block
-        if block is not None and block.parent_op is loop:
-            return True
-    return False
+def hoist_invariants(root: Operation) -> int:
+    """Hoist from the loops inside `root`, and return how often an operation has left one."""
+    hoister = _Hoister(root)
+    hoister.visit(root)
+    return hoister.moves
 
 
 def _is_pure(root: Operation) -> bool:

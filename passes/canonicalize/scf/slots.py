@@ -46,41 +46,55 @@ def _slots(op: Operation) -> list[_Slot]:
     return [_Slot([each], [(end, i) for end in ends]) for i, each in enumerate(results)]
 
 
-def _only_origin(start: _Slot, feeders: dict[Value, _Slot]) -> Value | None:
-    """The one value from which all that a slot can hold is passed on."""
+def _only_origin(
+    start: _Slot, feeders: dict[Value, _Slot], known: dict[_Slot, Value]
+) -> Value | None:
+    """The one value from which all that a slot can hold is passed on. `known` learns it."""
     origin: Value | None = None
-    reached = [start]
+    reached, seen = [start], {start}
     for slot in reached:
-        for value in slot.given():
+        for value in [known[slot]] if slot in known else slot.given():
             feeder = feeders.get(value)
             if feeder is None:
                 if origin is not None and origin is not value:
                     return None
                 origin = value
-            elif feeder not in reached:
+            elif feeder not in seen:
                 reached.append(feeder)
+                seen.add(feeder)
+    if origin is not None:
+        for slot in reached:
+            known[slot] = origin
     return origin
 
 
 def _forward_invariants(op: Operation, rewriter: Rewriter) -> None:
     slots = _slots(op)
     feeders = {slot.receivers[0]: slot for slot in slots}
+    known: dict[_Slot, Value] = {}
+    replacements: dict[Value, Value] = {}
     for slot in slots:
-        origin = _only_origin(slot, feeders)
+        origin = _only_origin(slot, feeders, known)
         if origin is not None and not is_inside(origin, op):
             for receiver in slot.receivers:
-                rewriter.replace_uses(receiver, origin)
+                replacements[receiver] = origin
+    if replacements:
+        rewriter.replace_many(replacements)
 
 
 def _share_duplicates(op: Operation, rewriter: Rewriter) -> None:
     if len(op.results) < 2 and op.name != "scf.while":
         return
     first: dict[object, _Slot] = {}
+    replacements: dict[Value, Value] = {}
     for slot in _slots(op):
         if slot.givers:
-            earlier = first.setdefault((slot.givers[0][0], *slot.given()), slot)
-            for index, receiver in enumerate(slot.receivers):
-                rewriter.replace_uses(receiver, earlier.receivers[index])
+            given = [replacements.get(each, each) for each in slot.given()]
+            earlier = first.setdefault((slot.givers[0][0], *given), slot)
+            if earlier is not slot:
+                replacements.update(zip(slot.receivers, earlier.receivers, strict=True))
+    if replacements:
+        rewriter.replace_many(replacements)
 
 
 def _is_unused(values: list[Value]) -> bool:
@@ -101,15 +115,13 @@ def _remove_unused(op: Operation, rewriter: Rewriter) -> None:
     for giver, indices in doomed.items():
         rewriter.update(giver, [each for i, each in enumerate(giver.operands) if i not in indices])
     gone = {receiver for slot in unused for receiver in slot.receivers}
-    for slot in unused:
-        argument, block = slot.receivers[0], slot.receivers[0].block
-        if argument.defining_op is None and block is not None:
-            block.erase_argument(argument.index)
+    for region in op.regions if gone else ():
+        for block in region.blocks[:1]:
+            block.erase_arguments([each.index for each in block.arguments if each in gone])
     results = [each for each in op.results if each not in gone]
     if len(results) < len(op.results):
         twin = rebuild(op, types_of(results), rewriter, op.attributes)
-        for index, result in enumerate(results):
-            rewriter.replace_uses(result, twin.results[index])
+        rewriter.replace_many(dict(zip(results, twin.results, strict=True)))
         rewriter.erase(op)
 
 
