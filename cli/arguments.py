@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -102,3 +103,8 @@ def describe_flags(flags: Sequence[Flag]) -> str:
         names = (f"-{flag.short}, " if flag.short else "") + f"--{flag.name}{value}"
         rows.append(f"  {names}\n      {flag.help}")
     return "\n".join(rows)
+
+
+def tool_name(arguments: Arguments) -> str:
+    given: str | None = arguments["native"]
+    return os.environ.get("NESTPASS_NATIVE", "") if given is None else given

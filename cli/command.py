@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from ..engine import (
     ClusterError,
@@ -24,12 +24,16 @@ from .dialects import answer_about_dialects
 from .extensions import load_extensions
 from .progress import Progress
 
+if TYPE_CHECKING:
+    from ..engine import NativeTool
 
-def main(words: Sequence[str] | None = None) -> NoReturn:
+
+def main(words: Sequence[str], tool: NativeTool | None) -> NoReturn:
     gc.set_threshold(5_000_000)  # as during a run, so that none is followed by a collection
     arguments = None
     try:
-        arguments = Arguments(flags.ALL, sys.argv[1:] if words is None else words)
+        arguments = Arguments(flags.ALL, words)
+        arguments.tool = tool
         ok = _run(arguments)
         sys.stdout.flush()
     except PipelineError as error:

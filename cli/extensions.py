@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import os
-
 from ..engine import load_plugin
-from .arguments import Arguments, UsageError
+from .arguments import Arguments, UsageError, tool_name
 from .dialects import Save, load_dialects
 
 
 def load_extensions(arguments: Arguments) -> Save | None:
     """Load them, set `arguments.tool`, and return what saves the table of `--load-dialect`."""
     loaded = load_dialects(arguments)
-    program = (
-        os.environ.get("NESTPASS_NATIVE") if arguments["native"] is None else arguments["native"]
-    )
+    program = tool_name(arguments)
     plugins = [(x, y) for x in ("load-dialect-plugin", "load-pass-plugin") for y in arguments[x]]
     libraries = [(x, y) for x, y in plugins if program and y.endswith((".so", ".dylib"))]
     for flag, plugin in plugins:

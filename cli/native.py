@@ -18,7 +18,7 @@ def take_tool(arguments: Arguments, program: str, flags: list[str]) -> NativeToo
     """The tool, with these `flags` and those that it alone understands, which leave `arguments`."""
     listed = [name for each in arguments["native-per-child"] for name in each.split(",") if name]
     try:
-        tool = NativeTool(program, per_child=listed)
+        tool = arguments.tool or NativeTool(program, per_child=listed)
     except PipelineError as error:
         raise UsageError(str(error)) from None
     for name, value in arguments.passes.copy():

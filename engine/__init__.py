@@ -3,16 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .analyses.manager import AnalysisManager
-from .batch.files import FileError, Translation
-from .errors import ClusterError, PassFailure, PipelineError
-from .manager import PassManager
-from .pipeline.container import OpPassManager
-from .pipeline.options import option
-from .pipeline.passes import OpInfo, Pass
-from .pipeline.registry import describe_passes, load_plugin, register_pass, register_pipeline
-from .run.state import PassState
-
 if TYPE_CHECKING:
     from .analyses.call_graph import CallGraph
     from .analyses.dataflow import (
@@ -22,6 +12,8 @@ if TYPE_CHECKING:
         SparseForwardAnalysis,
     )
     from .analyses.liveness import Liveness
+    from .analyses.manager import AnalysisManager
+    from .batch.files import FileError, Translation
     from .conversion import (
         Conversion,
         ConversionPattern,
@@ -35,7 +27,13 @@ if TYPE_CHECKING:
         rename,
         structural_patterns,
     )
+    from .errors import ClusterError, PassFailure, PipelineError
+    from .manager import PassManager
     from .native.tool import NativeTool
+    from .pipeline.container import OpPassManager
+    from .pipeline.options import option
+    from .pipeline.passes import OpInfo, Pass
+    from .pipeline.registry import describe_passes, load_plugin, register_pass, register_pipeline
     from .rewriting import (
         ConstantPool,
         Constants,
@@ -54,6 +52,7 @@ if TYPE_CHECKING:
         register_fold,
         register_materializer,
     )
+    from .run.state import PassState
 
 __all__ = [
     "AnalysisManager",
@@ -109,18 +108,37 @@ __all__ = [
 ]
 
 if not TYPE_CHECKING:
-    _CONVERSION = """
-        Declined Operands TypeConverter conversion_pattern reconcile_casts rename
-        structural_patterns
-    """.split()
+    # Each is imported on first use. The names that are not here come from `rewriting`.
+    _HOMES = {
+        ".analyses.manager": "AnalysisManager",
+        ".batch.files": "FileError Translation",
+        ".errors": "ClusterError PassFailure PipelineError",
+        ".manager": "PassManager",
+        ".pipeline.container": "OpPassManager",
+        ".pipeline.options": "option",
+        ".pipeline.passes": "OpInfo Pass",
+        ".pipeline.registry": "describe_passes load_plugin register_pass register_pipeline",
+        ".run.state": "PassState",
+        ".analyses.call_graph": "CallGraph",
+        ".analyses.dataflow": """
+            DenseBackwardAnalysis DenseForwardAnalysis SparseBackwardAnalysis
+            SparseForwardAnalysis
+        """,
+        ".analyses.liveness": "Liveness",
+        ".conversion": """
+            Conversion ConversionPattern ConversionRewriter ConversionTarget
+            Declined Operands TypeConverter conversion_pattern reconcile_casts
+            rename structural_patterns
+        """,
+        ".native.tool": "NativeTool",
+    }
 
     def __getattr__(name: str) -> object:
-        """Rewriting and the analyses are imported on first use, as many runs need none."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = {"CallGraph": ".analyses.call_graph", "Liveness": ".analyses.liveness"}
-        homes["NativeTool"] = ".native.tool"
-        home = ".analyses.dataflow" if name.endswith("Analysis") else ".rewriting"
-        if name.startswith("Conversion") or name in _CONVERSION:
-            home = ".conversion"
-        return getattr(import_module(homes.get(name, home), __name__), name)
+        home = next((x for x, names in _HOMES.items() if name in names.split()), ".rewriting")
+        found = globals()[name] = getattr(import_module(home, __name__), name)
+        return found
+
+    def __dir__() -> list[str]:
+        return __all__

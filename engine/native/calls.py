@@ -36,7 +36,7 @@ _PRINTING = {
 }
 # The first characters of the lines of a module that are not indented.
 _OUTLINE = re.compile(r'[#!]*(?:m|"\^?)\}[#!]*(?:\{#)?')
-_ENDING = re.compile(r"(?:^|\n)(?:[}#!%\"]|module|\w+\.\w).*\n\n?\Z")
+_ENDING = r"(?:^|\n)(?:[}#!%\"]|module|\w+\.\w).*\n\n?\Z"
 
 
 class Step(NamedTuple):
@@ -182,7 +182,9 @@ class Call(NamedTuple):
             if finished.status == 0 and os.path.isfile(path):
                 with open(path, "rb") as file:
                     ir = decode(file.read())
-        is_ir = ir.startswith(BYTECODE) if self.emits_bytecode else _ENDING.search(ir[-100_000:])
+        is_ir = (
+            ir.startswith(BYTECODE) if self.emits_bytecode else re.search(_ENDING, ir[-100_000:])
+        )
         return Answer(finished, ir, finished.stdout) if is_ir else Answer(finished, None)
 
     def _is_ir_alone(self, text: str) -> bool:

@@ -12,10 +12,9 @@ from ...ir import Context, PrintOptions
 from ..work.jobs import Dispatch
 from .calls import BYTECODE, CARRIED, Call, Text
 from .listed import can_shard
+from .tool import SMALL
 from .whole import Leg, Policy, Report, patient, run_whole, title_of
 
-# Below this many characters, starting the tool twice costs more than sharing saves.
-_SMALL = 400_000
 # Rough times, where reading and printing a module is 1: the same in the carried form, and a pass.
 _CARRYING_COST = 2.5
 _PASS_COST = 0.4
@@ -43,7 +42,7 @@ def _plan(call: Call, source: Text, policy: Policy) -> tuple[list[Leg], str]:
         return [], policy.why_whole
     if source.text.startswith(BYTECODE) or call.root != "builtin.module":
         return [], "it is not the text of a module"
-    if not policy.insists and (len(source.text) < _SMALL or policy.jobs == 1):
+    if not policy.insists and (len(source.text) < SMALL or policy.jobs == 1):
         return [], "auto: too little work to share between workers"
     carrying = call._replace(output=CARRIED, is_final=False)
     runs = groupby(call.steps, lambda step: can_shard(call.tool, step))

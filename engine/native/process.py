@@ -8,6 +8,7 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
+from threading import Event
 from typing import IO, NamedTuple
 
 
@@ -25,6 +26,7 @@ class Running:
     def __init__(self) -> None:
         self.groups: set[int] = set()
         self.is_stopped = False
+        self.has_started = Event()
 
     def stop(self) -> None:
         """Whoever waits for one of them, or starts another, gets `KeyboardInterrupt`."""
@@ -91,6 +93,7 @@ def _wait(
             fcntl.fcntl(lifeline, fcntl.F_SETOWN, -process.pid)
             fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        running.has_started.set()
         status = None if running.is_stopped else process.wait(timeout)
         if running.is_stopped:
             raise KeyboardInterrupt

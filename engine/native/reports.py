@@ -7,26 +7,28 @@ import re
 Row = tuple[tuple[str, ...], str, float]
 """The titles from the outermost down, the name of a statistic or nothing for time, the amount."""
 
-_REPORT = re.compile(
+_REPORT = (
     r"===-+===\n +\.\.\. (Execution time|Pass statistics) report \.\.\.\n===-+===\n"
     r"(?:  Total Execution Time.*\n\n)?((?:(?!===-).+\n)*)\n?"
 )
-_TIME = re.compile(r"(?m)^(?: +([\d.]+) \( *[\d.]+%\))+  ( *)(\S.*)$")
-_STATISTIC = re.compile(r"(?m)^( *)(?:\(S\) +(\d+) (\S+).*|(\S.*))$")
+_TIME = r"(?m)^(?: +([\d.]+) \( *[\d.]+%\))+  ( *)(\S.*)$"
+_STATISTIC = r"(?m)^( *)(?:\(S\) +(\d+) (\S+).*|(\S.*))$"
 
 
 def take_reports(stderr: str) -> tuple[str, list[Row], list[Row]]:
     """Standard error without the reports, then their times and their statistics."""
     times: list[Row] = []
     counts: list[Row] = []
-    for kind, body in _REPORT.findall(stderr):
+    if not stderr:
+        return stderr, times, counts
+    for kind, body in re.findall(_REPORT, stderr):
         path: tuple[str, ...] = ()
         if kind == "Execution time":
-            for seconds, indent, title in _TIME.findall(body):
+            for seconds, indent, title in re.findall(_TIME, body):
                 path = (*path[: len(indent) // 2], title)
                 times += [] if title in ("Total", "Rest") else [(path, "", float(seconds))]
             continue
-        for indent, count, name, title in _STATISTIC.findall(body):
+        for indent, count, name, title in re.findall(_STATISTIC, body):
             path = (*path[: len(indent) // 2], title) if title else path
             counts.append((path, name, int(count or 0)))
-    return _REPORT.sub("", stderr), times, counts
+    return re.sub(_REPORT, "", stderr), times, counts

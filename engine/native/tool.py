@@ -7,13 +7,16 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from threading import Thread
 from typing import Any
 from zlib import crc32
 
-from ..errors import PipelineError
-from .process import Finished, describe_end, run_program
+from .process import Finished, Running, decode, describe_end, run_program
 
 _FORMAT = 1
+SMALL = 400_000
+"""Below this many characters, starting the tool twice costs more than sharing saves."""
+
 _PATIENCE = 60.0  # seconds, for a question about the tool itself
 # These make the loaders of Linux and macOS list each library, in a wrapper's children too.
 _TRACING = {"LD_DEBUG": "libs", "DYLD_PRINT_LIBRARIES": "1"}
@@ -47,7 +50,7 @@ class NativeTool:
         self._identity = ""  # once set, what a copy must find
         for name in sorted(self.per_child):
             if not self.has_pass(name):
-                raise PipelineError(f"'{name}' is not a pass of '{self.program}'")
+                raise _error(f"'{name}' is not a pass of '{self.program}'")
 
     def has_pass(self, name: str) -> bool:
         """Whether the tool has a pass or pipeline of this name."""
@@ -61,6 +64,16 @@ class NativeTool:
         """The tool's own table of its passes and pipelines."""
         table = _pass_table(facts_of(self).ask(["--help"]).stdout)
         return f"Passes of {self.program}:\n" + table.partition("\n")[2].rstrip("\n")
+
+    def anticipate(self, path: str, passes: Sequence[str]) -> None:
+        """Start now the call that `auto` would make for a small file and these flags for passes.
+
+        This only saves time: unless the next call is that very one, its work is thrown away.
+        """
+        if not path.startswith(("-", "@", "/dev/", "/proc/")) and os.path.isfile(path):
+            if os.path.getsize(path) < SMALL:
+                with suppress(OSError), open(path, "rb") as file:
+                    facts_of(self).start([path, *self.flags, *passes], decode(file.read()))
 
     def __getstate__(self) -> dict[str, Any]:
         """Another machine finds the program, and learns about it, for itself."""
@@ -77,7 +90,7 @@ def facts_of(tool: NativeTool) -> Facts:
     if tool._facts is None:
         facts = Facts(tool._place)
         if tool._identity and tool._identity != facts.identity():
-            raise PipelineError(
+            raise _error(
                 f"'{facts.path}' on worker {os.uname().nodename} is not the same tool as the "
                 "coordinator's: the program or one of its libraries differs"
             )
@@ -101,6 +114,7 @@ class Facts:
         name = f"{crc32(json.dumps(self._owner).encode()):08x}.json"
         self._file = os.path.join(home, "nestpass", "tools", name)
         self._known: dict[str, Any] = {}
+        self._early: _Early | None = None
         with suppress(OSError, ValueError, LookupError, TypeError), open(self._file, "rb") as file:
             checksum, _, data = file.read().partition(b"\n")
             if int(checksum) == crc32(data) and (known := json.loads(data))["owner"] == self._owner:
@@ -118,7 +132,7 @@ class Facts:
         passes = re.findall(r"(?m)^ {6}--([\w.$-]+)", _pass_table(answer.stdout))
         flags = re.findall(r"(?m)^ {2}--?([\w.-]+)", answer.stdout)
         if "pass-pipeline" not in flags:
-            raise PipelineError(
+            raise _error(
                 f"'{self._program}' is not a tool like mlir-opt: its --help has no --pass-pipeline"
             )
         paths = [self.path, *re.findall(_LOADED, answer.stderr)]
@@ -140,20 +154,26 @@ class Facts:
                 file.write(b"%d\n%b" % (crc32(data), data))
             os.replace(temporary, self._file)
 
-    def run(self, arguments: Sequence[str], *details: Any) -> Finished:
+    def start(self, arguments: Sequence[str], text: str) -> None:
+        self._early = _Early([self.path, *arguments], text)
+
+    def run(self, arguments: Sequence[str], text: str, *details: Any) -> Finished:
         """Run the program. The details are those of `run_program`."""
+        early, self._early = self._early, None
+        if early is not None and (finished := early.take([self.path, *arguments], text)):
+            return finished
         try:
-            return run_program([self.path, *arguments], *details)
+            return run_program([self.path, *arguments], text, *details)
         except (OSError, ValueError) as error:
             problem = getattr(error, "strerror", error)
-            raise PipelineError(f"cannot run the native tool '{self.path}': {problem}") from None
+            raise _error(f"cannot run the native tool '{self.path}': {problem}") from None
 
     def ask(self, arguments: Sequence[str], environment: dict[str, str] | None = None) -> Finished:
         answer = self.run(arguments, "", _PATIENCE, environment)
         if answer.status != 0:
             said = re.sub(r"(?m)^(?: *\d+:\t|dyld\[).*\n", "", answer.stderr).strip()
             end = describe_end(answer, _PATIENCE)
-            raise PipelineError(f"'{self._program} {' '.join(arguments)}' {end}\n{said}".strip())
+            raise _error(f"'{self._program} {' '.join(arguments)}' {end}\n{said}".strip())
         return answer
 
     def lists(self, kind: str, name: str) -> bool:
@@ -186,6 +206,34 @@ class Facts:
         return str(self._known["identity"])
 
 
+class _Early:
+    """A call that runs on a thread of its own, before anyone has asked for it."""
+
+    def __init__(self, command: list[str], text: str) -> None:
+        self._call = (command, text)
+        self._running = Running()
+        self._finished: Finished | None = None
+        self._thread = Thread(target=self._run, daemon=True)
+        self._thread.start()
+        self._running.has_started.wait()  # or our imports would keep the thread from starting it
+
+    def _run(self) -> None:
+        with suppress(OSError, ValueError, KeyboardInterrupt):
+            self._finished = run_program(*self._call, None, None, self._running)
+        self._running.has_started.set()
+
+    def take(self, command: list[str], text: str) -> Finished | None:
+        """How it ended, if it is the call that is wanted now."""
+        is_wanted = (command, text) == self._call
+        try:
+            if is_wanted:
+                self._thread.join()
+        finally:
+            self._running.stop()
+            self._thread.join()
+        return self._finished if is_wanted else None
+
+
 def file_digest(path: str) -> str:
     import hashlib
 
@@ -194,13 +242,19 @@ def file_digest(path: str) -> str:
     return ""
 
 
+def _error(problem: str) -> ValueError:
+    from ..errors import PipelineError  # with all of `ir`, which `anticipate` must not wait for
+
+    return PipelineError(problem)
+
+
 def _find(program: str) -> str:
     folders = [""] if os.sep in program else os.get_exec_path()
     for path in (os.path.join(folder, program) for folder in folders):
         if os.path.isfile(path) and os.access(path, os.X_OK):
             return os.path.abspath(path)
     problem = "it is not an executable file" if os.sep in program else "it is not on the PATH"
-    raise PipelineError(f"cannot run the native tool '{program}': {problem}")
+    raise _error(f"cannot run the native tool '{program}': {problem}")
 
 
 def _stamp(path: str) -> list[int]:

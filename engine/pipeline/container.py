@@ -185,7 +185,13 @@ def register_dialects(manager: OpPassManager, context: Context) -> None:
 def fingerprint(manager: OpPassManager, context: Context) -> tuple[Any, ...]:
     """What must stay equal for a plan, and the initialization of its passes, to hold."""
     passes = tuple((id(each), each) for each in passes_in(manager))  # by identity, and kept alive
-    return str(manager), passes, settings_of(context)[2]
+    return _outline(manager), passes, settings_of(context)[2]
+
+
+def _outline(manager: OpPassManager) -> str:
+    """Like `str`, which for a native tool's pass may have to ask the tool."""
+    rows = [Pass._text(x) if isinstance(x, Pass) else _outline(x) for x in manager]
+    return f"{manager.anchor}({','.join(rows)})"
 
 
 def split_pipeline(text: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """A fake tool shows who is called with what, and what happens when the tool goes wrong."""
 
+import io
 import os
 import re
 import signal
@@ -178,3 +179,15 @@ def wait_for_the_end_of(pid):
             return
         time.sleep(0.02)
     pytest.fail(f"process {pid} still runs")
+
+
+def test_a_call_that_began_early_is_used_only_if_it_is_the_right_one(fake, tmp_path):
+    path = tmp_path / "in.mlir"
+    path.write_text(tidy_module(2, [1]))
+    result = nestpass_opt(f"--native={fake}", "-j2", "--remark", path)
+    assert f"{path}:6:5: remark" in result.stderr and len(calls_of(fake)) == 1
+    tool, file = NativeTool(fake), io.StringIO()
+    tool.anticipate(str(path), ["--peek"])
+    with PassManager(native=tool, implicit_nesting=True, jobs=2) as manager:
+        manager.add("idle").compile_text(path.read_text(), file, filename=str(path))
+    assert file.getvalue() == path.read_text() + "\n"
