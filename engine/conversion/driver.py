@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Final, NoReturn
+from typing import TYPE_CHECKING, Any, Final, NoReturn
 
 from ...ir.attributes.locations import Location
 from ...ir.core import Operation, check_change, describe, parent_of
@@ -105,6 +105,9 @@ class Conversion:
     def apply_full(self, op: Operation, state: PassState | None = None) -> bool:
         """As `apply_partial`, but all must end up legal, except a module that is `op` itself."""
         return _Run(self, op, state, True).run()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Conversion, fold=self._folds), (self._target, self._patterns, self._types)
 
     def _enter(self, context: Context) -> None:
         if context is not self._context:

@@ -17,6 +17,8 @@ from .types import TypeConverter
 _STRUCTURE: Final = {
     "func.func": 0,
     "func.call": 0,
+    "func.call_indirect": 0,
+    "func.constant": 0,
     "func.return": 0,
     "cf.br": 0,
     "cf.cond_br": 1,

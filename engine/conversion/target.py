@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Final
+from typing import Any, Final
 
 from ...ir.core import Operation
 from .casts import CAST
@@ -26,6 +26,9 @@ class Legality:
     def of(self, op: Operation) -> int:
         when = self.when
         return LEGAL if when is not None and when(op) else self.status
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Legality, (self.status, self.when, self.is_recursive)
 
 
 class ConversionTarget:
@@ -64,6 +67,12 @@ class ConversionTarget:
 
     def is_legal(self, op: Operation) -> bool:
         return self._legality(op.name).of(op) == LEGAL
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ConversionTarget, (), (self._stated, self._others)
+
+    def __setstate__(self, state: Any) -> None:
+        self._stated, self._others = state[0], state[1]
 
     def _state(self, names: tuple[str, ...], legality: Legality) -> None:
         for name in names:

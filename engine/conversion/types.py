@@ -20,7 +20,10 @@ class Declined(Exception):
 
 
 class TypeConverter:
-    """Maps each type to one type, several or none. A type that no rule takes stays as it is."""
+    """Maps each type to one type, several or none. A type that no rule takes stays as it is.
+
+    A function type that no rule takes gets converted inputs and results.
+    """
 
     def __init__(self) -> None:
         self._rules: list[tuple[type[Type], Rule]] = []
@@ -94,6 +97,13 @@ class TypeConverter:
             return len(types) == 1 and types[0] is subject
         return self._keeps(subject, 0)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what it has learned, which is no part of what it is."""
+        return TypeConverter, (), (self._rules, self._to_source, self._to_target)
+
+    def __setstate__(self, state: Any) -> None:
+        self._rules, self._to_source, self._to_target = state[0], state[1], state[2]
+
     def _keeps(self, op: Operation, first_operand: int) -> bool:
         types = [each._type for each in op.operands[first_operand:] + op._results]
         header = op.get_attribute("function_type")
@@ -115,4 +125,6 @@ class TypeConverter:
             if not all(isinstance(each, Type) for each in types):
                 raise TypeError(f"a rule for '{type}' gave {answer!r}, not a type or a list")
             return types
+        if isinstance(type, FunctionType):
+            return (FunctionType.get(self.expand_all(type.inputs), self.expand_all(type.results)),)
         return (type,)

@@ -8,7 +8,7 @@ from typing import Any, Final
 from ..attributes.base import Attribute, Type, TypedAttr
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location
-from ..attributes.types import I32, FunctionType
+from ..attributes.types import I32, NONE, FunctionType, element_type_of
 from ..builder import Builder, entered_builders
 from ..core import Block, Operation, Value
 from ..core.context import Context
@@ -152,7 +152,9 @@ class Planner:
             elif is_call and isinstance(self._callee, FunctionType):
                 types[first] = list(self._callee.results)
             elif definition.bits & IS_CONSTANT and isinstance(value, TypedAttr):
-                types[first] = [value.type]
+                types.update({} if value.type is NONE else {first: [value.type]})
+            elif definition.name == "affine.load":
+                types[first] = [element_type_of(types["memref"][0])]
         try:
             return inferred_results(definition, types, self._attributes)
         except ValueError as error:

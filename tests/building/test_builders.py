@@ -7,6 +7,7 @@ from support import ROOT, parse
 
 from nestpass.engine import apply_patterns_greedily, pattern
 from nestpass.ir import (
+    AffineMapAttr,
     Builder,
     Context,
     Dialect,
@@ -118,6 +119,13 @@ def test_constants_and_several_results(arguments):
     )
     assert [each.type for each in arith.mulsi_extended(a, 2).results] == [I32, I32]
     assert arith.index_cast(a, IndexType.get()).type is IndexType.get()
+
+
+def test_results_of_several_variadic_groups(arguments):
+    index, buffer = IndexType.get(), memref.alloca(type=MemRefType.get([2], F32))
+    op = memref.extract_strided_metadata(buffer, MemRefType.get([], F32), index, [index], [index])
+    assert (op.named.strides, dict(op.attributes)) == (op.results[3:], {})
+    assert ops.affine.load(AffineMapAttr.get(0, 0, [1]), buffer).type is F32
 
 
 def test_branches(arguments):

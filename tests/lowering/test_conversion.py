@@ -2,6 +2,7 @@
 
 import pickle
 
+import cloudpickle
 import pytest
 from support import children, collect_diagnostics, parse, run_pipeline
 
@@ -171,6 +172,36 @@ def test_one_type_becomes_several_or_none_through_all_structure(executor):
         manager.nest("func.func").add(split_complex)
         manager.run(module)
     assert str(module) == str(parse(SPLIT))
+
+
+def test_functions_as_values_follow_their_signatures():
+    text = """func.func @f(%i: index) -> index {
+      %g = constant @f : (index) -> index
+      %r = call_indirect %g(%i) : (index) -> index
+      return %r : index
+    }"""
+    target, types = ConversionTarget(), converter()
+    conversion = Conversion(target, structural_patterns(target, types), types)
+    module = parse(text)
+    cloudpickle.loads(cloudpickle.dumps(conversion)).apply_full(module)
+    assert str(module) == str(parse(text.replace("index", "i64")))
+
+
+def to_func(op, state):
+    patterns = [rename(f"ml_program.{name}", f"func.{name}") for name in ("func", "return")]
+    Conversion(ConversionTarget(legal=["func"]), patterns, converter()).apply_full(op, state)
+
+
+@pytest.mark.parametrize("executor", ["serial", "thread"])
+def test_an_anchor_becomes_another_kind_of_operation(executor):
+    text = "".join(
+        f"ml_program.func @{x}(%i: index) -> index {{ ml_program.return %i : index }}" for x in "fg"
+    )
+    module = parse(text)
+    with PassManager("builtin.module", executor=executor, jobs=2) as manager:
+        manager.nest("ml_program.func").add(to_func)
+        manager.run(module)
+    assert str(module) == str(parse(text.replace("ml_program", "func").replace("index", "i64")))
 
 
 def test_operands_by_name():

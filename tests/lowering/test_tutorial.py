@@ -31,6 +31,7 @@ def test_it_gives_the_numbers_on_the_page_from_workers_and_from_the_cache(
     first, again = compile_tiny(*flags), compile_tiny(*flags, "-v")
     assert first.stderr == ""
     assert again.stdout == first.stdout
+    assert re.search(r"lower-tiny.*: 2 hits, 0 misses", again.stderr)
     assert execute(first.stdout, "void") == blocks("console")[0].partition("\n")[2]
 
 

@@ -267,6 +267,7 @@ def declare(memref: Dialect) -> None:
     scalar = ranked(f"{STRIDED.summary} of rank 0", lambda x: not x.shape and STRIDED.accepts(x))
     memref.op(
         "extract_strided_metadata",
+        segments=False,
         operands={"source": STRIDED},
         results={"base_buffer": scalar, "offset": INDEX_TYPE, "sizes": INDICES, "strides": INDICES},
         traits=[traits.PURE],
