@@ -59,7 +59,7 @@ class Daring(Writer):
         return self.binary("xori", self.convert(zero, "i64", type), number, type)
 
     def expect(self, value, number, type):
-        self.line(f'cf.assert {self.binary("cmpi eq,", value, number, type)}, "wrong value"')
+        self.line(f'cf.assert {self.binary("cmpi eq,", value, number, type)}, "{value} is wrong"')
         self.observe(value, type)
 
     @staticmethod
@@ -196,7 +196,9 @@ class Daring(Writer):
         type = self.pick(["index", "i64", "i128"] if self.may_branch else ["index"])
         numbers = [1, -1, (1 << 32) + 1, -(1 << 32) + 1, 1 << 31, -(1 << 63)]
         numbers += [(1 << 64) + 1, (1 << 64) - 1, -(1 << 100)] * (type == "i128")
-        cases, number = self.random.sample(numbers, self.random.randint(1, 3)), self.pick(numbers)
+        # MLIR's translation to LLVM keeps only 64 bits of a case.
+        possible = [each for each in numbers if type != "i128" or 0 <= each < 1 << 64]
+        cases, number = self.random.sample(possible, self.random.randint(1, 3)), self.pick(numbers)
         flag = self.hidden(number, type) if self.chance(0.7) else None
         flag = flag or self.op(f"arith.constant {number} : {type}")
         marks = [self.constant("i32", each) for each in range(len(cases) + 1)]

@@ -153,7 +153,11 @@ def main():
         return int(soak(arguments.first, arguments.minutes))
     failed = False
     for seed in range(arguments.first, arguments.first + arguments.count):
-        for failure in failures(seed):
+        try:
+            found = list(failures(seed))
+        except RuntimeError as error:
+            found = [f"seed {seed}: {error}"]
+        for failure in found:
             print(failure, flush=True)
             failed = True
     return int(failed)
