@@ -34,11 +34,15 @@ class Eliminator:
         """Simplify the regions of `op`, and return whether anything changed."""
         for region in op.regions:
             self._region(region)
-        if self._postponed:
-            replace_all_uses(self._postponed)
+        self._catch_up()
         for each in self._doomed:
             each.erase()
         return self.replaced + self.dead > 0
+
+    def _catch_up(self) -> None:
+        if self._postponed:
+            replace_all_uses(self._postponed)
+            self._postponed = {}
 
     def _leave(self, mark: int) -> None:
         added = self._added
@@ -75,6 +79,8 @@ class Eliminator:
         reads: dict[object, Operation] = {}  # since the last write
         op = block.first_op
         while op is not None:
+            if self._postponed and len(op.operands) >= _WIDE:
+                self._catch_up()
             has_regions = len(op.regions) > 0
             if has_regions:
                 writes = self._writes
@@ -129,7 +135,7 @@ class Eliminator:
         if not existing.has_location:
             existing.set_location(op.location)
         if is_ordered:
-            if _only_feeds_wide_terminator(op):
+            if _only_feeds_wide_user(op):
                 self._postponed[op.result] = existing.result
             else:
                 op.replace_all_uses_with(existing.results)
@@ -145,13 +151,12 @@ class Eliminator:
             self._doomed.append(op)
 
 
-def _only_feeds_wide_terminator(op: Operation) -> bool:
-    """The operands of a large switch are best replaced all at once, and no key needs them."""
+def _only_feeds_wide_user(op: Operation) -> bool:
+    """The operands of a large switch are best replaced all at once, when the walk reaches it."""
     results = op.results
     if len(results) != 1 or results[0].use_count != 1:
         return False
-    user = results[0].users[0]
-    return len(user.operands) >= _WIDE and user.has_trait(traits.TERMINATOR)
+    return len(results[0].users[0].operands) >= _WIDE
 
 
 def _key(op: Operation) -> object:

@@ -25,6 +25,7 @@ def steps(shape, n, pipeline):
         ("switch-to-blocks", AGGRESSIVE),
         ("lookup-table", "canonicalize"),
         ("lookup-table", "cse"),
+        ("carried-values", "cse"),
         ("jumps-into-a-chain", "canonicalize"),
         ("carried-values", "canonicalize"),
         ("carried-values", "convert-scf-to-cf"),
