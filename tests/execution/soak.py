@@ -79,8 +79,8 @@ def results(seed, pipeline):
     text = generate(seed)
     if not is_daring(seed):
         return {execute(transform(text, pipeline) if pipeline else text)}
-    # mlir-opt lowers the wide switches and the scopes of these wrongly. They check themselves.
-    text = transform(text, f"{pipeline},convert-scf-to-cf".lstrip(","))
+    # mlir-opt lowers their wide switches, scopes and casts wrongly. They check themselves.
+    text = transform(text, f"{pipeline},convert-scf-to-cf,finalize-memref-to-llvm".lstrip(","))
     return {execute(text, level) for level in ("--O0", "--O3")}
 
 
