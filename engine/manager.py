@@ -288,10 +288,9 @@ class PassManager(OpPassManager):
             writer = print_root if self._native is None else self._native.session.write
             # Unverified IR may turn out invalid, and then all of it must print in generic form.
             is_read = bool(self._handlers) or any(map(reads_finished_bodies, self._hooks))
+            prints_early = self._verify_each and not is_read and self._native is None
             try:
-                return run_root(
-                    runner, op, self._plan, output, self._verify_each and not is_read, writer
-                )
+                return run_root(runner, op, self._plan, output, prints_early, writer)
             finally:  # passes may count in their options
                 self._fingerprint = self._state(op.context) if self._prepared else ()
 

@@ -95,6 +95,7 @@ class Text(NamedTuple):
     text: str
     filename: str
     first_line: int = 1
+    is_carried: bool = False  # printed by the tool or by us, rather than the user's own
 
 
 class Answer(NamedTuple):

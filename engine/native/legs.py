@@ -10,12 +10,12 @@ from .additions import arrange
 from .calls import INPUT, Call, Text
 from .cutting import Layout, Unshardable, cut
 from .faults import Fault, subject
-from .job import ShardJob, result_of
+from .job import ShardJob
 from .joining import join
 from .listed import PER_CHILD
 from .messages import Message
 from .process import Running
-from .sharded import Made, Shards
+from .sharded import Made, Shards, result_of
 from .shards import Sharder
 from .whole import Leg, Policy, Report, patient, run_whole, title_of
 
@@ -29,7 +29,8 @@ def run_legs(
         if leg.is_sharded:
             report = _in_shards(leg.call, source, context, dispatch, policy)
         else:
-            policy.log(f"{title_of(leg.call)} runs on the whole module: it is not listed")
+            why = "it is not listed" if leg.call.steps else "only the tool can print it so"
+            policy.log(f"{title_of(leg.call)} runs on the whole module: {why}")
             report = run_whole(
                 leg.call if leg.call.steps else patient(leg.call, source), source, policy
             )
@@ -39,7 +40,7 @@ def run_legs(
         report.hits, report.misses = report.hits + total.hits, report.misses + total.misses
         if report.ir is None:
             return report
-        total, source = report, Text(report.ir, source.filename)
+        total, source = report, Text(report.ir, source.filename, is_carried=True)
     return total
 
 
@@ -51,7 +52,7 @@ def _in_shards(
         not layout.frame and [x.op for x in layout.items] == ["builtin.module"]
     ):
         raise Unshardable("it holds no functions")
-    shards, report = Shards(call, Sharder(layout), source.filename), Report()
+    shards, report = Shards(call, Sharder(layout), source), Report()
     job = ShardJob(context, shards, title_of(call), policy.checks)
     made: list[Made] = []
     for outcome in dispatch.run(job, job.tasks):
@@ -63,7 +64,9 @@ def _in_shards(
             return report
         made.append(result)
         report.times += outcome.report or []
-    report.hits, report.misses, report.jobs = job.hits, job.misses, policy.jobs
+    report.jobs = policy.jobs
+    if job.kept is not None:
+        report.hits, report.misses = job.kept.hits, job.kept.misses
     report.messages = _in_order(call, made, layout, source.filename)
     report.ir, is_exact = join(arrange(shards, made), call.is_final)
     report.ir += "" if call.output.local_scope else "\n"

@@ -59,14 +59,15 @@ class Session:
         self._context = context
         self._watchers = watchers
         self._is_module = True
-        self._filename = "<string>"
+        self._filename = ""
         self._allows_unregistered = context.allow_unregistered_dialects
         self._input: Text | None = None  # until the tool has read it
         self._loaded: Loaded | None = None
         self._result: str | None = None
 
     def begin(self, op: Operation) -> Operation:
-        self._is_module = op.name == _MODULE
+        self._is_module, place = op.name == _MODULE, op.location.file_location()
+        self._filename = self._filename or ("<string>" if place is None else place.file)
         return op
 
     def read(
@@ -84,7 +85,9 @@ class Session:
         needs_objects = self._watchers.is_observed or not isinstance(first, NativePass | None)
         is_text = not source.text.startswith(BYTECODE)
         if is_text:
-            remember_source(self._context, Source(source.text, *source[1:], implicit_module))
+            remember_source(
+                self._context, Source(source.text, filename, first_line, implicit_module)
+            )
             self._watchers.note_input(source.text)
         if implicit_module and not needs_objects and (is_text or not self._watchers.reproducers):
             self._input = source
@@ -142,7 +145,9 @@ class Session:
             if self._loaded is not None and self._settings.verify_each:
                 aliases = self._loaded.keep_untouched(anchor.op)
             pieces = print_root(runner, anchor, CARRIED)
-        return None if pieces is None else Text("".join([aliases, *pieces]), self._filename)
+        return (
+            None if pieces is None else Text("".join([aliases, *pieces]), self._filename, 1, True)
+        )
 
     def transformed(
         self, steps: tuple[Step, ...], runner: Runner, anchor: Anchor

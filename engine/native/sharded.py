@@ -7,6 +7,7 @@ from bisect import bisect_right
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..work.results import UNCHANGED, Failed, Outcome, Replaced
 from .calls import INPUT, Answer, Call, Text, renamed
 from .cutting import Part, Unshardable, cut, symbols_in
 from .faults import Fault, blame, subject
@@ -43,14 +44,34 @@ Result = Made | Fault | str
 """A string says why the module must go to the tool whole."""
 
 
+def outcome_of(index: int, result: Result) -> Outcome:
+    if isinstance(result, Made):
+        return Outcome(index, Replaced(result))
+    if isinstance(result, Fault):
+        return Outcome(index, Failed(result.problem, Replaced(result), True))
+    return Outcome(index, Failed(result, UNCHANGED, True))
+
+
+def result_of(outcome: Outcome) -> Result:
+    effect, result = outcome.effect, outcome.result
+    if isinstance(result, Failed) and not isinstance(effect, Replaced):
+        return result.reason
+    assert isinstance(effect, Replaced) and isinstance(effect.new, (Made, Fault))
+    return effect.new
+
+
 class Shards:
     """One call's work on one module."""
 
-    def __init__(self, call: Call, sharder: Sharder, filename: str) -> None:
+    def __init__(self, call: Call, sharder: Sharder, source: Text) -> None:
         self.call = call
         self.sharder = sharder
-        self.filename = filename
+        self.source = source
+        self.filename = source.filename
         self.running = Running()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Shards, (self.call, self.sharder, self.source._replace(text=""))
 
     def run(self, own: list[int], times: list[Row]) -> dict[int, Result]:
         """Results in IR order, up to the first that is not `Made`. Adds the tool's own `times`."""
@@ -151,7 +172,7 @@ def find_fault(call: Call, source: Text, answer: Answer) -> Fault:
     """Narrow down what went wrong on a whole module, to one function if one alone repeats it."""
     with suppress(Unshardable):
         layout = cut(source.text, source.first_line)
-        shards = Shards(call, Sharder(layout), source.filename)
+        shards = Shards(call, Sharder(layout), source)
         found = shards.culprit(list(range(len(layout.items))), answer.finished.status)
         if found is not None:
             return found

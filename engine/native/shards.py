@@ -146,26 +146,25 @@ class Sharder:
         names = [x.strip('"') for part in parts if known for x in RESOURCE_USE.findall(part.text)]
         return [known[name] for name in dict.fromkeys(names) if name in known]
 
-    def digest(self, index: int, with_lines: bool) -> bytes:
-        """Of all that a shard shows one operation."""
+    def digest(self, index: int, ignored: re.Pattern[str] | None) -> bytes:
+        """Of all that a shard shows one operation, but for what is always `ignored`."""
         parts, aliases = self._gather([index], (), False)
         shown = [*self.layout.frame, *parts.values(), *aliases]
         total = sha256(b"%d" % len(self.layout.frame))
         places = {alias.name: place for place, alias in enumerate(aliases)}
         for part in shown:
-            digest, named = self._digests.get(part) or self._digest_of(part)
+            digest, named = self._digests.get(part) or self._digest_of(part, ignored)
             total.update(digest + str([places[name] for name in named]).encode())
         # An alias must be defined before it is used, and only some may follow the module.
         own = parts[index].line
         total.update(bytes([part.line < own for part in aliases]))
-        if with_lines:
-            total.update(b"%d %d" % (own, self.layout.frame[0].line if self.layout.frame else 0))
         return total.digest()
 
-    def _digest_of(self, part: Part) -> tuple[bytes, list[str]]:
+    def _digest_of(self, part: Part, ignored: re.Pattern[str] | None) -> tuple[bytes, list[str]]:
         """With the aliases that it names. A printer numbers those, and in generic form values too,
         across the module, so their names must not count."""
         text, aliases, names = part.text, self.layout.aliases, list[str]()
+        text = text if ignored is None else ignored.sub("", text)
         if part.is_generic or part.name in aliases or self._used_by(part)[1]:
             pairs = _UP_TO_NAME.findall(text)
             words = dict.fromkeys([word for _, word in pairs])

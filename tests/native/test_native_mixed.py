@@ -1,6 +1,7 @@
 """A tool's passes beside Python passes, under instrumentation, and from the command line."""
 
 import io
+import json
 import os
 import re
 import shutil
@@ -218,3 +219,20 @@ def test_iree_opt():
     wanted = run([tool, "--pass-pipeline=builtin.module(util.func(cse,canonicalize))"], text)
     ran = compiled(tool, "util.func(cse,remark-on-products,canonicalize)", text)
     assert ran.output == wanted.stdout and ran.said.count("remark: a product") == 3
+
+
+def test_functions_that_an_edit_has_moved_still_hit_and_have_their_new_lines(real, tmp_path):
+    pipeline = "func.func(cse,remark-on-products,canonicalize)"
+    edited = THREE.replace("  %m =", "  %new = arith.constant 1 : i32\n  %m =", 1)
+    compiled(real, pipeline, THREE, cache_dir=tmp_path)
+    timing = Timing()
+    ran = compiled(real, pipeline, edited, hooks=[timing], cache_dir=tmp_path)
+    assert ran == compiled(real, pipeline, edited) and ":23:8: remark" in ran.said
+    # `cse` removes the new line, so the last call hits for all three.
+    assert json.loads(timing.report(format="json"))[-1]["cache"] == {"hits": 5, "misses": 4}
+    assert compiled(real, pipeline, edited, cache_dir=tmp_path, check=True) == ran
+
+
+def test_the_tool_prints_what_a_stock_pass_on_the_module_has_made(real):
+    text = MODEL.read_text()
+    assert compiled(real, "nestpass.cse", text).output == mlir_opt("--cse", text=text).stdout
