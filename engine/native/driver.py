@@ -13,8 +13,10 @@ from ..work.jobs import Dispatch
 from .calls import BYTECODE, CARRIED, Call, Text
 from .listed import can_shard
 from .tool import SMALL
-from .whole import Leg, Policy, Report, patient, run_whole, title_of
+from .whole import Leg, Policy, Report, patient, rough_count, run_whole, title_of
 
+# The tool is done with a function of fewer characters in the time that we take to handle it.
+_SHORT = 600
 # Rough times, where reading and printing a module is 1: the same in the carried form, and a pass.
 _CARRYING_COST = 2.5
 _PASS_COST = 0.4
@@ -44,6 +46,8 @@ def _plan(call: Call, source: Text, policy: Policy) -> tuple[list[Leg], str]:
         return [], "it is not the text of a module"
     if not policy.insists and (len(source.text) < SMALL or policy.jobs == 1):
         return [], "auto: too little work to share between workers"
+    if not policy.insists and len(source.text) < _SHORT * rough_count(source):
+        return [], "auto: its functions are too small to repay cutting and joining"
     carrying = call._replace(output=CARRIED, is_final=False)
     runs = groupby(call.steps, lambda step: can_shard(call.tool, step))
     legs = [Leg(carrying._replace(steps=tuple(steps)), can) for can, steps in runs]

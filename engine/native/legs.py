@@ -19,6 +19,8 @@ from .sharded import Made, Shards, result_of
 from .shards import Sharder
 from .whole import Leg, Policy, Report, patient, run_whole, title_of
 
+_MOST = 0.75  # with more in one operation, such as an inner module, the tool's threads do better
+
 
 def run_legs(
     call: Call, legs: list[Leg], source: Text, context: Context, dispatch: Dispatch, policy: Policy
@@ -52,6 +54,8 @@ def _in_shards(
         not layout.frame and [x.op for x in layout.items] == ["builtin.module"]
     ):
         raise Unshardable("it holds no functions")
+    if not policy.insists and max([len(x.text) for x in layout.items]) > len(source.text) * _MOST:
+        raise Unshardable("auto: one operation holds most of it")
     shards, report = Shards(call, Sharder(layout), source), Report()
     job = ShardJob(context, shards, title_of(call), policy.checks)
     made: list[Made] = []

@@ -54,8 +54,12 @@ def patient(call: Call, source: Text) -> Call:
     """The timeout is for one function, so passes that could have had shards get it for each."""
     if call.timeout is None:
         return call
-    functions = source.text.count("func ") + source.text.count('func"')
-    return call._replace(timeout=call.timeout * max(functions, 1))
+    return call._replace(timeout=call.timeout * max(rough_count(source), 1))
+
+
+def rough_count(source: Text) -> int:
+    """Of functions, without cutting the text."""
+    return source.text.count("func ") + source.text.count('func"')
 
 
 def run_whole(call: Call, source: Text, policy: Policy) -> Report:

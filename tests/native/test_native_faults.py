@@ -191,3 +191,14 @@ def test_a_call_that_began_early_is_used_only_if_it_is_the_right_one(fake, tmp_p
     with PassManager(native=tool, implicit_nesting=True, jobs=2) as manager:
         manager.add("idle").compile_text(path.read_text(), file, filename=str(path))
     assert file.getvalue() == path.read_text() + "\n"
+
+
+def test_auto_shards_a_large_module_unless_its_functions_are_tiny_or_one_is_most_of_it(fake):
+    def calls(text):
+        assert compiled(fake, "func.func(idle)", text, executor="auto").output == text + "\n"
+        return len(calls_of(fake))
+
+    long = "return {a = " + "1" * 50_000 + "}"
+    assert calls(tidy_module(20).replace("return", long)) > 1
+    assert calls(tidy_module(20).replace("return", long * 20, 1)) == 1
+    assert calls(tidy_module(15_000)) == 1
