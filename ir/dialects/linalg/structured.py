@@ -112,9 +112,14 @@ def verify_loops(op: Operation, loops: Sequence[Sequence[object]]) -> None:
                 f"expected operand #{index} rank ({len(shape)}) to match "
                 f"the result rank of indexing_map ({len(along)})"
             )
-        for dim, (size, loop) in enumerate(zip(shape, along, strict=True)):
-            sizes.setdefault(loop, size)
-            if loop is not None and DYNAMIC not in (size, sizes[loop]) and size != sizes[loop]:
+        for size, loop in zip(shape, along, strict=True):
+            if loop is not None:
+                sizes.setdefault(loop, size)
+    if DYNAMIC in sizes.values():
+        return  # as in MLIR, sizes are compared only where all loops have fixed bounds
+    for index, (value, along) in enumerate(zip(op.operands, loops, strict=True)):
+        for dim, (size, loop) in enumerate(zip(shape_of(value), along, strict=True)):
+            if loop is not None and size not in (0, DYNAMIC, sizes[loop]):
                 raise Invalid(
                     f"inferred input/output operand #{index} has shape's dimension #{dim} "
                     f"to be {sizes[loop]}, but found {size}"
