@@ -51,7 +51,7 @@ def _verify_alloc(op: Operation) -> None:
     if copy and sizes:
         raise Invalid("dynamic sizes not needed when copying a tensor", prefix=False)
     if not copy and len(sizes) != wanted:
-        raise Invalid(f"expected {wanted} dynamic sizes", prefix=False)
+        raise Invalid(f"incorrect number of dynamic sizes, has {len(sizes)}, expected {wanted}")
     if copy and copy[0].type is not op.result.type:
         raise Invalid("expected that `copy` and return type match", prefix=False)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import cast
 
 from ..core.context import STOCK_DIALECTS, Context, register_dialect
+from ..declare.dialect import Dialect, definition_in
 from ..errors import DialectLoadError
 from ..tables.dialect import Table, TableDialect, dialects_of, stock_table
 from ..tables.files import read_table, table_text
@@ -35,6 +36,9 @@ def load_dialect(
     folders = [Path(each).absolute() for each in listed]
     tables = [_read(Path(each), folders, cache_dir) for each in (path, *more)]
     dialects = {each.name: each for each in dialects_of(tables)}
+    for each, table in zip((path, *more), tables, strict=True):
+        if Path(each).suffix != ".td":
+            _check(table, dialects, Path(each))
     known = (context or Context()).dialects
     for name, dialect in dialects.items():
         # Files also include other dialects for their types, which must not displace the whole.
@@ -42,6 +46,16 @@ def load_dialect(
         if has_operations or name not in known or name == _main(tables[0]):
             (register_dialect if context is None else context.register_dialect)(dialect)
     return cast(TableDialect, dialects[_main(tables[0])])
+
+
+def _check(table: Table, dialects: dict[str, Dialect], path: Path) -> None:
+    """Build every operation now, as a file may have been damaged where an import cannot be."""
+    try:
+        for name, entry in table.items():
+            for each in entry.get("operations", ()):
+                definition_in(dialects[name], f"{name}.{each}")
+    except DialectLoadError as error:
+        raise DialectLoadError(f"{path}: {error}") from None
 
 
 def _main(table: Table) -> str:

@@ -107,7 +107,7 @@ def class_path(record: Record) -> str:
     prefix, _, rest = record.name.partition("_")
     name = record.text("cppClassName") or record.text("className") or rest or prefix
     namespace = record["cppNamespace"]
-    if namespace is None:
+    if namespace is None or record.is_a("AttrDef"):  # an enum's attribute has the enum's
         namespace = record["dialect"].text("cppNamespace")
     return _path(f"{namespace}::{name}")
 

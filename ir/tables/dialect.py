@@ -15,7 +15,7 @@ from ..declare.definition import OpDefinition
 from ..declare.dialect import Dialect
 from ..declare.extension import DialectExtension, extensions_of, given_by, is_users
 from ..declare.parametric import Parametric
-from ..errors import DialectLoadError
+from ..errors import DialectLoadError, ParseError
 from . import code
 from .files import Entry, read_table, table_text
 from .layers import Layer
@@ -76,7 +76,7 @@ class TableDialect(Dialect):
         if key not in self._built:
             try:
                 self._built.setdefault(key, self._build_anew(sort, name, additions))
-            except (LookupError, TypeError, ValueError) as error:
+            except (LookupError, ParseError, TypeError, ValueError) as error:
                 shown = f"{sort.removeprefix('op')}{self.name}.{name}"
                 problem = f"{type(error).__name__}: {error}"
                 raise DialectLoadError(f"cannot declare '{shown}': {problem}") from error

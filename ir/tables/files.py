@@ -15,16 +15,20 @@ Entry = dict[str, Any]
 
 FORMAT: Final = 1
 _MARK: Final = "nestpass-table"
+_DEEPEST_TERM: Final = 100
 
 # Shapes: a class; `[shape]` for a list; a tuple for a list with at least its first two items;
 # a dictionary, whose key "*" stands for any other.
+_TERM: Final = object()
 _PART: Final = (str, str, {"count": str, "segments": str, "default": str})
 _CODE: Final = {"syntax": [str], "code": [str]}
 _PARAMETRIC: Final = {"parameters": [(str, list, dict)], "alias": str, **_CODE}
 _OPERATION: Final = {
     **{each: [_PART] for each in ("operands", "results", "attributes", "regions", "successors")},
     **{each: [str] for each in ("traits", "parents", "result_names")},
-    "rules": [{"summary": str, "same": [str], "from": str, "to": str}],
+    "rules": [
+        {"summary": str, "same": [str], "from": str, "to": str, "test": _TERM, "type": _TERM}
+    ],
     "effects": [[str]],
     "terminator": str,
     "default_dialect": str,
@@ -33,7 +37,7 @@ _OPERATION: Final = {
 _DIALECT: Final = {
     "uses": [str],
     "open": [str],
-    "constraints": {"*": {"summary": str, "implied": str, "syntax": [str]}},
+    "constraints": {"*": {"summary": str, "test": _TERM, "implied": str, "syntax": [str]}},
     "enums": {"*": {"cases": [(str, int)], "separator": str}},
     "types": {"*": _PARAMETRIC},
     "attributes": {"*": _PARAMETRIC},
@@ -59,7 +63,21 @@ def read_table(data: bytes, source: str, *, trusted: bool = False) -> dict[str, 
     return dialects
 
 
+def _check_term(term: Any, path: str, depth: int = 0) -> None:
+    if isinstance(term, list):
+        names = term[: 2 if term[:1] == ["call"] else 1]
+        if term in ([], ["call"]) or not all(isinstance(each, str) for each in names):
+            raise DialectLoadError(f"{path} holds a term without a name: {term!r:.60}")
+        if depth > _DEEPEST_TERM:
+            raise DialectLoadError(f"{path} nests more than {_DEEPEST_TERM} deep")
+        for each in term:
+            _check_term(each, path, depth + 1)
+
+
 def _check(value: Any, shape: Any, path: str) -> None:
+    if shape is _TERM:
+        _check_term(value, path)
+        return
     kind = shape if isinstance(shape, type) else dict if isinstance(shape, dict) else list
     if not issubclass(type(value), kind):
         raise DialectLoadError(f"{path} must be of type {kind.__name__}, not {value!r:.60}")

@@ -12,6 +12,7 @@ from ..declare.constraints import Constraint
 from ..declare.definition import DerivedType, OpDefinition, SameType, is_variable
 from ..errors import Invalid
 from ..text.format_elements import result_group
+from ..text.syntax import hooks_of
 from ..traits import PURE, RECURSIVE_EFFECTS, SAME_TYPE, Effect, Trait
 from . import code
 from .files import Entry
@@ -64,10 +65,19 @@ def build_operation(
         ]
         if missing:
             del arguments["syntax"]
+    if "syntax" not in arguments and "parse" not in arguments:
+        arguments["default_dialect"] = ""  # in generic form, the regions need every prefix
     for each in entry.get("code", ()):
         keys, consequence = _CODE.get(each, (("attributes",), f"the {each}"))
         missing += [] if given.intersection(keys) else [consequence]
-    return OpDefinition(name, **arguments), missing
+    definition = OpDefinition(name, **arguments)
+    try:
+        if definition.syntax == " ".join(entry.get("syntax", ())):
+            hooks_of(definition)
+    except SyntaxError as error:
+        definition.syntax, definition.default_dialect = None, ""
+        missing.append(f"a format that we can read ({error}): generic form only")
+    return definition, missing
 
 
 def unchecked(layer: Layer, entry: Entry) -> list[str]:

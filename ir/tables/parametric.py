@@ -9,6 +9,7 @@ from ..declare import parameters
 from ..declare.constraints import Constraint, dense_array_attr
 from ..declare.parameters import Parameter
 from ..declare.parametric import Parametric
+from ..text.parameter_format import ParameterText
 from . import code
 from .files import Entry
 from .layers import Layer
@@ -38,12 +39,18 @@ def build_parametric(layer: Layer, key: str, entry: Entry | None) -> tuple[Param
     for more in code.given(layer.dialect, key[0], key[1:]):
         code.merge(arguments, more)
     missing = [] if entry is None or "parse" in arguments else _missing(entry, arguments)
-    if missing or "normalize" in arguments:
-        kept = {word: arguments[word] for word in ("normalize", "alias") if word in arguments}
-        return Parametric(name, **kept), [f"{each}: kept as text" for each in missing]
-    for parameter, kind in arguments.get("parameters", {}).items():
-        arguments["parameters"][parameter] = kind or _ANYTHING
-    return Parametric(name, **arguments), []
+    if not missing and "normalize" not in arguments:
+        for parameter, kind in arguments.get("parameters", {}).items():
+            arguments["parameters"][parameter] = kind or _ANYTHING
+        made = Parametric(name, **arguments)
+        try:
+            if entry is not None and made.syntax == " ".join(entry.get("syntax", ())):
+                ParameterText(made)
+            return made, []
+        except SyntaxError as error:
+            missing = [f"a format that we can read ({error})"]
+    kept = {word: arguments[word] for word in ("normalize", "alias") if word in arguments}
+    return Parametric(name, **kept), [f"{each}: kept as text" for each in missing]
 
 
 _ANYTHING: Final = Parameter(

@@ -35,4 +35,5 @@ def _is_affine_anywhere(value: Value) -> bool:
     if definer is not None:
         return definer.has_trait(traits.CONSTANT) or definer.name == "affine.apply"
     holder = None if block is None else block.parent_op
-    return holder is not None and holder.name in ("affine.for", "affine.parallel")
+    name = "" if holder is None else holder.name
+    return name == "affine.parallel" or (name == "affine.for" and value.index == 0)

@@ -10,7 +10,7 @@ from ...attributes.types import I1, I32, INDEX, MemRefType, VectorType
 from ...declare.constraints import ANY, variadic
 from ...errors import Invalid
 from ..shapes import map_of, number, shaped
-from .operands import is_valid, parse_subscripts, spell_subscripts
+from .operands import is_valid, parse_subscripts, spell_subscripts, verify_inputs
 
 if TYPE_CHECKING:
     from ...attributes.affine import AffineMapAttr
@@ -93,8 +93,7 @@ def _verify_subscripts(op: Operation) -> None:
 
 
 def _verify_indices(op: Operation) -> None:
-    if not all(is_valid(op, each, True) for each in op.operand_group("indices")):
-        raise Invalid("operand cannot be used as a dimension id")
+    verify_inputs(op, op.operand_group("indices"), map_of(op, "map").dims)
 
 
 def _choice(parser: Parser, what: str, no: str, yes: str) -> IntegerAttr:

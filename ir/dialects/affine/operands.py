@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _INPUT: Final = re.compile(r"\b([ds])([0-9]+)")
 _SCOPE: Final = traits.Trait("AffineScope")
-_LOOPS: Final = ("affine.for", "affine.parallel")
 _OF_DIMS: Final = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
 # A value that takes more steps than this to judge is accepted, so that verifying stays linear.
 _MOST_STEPS: Final = 64
@@ -106,11 +105,9 @@ def is_valid(user: Operation, value: Value, as_dim: bool) -> bool:
         holder = None if block is None else block.parent_op
         if value.type is not INDEX:
             return False
-        if (
-            holder is None
-            or _is_scope(holder)
-            or (as_dim and not definer and holder.name in _LOOPS)
-        ):
+        if holder is None or _is_scope(holder):
+            continue
+        if as_dim and definer is None and _is_counter(holder, value):
             continue
         if definer is not None and definer.has_trait(traits.CONSTANT):
             continue
@@ -124,6 +121,10 @@ def is_valid(user: Operation, value: Value, as_dim: bool) -> bool:
             return False
         pending += [(each, as_dim and definer.name in _OF_DIMS) for each in definer.operands]
     return True
+
+
+def _is_counter(loop: Operation, argument: Value) -> bool:
+    return loop.name == "affine.parallel" or (loop.name == "affine.for" and argument.index == 0)
 
 
 def _is_scope(op: Operation) -> bool:

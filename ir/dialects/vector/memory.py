@@ -149,7 +149,9 @@ def _verify_access(op: Operation) -> None:
         if base.element_type is not vector:
             raise Invalid(f"base memref and {what} vector types should match")
     if element_type_of(base.element_type) is not vector.element_type:
-        raise Invalid(f"base and {what} element type should match")
+        raise Invalid(
+            f"base and {what} element type{'s' * (name in ('load', 'store'))} should match"
+        )
     if len(op.operand_group("offsets" if is_scattered else "indices")) != len(base.shape):
         raise Invalid(f"requires {len(base.shape)} indices")
     if name in ("load", "store"):
