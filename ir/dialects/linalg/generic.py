@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Final
 
 from ... import traits
 from ...attributes.builtin import DictAttr, entries_of
-from ...attributes.dialect import is_declared_as
 from ...errors import Invalid
 from ..shapes import iterator_names, iterators_as_strings, iterators_from_strings, number
 from ..shared import parse_arrow_types, spell_arrow_types
@@ -113,4 +112,3 @@ def extend(code: DialectExtension) -> None:
     )
     code.op("yield", parse=_parse_yield, print=_print_yield, verify=_verify_yield)
     code.op("index", verify=_verify_index)
-    code.predicate("IteratorTypeAttr", lambda each: is_declared_as("#linalg.iterator_type", each))
