@@ -157,10 +157,17 @@ class ConversionRewriter(Rewriter):
         self, value: Value, other: Value, users: Iterable[Operation] | None = None
     ) -> None:
         """As `Rewriter.replace_uses`, through a cast if `other` has another type."""
-        if other.type is not value.type and value._use_count:
-            check_usable(other)
-            other = self._bridges.convert(other, (value._type,), self._matched, False)[0]
-        super().replace_uses(value, other, users)
+        super().replace_uses(value, self._like(value, other), users)
+
+    def _replace_each(self, values: Sequence[Value], others: Sequence[Value]) -> None:
+        super()._replace_each(values, [self._like(x, others[i]) for i, x in enumerate(values)])
+
+    def _like(self, value: Value, other: Value) -> Value:
+        """`other`, with the type that the users of `value` expect."""
+        if other.type is value.type or not value._use_count:
+            return other
+        check_usable(other)
+        return self._bridges.convert(other, (value._type,), self._matched, False)[0]
 
     def converted(self, value: Value) -> tuple[Value, ...]:
         """The values of converted types that stand for any value, as operands are given."""

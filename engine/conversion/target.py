@@ -69,7 +69,10 @@ class ConversionTarget:
         return self._legality(op.name).of(op) == LEGAL
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ConversionTarget, (), (self._stated, self._others)
+        return ConversionTarget, (), self.__getstate__()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._stated, self._others
 
     def __setstate__(self, state: Any) -> None:
         self._stated, self._others = state[0], state[1]

@@ -98,8 +98,11 @@ class TypeConverter:
         return self._keeps(subject, 0)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        return TypeConverter, (), self.__getstate__()
+
+    def __getstate__(self) -> tuple[Any, ...]:
         """Without what it has learned, which is no part of what it is."""
-        return TypeConverter, (), (self._rules, self._to_source, self._to_target)
+        return self._rules, self._to_source, self._to_target
 
     def __setstate__(self, state: Any) -> None:
         self._rules, self._to_source, self._to_target = state[0], state[1], state[2]

@@ -204,6 +204,24 @@ def test_an_anchor_becomes_another_kind_of_operation(executor):
     assert str(module) == str(parse(text.replace("ml_program", "func").replace("index", "i64")))
 
 
+@pytest.mark.parametrize("count", [1, 100])
+def test_a_block_is_inlined_with_arguments_of_converted_types(count):
+    @conversion_pattern("old.let")
+    def inline(op, operands, rewriter):
+        rewriter.inline_block(op.regions[0].entry, op, operands)
+        rewriter.erase(op)
+
+    given = ", ".join(f"%a{i}" for i in range(count))
+    types, arguments = ", ".join(["index"] * count), given.replace(",", ": index,")
+    text = f"""%0 = "old.step"() : () -> index
+    "old.let"({", ".join(["%0"] * count)}) ({{ ^b({arguments}: index):
+      "old.sink"({given}) : ({types}) -> ()
+    }}) : ({types}) -> ()"""
+    module = convert(text, [step, inline])
+    assert names(module) == ["new.step", CAST, "old.sink"]
+    assert {each.type for each in children(module)[-1].operands} == {IndexType.get()}
+
+
 def test_operands_by_name():
     seen = []
 
