@@ -53,38 +53,11 @@ class ConversionRewriter(Rewriter):
         self._touched: list[Operation] = []
         self._declared: dict[Operation, dict[str, Operation]] = {}
 
-    def create(
-        self,
-        name: str,
-        operands: Sequence[Value | Sequence[Value]] = (),
-        result_types: Sequence[Type] = (),
-        attributes: Mapping[str, object] | None = None,
-        *,
-        successors: Sequence[Block] = (),
-        regions: int = 0,
-        location: Location | None = None,
-        before: Operation | Block | None = None,
-    ) -> Operation:
-        """As `Rewriter.create`. What is made in place of the anchor starts out detached."""
-        place = before or self._matched
-        if isinstance(place, Block):
-            builder = Builder.at_end(place)
-        elif self._is_anchor(place):
-            builder = Builder(place.context, place.location)
-        else:
-            builder = Builder.before(place)
-        op = builder.create(
-            name,
-            operands,
-            result_types,
-            attributes,
-            successors=successors,
-            regions=regions,
-            location=location,
-        )
-        self._edits += 1
-        self._touched.append(op)
-        return op
+    def _builder_at(self, place: Operation | Block) -> Builder:
+        """What is made in place of the anchor starts out detached."""
+        if isinstance(place, Operation) and self._is_anchor(place):
+            return Builder(place.context, place.location)
+        return super()._builder_at(place)
 
     def constant(
         self,

@@ -78,9 +78,7 @@ class Rewriter:
         before: Operation | Block | None = None,
     ) -> Operation:
         """Make an operation as `Builder.create` does. `before` a block means at its end."""
-        place = before or self._matched
-        builder = Builder.at_end(place) if isinstance(place, Block) else Builder.before(place)
-        op = builder.create(
+        op = self._builder_at(before or self._matched).create(
             name,
             operands,
             result_types,
@@ -206,6 +204,9 @@ class Rewriter:
         for block in source.blocks:
             block.move_to_end(target)
         self._edits += 1
+
+    def _builder_at(self, place: Operation | Block) -> Builder:
+        return Builder.at_end(place) if isinstance(place, Block) else Builder.before(place)
 
     def _clear(self) -> None:
         self._worklist = []
