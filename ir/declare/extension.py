@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .parameters import Parameter
 
 _EXTENSIONS: Final[list[DialectExtension]] = []
+_CHANGES: Final[list[None]] = []  # a list, as threads may add to it at once
 _BY_DIALECT: Final[dict[str, list[DialectExtension]]] = {}
 
 
@@ -67,6 +68,7 @@ class DialectExtension:
 
     def _give(self, sort: str, name: str, code: Any) -> None:
         self._given.setdefault((sort, name), []).append(code)
+        _CHANGES.append(None)
 
 
 def extensions_of(dialect: str) -> list[DialectExtension]:
@@ -93,3 +95,9 @@ def extended_by_users() -> list[str]:
 def forget_extensions(modules: Container[str]) -> None:
     _EXTENSIONS[:] = [each for each in _EXTENSIONS if each.module not in modules]
     _BY_DIALECT.clear()
+    _CHANGES.append(None)
+
+
+def changes() -> int:
+    """A number that grows whenever any code is given or forgotten."""
+    return len(_CHANGES)

@@ -83,8 +83,11 @@ class Parametric:
         """The type or attribute with these parameters; `elementType` may be `element_type`."""
         if self.is_opaque:
             raise TypeError(f"'{self.name}' declares no parameters: make it from its text")
-        names, text = {snake_case(name): name for name in self.parameters}, self._text()
-        return text.build(text.checked({names.get(name, name): given[name] for name in given}))
+        if not given.keys() <= self.parameters.keys():
+            names = {snake_case(name): name for name in self.parameters}
+            given = {names.get(name, name): given[name] for name in given}
+        text = self._text()
+        return text.build(text.checked(given))
 
     def read(self, parser: Parser) -> Attribute:
         """Take the text that follows the mnemonic."""

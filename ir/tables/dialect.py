@@ -13,7 +13,7 @@ from ..attributes.base import Attribute
 from ..core.context import Context, context_from, op_kind
 from ..declare.definition import OpDefinition
 from ..declare.dialect import Dialect
-from ..declare.extension import DialectExtension, extensions_of, given_by, is_users
+from ..declare.extension import DialectExtension, changes, extensions_of, given_by, is_users
 from ..declare.parametric import Parametric
 from ..errors import DialectLoadError, ParseError
 from . import code
@@ -42,6 +42,7 @@ class TableDialect(Dialect):
         self.is_open = "operations" in self._open
         self._constants: dict[str, Attribute] = {}
         self._context: Context | None = None
+        self._latest: dict[str, tuple[int, tuple[Any, list[str]]]] = {}
         self._built: dict[tuple[str, int], Any] = {}
 
     def _constant(self, text: str) -> Attribute:
@@ -68,7 +69,10 @@ class TableDialect(Dialect):
 
     def _build(self, sort: str, name: str) -> tuple[Any, list[str]]:
         """A declaration or `None`, and what it lacks. It is built anew when code is added."""
-        additions = code.given(self.name, sort, name)
+        latest = self._latest.get(sort + name)
+        if latest is not None and latest[0] == changes():
+            return latest[1]
+        seen, additions = changes(), code.given(self.name, sort, name)
         key = (
             sort + name,
             sum(len(given_by(x)) for x in extensions_of(self.name)) + len(additions),
@@ -80,6 +84,7 @@ class TableDialect(Dialect):
                 shown = f"{sort.removeprefix('op')}{self.name}.{name}"
                 problem = f"{type(error).__name__}: {error}"
                 raise DialectLoadError(f"cannot declare '{shown}': {problem}") from error
+        self._latest[sort + name] = (seen, self._built[key])
         return cast(tuple[Any, list[str]], self._built[key])
 
     def _build_anew(self, sort: str, name: str, additions: list[Any]) -> tuple[Any, list[str]]:

@@ -12,7 +12,9 @@ from ..attributes.dialect import is_declared_as
 from ..attributes.types import IntegerType
 from ..declare import parameters
 from ..declare.constraints import (
+    ANY,
     ANY_REGION,
+    STRING_ATTR,
     SYMBOL_NAME_ATTR,
     Constraint,
     defaulted,
@@ -121,6 +123,12 @@ class Layer:
         match term:
             case ["is", ["self"], str(kind)] if kind[:1] in ("!", "#"):
                 return partial(is_declared_as, kind)
+            case True:
+                return ANY.accepts
+            case ["all", ["is", ["self"], "type"], ["is", ["value", ["self"]], "type"]]:
+                return lambda subject: isinstance(subject, Type)
+            case ["is", ["self"], "string"]:  # names seldom repeat, so verdicts would not help
+                return STRING_ATTR.accepts
         return _Verdicts(self.evaluator, term).__getitem__
 
 

@@ -75,6 +75,12 @@ class Named(Element):
         self.is_required = declared is not None and not is_variable(declared)
         self.is_nested = declared is not None and declared.segments != ""
         self.is_qualified = False
+        self.fixed_index = -1  # of an operand that no group of variable length comes before
+        for index, (key, each) in enumerate(definition.operands.items()):
+            if is_variable(each):
+                break
+            if key == name:
+                self.fixed_index = index
 
 
 class Operands(Named):
@@ -96,6 +102,9 @@ class Operands(Named):
         return bool(state.operands.get(self.name))
 
     def values(self, op: Operation) -> Sequence[Value]:
+        index = self.fixed_index
+        if index >= 0:
+            return op._operands[index : index + 1]
         if self.name in self.definition.operands:
             return op.operand_group(self.name)
         if self.name in self.definition.results:
@@ -454,6 +463,8 @@ def result_group(op: Operation, name: str) -> Sequence[Value]:
     """The results that are declared as `name`."""
     definition = op._signature.kind.definition
     assert definition is not None
+    if len(definition.results) == 1:
+        return op._results
     sizes = _sizes(op, RESULT_SEGMENTS) if definition.has_result_segments else None
     positions = split_groups(definition.results, len(op._results), sizes)[name]
     return op._results[positions.start : positions.stop]

@@ -9,6 +9,7 @@ from ...attributes.base import Attribute
 from ...attributes.builtin import IntegerAttr, spell_integer
 from ...attributes.dialect import DialectAttr
 from ...attributes.types import IntegerType
+from ...declare.constraints import DICTIONARY_ARRAY_ATTR
 from ...declare.extension import DialectExtension
 from ...declare.parameters import ATTRIBUTE, INTEGER, Parameter, array_of, declared
 
@@ -34,7 +35,9 @@ def parse_keyword(parser: Parser, mnemonic: str, default: str) -> Attribute:
         word = parser.optional_keyword()
         return keyword_attribute(mnemonic, word) if word else None
 
-    found = parser.attempt(read) or keyword_attribute(mnemonic, default)
+    found = (None if parser.at("@") else parser.attempt(read)) or keyword_attribute(
+        mnemonic, default
+    )
     assert found is not None
     return found
 
@@ -143,3 +146,5 @@ CODE.parameter("LLVM_DICallingConventionParameter", _dwarf("DW_CC_", "calling co
 CODE.parameter("LLVM_TBAAMemberAttrArray", _braced(array_of(declared("#llvm.tbaa_member"))))
 for _name in ("DINodeAttr", "DIScopeAttr", "DITypeAttr", "DIVariableAttr", "TBAANodeAttr"):
     CODE.parameter(_name, ATTRIBUTE)
+# Nearly every function has new values for this, and code tests them faster than a table's terms.
+CODE.predicate("DictArrayAttr", DICTIONARY_ARRAY_ATTR.accepts)

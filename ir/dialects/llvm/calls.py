@@ -10,7 +10,7 @@ from ...attributes.builtin import UNIT, ArrayAttr, StringAttr, SymbolRefAttr
 from ...attributes.dense import DenseArrayAttr
 from ...attributes.types import I32
 from ...declare.constraints import defaulted, dense_array_attr
-from ...declare.definition import Directive
+from ...declare.definition import SEGMENTS, Directive
 from ...declare.extension import DialectExtension
 from ...errors import Invalid
 from ...interfaces import BranchLike, PartialSyntax
@@ -123,13 +123,12 @@ def _parse_ending(parser: Parser, state: OpState, operands: str, result: str) ->
 
 
 def _is_indirect(op: Operation) -> bool:
-    return op.get_attribute("callee") is None and op.name != "llvm.call_intrinsic"
+    return "callee" not in op._signature.entries and op.name != "llvm.call_intrinsic"
 
 
 def arguments_of(op: Operation) -> Sequence[Value]:
-    if op.name == "llvm.call_intrinsic":
-        return op.operand_group("args")
-    return op.operand_group("callee_operands")[_is_indirect(op) :]
+    """The first group of operands, without the pointer of an indirect call."""
+    return op.operands[_is_indirect(op) : integers(op, SEGMENTS)[0]]
 
 
 def callee_of(op: Operation) -> SymbolRefAttr | Value:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, cast
 
-from ...attributes.base import Attribute, Type
+from ...attributes.base import Attribute, Type, quote_if_needed
 from ...attributes.builtin import UNIT, ArrayAttr, DictAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from ...attributes.dialect import declaration_of
 from ...attributes.types import I32, IntegerType
@@ -18,7 +19,7 @@ from ..signatures import (
     verify_entry_arguments,
     verify_signature_attributes,
 )
-from .attributes import keyword_of, parse_keyword
+from .attributes import keyword_attribute, keyword_of, parse_keyword
 from .types import field, function_type, is_compatible, is_compatible_outside, kind_of, results_of
 
 if TYPE_CHECKING:
@@ -42,35 +43,71 @@ _IN_ALIAS = (*_IN_PREFIX[:-1], "alias_type")
 _ADDRESSABLE = ("llvm.mlir.global", "llvm.func", "llvm.mlir.alias", "llvm.mlir.ifunc")
 
 
-def _parse_word(parser: Parser, state: OpState, name: str) -> None:
-    words = _WORDS[name]
-    state.attributes[name] = IntegerAttr.get(words.index(parser.optional_keyword(words)))
-
-
-def _word(op: Operation, name: str) -> str:
-    found = op.get_attribute(name)
+def _word(name: str, found: Attribute | None) -> str:
     return _WORDS[name][found.value] if isinstance(found, IntegerAttr) else ""
 
 
-def _parse_prefix(parser: Parser, state: OpState, is_data: bool) -> None:
-    state.attributes["linkage"] = parse_keyword(parser, "linkage", "external")
-    _parse_word(parser, state, "visibility_")
-    if is_data and parser.accept("thread_local"):
-        state.attributes["thread_local_"] = UNIT
-    _parse_word(parser, state, "unnamed_addr")
+def _parse_prefix(parser: Parser, state: OpState, what: str) -> None:
+    """Read the keywords and the name of a `func`, `global` or `alias`."""
+    start, words = parser.position(), []
+    while word := parser.optional_keyword():
+        words.append(word)
+    attributes = _meaning(tuple(words), what)
+    if attributes is None:
+        parser.fail("expected valid '@'-identifier for symbol name", start)
+    state.attributes.update(attributes, sym_name=StringAttr.get(parser.symbol_name()))
+
+
+@lru_cache(maxsize=256)
+def _meaning(words: tuple[str, ...], what: str) -> dict[str, Attribute] | None:
+    """The attributes that keywords stand for; `None` if one is unknown or out of order."""
+    left = [*words, ""]
+    found: dict[str, Attribute] = {}
+
+    def take_enum(name: str, mnemonic: str, default: str) -> None:
+        is_there = keyword_attribute(mnemonic, left[0]) is not None
+        found[name] = cast(
+            Attribute, keyword_attribute(mnemonic, left.pop(0) if is_there else default)
+        )
+
+    def take_number(name: str) -> None:
+        found[name] = IntegerAttr.get(
+            _WORDS[name].index(left.pop(0)) if left[0] in _WORDS[name][1:] else 0
+        )
+
+    def take_flag(name: str) -> None:
+        if left[0] == name.rstrip("_"):
+            found[name] = UNIT
+            del left[0]
+
+    take_enum("linkage", "linkage", "external")
+    take_number("visibility_")
+    if what != "func":
+        take_flag("thread_local_")
+    take_number("unnamed_addr")
+    if what == "func":
+        take_enum("CConv", "cconv", "ccc")
+    elif what == "global":
+        take_flag("constant")
+    return None if left[0] else found
+
+
+@cache
+def _keywords(visibility: Attribute | None, is_local: bool, address: Attribute | None) -> str:
+    words = [
+        _word("visibility_", visibility),
+        "thread_local" * is_local,
+        _word("unnamed_addr", address),
+    ]
+    return "".join([" " + each for each in words if each])
 
 
 def _write_prefix(printer: Printer, op: Operation, linkage: str, last: str) -> None:
     """Write the keywords, which end with `last`, and then the name."""
-    is_local = op.get_attribute("thread_local_") is not None
-    words = [
-        linkage,
-        _word(op, "visibility_"),
-        "thread_local" * is_local,
-        _word(op, "unnamed_addr"),
-    ]
-    name = printer.attribute(SymbolRefAttr.get(op.symbol_name or ""))
-    printer.write(" " + " ".join(filter(None, [*words, last, name])))
+    entries = op._signature.entries
+    is_local, name = "thread_local_" in entries, quote_if_needed(op.symbol_name or "")
+    words = _keywords(entries.get("visibility_"), is_local, entries.get("unnamed_addr"))
+    printer.write(f"{linkage and ' '}{linkage}{words}{last and ' '}{last} @{name}")
 
 
 def _parse_comdat(parser: Parser, state: OpState) -> None:
@@ -101,10 +138,8 @@ def _write_body(printer: Printer, op: Operation) -> None:
 
 
 def _parse_function(parser: Parser, state: OpState) -> None:
-    _parse_prefix(parser, state, False)
-    state.attributes["CConv"] = parse_keyword(parser, "cconv", "ccc")
+    _parse_prefix(parser, state, "func")
     start = parser.position()
-    state.attributes["sym_name"] = StringAttr.get(parser.symbol_name())
     signature = parse_signature(parser, state, True)
     inputs, results = signature.inputs, signature.results
     if len(results) > 1:
@@ -183,7 +218,7 @@ def _verify_return(op: Operation) -> None:
 
 def _write_others(printer: Printer, op: Operation, placed: Sequence[str]) -> None:
     """Unlike `attr-dict`, this writes an attribute that has its default value too."""
-    others = {name: value for name, value in op.attributes.items() if name not in placed}
+    others = {name: value for name, value in op._signature.entries.items() if name not in placed}
     if others:
         printer.write(" " + printer.attribute(DictAttr.get(others)))
 
@@ -194,10 +229,7 @@ def _size_of(text: StringAttr) -> int:
 
 def _parse_global(parser: Parser, state: OpState) -> None:
     attributes = state.attributes
-    _parse_prefix(parser, state, True)
-    if parser.accept("constant"):
-        attributes["constant"] = UNIT
-    attributes["sym_name"] = StringAttr.get(parser.symbol_name())
+    _parse_prefix(parser, state, "global")
     parser.expect("(")
     if not parser.at(")"):
         attributes["value"] = parser.attribute()
@@ -218,7 +250,7 @@ def _parse_global(parser: Parser, state: OpState) -> None:
 
 
 def _print_global(printer: Printer, op: Operation) -> None:
-    _write_prefix(printer, op, _linkage(op), "constant" * ("constant" in op.attributes))
+    _write_prefix(printer, op, _linkage(op), "constant" * ("constant" in op._signature.entries))
     value = op.get_attribute("value")
     printer.write("()" if value is None else f"({printer.attribute(value)})")
     _write_comdat(printer, op)
@@ -261,8 +293,7 @@ def _verify_global(op: Operation) -> None:
 
 
 def _parse_alias(parser: Parser, state: OpState) -> None:
-    _parse_prefix(parser, state, True)
-    state.attributes["sym_name"] = StringAttr.get(parser.symbol_name())
+    _parse_prefix(parser, state, "alias")
     parser.attr_dict(state)
     parser.expect(":")
     state.attributes["alias_type"] = parser.type()
