@@ -66,7 +66,7 @@ def _print_indices(printer: Printer, op: Operation, dynamic: str, static: str, *
     printer.write(brackets[0] + ", ".join(items) + brackets[1])
 
 
-def _booleans_like(type: Type) -> Type:
+def booleans_like(type: Type) -> Type:
     return type.with_element_type(I1) if isinstance(type, ShapedType) else I1
 
 
@@ -75,6 +75,6 @@ def _has_value_semantics(type: Type) -> bool:
 
 
 CODE.directive("DynamicIndexList", Directive(_parse_indices, _print_indices))
-CODE.predicate("getI1SameShape", _booleans_like)
+CODE.predicate("getI1SameShape", booleans_like)
 CODE.predicate("ValueSemantics", _has_value_semantics)
 CODE.predicate("is_sorted", lambda values: list(values) == sorted(values))

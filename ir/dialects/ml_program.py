@@ -51,7 +51,7 @@ def _parse_ordering(parser: Parser, state: OpState, consumed: str, produced: str
     if parser.accept("("):
         parser.expect(")")
     else:
-        state.operands[consumed] = parser.separated(parser.operand)
+        state.operands[consumed] = parser.operands()
     parser.expect("->")
     state.types[produced] = [parser.type()]
     parser.expect(")")

@@ -40,12 +40,13 @@ class AffineParser:
         return IntegerSetAttr.get(self._dims, self._symbols, constraints or always)
 
     def _dimension(self) -> AffineExpr:
-        return self._declare(AffineExpr.dim(len(self._names)))
+        return self.declare(AffineExpr.dim(len(self._names)))
 
     def _symbol(self) -> AffineExpr:
-        return self._declare(AffineExpr.symbol(len(self._names) - self._dims))
+        return self.declare(AffineExpr.symbol(len(self._names) - self._dims))
 
-    def _declare(self, expr: AffineExpr) -> AffineExpr:
+    def declare(self, expr: AffineExpr) -> AffineExpr:
+        """Take a name, which stands for `expr` from here on."""
         start = self._scanner.position()
         name = self._scanner._word() or self._scanner._missing("expected bare identifier")
         if name in self._names:
