@@ -42,6 +42,7 @@ class Enum:
         self._primary_groups = primary_groups
         self._quoted = quoted
         self._words = {number: word for word, number in reversed(self.cases.items())}
+        self._unions: dict[int, str] = {}
         self._all = 0
         for number in self._words:
             self._all |= number
@@ -61,6 +62,11 @@ class Enum:
         """The keyword, or keywords, for a number."""
         if not self._bits or not number:
             return self._words.get(number, "")
+        if number not in self._unions:
+            self._unions[number] = self._spell_union(number)
+        return self._unions[number]
+
+    def _spell_union(self, number: int) -> str:
         words = []
         cases = [(word, bits) for word, bits in self.cases.items() if bits]
         if self._primary_groups:

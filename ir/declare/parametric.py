@@ -62,6 +62,8 @@ class Parametric:
         self.print = print
         self.verify = verify
         self.alias = alias
+        # By their one text: those made so far whose text means the same in any input and context.
+        self.known: dict[str, Attribute] = {}
         self._compiled: ParameterText | None = None
         if (parse is None) != (print is None) or (syntax is not None and parse is not None):
             raise ValueError(f"'{name}' needs either `syntax`, or both `parse` and `print`")

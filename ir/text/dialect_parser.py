@@ -123,6 +123,9 @@ class DialectParser(Scanner):
         declaration = self._declaration(sigil, namespace, mnemonic)
         if declaration is None or declaration.is_opaque:
             return self._opaque(sigil, namespace, declaration, self._parts(first, last), end)
+        known = declaration.known.get(self._memo_key_to(first, last))
+        if known is not None:
+            return known
         form = printed_form(self.context, mnemonic) if sigil + namespace == "#llvm" else None
         if form is not None and dot and form.matches(self._text, body, end):
             parts = self._parts(first, last)

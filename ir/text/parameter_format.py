@@ -75,6 +75,10 @@ class ParameterText:
         (self._print or self._format.print)(writer.printer, values)
         made = from_parts(declaration.sigil, declaration.dialect, writer.parts(), type)
         set_parameters(made, values)
+        text = made.parts[0]
+        if len(made.parts) == 1 and type is NONE and isinstance(text, str) and text.isascii():
+            if "!" not in text and "#" not in text:
+                declaration.known[text] = made
         return made
 
     def _in_order(self, values: Values) -> Values:
