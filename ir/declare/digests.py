@@ -6,35 +6,38 @@ import hashlib
 from collections.abc import Mapping
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, Final
 
 from ..attributes.base import Attribute
 
+_DEEPEST: Final = 100
+
 
 def digest_of(declarations: object) -> str:
-    """Covers data at any depth, and of a function its name and the data that it has captured.
+    """Covers nested data, and of a function its name and the data that it has captured.
 
     The text of functions is left to the digests of their modules.
     """
-    return hashlib.sha256(_describe(declarations, {}).encode("utf-8", "surrogatepass")).hexdigest()
+    return _describe([declarations], {}, 0)
 
 
-def _describe(item: Any, open_items: dict[int, None]) -> str:
+def _describe(item: Any, seen: dict[int, tuple[object, str]], depth: int) -> str:
+    """`seen` keeps each object alive, with its digest, so that a shared one is visited once."""
     if item is None or isinstance(item, (bool, int, float, str, bytes, range)):
         return repr(item)
     if isinstance(item, Attribute):
         return str(item)
     if isinstance(item, ModuleType):
         return item.__name__
-    if id(item) in open_items:
-        return "..."
-    open_items[id(item)] = None
-    parts = [_describe(each, open_items) for each in _parts(item)]
-    del open_items[id(item)]
-    if isinstance(item, (set, frozenset)):
-        parts.sort()
-    name = getattr(item, "__qualname__", type(item).__qualname__)
-    return f"{name}({', '.join(parts)})"
+    if id(item) not in seen:
+        name = getattr(item, "__qualname__", type(item).__qualname__)
+        seen[id(item)] = item, name
+        parts = [_describe(x, seen, depth + 1) for x in _parts(item)] if depth < _DEEPEST else []
+        if isinstance(item, (set, frozenset)):
+            parts.sort()
+        text = f"{name}({', '.join(parts)})".encode("utf-8", "surrogatepass")
+        seen[id(item)] = item, hashlib.sha256(text).hexdigest()
+    return seen[id(item)][1]
 
 
 def _parts(item: Any) -> list[Any]:
@@ -53,10 +56,10 @@ def _parts(item: Any) -> list[Any]:
         return []
     if hasattr(item, "pattern"):  # a regular expression
         return [item.pattern]
-    # Our own classes keep what they work out on first use in private fields.
-    is_ours = type(item).__module__.startswith(__name__.partition(".")[0] + ".")
+    if type(item).__module__.endswith((".declare.dialect", ".tables.dialect", ".core.context")):
+        return [getattr(item, "name", "")]  # these fill up as they are used
     names: Any = getattr(item, "__mypyc_attrs__", None) or getattr(item, "__dict__", ())
-    return [(x, getattr(item, x, None)) for x in sorted(names) if not (is_ours and x[0] == "_")]
+    return [(x, getattr(item, x, None)) for x in sorted(names) if x != "_compiled"]
 
 
 def _is_filled(cell: Any) -> bool:

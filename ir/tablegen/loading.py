@@ -116,8 +116,16 @@ def _import(path: Path, include: list[Path]) -> tuple[bytes, list[Path]]:
     text, files, folders = dump(path, include)
     stock = {name: entry for each in STOCK_DIALECTS for name, entry in stock_table(each).items()}
     table = dialect_entries([json.loads(text)], stock)
-    # Ours are included for their types and attributes, unless the file is about one of them.
-    own = {name: entry for name, entry in table.items() if name not in STOCK_DIALECTS}
+    # Ours are only included, unless the file adds operations to one or is about nothing else.
+    own = {
+        name: entry
+        for name, entry in table.items()
+        if name not in STOCK_DIALECTS
+        or (
+            name in stock
+            and set(entry.get("operations", ())) - set(stock[name].get("operations", ()))
+        )
+    }
     table = own or {name: entry for name, entry in table.items() if name == _main(table)}
     hiding = [
         earlier / file.relative_to(folder)

@@ -150,8 +150,11 @@ class TableDialect(Dialect):
     def modules(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(each.module for each in self._foreign_extensions()))
 
+    def _makers(self) -> list[str]:
+        return sorted(each.module for each in self._foreign_extensions())
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.name, json.dumps(self._tables), self.modules)
+        return _unpickle, (self.name, json.dumps(self._tables), self._makers())
 
 
 def dialects_of(tables: Sequence[Table]) -> list[Dialect]:
@@ -166,12 +169,14 @@ def _family(tables: str) -> list[Dialect]:
     return dialects_of(json.loads(tables))
 
 
-def _unpickle(name: str, tables: str, modules: Sequence[str]) -> Dialect:
+def _unpickle(name: str, tables: str, modules: list[str]) -> Dialect:
     for module in modules:
         import_module(module)
-    return next((each for each in _family(tables) if each.name == name), None) or stock_dialect(
-        name
-    )
+    found = next((each for each in _family(tables) if each.name == name), None)
+    found = found or stock_dialect(name)
+    if isinstance(found, TableDialect) and found._makers() != modules:
+        raise LookupError(f"the extensions of dialect '{name}' are not all made on import")
+    return found
 
 
 @cache

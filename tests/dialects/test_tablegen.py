@@ -207,6 +207,19 @@ def test_bad_tablegen(home, tmp_path, text, problem):
         load_dialect(tmp_path / "Bad.td")
 
 
+def test_a_file_may_add_to_one_of_mlirs_dialects(home, tmp_path):
+    (tmp_path / "More.td").write_text(
+        HEAD
+        + """include "mlir/Dialect/Index/IR/IndexDialect.td"
+        def Thing : TypeDef<Kit, "Thing"> { let mnemonic = "thing"; }
+        def Nop : Op<IndexDialect, "nop"> { let assemblyFormat = "attr-dict"; }"""
+    )
+    context = Context()
+    assert load_dialect(tmp_path / "More.td", context=context).name == "index"
+    assert "index.nop\n" in str(context.parse("index.nop\n%0 = index.constant 1"))
+    assert str(context.parse_type("!kit.thing")) == "!kit.thing"
+
+
 def test_a_missing_tool_is_named(home, tmp_path, monkeypatch):
     monkeypatch.setenv("NESTPASS_TBLGEN", str(tmp_path / "absent"))
     with pytest.raises(DialectLoadError, match=r"absent.*not found"):

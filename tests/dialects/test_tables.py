@@ -16,6 +16,7 @@ from nestpass.ir import (
     DialectExtension,
     DialectLoadError,
     Effect,
+    Enum,
     constraints,
     load_dialect,
 )
@@ -59,6 +60,17 @@ def test_a_table_of_format_1_reaches_spawned_workers():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         run_pipeline("func.func(cse)", module, pool)
     assert str(module).count("wave.mirror %arg0 in time : <f32 at 8>") == 2
+
+
+def test_an_extension_that_workers_cannot_import_keeps_the_work_at_home():
+    DialectExtension("wave").op("mirror", effects=Effect.WRITE)
+    try:
+        module = loaded(FORMAT_1).parse(MIRRORS.format("f") + MIRRORS.format("g"), lazy=True)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            run_pipeline("func.func(cse)", module, pool)
+        assert str(module).count("wave.mirror") == 4
+    finally:
+        forget_dialects([__name__])
 
 
 def test_stock_passes_use_a_tables_functions_and_calls():
@@ -140,6 +152,11 @@ def test_a_digest_follows_the_declarations(changed):
     hooks_of(definition_in(used, "digested.a"))
     others = [declared(8, Effect.READ), declared(9, Effect.READ), declared(8, Effect.WRITE)]
     assert [each.digest == used.digest for each in others] == [True, False, False]
+    spaced = [Dialect("digested"), Dialect("digested")]
+    for dialect, separator in zip(spaced, ("|", " | "), strict=True):
+        flags = Enum("flags", {"a": 1, "b": 2}, bits=True, separator=separator)
+        dialect.op("a", attributes={"flags": flags.integer_attr()})
+    assert spaced[0].digest != spaced[1].digest
     edited = changed(lambda table, wave: wave["operations"]["play"].update(effects=[]))
     first, again, other = [loaded(x).dialect("wave").digest for x in (FORMAT_1, FORMAT_1, edited)]
     assert first == again != other
