@@ -105,6 +105,20 @@ def start_up(at: Workspace) -> Figure:
     return Figure(*paired(wall(at.ours(source, CSE)), wall(at.peer(source, CSE)), 5 * at.pairs))
 
 
+def linalg_start_up(at: Workspace) -> Figure:
+    tensor = "tensor<4x4xf32>"
+    source = at.write(
+        "linalg.mlir",
+        f"""func.func @f(%a: {tensor}, %x: f32) -> {tensor} {{
+          %e = tensor.empty() : {tensor}
+          %z = linalg.fill ins(%x : f32) outs(%e : {tensor}) -> {tensor}
+          %m = linalg.matmul ins(%a, %a : {tensor}, {tensor}) outs(%z : {tensor}) -> {tensor}
+          return %m : {tensor}
+        }}""",
+    )
+    return Figure(*paired(wall(at.ours(source, CSE)), wall(at.peer(source, CSE)), 5 * at.pairs))
+
+
 def memory(at: Workspace) -> Figure:
     ours, peer = (partial(peak_memory, x(at.kernels(), BOTH)) for x in (at.ours, at.peer))
     return Figure(*paired(ours, peer, 1), "MB")
@@ -244,6 +258,12 @@ ROWS = [
     ),
     Row("huge", "One huge function: `auto` over serial", 1.1, partial(auto_against_serial, True)),
     Row("start-up", "Start-up on a ten-line file, over mlir-opt's", 3, start_up),
+    Row(
+        "linalg-start-up",
+        "Start-up on a small `linalg` file, over mlir-opt's",
+        2.5,
+        linalg_start_up,
+    ),
     Row("memory", "Peak memory (PSS) on kernels, over mlir-opt's", 1, memory),
     Row("ten-times", "Ten times the functions: time over that on kernels", 11, ten_times_time),
     Row("ten-times-memory", "Ten times the functions: memory over input size", 4, ten_times_memory),

@@ -12,6 +12,7 @@ from ..attributes.dialect import DialectType
 from ..attributes.types import FunctionType, ShapedType, element_type_of
 from ..core import Operation, Value
 from ..declare.constraints import Constraint
+from ..dialects.signatures import verify_entry_arguments
 from ..effects import EffectsOn
 from ..errors import Invalid
 from ..interfaces import CallLike, FunctionLike, Interface, LoopLike
@@ -116,15 +117,6 @@ TYPE_CHECKS: Final = {
 
 def verify_entry_block(op: Operation) -> None:
     """A function's body takes the inputs of its type, where that is a builtin function type."""
-    type, entry = op.get_attribute("function_type"), op.regions[0].entry if op.regions else None
-    if entry is None or not isinstance(type, FunctionType):
-        return
-    inputs = type.inputs
-    if len(entry.arguments) != len(inputs):
-        raise Invalid(f"entry block must have {len(inputs)} arguments to match function signature")
-    for index, argument in enumerate(entry.arguments):
-        if argument.type is not inputs[index]:
-            raise Invalid(
-                f"type of entry block argument #{index}('{argument.type}') must match the type "
-                f"of the corresponding argument in function signature('{inputs[index]}')"
-            )
+    type = op.get_attribute("function_type")
+    if isinstance(type, FunctionType) and op.regions:
+        verify_entry_arguments(op, type.inputs)

@@ -22,10 +22,9 @@ from ...interfaces import (
 from ..memref.access import ATOMIC_KINDS
 from ..scf.loops import give_types, parse_assignments, spell_assignments
 from ..shapes import map_of, number, numbers
-from ..shared import parse_arrow_types, spell_arrow_types
+from ..shared import entry_arguments, parse_arrow_types, spell_arrow_types
 from .operands import (
     Expressions,
-    entry_arguments,
     parse_inputs,
     spell_applied,
     spell_results,
@@ -104,7 +103,7 @@ def _parse_for(parser: Parser, state: OpState) -> None:
 
 
 def _print_for(printer: Printer, op: Operation) -> None:
-    (counter, *carried), inits = entry_arguments(op.regions[0]), op.operand_group("inits")
+    (counter, *carried), inits = entry_arguments(op), op.operand_group("inits")
     lower, upper = [_spell_bound(printer, op, *side) for side in _SIDES]
     printer.write(f" {printer.value(counter)} = {lower} to {upper} ")
     if number(op, "step") != 1:
@@ -130,7 +129,7 @@ def _verify_for_types(op: Operation) -> None:
 
 
 def _verify_for(op: Operation) -> None:
-    types = [each.type for each in entry_arguments(op.regions[0])]
+    types = [each.type for each in entry_arguments(op)]
     if types[:1] != [INDEX]:
         raise Invalid("expected body to have a single index argument for the induction variable")
     if types[1:] != [each.type for each in op.results]:
@@ -151,7 +150,7 @@ def _plain(results: Sequence[AffineExpr], dims: int, values: Sequence[Value]) ->
 def _for_counters(op: Operation) -> list[LoopCounter]:
     bounds = [_bound(op, side) for side, _ in _SIDES]
     lower, upper = [_plain(map.results, map.dims, values) for map, values in bounds]
-    return [LoopCounter(entry_arguments(op.regions[0])[0], lower, upper, number(op, "step"))]
+    return [LoopCounter(entry_arguments(op)[0], lower, upper, number(op, "step"))]
 
 
 def _surely_ends(op: Operation) -> bool:
@@ -268,7 +267,7 @@ def _bounds(op: Operation, side: str) -> tuple[AffineMapAttr, Sequence[Value], l
 
 
 def _print_parallel(printer: Printer, op: Operation) -> None:
-    printer.write(f" ({printer.values(entry_arguments(op.regions[0]))})")
+    printer.write(f" ({printer.values(entry_arguments(op))})")
     for token, (side, chooser) in zip(("=", "to"), _SIDES, strict=True):
         map, values, groups = _bounds(op, side)
         texts = spell_results(printer, map, values)
@@ -289,7 +288,7 @@ def _print_parallel(printer: Printer, op: Operation) -> None:
 
 
 def _verify_parallel(op: Operation) -> None:
-    counters, steps = entry_arguments(op.regions[0]), numbers(op, "steps")
+    counters, steps = entry_arguments(op), numbers(op, "steps")
     lower, upper = [_group_sizes(op, side) for side, _ in _SIDES]
     if not len(counters) == len(lower) == len(upper) == len(steps):
         raise Invalid(
@@ -317,7 +316,7 @@ def _parallel_counters(op: Operation) -> list[LoopCounter]:
         [_plain(map.results[each], map.dims, values) for each in groups]
         for map, values, groups in [_bounds(op, side) for side, _ in _SIDES]
     ]
-    parts = zip(entry_arguments(op.regions[0]), lower, upper, numbers(op, "steps"), strict=True)
+    parts = zip(entry_arguments(op), lower, upper, numbers(op, "steps"), strict=True)
     return [LoopCounter(*each) for each in parts]
 
 

@@ -13,7 +13,7 @@ from ...errors import Invalid
 from ...text.affine_parser import AffineParser
 
 if TYPE_CHECKING:
-    from ...core import Operation, Region, Value
+    from ...core import Operation, Value
     from ...text.op_state import Use
     from ...text.parser import Parser
     from ...text.printer import Printer
@@ -139,7 +139,3 @@ def _scope_lies_outside(user: Operation, holder: Operation) -> bool:
             return False
         parent = parent.parent_op
     return True
-
-
-def entry_arguments(region: Region) -> Sequence[Value]:
-    return () if region.entry is None else region.entry.arguments
