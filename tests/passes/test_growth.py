@@ -7,7 +7,7 @@ from support import ROOT, count_steps, parse, run_pipeline
 
 sys.path.insert(0, str(ROOT / "bench"))
 from growth import stock_passes
-from growth_shapes import SHAPES, each
+from growth_shapes import SHAPES, each, function
 
 AGGRESSIVE = "canonicalize{region-simplify=aggressive}"
 WIDE = ("lookup-table", "carried-values", "chain-of-calls")  # small ones take another way
@@ -29,7 +29,7 @@ def steps(shape, n, pipeline):
         ("jumps-into-a-chain", "canonicalize"),
         ("carried-values", "canonicalize"),
         ("carried-values", "convert-scf-to-cf"),
-        ("repeated-condition", "canonicalize{disable-patterns=ConditionPropagation}"),
+        ("repeated-condition", "canonicalize"),
         ("nest-of-loops", "canonicalize"),
         ("nest-of-loops", "cse"),
         ("nest-of-loops", "loop-invariant-code-motion"),
@@ -60,6 +60,14 @@ def test_merged_cases_pass_what_their_blocks_used():
     values = [op.result for op in ops if op.name == "memref.load"]
     assert len(set(switch.successors)) == 2
     assert list(switch.operand_group("caseOperands")) == values
+
+
+def test_a_condition_is_known_inside_a_long_row_of_its_branches():
+    text = function(each('scf.if %flag { "acme.use"(%flag) : (i1) -> () }', 40))
+    ops = list(run_pipeline("canonicalize", parse(text), "serial").walk())
+    assert {op.operands[0].defining_op.name for op in ops if not op.is_registered} == {
+        "arith.constant"
+    }
 
 
 def test_the_table_has_every_stock_pass():

@@ -26,6 +26,7 @@ from ..numbers import FALSE, TRUE, integer_of
 from .rebuilding import rebuild, replace_terminator
 
 _IF: Final = "scf.if"
+_LONG_ROW: Final = 16
 
 
 def _yielded(op: Operation, side: int) -> tuple[Value, ...]:
@@ -125,7 +126,11 @@ def _combine_with_nested(op: Operation, rewriter: Rewriter) -> None:
 
 @canonical("ConditionPropagation", _IF)
 def _propagate_condition(op: Operation, rewriter: Rewriter) -> None:
-    condition = op.operands[0]
+    condition, following = op.operands[0], op.next_op
+    # A long row of these is about to become one, and searching after each merge would add up.
+    if condition.use_count > _LONG_ROW and following is not None and following.name == _IF:
+        if following.operands[0] is condition:
+            return
     if condition.use_count > 1 and constant_value(condition) is None:
         for side in (1, 0):
             block = op.regions[side].entry
