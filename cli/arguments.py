@@ -1,6 +1,6 @@
 """Reading a command line in LLVM's manner: one dash or two, and a flag for each pass."""
 
-from __future__ import annotations
+# Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 
 import os
 from collections.abc import Callable, Sequence

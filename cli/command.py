@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 
 def main(words: Sequence[str], tool: NativeTool | None) -> NoReturn:
-    gc.set_threshold(5_000_000)  # as during a run, so that none is followed by a collection
     arguments = None
     try:
         arguments = Arguments(flags.ALL, words)

@@ -1,6 +1,6 @@
 """Messages about the input's comments, which belong to no part and so to no context."""
 
-from __future__ import annotations
+# Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 
 from typing import NamedTuple
 

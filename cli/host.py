@@ -1,11 +1,15 @@
 """What a command does first, before the imports that take time."""
 
+import gc
 import os
 import signal
 import sys
 
+_YOUNG_OBJECTS = 5_000_000  # imports make no garbage, and a finished run is not worth collecting
+
 
 def prepare_process() -> None:
+    gc.set_threshold(_YOUNG_OBJECTS)
     # Compiled loops and busy threads would not notice KeyboardInterrupt. Workers follow us out.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

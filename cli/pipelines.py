@@ -1,6 +1,6 @@
 """From the flags that name passes and executors to a pass manager."""
 
-from __future__ import annotations
+# Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 import shlex
@@ -46,7 +45,6 @@ Shrinks INPUT and PIPELINE while they fail in the same way. Other flags go to ne
 
 
 def main(words: Sequence[str] | None = None) -> NoReturn:
-    gc.set_threshold(1_000_000)  # large modules are freed by hand, and would be searched in vain
     try:
         _run(Arguments([*_PASSED_ON, *_OWN], sys.argv[1:] if words is None else words))
     except (UsageError, FileError, PipelineError) as error:

@@ -1,6 +1,6 @@
 """A plan is a list of stages. The runner knows them, and who makes them, only as written here."""
 
-from __future__ import annotations
+# Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -35,7 +35,7 @@ class Stage(Protocol):
         """Whether it can run on a kind of operation."""
 
     def run(
-        self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
+        self, runner: "Runner", anchor: "Anchor", state: "PassState", output: PrintOptions | None
     ) -> bool:
         """Return whether it succeeded. With `output`, nothing follows, and it may print bodies."""
 
@@ -116,12 +116,18 @@ class Planner(Protocol):
     def part(self, plan: Plan, segment: int, context: Context) -> Plan:
         """One segment as if it stood alone, with the same passes."""
 
-    def read_children(self, runner: Runner, anchor: Anchor, output: PrintOptions | None) -> bool:
+    def read_children(
+        self, runner: "Runner", anchor: "Anchor", output: PrintOptions | None
+    ) -> bool:
         """Check the input that is still text, and with `output` print what can be printed apart.
 
         Bad input raises. This fails only if a worker dies.
         """
 
     def run_dynamic(
-        self, runner: Runner, anchor: Anchor, pipeline: OpPassManager | str, ops: list[Operation]
+        self,
+        runner: "Runner",
+        anchor: "Anchor",
+        pipeline: OpPassManager | str,
+        ops: list[Operation],
     ) -> bool: ...

@@ -1,6 +1,6 @@
 """The plans of one adaptor, and how a worker gets copies of its own."""
 
-from __future__ import annotations
+# Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 
 from collections.abc import Callable
 from copy import deepcopy

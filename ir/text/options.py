@@ -1,6 +1,6 @@
 """How IR is printed."""
 
-from __future__ import annotations
+# Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 
 from typing import NamedTuple
 
