@@ -16,6 +16,7 @@ from ..instrument.hooks import reads_finished_bodies
 from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
 from ..ir.attributes.base import require
 from ..ir.core import check_live, guard_of, refuse, runs_of
+from ..ir.text.writing import fitted_to_input
 from .batch.files import Translation
 from .dispatch.placement import Placement
 from .errors import PassFailure, PipelineError
@@ -276,6 +277,7 @@ class PassManager(OpPassManager):
 
     def _run_on(self, op: Operation, output: PrintOptions | None) -> list[str]:
         with self._exclusive(op):
+            output = output and fitted_to_input(op, output)
             if self._fingerprint != self._state(op.context):
                 self._prepared = None
             runner = Runner(

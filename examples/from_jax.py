@@ -23,10 +23,7 @@ def layer(weights: jax.Array, x: jax.Array) -> jax.Array:
 def main() -> None:
     weights, x = jnp.ones((4, 8)), jnp.ones((8, 2))
     layer(weights, x).block_until_ready()  # JAX now has threads, so workers are spawned
-    lowered = layer.lower(weights, x).compiler_ir("stablehlo")
-    # nestpass reads StableHLO in generic form.
-    text = lowered.operation.get_asm(print_generic_op_form=True)
-    module = Context().parse(text, "layer.mlir")
+    module = Context().parse(layer.lower(weights, x).as_text(), "layer.mlir")
     # A module this small would run serially if no executor were named.
     with PassManager(executor="process", jobs=2, verbose=True) as manager:
         manager.nest("func.func").add(drop_double_transposes).add("cse")

@@ -62,7 +62,7 @@ def _scalar(given: Any, scalar: Type, type: ShapedType) -> int:
 
 
 def is_bit(type: Type) -> bool:
-    """Whether elements of `type` are `true` or `false`, and eight to a byte in hex."""
+    """Whether elements of `type` are `true` or `false`."""
     return isinstance(type, IntegerType) and type.width == 1
 
 
@@ -188,9 +188,11 @@ class DenseElementsAttr(ElementsAttr):
 
     def _spell_elements(self, speller: Speller, allow_hex: bool) -> str:
         type = self.shaped_type
+        has_bits = is_bit(type.element_type)
+        allow_hex = allow_hex and not (has_bits and speller.bit_layout == "list")
         if allow_hex and not self.is_splat and 0 <= speller.hex_above < type.element_count:
             data = self.data
-            if is_bit(type.element_type):
+            if has_bits and speller.bit_layout != "bytes":
                 bits = int("".join(["1" if each else "0" for each in reversed(data)]), 2)
                 data = bits.to_bytes((len(data) + 7) // 8, "little")
             return f'"0x{data.hex().upper()}"'

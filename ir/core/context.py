@@ -35,8 +35,8 @@ if TYPE_CHECKING:
 STOCK_DIALECTS: Final = frozenset(
     """
     acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf chlo complex
-    dlti emitc func gpu index irdl linalg llvm math memref ml_program mpi nvgpu nvvm omp pdl
-    pdl_interp ptr quant rocdl scf shape shard smt sparse_tensor spirv stablehlo tensor tosa
+    dlti emitc func gpu index irdl linalg llvm math memref mhlo ml_program mpi nvgpu nvvm omp pdl
+    pdl_interp ptr quant rocdl scf sdy shape shard smt sparse_tensor spirv stablehlo tensor tosa
     transform ub vector wasmssa x86vector xegpu xevm
     """.split()
 )

@@ -1,29 +1,149 @@
-"""The `chlo` dialect, which JAX emits beside `stablehlo`. It is light too."""
+"""The `chlo` dialect, which JAX emits beside `stablehlo`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, cast
 
 from .. import traits
+from ..attributes.builtin import IntegerAttr
+from ..attributes.dense import DenseArrayAttr
+from ..attributes.types import I32, I64
+from ..declare.constraints import BOOL_ATTR, I64_ATTR, ONE_BLOCK, TYPED_ATTR, optional, variadic
+from ..declare.definition import SEGMENTS
 from ..declare.dialect import Dialect
+from ..errors import Invalid
 from ..traits import Effect
+from . import hlo
+from .hlo import DIMS, FUNCTIONAL, TENSOR, tensors
+from .shapes import number
+
+if TYPE_CHECKING:
+    from ..core import Operation, Region
+    from ..text.op_state import OpState
+    from ..text.parser import Parser
+    from ..text.printer import Printer
 
 DIALECT = Dialect("chlo", open=True)
 
-DIALECT.light("constant", traits=[traits.PURE, traits.CONSTANT])
-DIALECT.light(
-    """
-    broadcast_add broadcast_and broadcast_maximum broadcast_minimum broadcast_multiply broadcast_or
-    broadcast_xor mulhi
-    """,
-    traits=[traits.COMMUTATIVE],
-    effects=Effect.NONE,
+
+def _declare(names: str, operands: str, syntax: str | None, **rest: Any) -> None:
+    usual = {"results": tensors("result"), "effects": Effect.NONE}
+    DIALECT.op(names, operands=tensors(operands), syntax=syntax, **{**usual, **rest})
+
+
+def _with_arrow(names: str, operands: str, **rest: Any) -> None:
+    values = " `,` ".join([f"${each}" for each in operands.split()])
+    types = " `,` ".join([f"type(${each})" for each in operands.split()])
+    _declare(names, operands, f"{values} attr-dict `:` {types} `->` type($result)", **rest)
+
+
+def _broadcasting(names: str, attributes: dict[str, Any] | None = None, **rest: Any) -> None:
+    names = " ".join([f"broadcast_{each}" for each in names.split()])
+    attributes = {"broadcast_dimensions": optional(DIMS), **(attributes or {})}
+    _declare(names, "lhs rhs", f"$lhs `,` $rhs {FUNCTIONAL}", attributes=attributes, **rest)
+
+
+DIALECT.op(
+    "constant",
+    attributes={"value": hlo.ELEMENTS},
+    results=tensors("output"),
+    traits=[traits.PURE, traits.CONSTANT],
+    parse=hlo.parse_constant,
+    print=hlo.print_constant,
 )
-DIALECT.light(
-    """
-    _asin_acos_kernel acos acosh asin asinh atan atanh bessel_i1e broadcast_atan2 broadcast_compare
-    broadcast_complex broadcast_divide broadcast_next_after broadcast_polygamma broadcast_power
-    broadcast_remainder broadcast_select broadcast_shift_left broadcast_shift_right_arithmetic
-    broadcast_shift_right_logical broadcast_subtract broadcast_zeta conj constant_like cosh digamma
-    erf erf_inv erfc is_inf is_neg_inf is_pos_inf lgamma next_after polygamma ragged_dot sinh square
-    tan top_k zeta
-    """,
-    effects=Effect.NONE,
+_with_arrow(
+    "_asin_acos_kernel acos acosh asin asinh atan atanh bessel_i1e conj cosh digamma erf erf_inv "
+    "erfc is_inf is_neg_inf is_pos_inf lgamma sinh square tan",
+    "operand",
 )
-DIALECT.light("scan", traits=[traits.RECURSIVE_EFFECTS])
+_with_arrow("mulhi", "lhs rhs", traits=[traits.COMMUTATIVE])
+_with_arrow("next_after", "x y")
+_with_arrow("polygamma", "n x")
+_with_arrow("zeta", "x q")
+_broadcasting("add and maximum minimum multiply or xor", traits=[traits.COMMUTATIVE])
+_broadcasting(
+    "atan2 complex divide next_after polygamma power remainder shift_left shift_right_arithmetic "
+    "shift_right_logical subtract zeta"
+)
+_DIRECTION, _TYPE = hlo.comparison(DIALECT)
+_broadcasting("compare", {"comparison_direction": _DIRECTION, "compare_type": optional(_TYPE)})
+_declare("broadcast_select", "pred on_true on_false", f"operands {FUNCTIONAL}")
+_declare("constant_like", "operand", None, attributes={"value": TYPED_ATTR})
+_declare(
+    "ragged_dot",
+    "lhs rhs group_sizes",
+    None,
+    attributes={
+        "ragged_dot_dimension_numbers": hlo.record(
+            DIALECT,
+            "ragged_dot",
+            "lhs_batching_dimensions rhs_batching_dimensions lhs_contracting_dimensions "
+            "rhs_contracting_dimensions lhs_ragged_dimensions rhs_group_dimensions",
+        ),
+        "precision_config": optional(hlo.precisions(DIALECT)),
+    },
+)
+_declare(
+    "top_k",
+    "operand",
+    "`(` $operand `,` `k` `=` $k `)` attr-dict `:` type($operand) `->` "
+    "`(` type($values) `,` type($indices) `)`",
+    attributes={"k": I64_ATTR},
+    results=tensors("values indices"),
+    result_names=["values", "indices"],
+)
+
+
+def _parse_scan(parser: Parser, state: OpState) -> None:
+    state.operands["inputs"] = parser.operands("(", ")")
+    parser.expect("inits")
+    inits = state.operands["inits"] = parser.operands("(", ")")
+    parser.expect("dimension")
+    parser.expect("=")
+    state.attributes["dimension"] = IntegerAttr.get(parser.integer(), I64)
+    parser.attr_dict(state, keyword=True)
+    parser.region(state, "body")
+    parser.expect(":")
+    type = parser.function_type()
+    hlo.set_signature(state, type)
+    sizes = [len(type.results) - len(inits), len(inits)]
+    state.attributes["resultSegmentSizes"] = DenseArrayAttr.get(sizes, I32)
+
+
+def _print_scan(printer: Printer, op: Operation) -> None:
+    inputs, inits = [printer.values(op.operand_group(each)) for each in ("inputs", "inits")]
+    printer.write(f"({inputs}) inits ({inits}) dimension={number(op, 'dimension')} ")
+    printer.write(printer.attr_dict(op, ["dimension"], keyword=True) + " ")
+    printer.region(op.regions[0])
+    printer.write(" : " + printer.function_type(op.operands, op.results))
+
+
+def _scan_names(region: Region) -> list[str]:
+    sizes = cast(DenseArrayAttr, region.parent_op.get_attribute(SEGMENTS)).values
+    count = len(region.blocks[0].arguments)
+    return ["input" if index < sum(sizes[:1]) else "carry" for index in range(count)]
+
+
+def _verify_scan(op: Operation) -> None:
+    if len(op.regions[0].blocks[0].arguments) != len(op.operands):
+        raise Invalid("needs an argument of its region for each operand")
+    hlo.verify_returns(op)
+
+
+DIALECT.op(
+    "scan",
+    operands={"inputs": variadic(TENSOR), "inits": variadic(TENSOR)},
+    results={"outputs": variadic(TENSOR), "carries": variadic(TENSOR)},
+    attributes={
+        "dimension": I64_ATTR,
+        "scan_dim_size": optional(I64_ATTR),
+        "is_reverse": optional(BOOL_ATTR),
+        "is_associative": optional(BOOL_ATTR),
+    },
+    regions={"body": ONE_BLOCK},
+    traits=[traits.RECURSIVE_EFFECTS, traits.ISOLATED],
+    parse=_parse_scan,
+    print=_print_scan,
+    argument_names=_scan_names,
+    verify_regions=_verify_scan,
+)

@@ -223,12 +223,14 @@ class TensorLiteral:
             self._scanner.fail(problem, literal.position)
         if literal.text[:2] != "0x" or 2 * len(data) + 2 != len(literal.text):
             self._scanner.fail(problem, literal.position)
-        if is_bit(type.element_type):  # eight elements to a byte
+        if is_bit(type.element_type):  # eight elements to a byte, or after MLIR 22 just one
             count = type.element_count
             if data == b"\x00" or data == b"\xff":
                 data = bytes([data[0] & 1])
             elif len(data) == (count + 7) // 8:
                 data = bytes([(data[i >> 3] >> (i & 7)) & 1 for i in range(count)])
+            elif len(data) == count or data == b"\x01":
+                data = bytes([1 if each else 0 for each in data])
             else:
                 raise ValueError(f"elements hex data size is invalid for provided type: '{type}'")
         return DenseElementsAttr.from_bytes(data, type)

@@ -21,6 +21,7 @@ from ..core.stored import printed_text
 from ..interfaces import NamesUsers
 from ..limits import MAX_NESTING
 from .aliases import ARGUMENT, VALUE
+from .habits import HLO_DIALECTS
 from .options import PrintOptions
 
 _UNSAFE: Final = re.compile(r"[^A-Za-z0-9$._-]")
@@ -38,7 +39,8 @@ def sanitize(name: str) -> str:
 class NameMemo:
     """What numberings can share: the strings for numbers, and each signature's name hints."""
 
-    def __init__(self, relative: bool) -> None:
+    def __init__(self, relative: bool, generic_hlo: bool = False) -> None:
+        self.generic_hlo = generic_hlo
         self.relative = relative
         self.numbers: list[str] = []
         self.hints: dict[Signature, list[str]] = {}
@@ -54,6 +56,8 @@ class NameMemo:
         if hints is None:
             definition = op._signature.kind.definition
             hook = None if definition is None else definition.result_names
+            if self.generic_hlo and op._signature.kind.dialect in HLO_DIALECTS:
+                hook = None
             hints = [] if hook is None else [sanitize(name) for name in hook(op)]
             self.hints[op._signature] = hints
         return hints
@@ -113,7 +117,7 @@ class Numbering:
 
     def _name_block(self, block: Block, claimed: list[str], holders: list[Operation]) -> None:
         is_entry = block._previous is None
-        hints = _argument_hints(block) if is_entry and not self._generic else []
+        hints = _argument_hints(block, self._memo) if is_entry and not self._generic else []
         for index, argument in enumerate(block._arguments):
             if index < len(hints) and hints[index]:
                 self.values[argument] = self._claim(sanitize(hints[index]), claimed)
@@ -178,9 +182,11 @@ class Numbering:
         self.groups[op] = ", ".join(heads)
 
 
-def _argument_hints(entry: Block) -> list[str]:
+def _argument_hints(entry: Block, memo: NameMemo) -> list[str]:
     region, holder = entry._region, owner_of(entry)
     definition = None if holder is None else holder._signature.kind.definition
     if region is None or definition is None or definition.argument_names is None:
+        return []
+    if memo.generic_hlo and definition.name.partition(".")[0] in HLO_DIALECTS:
         return []
     return list(definition.argument_names(region))

@@ -31,3 +31,7 @@ class PrintOptions(NamedTuple):
     """Say in comments which operations use each value."""
     name_locations: bool = False
     """Name each value after the first name in its location."""
+    generic_hlo: bool | None = None
+    """Print `stablehlo`, `chlo` and `sdy` in generic form; by default, if the input did so."""
+    bit_layout: str = ""
+    """Large `i1` constants as "packed" hex, hex "bytes" or a "list"; else as the input suits."""

@@ -27,6 +27,7 @@ from ..interfaces import PartialSyntax
 from ..traits import IS_TERMINATOR
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
+from .habits import HLO_DIALECTS
 from .numbering import NameMemo, Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
@@ -77,7 +78,8 @@ class PrintMemo:
         self.options = options
         pretty = options.debug_info and options.pretty_debug_info
         self.speller = MarkingSpeller(options.hex_above, options.elide_above, pretty, plain)
-        self.names = NameMemo(relative)
+        self.speller.bit_layout = options.bit_layout
+        self.names = NameMemo(relative, options.generic_hlo is True)
         # By default dialect and signature: the template used last, and then all of them.
         self.recent: dict[str, dict[Signature, Template]] = {}
         self.templates: dict[tuple[object, ...], Template] = {}
@@ -347,6 +349,8 @@ class Printer:
         return found
 
     def _hooks(self, kind: OpKind) -> Hooks | None:
+        if self._memo.names.generic_hlo and kind.dialect in HLO_DIALECTS:
+            return None
         return None if self._generic_only or kind.definition is None else hooks_of(kind.definition)
 
     def _name_and_rest(self, op: Operation) -> None:

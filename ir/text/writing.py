@@ -32,6 +32,7 @@ from ..diagnostics import Diagnostic, shorten
 from ..limits import HEADROOM
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
+from .habits import habits_of
 from .join import Join
 from .numbering import Numbering
 from .options import PrintOptions
@@ -61,6 +62,20 @@ def plain_aliases_around(op: Operation) -> PlainAliases | None:
     return None if source is None else source.plain
 
 
+def fitted_to_input(op: Operation, options: PrintOptions) -> PrintOptions:
+    """Settle the options that follow the input, if `op` is all that was read from one."""
+    source = source_of(op) if op._block is None else None
+    if source is None or (options.generic_hlo is not None and options.bit_layout):
+        return options
+    if source.habits is None:
+        source.habits = habits_of(source.text)
+    generic, layout = source.habits
+    generic = generic if options.generic_hlo is None else options.generic_hlo
+    if layout == "bytes" and (generic or options.generic):  # MLIR 22 may read this too
+        layout = "list"
+    return options._replace(generic_hlo=generic, bit_layout=options.bit_layout or layout)
+
+
 def all_printed(op: Operation) -> dict[Operation, Printed]:
     """`op`, or those in it, that tasks have printed: only their own run can join that text."""
     found: dict[Operation, Printed] = {}
@@ -88,6 +103,7 @@ def to_text(op: Operation, options: PrintOptions | None) -> str:
 
 def write(op: Operation, options: PrintOptions) -> list[str]:
     """The text of `op`, in pieces. One inside another prints in local scope."""
+    options = fitted_to_input(op, options)
     with HEADROOM:
         scope = op
         while not scope._signature.bits & IS_ISOLATED:

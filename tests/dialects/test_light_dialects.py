@@ -68,11 +68,6 @@ def in_function(*lines):
     "name, properties, effects",
     [
         ("llvm.not_declared", "", Effect.UNKNOWN),
-        ("stablehlo.dot_general", "", Effect.NONE),
-        ("stablehlo.rng", "", Effect.UNKNOWN),
-        ("stablehlo.custom_call", "", Effect.NONE),
-        ("stablehlo.custom_call", "has_side_effect = true", Effect.UNKNOWN),
-        ("chlo.square", "", Effect.NONE),
     ],
 )
 def test_effects(name, properties, effects):
@@ -86,9 +81,6 @@ def test_effects(name, properties, effects):
         ("llvm.add", "%b, %a", "overflowFlags = 0 : i32", 1),
         ("llvm.add", "%a, %b", "overflowFlags = 1 : i32", 2),
         ("llvm.and", "%b, %a", "", 2),
-        ("stablehlo.add", "%a, %b", "", 1),
-        ("stablehlo.add", "%b, %a", "", 2),
-        ("chlo.broadcast_add", "%b, %a", "", 1),
     ],
 )
 def test_defaults_and_commutativity_decide_what_merges(name, operands, properties, left):
@@ -98,13 +90,6 @@ def test_defaults_and_commutativity_decide_what_merges(name, operands, propertie
         '"acme.use"(%0, %1) : (i32, i32) -> ()',
     )
     assert sum(op.name == name for op in after_cse(text).walk()) == left
-
-
-@pytest.mark.parametrize("inner, left", [("stablehlo.abs", 0), ("stablehlo.outfeed", 1)])
-def test_a_reduction_has_the_effects_of_its_body(inner, left):
-    body = f'%1 = "{inner}"(%a) : (i32) -> i32 "stablehlo.return"(%1) : (i32) -> ()'
-    module = after_cse(in_function(f'%0 = "stablehlo.reduce"(%a) ({{ {body} }}) : (i32) -> i32'))
-    assert sum(op.name == "stablehlo.reduce" for op in module.walk()) == left
 
 
 def test_custom_syntax_is_refused_with_advice():
