@@ -148,10 +148,10 @@ def print_constant(printer: Printer, op: Operation) -> None:
 
 
 def verify_returns(op: Operation) -> None:
-    """Each region must end in a terminator, which gives as many values as there are results."""
-    for region in op.regions:
-        last = region.blocks[0].last_op
-        if last is not None and len(last.operands) != len(op.results):
+    """Each region must return as many values as there are results."""
+    for region in op._regions:
+        last = None if region._first is None else region._first._last
+        if last is not None and len(last._operands) != len(op._results):
             raise Invalid(
                 f"has {len(op.results)} results, but a region returns {len(last.operands)} values"
             )

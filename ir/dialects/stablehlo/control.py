@@ -127,8 +127,8 @@ def _print_reduce(printer: Printer, op: Operation) -> None:
 
 
 def _verify_reducer(op: Operation) -> None:
-    count, arguments = len(op.results), op.regions[0].blocks[0].arguments
-    if not count or len(op.operands) != 2 * count or len(arguments) != 2 * count:
+    count, block = len(op._results), op._regions[0]._first
+    if not count or block is None or not len(op._operands) == len(block._arguments) == 2 * count:
         raise Invalid("needs an input, an initial value and two region arguments for each result")
     verify_returns(op)
 
