@@ -80,7 +80,9 @@ class _Relay:
 
     def show(self, payload: str) -> None:
         category, filename, line, text = _read(payload)
-        warning = category.__new__(category, text)  # its `__init__` may take other arguments
+        warning: Warning | str = text
+        if category.__str__ is Warning.__str__:  # another may need fields that did not cross
+            warning = Warning.__new__(category, text)  # its `__init__` may take other arguments
         self._show(warning, category, filename, line)
 
 

@@ -90,7 +90,7 @@ def make_entry(
         change = change_in(outcome) or start.task.body.change(verifier)
     header, body, text = exporter.change(change)
     events = [_export_event(each, exporter) for each in outcome.events]
-    declared = [each.holding(exporter.packed(each.symbol)) for each in report.declared]
+    declared = [each._replace(symbol=exporter.packed(each.symbol)) for each in report.declared]
     statistics = _export_node(record.statistics)
     result = [header, body, events, declared, statistics, report.segment, exporter.table()]
     # Summaries have a table of their own, as equal results may come with different ones.

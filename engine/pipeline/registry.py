@@ -205,6 +205,7 @@ def load_plugin(plugin: str | os.PathLike[str]) -> None:
             name, content = _PLUGINS[plugin]
             if _content_of(name) in (content, None):
                 return
+            _PLUGINS[plugin] = (name, None)  # if this fails, no version of the file is loaded
             _run_again(name)
         else:
             name = _import_file(plugin) if is_file else import_module(plugin).__name__
@@ -262,9 +263,9 @@ def loaded_plugins() -> list[str]:
     return list(_PLUGINS)
 
 
-def plugin_versions() -> list[object]:
-    """This changes when a plugin is loaded, or loaded again."""
-    return list(_PLUGINS.values())
+def plugin_versions() -> dict[str, bytes | None]:
+    """By module, the source of each plugin as it was last loaded, if that is known."""
+    return dict(_PLUGINS.values())
 
 
 def forget_modules(names: Container[str]) -> None:

@@ -17,9 +17,6 @@ class Declared(NamedTuple):
     at_start: bool
     position: int
 
-    def holding(self, symbol: Any) -> Declared:
-        return Declared(symbol, self.at_start, self.position)
-
 
 class Anchor:
     """What the engine knows of an anchor, from the start of its pipeline to the join."""

@@ -46,7 +46,7 @@ def join(
             trusted[op] = report.summary
         if report.segment >= 0:
             declared = [
-                each.holding(unpack_op(context, each.symbol)[0]) for each in report.declared
+                each._replace(symbol=unpack_op(context, each.symbol)[0]) for each in report.declared
             ]
             news.append(News(op, report.segment, declared))
         result = outcome.result

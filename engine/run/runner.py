@@ -67,7 +67,8 @@ class Runner:
     ) -> bool:
         """Run the stages until one fails. With `output`, the last may print bodies."""
         if kind == "top" and plan.shortcut is not None and not (self.hooks or self.handlers):
-            if not anchor.body.has_open_bodies:  # or handles into those would go stale
+            # Handles into open bodies would go stale, but a check takes it only on a copy.
+            if self.checks or not anchor.body.has_open_bodies:
                 plan = plan.shortcut
         run = PipelineRun(plan.manager, plan.anchor, anchor.op, kind) if self.hooks else None
         ok = run is None or self._call_hooks("before_pipeline", run, anchor.op)

@@ -196,7 +196,9 @@ class BodyPerformer:
         elif not whole:
             ok = runner.planner.read_children(runner, anchor, output if task.prints else None)
         if anchor.has_news:
-            report.declared = [each.holding(pack_op(each.symbol)) for each in anchor.declared]
+            report.declared = [
+                each._replace(symbol=pack_op(each.symbol)) for each in anchor.declared
+            ]
             report.segment = anchor.segment
             if anchor.segment < terms.last_segment or not is_printable_apart(anchor.op):
                 output = None

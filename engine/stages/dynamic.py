@@ -9,6 +9,7 @@ from ...ir import IRError, Operation
 from ...ir.core import order_of, parent_of
 from ..analyses.manager import forget_child
 from ..pipeline.container import ANY, OpPassManager, fingerprint, register_dialects, stash_of
+from ..pipeline.registry import plugin_versions
 from ..run.anchor import Anchor
 from ..run.join import News, declare_all
 from ..run.outflow import ONCE
@@ -79,15 +80,15 @@ def run_dynamic(
 def _from_text(runner: Runner, text: str, ops: list[Operation]) -> OpPassManager:
     """Read `cse,sccp` as a pipeline for `ops`. Text may also name their anchor around it."""
     name = ops[0].name if all(op.name == ops[0].name for op in ops) else ANY
-    known = runner.seat.identity
-    found: OpPassManager | None = known.get((name, text))
+    known, key = runner.seat.identity, (name, text, *plugin_versions().values())
+    found: OpPassManager | None = known.get(key)
     if found is None:
         found = OpPassManager(name).add(text)
         entries = list(found)
         if len(entries) == 1 and isinstance(entries[0], OpPassManager):
             if entries[0].anchor == name:
                 found = entries[0]
-        known[name, text] = found
+        known[key] = found
     return found
 
 

@@ -10,8 +10,9 @@ from ...ir import Context, Operation, PrintOptions
 from ...ir.core import op_kind
 from ...ir.traits import IS_ISOLATED
 from ..errors import PipelineError, exception_diagnostic
+from ..origins import is_ours
 from ..pipeline.container import ANY, MAX_DEPTH, OpPassManager, holding, passes_in
-from ..pipeline.passes import OpInfo, Pass, initialize_pass
+from ..pipeline.passes import FunctionPass, OpInfo, Pass, initialize_pass
 from ..pipeline.registry import claims_per_child
 from ..run.anchor import Anchor
 from ..run.runner import Runner
@@ -46,14 +47,18 @@ class StagePlanner:
         from .spread import Spread
 
         stages: list[Stage] = []
+        follows_user = False
         for is_per_child, group in groupby(plan.stages, lambda each: _is_per_child(each.instance)):
             members = list(group)
             if is_per_child:
                 passes = [cast(Pass, each.instance) for each in members]
                 written = self.plan({0: holding(plan.anchor, passes)}, context, 0)
                 nest = holding(ANY, passes)
-                members = [Spread(written, Lineup([nest], [self.plan({0: nest}, context, 1)]))]
-            stages += members
+                lineup = Lineup([nest], [self.plan({0: nest}, context, 1)])
+                stages.append(Spread(written, lineup, follows_user))
+            else:
+                stages += members
+            follows_user = follows_user or any(_is_users(each.instance) for each in members)
         return Plan(plan.manager, stages, [0] * len(stages), plan.nests)
 
     def plan(self, nests: dict[int, OpPassManager], context: Context, depth: int) -> Plan:
@@ -110,6 +115,10 @@ class StagePlanner:
 
 def _is_per_child(entry: object) -> bool:
     return isinstance(entry, Pass) and claims_per_child(entry)
+
+
+def _is_users(entry: object) -> bool:
+    return isinstance(entry, FunctionPass) or not is_ours(type(entry).__module__)
 
 
 def _append(steps: list[Step], entry: Pass | OpPassManager, context: Context) -> None:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from ...instrument.output import CAPTURE, divert
 from ...ir import Builder, Diagnostic, Effect, Operation, PrintOptions, traits
-from ...ir.body import Body, Summary, whole_copy
+from ...ir.body import Body, Summary, same_definition, unpack_op, whole_copy
 from ...ir.core import (
     STALE,
     children_of,
@@ -19,10 +19,11 @@ from ...ir.core import (
     holder_of,
     kind_of,
     link_before,
+    regions_of,
     stands_alone,
     unlink_op,
 )
-from ..analyses.manager import AnalysisManager, clear_analyses
+from ..analyses.manager import AnalysisManager, ancestry_of, clear_analyses
 from ..origins import rule_registry
 from ..pipeline.passes import OpInfo
 from ..run.anchor import Anchor
@@ -37,9 +38,13 @@ from .lineup import Lineup
 
 
 class Spread:
-    """The stage for adjacent such passes. `written` has them for the module, `lineup` for `any`."""
+    """The stage for adjacent such passes. `written` has them for the module, `lineup` for `any`.
 
-    def __init__(self, written: Plan, lineup: Lineup) -> None:
+    If it `follows_user`, an earlier pass on the module is the user's, and may have kept something.
+    """
+
+    def __init__(self, written: Plan, lineup: Lineup, follows_user: bool) -> None:
+        self._follows_user = follows_user
         self._written = written
         self._lineup = lineup
         self._singles = [
@@ -57,22 +62,34 @@ class Spread:
     def run(
         self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
     ) -> bool:
+        if not runner.checks and (ok := self._spread(runner, anchor, output, False)) is not None:
+            return ok
+        state.preserve_all()  # each pass now drops analyses, and is verified, by itself
         if runner.checks:
             return self._run_both_ways(runner, anchor)
-        ok = self._spread(runner, anchor, output)
-        return runner.run_pipeline(self._written, anchor, "dynamic") if ok is None else ok
+        return runner.run_pipeline(self._written, anchor, "dynamic")
 
-    def _spread(self, runner: Runner, anchor: Anchor, output: PrintOptions | None) -> bool | None:
+    def _spread(
+        self, runner: Runner, anchor: Anchor, output: PrintOptions | None, is_copy: bool
+    ) -> bool | None:
         """Return whether it succeeded, or `None` if it has changed nothing and given up."""
         rules = rule_registry()  # the user's folds and patterns may look anywhere in the module
-        children = set() if rules and rules.user_rules() else self._children(anchor.op)
+        if rules and rules.user_rules():
+            return None
+        if self._follows_user and ancestry_of(anchor.analyses)[-1][1]:
+            return None  # the passes might have preserved those
+        children = self._children(anchor.op, is_copy)
         if not children:
             return None
         job, tasks = job_on_children(runner, self._lineup, anchor, output, children)
         job.terms.is_per_child = job.is_logged = True
-        with CAPTURE:
-            outcomes = dispatch_tasks(job, tasks)
-        if not self._would_be_the_same(outcomes):
+        try:
+            with CAPTURE:
+                outcomes = dispatch_tasks(job, tasks)
+        except BaseException:
+            _undo(runner, tasks)
+            raise
+        if not self._would_be_the_same(anchor.op, outcomes):
             _undo(runner, tasks)
             note_checked(anchor, tasks)
             return None
@@ -86,11 +103,13 @@ class Spread:
         anchor.trusted = {op: summary for op, summary in trusted.items() if op in done}
         return ok
 
-    def _children(self, module: Operation) -> set[Operation]:
+    def _children(self, module: Operation, is_copy: bool) -> set[Operation]:
         """Those to run on one by one, in a stored form to go back to. None, if that cannot pay."""
         plan, bodies, size, live_size = self._lineup.plans[0], [], 0, 0
         for op in children_of(module):
-            if not (op.has_trait(traits.ISOLATED) and stands_alone(op)):
+            if _is_code(op):
+                return set()  # it may need the symbols that are hidden from the rest
+            if not op.has_trait(traits.ISOLATED):
                 continue
             # What is left has the symbol tables, and all that a pass might find unused.
             if op.has_trait(traits.SYMBOL_TABLE) or op.has_trait(traits.RECURSIVE_EFFECTS):
@@ -100,20 +119,20 @@ class Spread:
                     return set()
                 bodies.append(body := Body(op))
                 size, live_size = size + body.size, live_size + body.live_size
-        if live_size * 2 > size:
+        if not is_copy and (live_size * 2 > size or (live_size and self._follows_user)):
             return set()
         for body in bodies:
             if body.live_size:
                 body.close()
         return {body.op for body in bodies}
 
-    def _would_be_the_same(self, outcomes: list[Outcome]) -> bool:
+    def _would_be_the_same(self, module: Operation, outcomes: list[Outcome]) -> bool:
         """A run on the module stops at its first failure, and has its own order of messages."""
         for outcome in outcomes:
             result = outcome.result
             if isinstance(result, Failed):
                 return result.is_fatal  # it would have ended this process instead
-        return not any(outcome.events for outcome in outcomes)
+        return not (any(outcome.events for outcome in outcomes) or _names_clash(module, outcomes))
 
     def _run_on_the_rest(
         self,
@@ -152,7 +171,8 @@ class Spread:
         try:
             copy.attach()
             copy.guard.enter()
-            was_spread = self._spread(aside, Anchor(copy, AnalysisManager(copy.op, None, [])), None)
+            twin = Anchor(copy, AnalysisManager(copy.op, None, []))
+            was_spread = self._spread(aside, twin, None, True)
         finally:
             divert(sink)
         if not runner.run_pipeline(self._written, anchor, "dynamic"):
@@ -164,6 +184,27 @@ class Spread:
         runner.first_failure = problem
         runner.context.emit(Diagnostic("error", problem, anchor.op.location))
         return False
+
+
+def _is_code(op: Operation) -> bool:
+    """Whether a child of a module is, or may hold, what belongs in a function."""
+    is_unit = op.has_trait(traits.ISOLATED) or op.has_trait(traits.SYMBOL_TABLE)
+    return not stands_alone(op) or (bool(regions_of(op)) and not is_unit)
+
+
+def _names_clash(module: Operation, outcomes: list[Outcome]) -> bool:
+    """Whether a declared name is taken. Only a pass on the module knows what it would do then."""
+    declared = [each for outcome in outcomes for each in outcome.report.declared]
+    taken = {op.symbol_name for op in children_of(module)} if declared else set()
+    firsts: dict[str | None, Operation] = {}
+    for each in declared:
+        symbol = unpack_op(module.context, each.symbol)[0]
+        first = firsts.setdefault(symbol.symbol_name, symbol)
+        if symbol.symbol_name in taken or not (
+            first is symbol or same_definition(first, symbol, None)
+        ):
+            return True
+    return False
 
 
 def _undo(runner: Runner, tasks: list[BodyTask]) -> None:

@@ -68,6 +68,9 @@ def _follow_coordinator() -> None:
     parent = parent_process()
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)
+        # A terminal takes this group for a background job, and would stop it for any use.
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
     if sys.platform == "linux" and parent is not None:
         import fcntl
 

@@ -15,7 +15,7 @@ from importlib.util import spec_from_loader
 from typing import Any, NamedTuple
 
 from ..origins import SCRIPTS, this_process
-from ..pipeline.registry import forget_modules
+from ..pipeline.registry import forget_modules, plugin_versions
 from ..user_code.description import UserCode
 from ..user_code.modules import locate, needed_by, walk
 
@@ -46,6 +46,7 @@ class Shipper:
 def _gather(imports: tuple[str, ...]) -> Code:
     """Collect these modules and all that they import, but for the installed ones."""
     modules: dict[str, tuple[str, bool, bytes]] = {}
+    loaded = plugin_versions()  # their files may have been edited since
 
     def add(name: str) -> list[str]:
         path, folders = place = locate(name)
@@ -55,7 +56,7 @@ def _gather(imports: tuple[str, ...]) -> Code:
             modules[name] = (os.path.join(folders[0], "__init__.py"), True, b"")
         elif path is not None and path.endswith(".py"):
             with suppress(OSError, SyntaxError, ValueError), open(path, "rb") as file:
-                modules[name] = (path, bool(folders), file.read())
+                modules[name] = (path, bool(folders), loaded.get(name) or file.read())
                 return needed_by(name, place, modules[name][2])
         return []
 
@@ -113,6 +114,9 @@ class _Host:
                 self._changed.notify_all()
 
     def _load(self, code: Code) -> None:
+        # A worker that was forked has each plugin as it was then.
+        own = plugin_versions()
+        _drop({name for name, sent in code.modules.items() if own.get(name) not in (None, sent[2])})
         self._importer = _Importer(code)
         sys.meta_path.insert(0, self._importer)
         try:
@@ -134,9 +138,13 @@ class _Host:
         linecache.clearcache()
         gone = {name for name, x in sys.modules.copy().items() if _loader(x) is importer}
         gone |= {name for name in importer.code.modules if name not in sys.modules}
-        for name in gone:
-            sys.modules.pop(name, None)
-        forget_modules(gone)
+        _drop(gone)
+
+
+def _drop(modules: set[str]) -> None:
+    for name in modules:
+        sys.modules.pop(name, None)
+    forget_modules(modules)
 
 
 def _loader(module: object) -> object:

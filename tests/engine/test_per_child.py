@@ -9,7 +9,7 @@ from support import children, functions, parse, run_pipeline
 
 from nestpass.engine import Pass, PassFailure, PassManager, register_pass
 from nestpass.instrument import Statistics
-from nestpass.ir import Builder, FunctionType, PrintOptions
+from nestpass.ir import Builder, FunctionType, ParseError, PrintOptions
 
 
 def functions_in(op):
@@ -157,3 +157,72 @@ def test_a_check_finds_a_false_claim_and_accepts_true_ones():
         run_pipeline("number-functions", parse(functions(2), lazy=True), "serial", check=True)
     pipeline = "canonicalize,visit{declares},cse"
     assert observe(pipeline, MIXED, True, check=True) == observe(pipeline, MIXED, False)
+
+
+ALLOCATES = "%p = memref.alloc() : memref<2xf32>\nmemref.dealloc %p : memref<2xf32>\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"func.func private @malloc(i64) -> !llvm.ptr\nfunc.func @f() {{ {ALLOCATES} return }}",
+        f"llvm.func @malloc(i32) -> !llvm.ptr\nfunc.func @f() {{ {ALLOCATES} return }}",
+        f"llvm.func @malloc(i64) -> !llvm.ptr\n{functions(1)}{ALLOCATES}",
+    ],
+    ids=["lowered-later", "another-type", "wanted-by-the-rest"],
+)
+def test_a_declared_symbol_meets_the_module_as_its_pass_would_have(text, executor):
+    pipeline = "finalize-memref-to-llvm,convert-func-to-llvm"
+    expected = observe(pipeline, text, False, executor="serial")
+    assert observe(pipeline, text, True, executor=executor) == expected
+
+
+class Census:
+    def __init__(self, op):
+        self.count = len(children(op))
+
+
+@register_pass
+def take_census(op, state):
+    state.analysis(Census)
+    state.preserve_all()
+
+
+@register_pass
+def read_census(op, state):
+    op.attributes["probe.has_census"] = state.cached_parent_analysis(Census) is not None
+
+
+HELD = []
+
+
+@register_pass
+def hold_or_use(op, state):
+    if HELD:
+        HELD.pop().attributes["probe.held"] = True
+    else:
+        HELD.append(children(children(op)[0])[-1])
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        "take-census,loop-invariant-code-motion,func.func(read-census)",
+        "hold-or-use,cse,hold-or-use",
+    ],
+)
+def test_an_earlier_pass_keeps_its_analyses_and_handles(pipeline, executor):
+    expected = observe(pipeline, functions(9), False, executor="serial")
+    assert observe(pipeline, functions(9), True, executor=executor) == expected
+
+
+def test_bad_input_is_found_before_anything_has_changed():
+    module = parse(functions(2) + functions(1, 2).replace("muli", "mulf"), lazy=True)
+    with pytest.raises(ParseError):
+        run_pipeline("visit", module, "serial")
+    assert not any("probe.words" in each.attributes for each in children(module))
+
+
+def test_a_check_tests_the_claim_on_an_eager_parse_too():
+    with pytest.raises(PassFailure, match="claims `per_child`"):
+        run_pipeline("number-functions", parse(functions(2)), "serial", check=True)

@@ -58,7 +58,8 @@ def test_programs_and_busy_workers_end_with_the_command(ending, tmp_path):
     ) as process:
         try:
             wait_until(lambda: (tmp_path / "f0").exists() and (tmp_path / "f1").exists())
-            os.killpg(process.pid, ending)
+            # Ctrl-C reaches the whole group, and `kill -9` the command alone.
+            (os.killpg if ending == signal.SIGINT else os.kill)(process.pid, ending)
             wait_until(lambda: not session_members(process.pid))
         finally:
             for pid in session_members(process.pid):
@@ -146,3 +147,26 @@ def test_a_warm_worker_collects_its_garbage():
             manager.run(module)
             counts.append(children(module)[0].attributes["probe.objects"].value)
     assert max(counts) - counts[0] < 50_000
+
+
+TERMINAL = """
+import fcntl, subprocess, sys, termios
+from nestpass.engine import PassManager, register_pass
+from nestpass.ir import Context
+
+@register_pass
+def set_terminal(op, state):
+    subprocess.run(["stty", "sane"], stdin=sys.__stderr__, check=True)
+
+fcntl.ioctl(2, termios.TIOCSCTTY, 0)
+pipeline = "builtin.module(func.func(set-terminal))"
+manager = PassManager.parse(pipeline, executor="process", task_timeout=10)
+manager.run(Context().parse("func.func @f() { return }"))
+"""
+
+
+def test_a_program_that_uses_the_terminal_does_not_stop_its_worker():
+    ours, theirs = os.openpty()
+    with open(ours), open(theirs):
+        command = [sys.executable, "-c", TERMINAL]
+        assert subprocess.run(command, stderr=theirs, start_new_session=True).returncode == 0

@@ -39,7 +39,25 @@ def test_the_host_catches_them_and_gets_its_filters_back(executor):
     with pytest.warns(FutureWarning) as caught:
         warnings.filterwarnings("once", "unrelated")
         before = list(warnings.filters), warnings.showwarning
-        run_pipeline("func.func(deprecated)", parse(functions(3)), executor)
+        run_pipeline("func.func(deprecated)", parse(functions(3)), executor, shuffle=1)
         assert (list(warnings.filters), warnings.showwarning) == before
     texts = [str(each.message) for each in caught if each.category is FutureWarning]
     assert texts == ["old f0", "old f1", "old f2"]
+
+
+class Dated(UserWarning):
+    def __init__(self, text, since):
+        self.text, self.since = text, since
+
+    def __str__(self):
+        return f"{self.text} since {self.since}"
+
+
+@register_pass
+def dated(op, state):
+    warnings.warn(Dated("old", 2), stacklevel=1)
+
+
+def test_a_warning_may_word_its_own_text(executor):
+    with pytest.warns(Dated, match="^old since 2$"):
+        run_pipeline("func.func(dated)", parse(functions(2)), executor)
