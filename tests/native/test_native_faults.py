@@ -186,6 +186,8 @@ def test_a_call_that_began_early_is_used_only_if_it_is_the_right_one(fake, tmp_p
     path.write_text(tidy_module(2, [1]))
     result = nestpass_opt(f"--native={fake}", "-j2", "--remark", path)
     assert f"{path}:6:5: remark" in result.stderr and len(calls_of(fake)) == 1
+    nestpass_opt(f"--native={fake}", "-j2", "-p=builtin.module(func.func(idle,count))", path)
+    assert len(calls_of(fake)) == 1
     tool, file = NativeTool(fake), io.StringIO()
     tool.anticipate(str(path), ["--peek"])
     with PassManager(native=tool, implicit_nesting=True, jobs=2) as manager:
