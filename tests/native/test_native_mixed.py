@@ -65,18 +65,15 @@ def test_python_passes_see_and_nest_on_dialects_that_only_the_tool_has(real, exe
 
 
 @pytest.mark.parametrize("executor", ["auto", "thread"])
-def test_a_body_that_no_python_pass_touches_stays_text(real, executor, monkeypatch):
-    from nestpass.ir.body import input as reading
-
-    opened, read_span = [], reading.read_span
-    monkeypatch.setattr(reading, "read_span", lambda op, x: opened.append(op) or read_span(op, x))
-    text = MODEL.read_text()
-    ran = compiled(real, "cse,mark-first,cse", text, executor=executor)
+def test_a_body_that_no_python_pass_touches_stays_text(real, executor):
+    text, timing = MODEL.read_text(), Timing()
+    ran = compiled(real, "cse,mark-first,cse", text, hooks=[timing], executor=executor)
     marked = text.replace(
         "-> tensor<2x2xf32> {", "-> tensor<2x2xf32> attributes {user.first = true} {"
     )
     assert ran.output == mlir_opt("--cse", text=marked).stdout
-    assert [op.symbol_name for op in opened] == ["layer"]
+    # The report names each function that was parsed or printed here.
+    assert re.findall(r"@\w+", timing.report()) == ["@layer"]
 
 
 def test_a_module_in_memory_is_changed_in_place(real):
