@@ -22,7 +22,6 @@ from .arguments import Arguments, UsageError, describe_flags
 from .compilation import Compilation
 from .dialects import answer_about_dialects
 from .extensions import load_extensions
-from .progress import Progress
 
 if TYPE_CHECKING:
     from ..engine import NativeTool
@@ -67,7 +66,11 @@ def _run(arguments: Arguments) -> bool:
         return True
     with ExitStack() as stack:
         shows_bar = os.isatty(2) and arguments["bisect"] is None
-        progress = stack.enter_context(Progress()) if shows_bar else None
+        progress = None
+        if shows_bar:
+            from .progress import Progress
+
+            progress = stack.enter_context(Progress())
         if arguments["verbose"]:
             from loguru import logger
 

@@ -13,7 +13,6 @@ from . import flags
 from .arguments import Arguments
 from .instrumentation import Instruments
 from .pipelines import Recipe, build_manager, recipe_for
-from .splitting import split_input
 
 _SEVERITIES = ("error", "warning", "remark")
 
@@ -72,7 +71,11 @@ class Compilation:
         shows_op = arguments["mlir-print-op-on-diagnostic"] and not arguments["verify-diagnostics"]
         marker = arguments["split-input-file"]
         is_split = marker and not text.startswith("ML\udcefR")
-        parts = split_input(text, filename, marker) if is_split else [(text, 1)]
+        parts = [(text, 1)]
+        if is_split:
+            from .splitting import split_input
+
+            parts = split_input(text, filename, marker)
         for number, (part, line) in enumerate(parts):
             if number:
                 self._file.write(arguments["output-split-marker"] + "\n")

@@ -51,7 +51,6 @@ from .declare.dialect import Dialect
 from .declare.extension import DialectExtension
 from .diagnostics import Diagnostic
 from .dominance import Dominance, PostDominance
-from .effects import EffectsOn, effects_by_value
 from .errors import (
     DialectLoadError,
     Invalid,
@@ -85,6 +84,7 @@ if TYPE_CHECKING:
     from . import ops
     from .declare import parameters
     from .declare.enums import Enum
+    from .effects import EffectsOn, effects_by_value
     from .tablegen.loading import load_dialect
     from .transforms.loops import tile_loops, unroll_loop
     from .transforms.outlining import outline_region
@@ -195,6 +195,8 @@ _HOMES = {
     "outline_region": ".transforms.outlining",
     "tile_loops": ".transforms.loops",
     "unroll_loop": ".transforms.loops",
+    "EffectsOn": ".effects",
+    "effects_by_value": ".effects",
     "Enum": ".declare.enums",
     "load_dialect": ".tablegen.loading",
     "parameters": ".declare.parameters",

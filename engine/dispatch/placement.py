@@ -5,14 +5,17 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from ...instrument.output import CAPTURE, divert
 from ..work.jobs import CannotCross, Job
 from ..work.results import Outcome
 from ..work.tasks import Performer, Task, perform
 from ..workers.crew import Crew
-from ..workers.schedule import Schedule
 from .progress import Meter
+
+if TYPE_CHECKING:
+    from ..workers.schedule import Schedule
 
 # For `auto`, in seconds: to start workers, and for each character of text, to parse and print
 # it, or to send it to a process and back as objects.
@@ -130,6 +133,8 @@ class Placement:
         return sorted(outcomes, key=lambda outcome: outcome.index)
 
     def _schedule(self, job: Job, tasks: list[Task]) -> Schedule:
+        from ..workers.schedule import Schedule
+
         random = None
         if self._shuffle is not None:
             from random import Random

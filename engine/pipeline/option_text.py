@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from ...ir.regex import regex
+
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
-_QUOTED = re.compile("\"[^\"]*\"|'[^']*'")
+_QUOTED = regex("\"[^\"]*\"|'[^']*'")
 
 
 class TextError(ValueError):

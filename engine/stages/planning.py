@@ -18,7 +18,6 @@ from ..run.anchor import Anchor
 from ..run.runner import Runner
 from ..run.stage import Plan, Prepared, Stage
 from .adaptor import Adaptor, run_children
-from .dynamic import run_dynamic
 from .lineup import Lineup, keep_blueprints
 from .python_pass import PassStage
 
@@ -110,6 +109,8 @@ class StagePlanner:
     def run_dynamic(
         self, runner: Runner, anchor: Anchor, pipeline: OpPassManager | str, ops: list[Operation]
     ) -> bool:
+        from .dynamic import run_dynamic
+
         return run_dynamic(runner, anchor, pipeline, ops)
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import ClusterError
 from ..work.jobs import Job
 from .cores import available_cores
-from .schedule import Schedule
+
+if TYPE_CHECKING:
+    from .schedule import Schedule
 
 _NAMES = ("auto", "serial", "thread", "process", "dask")
 _USERS = "pool"  # the kind of an executor that the user owns

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, Final, cast
 
 from ..limits import MAX_NESTING
+from ..regex import regex
 
 # Aliases that double at each step must stay small in the output too. So an attribute is split, and
 # its parts print through aliases, if its text is this long and this many times its longest chain.
@@ -183,7 +184,7 @@ def _collect(items: tuple[Any, ...], found: list[Attribute]) -> None:
             _collect(item, found)
 
 
-_NEEDS_ESCAPE: Final = re.compile(r"[^ !#-\[\]-~]")
+_NEEDS_ESCAPE: Final = regex(r"[^ !#-\[\]-~]")
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any, Final, cast
 
-from .arrays import dtype_name, element_type_for, own_bytes
 from .base import Attribute, Speller, Type, TypedAttr, quote, unique
 from .builtin import FloatAttr, IntegerAttr, spell_integer, wrap_integer
 from .types import I1, I64, ComplexType, FloatType, IntegerType, ShapedType, TensorType, bit_width
@@ -134,6 +133,8 @@ class DenseElementsAttr(ElementsAttr):
         The numbers are copied, as an attribute never changes, unless the array is a view of
         all of one `bytes` object, such as `to_numpy` gives.
         """
+        from .arrays import dtype_name, element_type_for, own_bytes
+
         array = import_module("numpy").asarray(array)
         if type is None:
             type = TensorType.get(array.shape, element_type_for(array.dtype.name))
@@ -153,6 +154,8 @@ class DenseElementsAttr(ElementsAttr):
         Elements of a type that NumPy lacks are copied: `bf16` and the like to `float32`, and
         integers of an odd width to the next one.
         """
+        from .arrays import dtype_name
+
         numpy, element = import_module("numpy"), self.shaped_type.element_type
         name = dtype_name(element)
         if name:

@@ -44,7 +44,6 @@ from .links import (
     parent_of,
     unlink_op,
 )
-from .named import Named
 from .signature import Signature
 from .upward import UPWARD
 from .values import Value, check_usable
@@ -241,6 +240,8 @@ class Operation:
     @property
     def named(self) -> Any:
         """Its declared parts by name, as in `op.named.lhs` and `op.named.lower_bound = value`."""
+        from .named import Named
+
         return Named(self)
 
     def operand_range(self, name: str) -> range:

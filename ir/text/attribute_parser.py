@@ -47,6 +47,7 @@ from ..attributes.types import (
     VectorType,
     bit_width,
 )
+from ..regex import regex
 from .affine_parser import AffineParser
 from .dialect_parser import DialectParser
 from .literals import Literal, TensorLiteral, sparse_elements
@@ -55,8 +56,8 @@ from .scanner import (
     is_digit,
 )
 
-_INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
-_DIMENSION: Final = re.compile(r"(?:([0-9]++|\?)|\[\s*+([0-9]++)\s*+\])\s*+x", re.ASCII)
+_INTEGER_TYPE: Final = regex(r"([su]?)i([0-9]+)")
+_DIMENSION: Final = regex(r"(?:([0-9]++|\?)|\[\s*+([0-9]++)\s*+\])\s*+x", re.ASCII)
 _BRACKETED_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Final, cast
 
 from ..attributes.base import Attribute, Type, alias_stem, word_end
@@ -16,6 +15,7 @@ from ..attributes.types import (
 from ..core import find_dialect
 from ..core.context import Context
 from ..declare.dialect import parametric_in
+from ..regex import regex
 from .printed_form import printed_form
 from .scanner import (
     END,
@@ -38,9 +38,9 @@ _MEMO_DEPTH: Final = 50
 # An alias that is met this deep inside other aliases is parsed before them, to spare the stack.
 _ALIAS_NESTING: Final = 100
 
-_NAMESPACE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
-_NUMBERED: Final = re.compile(r"distinct\s*\[\s*\d+\s*\]\s*<|dense_resource<")
-_UNDEFINED: Final = re.compile(r"#(?!llvm\.)")
+_NAMESPACE: Final = regex(r"[A-Za-z_][A-Za-z0-9_$]*")
+_NUMBERED: Final = regex(r"distinct\s*\[\s*\d+\s*\]\s*<|dense_resource<")
+_UNDEFINED: Final = regex(r"#(?!llvm\.)")
 
 
 class _Postponed(Exception):

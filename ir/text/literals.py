@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Final, cast
 
@@ -29,10 +28,11 @@ from ..attributes.types import (
     bit_width,
 )
 from ..limits import MAX_LITERAL_BYTES
+from ..regex import regex
 from .scanner import Scanner, integer_value
 
 _CHUNK: Final = 1024
-_NUMBERS: Final = re.compile(r"(?:[ \n]*+-?[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?+,)*+")
+_NUMBERS: Final = regex(r"(?:[ \n]*+-?[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?+,)*+")
 
 
 class Literal:

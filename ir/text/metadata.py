@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Final
 
 from ..attributes.base import quote
 from ..core import resources_of
+from ..regex import regex
 from .scanner import Scanner
 
 _SECTIONS: Final = ("dialect_resources", "external_resources")
-_HEX: Final = re.compile(r"0x[0-9a-fA-F]*")
+_HEX: Final = regex(r"0x[0-9a-fA-F]*")
 
 
 def read_metadata(scanner: Scanner) -> None:

@@ -20,11 +20,12 @@ from ..core.signature import Signature
 from ..core.stored import printed_text
 from ..interfaces import NamesUsers
 from ..limits import MAX_NESTING
+from ..regex import regex
 from .aliases import ARGUMENT, VALUE
 from .habits import HLO_DIALECTS
 from .options import PrintOptions
 
-_UNSAFE: Final = re.compile(r"[^A-Za-z0-9$._-]")
+_UNSAFE: Final = regex(r"[^A-Za-z0-9$._-]")
 
 
 def _hex(match: re.Match[str]) -> str:

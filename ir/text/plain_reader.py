@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import copyreg
-import re
 from typing import Any, Final, cast
 
 from ..attributes.dialect import levels_between
 from ..core.context import Context
 from ..limits import MAX_NESTING
+from ..regex import regex
 from .aliases import Alias, distinct_marker
 from .plain import CALL, FUSED, FUSED_WITH, LLVM, LOC, NOWHERE, PlainAliases
 from .printed_form import AS_PRINTED, PrintedForm, printed_form
@@ -21,9 +21,9 @@ _DEEPEST: Final = MAX_NESTING - 10
 _MOST_DIGITS: Final = 9
 _NO_LEVELS: Final[list[int]] = []
 
-_STRING: Final = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-_MNEMONIC: Final = re.compile(r"[a-z_]+")
-_DISTINCT: Final = re.compile(r"(?<= distinct\[)(0|[1-9][0-9]{0,17})(?=\]<>)")
+_STRING: Final = regex(r'"(?:[^"\\]++|\\.)*+"')
+_MNEMONIC: Final = regex(r"[a-z_]+")
+_DISTINCT: Final = regex(r"(?<= distinct\[)(0|[1-9][0-9]{0,17})(?=\]<>)")
 
 
 class PlainReader:

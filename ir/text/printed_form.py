@@ -8,7 +8,6 @@ not see whether a keyword is known, or an alias of the right kind.
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Final
 
 from ..attributes.base import word_end
@@ -16,12 +15,13 @@ from ..attributes.dialect import is_llvm_metadata
 from ..core import find_dialect, thread_memo
 from ..core.context import Context
 from ..declare.dialect import parametric_in
+from ..regex import regex
 from .scanner import balanced_end, is_digit, is_letter, name_end, string_end
 
 if TYPE_CHECKING:
     from ..declare.parametric import Parametric
 
-AS_PRINTED: Final = re.compile(r'"(?:[ !#-\[\]-~]++|\\(?:\\|[0189A-F][0-9A-F]|22|7F))*+"')
+AS_PRINTED: Final = regex(r'"(?:[ !#-\[\]-~]++|\\(?:\\|[0189A-F][0-9A-F]|22|7F))*+"')
 """A string literal with just the escapes that printing gives it."""
 
 _INLINE: Final = "#llvm."

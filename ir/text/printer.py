@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Final
 
@@ -24,6 +23,7 @@ from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
 from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks
 from ..interfaces import PartialSyntax
+from ..regex import regex
 from ..traits import IS_TERMINATOR
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
@@ -38,7 +38,7 @@ _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
 _SIZES: Final = (SEGMENTS, RESULT_SEGMENTS)
 _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
 # While a template is made, markers stand for operand `n`, successor `~n`, and the indentation.
-_HOLE: Final = re.compile("\0h(-?[0-9]+)h\0")
+_HOLE: Final = regex("\0h(-?[0-9]+)h\0")
 _INDENTATION: Final = 1 << 40
 
 

@@ -13,16 +13,17 @@ from ..core.context import Context
 from ..diagnostics import Diagnostic, quote_from, shorten
 from ..errors import ParseError
 from ..limits import MAX_NESTING
+from ..regex import regex
 from .source import Source, as_text
 
 T = TypeVar("T")
 
 END: Final = -1
 
-_NUMBER: Final = re.compile(r"0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
-_STRING: Final = re.compile(r'"(?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+')
-_TOKEN_START: Final = re.compile(r'[\w!"#%(-.:-@[\]^{|}]', re.ASCII)
-_ESCAPE: Final = re.compile(r'\\(["\\nt]|..)')
+_NUMBER: Final = regex(r"0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
+_STRING: Final = regex(r'"(?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+')
+_TOKEN_START: Final = regex(r'[\w!"#%(-.:-@[\]^{|}]', re.ASCII)
+_ESCAPE: Final = regex(r'\\(["\\nt]|..)')
 _ESCAPED: Final = {'"': '"', "\\": "\\", "n": "\n", "t": "\t"}
 
 
