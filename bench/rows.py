@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
 import time
@@ -47,6 +48,21 @@ def against_peer(name: str, pipeline: str, flags: list[str], python: str, at: Wo
     figures = paired(wall(ours), wall(peer), at.pairs)
     at.check_agreement(*flags)
     return Figure(*figures, operations=count_operations(source))
+
+
+def against_peer_on(is_huge: bool, at: Workspace) -> Figure:
+    source = at.kernels(1, 100_000) if is_huge else at.tiny_functions(20_000)
+    figures = paired(wall(at.ours(source, BOTH)), wall(at.peer(source, BOTH)), at.pairs)
+    at.check_agreement()
+    return Figure(*figures, operations=count_operations(source))
+
+
+def against_iree(at: Workspace) -> Figure:
+    tool = os.environ.get("IREE_OPT") or shutil.which("iree-opt")
+    if tool is None:
+        raise Missing("iree-opt is not installed")
+    ours, theirs = at.ours(at.kernels(), BOTH), [tool, *at.peer(at.kernels(), BOTH)[1:]]
+    return Figure(*paired(wall(ours), wall(theirs), at.pairs))
 
 
 def against_xdsl(pipeline: str, python: str, cached: bool, at: Workspace) -> Figure:
@@ -231,6 +247,18 @@ _WRAPPED = "func.func(xdsl{passes=canonicalize,cse})"
 
 ROWS = [
     _peer_row("canonicalize", BOTH, 0.8),
+    Row("iree", f"kernels, `{BOTH}`: time over iree-opt's", 0.5, against_iree),
+    _peer_row("plain", "canonicalize,cse", 0.4),
+    _peer_row("inline", "inline,sccp,symbol-dce", 0.5),
+    Row(
+        "tiny-peer",
+        "20,000 tiny functions: time over mlir-opt's",
+        1,
+        partial(against_peer_on, False),
+    ),
+    Row(
+        "huge-peer", "One huge function: time over mlir-opt's", 0.6, partial(against_peer_on, True)
+    ),
     _peer_row("threads", BOTH, 1.0, python="free-threaded"),
     _peer_row("cse", CSE, 0.6),
     _peer_row("symbol-dce", "func.func(canonicalize),symbol-dce,func.func(cse)", 1.0),
