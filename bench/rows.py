@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
-from measure import Command, Timed, paired, peak_memory, run, wall
+from measure import Command, Missing, Timed, paired, peak_memory, run, wall
 from native_rows import LOWERING, driven, driven_after_an_edit
 from workspace import HERE, Workspace, count_operations
 

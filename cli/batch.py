@@ -6,9 +6,10 @@ import sys
 from typing import Any
 
 from ..engine import FileError, PassManager, PipelineError, Translation
-from ..ir import Context, Diagnostic
+from ..ir import Context
 from .arguments import Arguments, UsageError
 from .compilation import Compilation
+from .complaints import complain
 
 # With these, all the inputs write to one place, or each may need a pass manager of its own.
 _SHARED_FLAGS = (
@@ -29,7 +30,8 @@ def run_batch(arguments: Arguments, compilation: Compilation) -> bool:
     if not arguments.inputs:
         raise UsageError("--output-dir needs input files or directories")
     context = Context()
-    context.add_diagnostic_handler(_complain)
+    # A compilation shows its own diagnostics, so these are about a file as a whole.
+    context.add_diagnostic_handler(lambda each: complain(arguments, each.message))
     files = compilation.manager.compile_files(
         arguments.inputs,
         arguments["output-dir"],
@@ -43,11 +45,6 @@ def run_batch(arguments: Arguments, compilation: Compilation) -> bool:
         summary += ", ..." if len(failed) > _FAILURES_NAMED else ""
     print(f"nestpass-opt: {summary}", file=sys.stderr)
     return not failed
-
-
-def _complain(diagnostic: Diagnostic) -> None:
-    """A compilation shows its own diagnostics, so these are about a file as a whole."""
-    print(f"nestpass-opt: error: {diagnostic.message}", file=sys.stderr)
 
 
 class _Driver:

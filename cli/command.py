@@ -20,6 +20,7 @@ from ..ir import Context, DialectLoadError, Operation
 from . import flags
 from .arguments import Arguments, UsageError, describe_flags
 from .compilation import Compilation
+from .complaints import complain
 from .dialects import answer_about_dialects
 from .extensions import load_extensions
 
@@ -35,25 +36,16 @@ def main(words: Sequence[str], tool: NativeTool | None) -> NoReturn:
         ok = _run(arguments)
         sys.stdout.flush()
     except PipelineError as error:
-        print(f"<unknown>:0: error: {_advised(arguments, error)}", file=sys.stderr)
+        complain(arguments, error, "<unknown>:0")
         ok = False
     except (UsageError, FileError, ClusterError, DialectLoadError) as error:
-        print(f"nestpass-opt: error: {_advised(arguments, error)}", file=sys.stderr)
+        complain(arguments, error)
         ok = False
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would complain
         ok = False
     gc.freeze()  # the exit need not look for cycles in a large module
     sys.exit(0 if ok else 1)
-
-
-def _advised(arguments: Arguments | None, error: Exception) -> str:
-    """The error, which also names a native tool if one might help."""
-    from .native import suggestion
-
-    first, newline, rest = str(error).partition("\n")
-    hint = suggestion(first) if arguments is not None and arguments.tool is None else ""
-    return f"{first} ({hint}){newline}{rest}" if hint else str(error)
 
 
 def _run(arguments: Arguments) -> bool:

@@ -7,9 +7,6 @@ import re
 from ..engine import NativeTool, OpPassManager, PipelineError
 from .arguments import Arguments, UsageError
 
-_UNKNOWN = (
-    "does not refer to a registered pass|unknown flag or pass|is a flag of mlir-opt|MLIR bytecode"
-)
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _SETTINGS = rf'mlir_reproducer\s*:\s*\{{(?:[^"}}]|{_STRING})*\}}'
 
@@ -49,12 +46,3 @@ def split_reproducer(text: str) -> tuple[str, str]:
     )
     rest = re.sub(r"\{-#\s*#-\}", "", rest)
     return text[:start] + rest, f"{{-# external_resources: {{{found[0].strip(', ')}}} #-}}"
-
-
-def suggestion(problem: str) -> str:
-    """For a pass, a flag or input that we do not know. A tool is looked for, but never run."""
-    from shutil import which
-
-    names = ["mlir-opt", *[f"mlir-opt-{version}" for version in range(30, 19, -1)]]
-    found = next(filter(which, names), None) if re.search(_UNKNOWN, problem) else None
-    return f"--native={found} adds the passes, flags and syntax of that tool" if found else ""
