@@ -14,3 +14,8 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 @pytest.fixture(params=["serial", "thread", "process"])
 def executor(request):
     return request.param
+
+
+def pytest_collection_modifyitems(items):
+    """Dask leaves threads behind, after which every worker is spawned, slowly. So it goes last."""
+    items.sort(key=lambda item: item.name.endswith("[dask]"))

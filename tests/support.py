@@ -88,3 +88,20 @@ def count_steps(work):
     finally:
         sys.settrace(previous)
     return count
+
+
+def forget_registrations(monkeypatch, *kept):
+    """For one test, hide other tests' dialects and rules, and all passes but these modules'."""
+    from nestpass.engine.pipeline import registry
+    from nestpass.engine.stages import spread
+    from nestpass.engine.user_code import description
+    from nestpass.ir.core import context
+
+    for name, each in list(registry._REGISTERED.items()):
+        if not each.source.__module__.startswith(("nestpass.", *kept)):
+            monkeypatch.delitem(registry._REGISTERED, name)
+    for name in list(context._FOR_NEW_CONTEXTS):
+        monkeypatch.delitem(context._FOR_NEW_CONTEXTS, name)
+    monkeypatch.setattr(registry, "_PLUGINS", {})
+    for module in (description, spread):
+        monkeypatch.setattr(module, "rule_registry", lambda: None)

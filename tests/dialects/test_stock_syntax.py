@@ -8,6 +8,7 @@ from support import mlir_opt, parse
 
 from nestpass.engine import PassManager
 from nestpass.ir import Context, Dialect, PrintOptions
+from nestpass.ir.core.context import STOCK_DIALECTS
 from nestpass.ir.declare.dialect import operation_names
 
 FILES = sorted((Path(__file__).parent / "valid").glob("*.mlir"))
@@ -83,7 +84,7 @@ def test_every_operation_has_a_sample(path):
 
 def test_every_full_dialect_has_samples():
     context = Context()
-    dialects = [context.dialect(name) for name in context.dialects]
+    dialects = [context.dialect(name) for name in STOCK_DIALECTS]
     full = {each.name for each in dialects if type(each) is Dialect and not each.is_open}
     assert full <= {path.stem for path in FILES}
 

@@ -5,11 +5,17 @@ import io
 
 import probes
 import pytest
-from support import children, functions, parse, run_pipeline
+from support import children, forget_registrations, functions, parse, run_pipeline
 
 from nestpass.engine import Pass, PassFailure, PassManager, register_pass
 from nestpass.instrument import Statistics
 from nestpass.ir import Builder, FunctionType, ParseError, PrintOptions
+
+
+@pytest.fixture(autouse=True)
+def without_other_tests_rules(monkeypatch):
+    """A fold of the user's turns the shortcut off."""
+    forget_registrations(monkeypatch, "probes", __name__)
 
 
 def functions_in(op):

@@ -47,9 +47,9 @@ class Generator(random.Random):
         return ", ".join(make() for _ in range(self.randint(least, most)))
 
     def float_literal(self, type):
-        if self.random() < 0.3:
-            # MLIR alters an f80 without its leading one, and a negative unsigned value.
-            return f"0x{self.getrandbits(FLOATS[type]) | (type == 'f80') << 63:X}"
+        is_wide = FLOATS[type] > 64  # we keep the bits beyond an f64's, which MLIR loses
+        if self.random() < 0.3 and not is_wide:
+            return f"0x{self.getrandbits(FLOATS[type]):X}"
         value = self.one(
             lambda: self.uniform(0, 10),
             lambda: float(self.randrange(10 ** self.randint(1, 20))),
@@ -57,9 +57,8 @@ class Generator(random.Random):
             lambda: self.random() * 10.0 ** self.randint(-50, 50),
             lambda: struct.unpack("d", struct.pack("Q", self.randrange(0x7FF << 52)))[0],
         )
-        return (
-            self.one("", "" if type == "f8E8M0FNU" else "-") + f"{value:#.{self.randint(0, 18)}e}"
-        )
+        sign = self.one("", "" if type == "f8E8M0FNU" else "-")  # MLIR alters a negative one
+        return sign + f"{value:#.{self.randint(0, 16 if is_wide else 18)}e}"
 
     def integer_literal(self, width):
         edge = 2 ** self.one(0, width, max(width - 1, 0), self.randint(0, width))

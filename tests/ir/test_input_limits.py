@@ -236,7 +236,7 @@ def test_bytecode_names_the_way_out():
 
 
 @both_ways
-@pytest.mark.parametrize("operation", ["%0 = affine.apply #map(%a)", "%0 = llvm.intr.vscale : i32"])
+@pytest.mark.parametrize("operation", ["spirv.module Logical GLSL450 {}", "acc.loop {}"])
 def test_unknown_custom_syntax_names_the_way_out(operation, lazy):
     assert "mlir-opt --mlir-print-op-generic" in refusal(in_function(operation), lazy)
 

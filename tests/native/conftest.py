@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import llvm_tool
+from support import forget_registrations, llvm_tool
 
 
 @pytest.fixture(autouse=True)
@@ -10,6 +10,12 @@ def private_memory(tmp_path_factory, monkeypatch):
     """What is learned about tools stays out of the user's home."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "memory"))
     monkeypatch.delenv("NESTPASS_NATIVE", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def without_other_tests_plugins(monkeypatch):
+    """Their names would go before the tools' own."""
+    forget_registrations(monkeypatch, "test_native", "native_runs", "probes")
 
 
 @pytest.fixture

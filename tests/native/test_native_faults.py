@@ -164,7 +164,10 @@ def test_no_tool_outlives_the_run(fake, tmp_path, executor, ending):
         "-p=builtin.module(func.func(hang))",
     ]
     log = fake.with_name("calls")
-    with subprocess.Popen([*NESTPASS_OPT, *flags, tmp_path / "in.mlir"]) as command:
+    with subprocess.Popen(
+        [*NESTPASS_OPT, *flags, tmp_path / "in.mlir"],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
         while command.poll() is None and not (log.exists() and log.read_text()):
             time.sleep(0.02)
         command.send_signal(ending)

@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import ROOT, count_steps, parse, run_pipeline
 
-sys.path.insert(0, str(ROOT / "bench"))
+sys.path.append(str(ROOT / "bench"))
 from growth import stock_passes
 from growth_shapes import SHAPES, each, function
 
