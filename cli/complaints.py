@@ -8,7 +8,8 @@ import sys
 from .arguments import Arguments
 
 _UNKNOWN = (
-    "does not refer to a registered pass|unknown flag or pass|is a flag of mlir-opt|MLIR bytecode"
+    "[^']' does not refer to a registered pass|unknown flag or pass|is a flag of mlir-opt"
+    "|MLIR bytecode"
 )
 
 
