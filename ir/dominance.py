@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from .core import Block, Operation, Region, Value, blocks_in, owner_of
 from .traits import HAS_GRAPH_REGIONS, IS_UNREGISTERED
 
@@ -23,58 +25,77 @@ class DominatorTree:
 
     def __init__(self, region: Region, post: bool = False) -> None:
         blocks = blocks_in(region)
-        forward: dict[Block, list[Block]] = {block: [] for block in blocks}
-        backward: dict[Block, list[Block]] = {block: [] for block in blocks}
-        for block in blocks:
-            for target in block.successors:
-                if target._region is region:
-                    forward[block].append(target)
-                    backward[target].append(block)
+        self._region = region
         self._numbers: dict[Block, int] = {}
         self._blocks: list[Block | None] = [None]
         self._parents = [0]
+        # The other edges into a node, as a chain: its last, and each one's source and forerunner.
+        self._last_edges = [0]
+        self._sources = [0]
+        self._earlier_edges = [0]
         if post:
+            backward: dict[Block, list[Block]] = {block: [] for block in blocks}
+            exits: list[Block] = []
+            for block in blocks:
+                targets = [each for each in block.successors if each._region is region]
+                for target in targets:
+                    backward[target].append(block)
+                if not targets:
+                    exits.append(block)
             # An endless loop reaches no exit, so its last block stands in for one.
-            for block in [each for each in blocks if not forward[each]] + blocks[::-1]:
+            for block in exits + blocks[::-1]:
                 self._search(block, backward)
         elif blocks:
-            self._search(blocks[0], forward)
-        self._find_dominators(forward if post else backward)
+            self._search(blocks[0], None)
+        self._find_dominators()
         count = len(self._blocks)
-        self._children: list[list[Block]] = [[] for _ in range(count)]
         self._sizes = [1] * count
         self._starts = [0] * count
+        self._first_children = [0] * count
+        self._next_siblings = [0] * count
         for node in range(count - 1, 0, -1):
-            self._sizes[self._parents[node]] += self._sizes[node]
-        filled = [1] * count
-        for block, node in self._numbers.items():
             parent = self._parents[node]
-            self._children[parent].append(block)
+            self._sizes[parent] += self._sizes[node]
+            self._next_siblings[node] = self._first_children[parent]
+            self._first_children[parent] = node
+        filled = [1] * count
+        for node in range(1, count):
+            parent = self._parents[node]
             self._starts[node] = self._starts[parent] + filled[parent]
             filled[parent] += self._sizes[node]
 
-    def _search(self, root: Block, edges: dict[Block, list[Block]]) -> None:
-        pending = [(root, 0)]
+    def _search(self, root: Block, backward: dict[Block, list[Block]] | None) -> None:
+        """Number the blocks depth first, along their successors or else `backward`."""
+        pending, origins = [root], [0]
         while pending:
-            block, parent = pending.pop()
-            if block not in self._numbers:
-                number = self._numbers[block] = len(self._blocks)
+            block, origin = pending.pop(), origins.pop()
+            node = self._numbers.get(block, 0)
+            if not node:
+                node = self._numbers[block] = len(self._blocks)
                 self._blocks.append(block)
-                self._parents.append(parent)
-                for target in reversed(edges[block]):
-                    pending.append((target, number))
+                self._parents.append(origin)
+                self._last_edges.append(0)
+                targets = block.successors if backward is None else tuple(backward[block])
+                for index in range(len(targets) - 1, -1, -1):
+                    if targets[index]._region is self._region:
+                        pending.append(targets[index])
+                        origins.append(node)
+            elif origin:  # no edge of the search tree
+                self._earlier_edges.append(self._last_edges[node])
+                self._last_edges[node] = len(self._sources)
+                self._sources.append(origin)
 
-    def _find_dominators(self, incoming: dict[Block, list[Block]]) -> None:
+    def _find_dominators(self) -> None:
         """Turn `_parents` from the search tree into the dominator tree."""
         parents = self._parents
         links = parents.copy()
         semi = list(range(len(parents)))
         least = semi.copy()
-        for block in reversed(list(self._numbers)):
-            node = self._numbers[block]
+        for node in range(len(parents) - 1, 0, -1):
             semi[node] = parents[node]
-            for source in incoming[block]:
-                start = self._numbers.get(source, 0)
+            edge = self._last_edges[node]
+            while edge:
+                start, edge = self._sources[edge], self._earlier_edges[edge]
                 if start > node:
                     path: list[int] = []
                     top = start
@@ -85,8 +106,7 @@ class DominatorTree:
                         least[step] = min(least[step], least[top])
                         links[step] = links[top]
                         top = step
-                if start:
-                    semi[node] = min(semi[node], least[start])
+                semi[node] = min(semi[node], least[start])
             least[node] = semi[node]
         # Each node also points to a far ancestor, which makes the climb logarithmic.
         jumps, depths = [0] * len(parents), [0] * len(parents)
@@ -109,7 +129,12 @@ class DominatorTree:
     def children(self, block: Block) -> list[Block]:
         """The blocks that `block` immediately dominates."""
         node = self._numbers.get(block, 0)
-        return self._children[node].copy() if node else []
+        found: list[Block] = []
+        child = self._first_children[node] if node else 0
+        while child:
+            found.append(cast(Block, self._blocks[child]))
+            child = self._next_siblings[child]
+        return found
 
     def dominates(self, a: Block, b: Block) -> bool:
         """Whether every path to `b` passes `a`. That holds for a block that no path reaches."""

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Any, Final, cast
+from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..limits import MAX_NESTING
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 from ..regex import regex
 
 # Aliases that double at each step must stay small in the output too. So an attribute is split, and
@@ -207,13 +210,15 @@ def quote_if_needed(name: str) -> str:
 
 def word_end(text: str, start: int, end: int) -> int:
     """Where the letters, digits and `_$.` of a bare identifier end."""
-    while start < end:
-        char = ord(text[start])
+    position: i64 = start
+    stop: i64 = end
+    while position < stop:
+        char: i64 = ord(text[position])
         if not (97 <= char <= 122 or 48 <= char <= 57 or 65 <= char <= 90):
             if char != 95 and char != 46 and char != 36:
                 break
-        start += 1
-    return start
+        position += 1
+    return position
 
 
 # How the rest of `ir` reads an attribute's internals.

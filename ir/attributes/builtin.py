@@ -167,16 +167,13 @@ class DictAttr(Attribute):
     def __init__(self, names: tuple[str, ...], values: tuple[Attribute, ...]) -> None:
         super().__init__()
         require_all(values, Attribute, "a dictionary's value")
-        self._entries: dict[str, Attribute] = {name: values[i] for i, name in enumerate(names)}
+        self._entries: dict[str, Attribute] = {}
+        for index in range(len(names)):
+            self._entries[names[index]] = values[index]
 
     @staticmethod
     def get(entries: Mapping[str, Attribute]) -> DictAttr:
-        names = tuple(sorted(entries))
-        if not "".join(names).isascii():
-            names = tuple(sorted(names, key=_utf8))
-        values = tuple([entries[name] for name in names])
-        key: tuple[Any, ...] = (DictAttr, names, values)
-        return cast(DictAttr, interned(key) or adopt(DictAttr(names, values), key))
+        return dictionary_of(dict(entries))
 
     @property
     def entries(self) -> dict[str, Attribute]:
@@ -197,6 +194,18 @@ class DictAttr(Attribute):
 
     def _spell(self, speller: Speller) -> str:
         return spell_entries(self._entries, speller)
+
+
+def dictionary_of(entries: dict[str, Attribute]) -> DictAttr:
+    """`DictAttr.get` for a `dict`, which compiled code reads faster than any mapping."""
+    ordered = list(entries)
+    if len(ordered) > 1:
+        ordered.sort()
+        if not "".join(ordered).isascii():
+            ordered.sort(key=_utf8)
+    names, values = tuple(ordered), tuple([entries[name] for name in ordered])
+    key: tuple[Any, ...] = (DictAttr, names, values)
+    return cast(DictAttr, interned(key) or adopt(DictAttr(names, values), key))
 
 
 def _utf8(name: str) -> bytes:

@@ -70,7 +70,8 @@ def _mnemonic(parts: Parts) -> str:
     text = parts[0] if parts else ""
     if not isinstance(text, str) or not text[:1].isalpha():
         return ""
-    return text[: word_end(text, 0, len(text))].partition("$")[0]
+    word = text[: word_end(text, 0, len(text))]
+    return word.partition("$")[0] if "$" in word else word
 
 
 def _spell(sigil: str, dialect: str, parts: Parts, speller: Speller) -> str:
@@ -145,6 +146,7 @@ class DialectAttr(TypedAttr):
         super().__init__(type)
         self.dialect = dialect
         self.parts = parts
+        self._mnemonic = _mnemonic(parts)
         self._values: dict[str, Any] | None = None
 
     @staticmethod
@@ -154,7 +156,7 @@ class DialectAttr(TypedAttr):
 
     @property
     def mnemonic(self) -> str:
-        return _mnemonic(self.parts)
+        return self._mnemonic
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -185,6 +187,7 @@ class DialectType(Type):
         super().__init__()
         self.dialect = dialect
         self.parts = parts
+        self._mnemonic = _mnemonic(parts)
         self._values: dict[str, Any] | None = None
 
     @staticmethod
@@ -194,7 +197,7 @@ class DialectType(Type):
 
     @property
     def mnemonic(self) -> str:
-        return _mnemonic(self.parts)
+        return self._mnemonic
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -224,8 +227,8 @@ def from_parts(sigil: str, dialect: str, parts: Parts, type: Type) -> DialectAtt
 def is_declared_as(name: str, each: object) -> bool:
     """Whether `each` is the type or attribute so named, such as `!llvm.ptr`."""
     if isinstance(each, DialectAttr):
-        return name == f"#{each.dialect}.{_mnemonic(each.parts)}"
-    return isinstance(each, DialectType) and name == f"!{each.dialect}.{_mnemonic(each.parts)}"
+        return name == f"#{each.dialect}.{each._mnemonic}"
+    return isinstance(each, DialectType) and name == f"!{each.dialect}.{each._mnemonic}"
 
 
 def parameters_of(holder: DialectAttr | DialectType) -> dict[str, Any]:

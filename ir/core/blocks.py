@@ -101,7 +101,8 @@ class Block:
         sources: list[Block] = []
         for op, edges in self._branches.items():
             if op._block is not None:
-                sources.extend([op._block] * edges)
+                for _ in range(edges):
+                    sources.append(op._block)
         return sources
 
     @property

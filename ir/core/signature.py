@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, cast
 
 from ..attributes.base import Attribute, Type, has_symbol_refs, nested_attributes
-from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, entries_of
+from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, dictionary_of, entries_of
 from ..declare.definition import OpDefinition
 from ..traits import IS_UNREGISTERED, Effect
 
@@ -30,6 +30,8 @@ class OpKind:
         # An open dialect may be newer than its declarations, so it keeps unknown properties.
         self.is_open = False
         self.defaults: dict[str, Attribute] = {}
+        # The types, counts and attribute names that the verifier has seen fit the definition.
+        self.valid_shapes: set[tuple[object, ...]] = set()
         self.define(definition)
 
     def define(self, definition: OpDefinition | None) -> None:
@@ -37,6 +39,7 @@ class OpKind:
         self.bits = IS_UNREGISTERED if definition is None else definition.bits
         self.is_full = definition is not None and not definition.is_light
         self.defaults = {} if definition is None else definition.defaults()
+        self.valid_shapes = set()
         for each in list(self.signatures.values()):
             each.describe()
 
@@ -48,19 +51,47 @@ class OpKind:
         found = self.signatures.get(key)
         if found is not None:
             return found
-        if self.is_full:
-            definition = cast(OpDefinition, self.definition)
-            own = self.defaults.copy()
-            others: dict[str, Attribute] = {}
-            for name, value in entries_of(attributes).items():
-                (own if name in definition.attributes else others)[name] = value
-            for name, value in entries_of(properties).items():
-                if name in definition.attributes or self.is_open:
-                    own[name] = value
-            properties, attributes = DictAttr.get(own), DictAttr.get(others)
-        made = Signature(self, properties, attributes, types)
-        made = self.signatures.setdefault((properties, attributes, types), made)
+        if self.is_full and not self._is_sorted(entries_of(properties), entries_of(attributes)):
+            made = self._sorted(entries_of(properties), entries_of(attributes), types)
+        else:
+            made = Signature(self, properties, attributes, types)
         return self.signatures.setdefault(key, made)
+
+    def signature_from(self, entries: dict[str, Attribute], types: tuple[Type, ...]) -> Signature:
+        """As `signature`, for custom syntax, which does not tell properties from attributes."""
+        if self.is_full and entries:
+            return self._sorted(entries_of(EMPTY), entries, types)
+        return self.signature(EMPTY, dictionary_of(entries) if entries else EMPTY, types)
+
+    def _is_sorted(self, properties: dict[str, Attribute], others: dict[str, Attribute]) -> bool:
+        """Whether `_sorted` would change nothing, as in all that a printer has written."""
+        declared = cast(OpDefinition, self.definition).attributes
+        if any(name in declared for name in others) or not _has_all(properties, self.defaults):
+            return False
+        return self.is_open or all(name in declared for name in properties)
+
+    def _sorted(
+        self,
+        properties: dict[str, Attribute],
+        attributes: dict[str, Attribute],
+        types: tuple[Type, ...],
+    ) -> Signature:
+        declared = cast(OpDefinition, self.definition).attributes
+        own = self.defaults.copy()
+        others: dict[str, Attribute] = {}
+        for name, value in attributes.items():
+            (own if name in declared else others)[name] = value
+        for name, value in properties.items():
+            if name in declared or self.is_open:
+                own[name] = value
+        first, second = dictionary_of(own), dictionary_of(others) if others else EMPTY
+        key = (first, second, types)
+        found = self.signatures.get(key)
+        return found or self.signatures.setdefault(key, Signature(self, first, second, types))
+
+
+def _has_all(entries: dict[str, Attribute], wanted: dict[str, Attribute]) -> bool:
+    return all(name in entries for name in wanted)
 
 
 class Signature:
@@ -76,7 +107,7 @@ class Signature:
         self.types = types
         self.bits = 0
         self.effects = 0
-        self.entries: dict[str, Attribute] = {}
+        self.entries = entries_of(properties)
         # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
         self.symbol_refs: tuple[SymbolRefAttr, ...] = ()
@@ -97,11 +128,11 @@ class Signature:
         """The defaults, overridden by the attributes and then the properties."""
         properties, defaults = entries_of(self.properties), self.kind.defaults
         if self.attributes is EMPTY and RAW_PROPERTIES not in properties:
-            if all(name in properties for name in defaults):
+            if _has_all(properties, defaults):
                 return self.properties
         entries = {**defaults, **entries_of(self.attributes), **properties}
         entries.pop(RAW_PROPERTIES, None)
-        return DictAttr.get(entries)
+        return dictionary_of(entries)
 
     def with_attribute(self, name: str, value: Attribute | None) -> Signature:
         """Set an attribute, or with `None` remove it. A property stays a property."""

@@ -157,6 +157,10 @@ class OpDefinition:
         for each in traits:
             self.bits |= bits_of(each) if isinstance(each, Trait) else 0
         self.types = tuple(types)
+        # The attributes that say how operands and results are grouped, and those in type rules.
+        self.size_attributes = [x for x in (SEGMENTS, RESULT_SEGMENTS) if x in self.attributes]
+        self.size_attributes += [x.segments for x in self.operands.values() if x.segments]
+        self.typed_attributes = [x for rule in types for x in rule.names if x in self.attributes]
         effect_free = self.bits & (IS_PURE | HAS_RECURSIVE_EFFECTS)
         assumed = Effect.NONE if effect_free else Effect.UNKNOWN
         self.effects = assumed if effects is None else effects
@@ -206,7 +210,7 @@ def _several_vary(declared: Mapping[str, Constraint]) -> bool:
 
 
 def split_groups(
-    declared: Mapping[str, Constraint], count: int, segments: Sequence[int] | None = None
+    declared: dict[str, Constraint], count: int, segments: Sequence[int] | None = None
 ) -> dict[str, range]:
     """Give each declared name its positions among `count` operands, results or the like.
 

@@ -16,6 +16,7 @@ from ..attributes.builtin import (
     IntegerAttr,
     StringAttr,
     SymbolRefAttr,
+    dictionary_of,
 )
 from ..attributes.dense import DenseArrayAttr, DenseResourceAttr
 from ..attributes.dialect import DialectAttr
@@ -349,7 +350,7 @@ class AttributeParser(DialectParser):
             entries[name] = self.attribute() if self.accept("=") else UNIT
         self.expect("}", "in attribute dictionary")
         try:
-            made = DictAttr.get(entries)
+            made = dictionary_of(entries)
         except ValueError as error:
             self.fail(str(error), start)
         self._remember(text, start, made)

@@ -20,6 +20,8 @@ from .aliases import (
 from .speller import MarkingSpeller
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from .plain import PlainAliases
 
 # Even in local scope, an attribute keeps its alias if it would expand to more than this.
@@ -170,12 +172,15 @@ class Join:
         for index in range(1, len(parts), 2):
             marker = parts[index]
             if is_alias(marker):
-                alias = self._alias(marker, 1)
-                name = self._names[alias.number]
-                parts[index] = name or self._inline(alias, marker[0] == BARE_ALIAS)
+                parts[index] = self._name(marker)
             else:
                 parts[index] = self._number(marker, first_value, first_argument)
         return "".join(parts)
+
+    def _name(self, marker: str) -> str:
+        is_plain = ord(marker[1]) == 61  # PLAIN: its number is enough, as a rule
+        number = _read_number(marker, 2) if is_plain else self._alias(marker, 1).number
+        return self._names[number] or self._inline(self._alias(marker, 1), marker[0] == BARE_ALIAS)
 
     def _number(self, marker: str, first_value: int, first_argument: int) -> str:
         kind, key = marker[0], marker[1:]
@@ -202,8 +207,9 @@ class Join:
 
 def _read_number(text: str, start: int) -> int:
     """As `int(text[start:])`, which is several times slower once compiled."""
-    number = 0
-    for index in range(start, len(text)):
+    number: i64 = 0
+    first: i64 = start
+    for index in range(first, len(text)):
         number = 10 * number + ord(text[index]) - 48
     return number
 

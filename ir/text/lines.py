@@ -10,7 +10,7 @@ pattern of equal names. That entry fits other names only once two full parses ha
 
 from __future__ import annotations
 
-from typing import Final, cast
+from typing import TYPE_CHECKING, Final, cast
 
 from ..attributes.base import Attribute, Type
 from ..attributes.locations import Location
@@ -19,6 +19,9 @@ from ..core.signature import Signature
 from .op_state import Label, Use
 from .scanner import Scanner, is_letter, name_end
 from .scopes import Names
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 _LONGEST_LINE: Final = 4000
 _MOST_TEMPLATES: Final = 100_000
@@ -66,6 +69,22 @@ def _pattern(names: list[str], template: Template) -> tuple[int, ...]:
     first: dict[str, int] = {}
     start = 1 if template.names_results else 0
     return tuple([first.setdefault(names[i], i) for i in range(start, len(names))])
+
+
+def _is_each_once(numbers: list[int], count: int) -> bool:
+    """Whether these are the numbers below `count`, in any order."""
+    seen = 0
+    for number in numbers:
+        seen |= 0 if number < 0 else 1 << number
+    return len(numbers) == count and seen == (1 << count) - 1
+
+
+def _spaces_end(text: str, start: int, end: int) -> int:
+    position: i64 = start
+    stop: i64 = end
+    while position < stop and ord(text[position]) == 32:
+        position += 1
+    return position
 
 
 class Node:
@@ -178,9 +197,7 @@ class LineReader:
             if place:
                 cut = self._newline
             if cut == self._newline:
-                following = cut + 1
-                while following < limit and ord(text[following]) == 32:
-                    following += 1
+                following = _spaces_end(text, cut + 1, limit)
                 char = ord(text[following]) if following < limit else 125
                 if not place and char != 125 and (char != 37 or template.is_open):  # } %
                     if template.is_open or not self._starts_anew(cut):
@@ -216,17 +233,40 @@ class LineReader:
             return char != 108 or self._text[start : start + 3] != "loc"
         return char == 37 or char == 34 or char == 94 or char == 125  # % " ^ }
 
-    def _make(self, template: Template, place: int, start: int) -> Operation | None:
-        names, holes = self._names, self._holes
-        values, positions, types = names.values, template.operands, template.operand_types
-        found: list[Value] = []
-        for index in range(len(positions)):
-            value = values.get(holes[positions[index]])
-            if value is None or value._type is not types[index]:
+    def _operand(self, template: Template, index: int) -> Value | None:
+        value = self._names.values.get(self._holes[template.operands[index]])
+        return value if value is not None and value._type is template.operand_types[index] else None
+
+    def _operands(self, template: Template) -> tuple[Value, ...] | None:
+        """`None` unless all are defined, and of the types that the line says."""
+        count = len(template.operands)
+        if count == 0:
+            return ()
+        first = self._operand(template, 0)
+        if first is None:
+            return None
+        if count == 1:  # most have one or two, which need no list
+            return (first,)
+        second = self._operand(template, 1)
+        if second is None:
+            return None
+        if count == 2:
+            return (first, second)
+        found = [first, second]
+        for index in range(2, count):
+            value = self._operand(template, index)
+            if value is None:
                 return None
             found.append(value)
+        return tuple(found)
+
+    def _make(self, template: Template, place: int, start: int) -> Operation | None:
+        names, holes = self._names, self._holes
+        values, found = names.values, self._operands(template)
+        if found is None:
+            return None
         is_plain = len(template.signature.types) == 1 and not names.forward
-        op = Operation(template.signature, tuple(found), self._scanner._source.location, place)
+        op = Operation(template.signature, found, self._scanner._source.location, place)
         if template.successors:
             scope = names.scope
             blocks: list[Block] = []
@@ -265,7 +305,7 @@ class LineReader:
         cut = self.cut(start)
         if cut - start > _LONGEST_LINE or self._memo.templates > _MOST_TEMPLATES:
             return
-        if following < cut or text[cut:following].strip():
+        if following < cut or (following > cut and not text[cut:following].isspace()):
             return
         if text.find("//", start, cut) >= 0:  # in a comment, a ` loc(` after this text is none
             return
@@ -295,7 +335,7 @@ class LineReader:
             # A name may be dropped as a repeat. `%a#0` is `%a` again, which no pattern shows.
             if -1 in read or {names[i] for i in read} != set(names) or "#0" in text[start:cut]:
                 return
-        elif sorted(read) != list(range(len(holes))):
+        elif not _is_each_once(read, len(holes)):
             return
         template = Template(op, operands, successors)
         template.names_results = name_start > start

@@ -44,6 +44,7 @@ class NameMemo:
         self.generic_hlo = generic_hlo
         self.relative = relative
         self.numbers: list[str] = []
+        self.labels: list[str] = []
         self.hints: dict[Signature, list[str]] = {}
 
     def number(self, value: int) -> str:
@@ -51,6 +52,12 @@ class NameMemo:
         while len(numbers) <= value:
             numbers.append(f"%\0{VALUE}{len(numbers)}\0" if self.relative else f"%{len(numbers)}")
         return numbers[value]
+
+    def label(self, block: int) -> str:
+        labels = self.labels
+        while len(labels) <= block:
+            labels.append(f"^bb{len(labels)}")
+        return labels[block]
 
     def hints_of(self, op: Operation) -> list[str]:
         hints = self.hints.get(op._signature)

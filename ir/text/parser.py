@@ -399,7 +399,7 @@ class Parser(AttributeParser):
         hooks[0](self, state)
         uses, operand_types, result_types = state._resolve()
         self._default_dialect = outer
-        signature = kind.signature(EMPTY, DictAttr.get(state.attributes), tuple(result_types))
+        signature = kind.signature_from(state.attributes, tuple(result_types))
         labels, regions = state._labels(), state._all_regions()
         if self._skimmed and (uses or labels):  # so it cannot be read apart after all
             self._position, self._may_skim, self._skimmed = after_name, False, False

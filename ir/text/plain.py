@@ -8,7 +8,7 @@ attribute only if something asks. Any other alias is left to the parser, which r
 
 from __future__ import annotations
 
-from typing import Any, Final, cast
+from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..attributes.base import Attribute, adopt, interned, unique
 from ..attributes.builtin import UNIT, DistinctAttr
@@ -23,8 +23,11 @@ from ..attributes.locations import (
 )
 from ..attributes.types import NONE
 from .aliases import Alias
-from .scanner import is_digit, unescape
+from .scanner import unescape
 from .source import Source
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 LOC: Final = "#loc"
 LLVM: Final = "#llvm."
@@ -52,25 +55,27 @@ class PlainAliases(Location):
         self.by_parts: dict[tuple[object, ...], Alias] = {}
         self.by_value: dict[Attribute, Alias] = {}
 
-    def _suffix(self, text: str, start: int, end: int) -> int:
+    def suffix(self, text: str, start: int, end: int) -> int:
         """The `n` of a name `#locn`, if that is fit for the list; else 0."""
-        if end - start < 5 or end - start > 13 or ord(text[start + 4]) == 48:  # 0
+        first: i64 = start
+        stop: i64 = end
+        if stop - first < 5 or stop - first > 13 or ord(text[first + 4]) == 48:  # 0
             return 0
-        if ord(text[start]) != 35 or ord(text[start + 1]) != 108:  # #l
+        if ord(text[first]) != 35 or ord(text[first + 1]) != 108:  # #l
             return 0
-        if ord(text[start + 2]) != 111 or ord(text[start + 3]) != 99:  # oc
+        if ord(text[first + 2]) != 111 or ord(text[first + 3]) != 99:  # oc
             return 0
-        suffix = 0
-        for index in range(start + 4, end):
-            char = ord(text[index])
-            if not is_digit(char):
+        suffix: i64 = 0
+        for index in range(first + 4, stop):
+            char: i64 = ord(text[index])
+            if char < 48 or char > 57:
                 return 0
             suffix = 10 * suffix + char - 48
         return suffix if suffix < self._most_suffixes else 0
 
     def find(self, text: str, start: int, end: int) -> Alias | None:
         """The alias whose name is `text[start:end]`."""
-        suffix = self._suffix(text, start, end)
+        suffix = self.suffix(text, start, end)
         if not suffix:
             return self._by_name.get(text[start:end])
         return self._by_suffix[suffix] if suffix < len(self._by_suffix) else None
@@ -78,10 +83,9 @@ class PlainAliases(Location):
     def named(self, name: str) -> Alias | None:
         return self.find(name, 0, len(name))
 
-    def add(self, alias: Alias, end: int) -> None:
-        """Keep an alias, whose name in the source ends at `end`."""
+    def add(self, alias: Alias, end: int, suffix: int) -> None:
+        """Keep an alias, whose name in the source ends at `end` and has this `suffix`."""
         text, known = self._source.text, self._by_suffix
-        suffix = self._suffix(text, alias.start, end)
         if not suffix:
             self._by_name[text[alias.start : end]] = alias
         else:

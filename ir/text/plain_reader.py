@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copyreg
-from typing import Any, Final, cast
+from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..attributes.dialect import levels_between
 from ..core.context import Context
@@ -12,9 +12,12 @@ from ..regex import regex
 from .aliases import Alias, distinct_marker
 from .plain import CALL, FUSED, FUSED_WITH, LLVM, LOC, NOWHERE, PlainAliases
 from .printed_form import AS_PRINTED, PrintedForm, printed_form
-from .scanner import balanced_end, is_digit, name_end, string_end
+from .scanner import balanced_end, has_at, name_end, string_end
 from .skim import ends_definition
 from .source import Source
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 # The deepest attributes are left to the parser, which knows just where the limit falls.
 _DEEPEST: Final = MAX_NESTING - 10
@@ -58,7 +61,8 @@ class PlainReader:
         if not self._take("#"):
             return False
         end = self._position = name_end(text, name + 1, len(text))
-        if end == name + 1 or text.find(".", name, end) >= 0 or not self._take(" = "):
+        suffix = found.suffix(text, name, end)
+        if end == name + 1 or (not suffix and "." in text[name:end]) or not self._take(" = "):
             return False
         if found.find(text, name, end) is not None or (others and text[name:end] in others):
             return False
@@ -79,18 +83,14 @@ class PlainReader:
         if found.by_parts.setdefault(parts, alias) is not alias:
             return False
         alias.start, alias.has_markers = name, self._has_markers
-        found.add(alias, end)
+        found.add(alias, end, suffix)
         self._source.plain = found
         return True
 
     def _take(self, expected: str) -> bool:
-        text, start, size = self._text, self._position, len(expected)
-        if start + size > len(text):
+        if not has_at(self._text, self._position, expected):
             return False
-        for index in range(size):
-            if ord(text[start + index]) != ord(expected[index]):
-                return False
-        self._position = start + size
+        self._position += len(expected)
         return True
 
     def _child(self) -> Alias | None:
@@ -175,8 +175,10 @@ class PlainReader:
     def _integer(self) -> int:
         """Take a number with no leading zero, or return -1."""
         text, start = self._text, self._position
-        end, value = start, 0
-        while end < len(text) and end < start + _MOST_DIGITS and is_digit(ord(text[end])):
+        end: i64 = start
+        stop: i64 = min(len(text), start + _MOST_DIGITS)
+        value: i64 = 0
+        while end < stop and 48 <= ord(text[end]) <= 57:
             value = 10 * value + ord(text[end]) - 48
             end += 1
         self._position = end
@@ -204,9 +206,11 @@ class PlainReader:
         if self._form is None or not self._form.matches(text, body, end):
             return ()
         parts: list[object] = []
-        at, brackets, is_ascii = body, 0, True
-        while at < end:
-            char = ord(text[at])
+        brackets, is_ascii = 0, True
+        at: i64 = body
+        stop: i64 = end
+        while at < stop:
+            char: i64 = ord(text[at])
             at += 1
             if 97 <= char <= 122 or char == 32:
                 continue
@@ -215,7 +219,8 @@ class PlainReader:
                 if at < 0:
                     return ()
             elif char == 35:  # #
-                name = self._position = at - 1
+                self._position = at - 1
+                name = self._position
                 child = self._child()
                 at = self._position
                 if ord(text[at]) == 60 or (child is None and "." in text[name:at]):  # <

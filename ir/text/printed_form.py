@@ -16,9 +16,11 @@ from ..core import find_dialect, thread_memo
 from ..core.context import Context
 from ..declare.dialect import parametric_in
 from ..regex import regex
-from .scanner import balanced_end, is_digit, is_letter, name_end, string_end
+from .scanner import balanced_end, has_at, is_digit, is_letter, name_end, string_end
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from ..declare.parametric import Parametric
 
 AS_PRINTED: Final = regex(r'"(?:[ !#-\[\]-~]++|\\(?:\\|[0189A-F][0-9A-F]|22|7F))*+"')
@@ -35,7 +37,7 @@ class _Field:
         self._default = default
 
     def is_default(self, text: str, start: int, end: int) -> bool:
-        return end - start == len(self._default) and _has(text, start, self._default)
+        return end - start == len(self._default) and has_at(text, start, self._default)
 
 
 class PrintedForm:
@@ -57,16 +59,16 @@ class PrintedForm:
             return False
         if self._is_file:
             middle = _string_end(text, start + 1, end)
-            return _has(text, middle, " in ") and _string_end(text, middle + 4, end) == end - 1
+            return has_at(text, middle, " in ") and _string_end(text, middle + 4, end) == end - 1
         at, last = start + 1, end - 1
         for field in self._fields:
-            if at < last and _has(text, at, field.label):
+            if at < last and has_at(text, at, field.label):
                 value = at + len(field.label)
                 at = _value_end(text, value, last, field.is_number)
                 if at < 0 or field.is_default(text, value, at):
                     return False
                 if at < last:
-                    if at + 2 >= last or not _has(text, at, ", "):
+                    if at + 2 >= last or not has_at(text, at, ", "):
                         return False
                     at += 2
             elif not field.is_optional:
@@ -88,20 +90,11 @@ def printed_form(context: Context, mnemonic: str) -> PrintedForm | None:
     return forms[mnemonic]
 
 
-def _has(text: str, start: int, expected: str) -> bool:
-    """As `text.startswith(expected, start)`, which is slower once compiled."""
-    if start < 0 or start + len(expected) > len(text):
-        return False
-    for index in range(len(expected)):
-        if ord(text[start + index]) != ord(expected[index]):
-            return False
-    return True
-
-
 def _string_end(text: str, start: int, end: int) -> int:
     close = string_end(text, start, end) if start < end and ord(text[start]) == 34 else -1
-    for index in range(start, close):
-        char = ord(text[index])
+    stop: i64 = close
+    for index in range(start, stop):
+        char: i64 = ord(text[index])
         if char == 92 or char < 32 or char > 126:  # \
             return close if AS_PRINTED.fullmatch(text, start, close) else -1
     return close
@@ -116,30 +109,30 @@ def _value_end(text: str, start: int, end: int, is_number: bool) -> int:
             return -1
         if is_number:
             return stop
-        return word_end(text, stop + 3, end) if _has(text, stop, " : ") else -1
+        return word_end(text, stop + 3, end) if has_at(text, stop, " : ") else -1
     if is_number:
         return -1
     if char == 34:  # "
         return _string_end(text, start, end)
     if char == 35:  # #
         stop = _reference_end(text, start, end)
-        while _has(text, stop, ", #"):
+        while has_at(text, stop, ", #"):
             stop = _reference_end(text, stop + 2, end)
         return stop
     if is_letter(char):
         stop = word_end(text, start, end)
-        if _has(text, start, "distinct["):
+        if has_at(text, start, "distinct["):
             stop = name_end(text, stop + 1, end)
-            return stop + 3 if _has(text, stop, "]<>") else -1
+            return stop + 3 if has_at(text, stop, "]<>") else -1
         return stop
-    is_in_place = char == 123 or _has(text, start, "<>") or _has(text, start, "<[")  # {
+    is_in_place = char == 123 or has_at(text, start, "<>") or has_at(text, start, "<[")  # {
     return _bracket_end(text, start, end) if is_in_place else -1
 
 
 def _reference_end(text: str, start: int, end: int) -> int:
     """The end of an alias, or of an attribute that never has one."""
     stop = name_end(text, start + 1, end)
-    if not _has(text, start, _INLINE):
+    if not has_at(text, start, _INLINE):
         return stop
     if is_llvm_metadata(text[start + len(_INLINE) : stop]) or ord(text[stop]) != 60:  # <
         return -1

@@ -23,7 +23,6 @@ from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
 from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks
 from ..interfaces import PartialSyntax
-from ..regex import regex
 from ..traits import IS_TERMINATOR
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
@@ -38,7 +37,7 @@ _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
 _SIZES: Final = (SEGMENTS, RESULT_SEGMENTS)
 _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
 # While a template is made, markers stand for operand `n`, successor `~n`, and the indentation.
-_HOLE: Final = regex("\0h(-?[0-9]+)h\0")
+_HOLE: Final = "h"
 _INDENTATION: Final = 1 << 40
 
 
@@ -46,12 +45,20 @@ class Template:
     """The text after the name of every region-less operation of one signature and operand types."""
 
     def __init__(self, op: Operation, text: str, visits: list[str], pinned: list[str]) -> None:
-        parts = _HOLE.split(text)
         self.types = [value._type for value in op._operands]
         self.successors = len(op._successors)
-        self.first = parts[0]
-        self.holes = [int(parts[i]) for i in range(1, len(parts), 2)]
-        self.pieces = [parts[i] for i in range(2, len(parts), 2)]
+        self.holes: list[int] = []
+        parts = text.split("\0")
+        pieces: list[str] = []
+        start = 0
+        for index in range(1, len(parts), 2):
+            if parts[index].startswith(_HOLE):
+                self.holes.append(int(parts[index][1:]))
+                pieces.append("\0".join(parts[start:index]))
+                start = index + 1
+        pieces.append("\0".join(parts[start:]))
+        self.first = pieces.pop(0)
+        self.pieces = pieces
         self.visits = visits
         self.pinned = pinned
 
@@ -144,7 +151,9 @@ class Printer:
 
     def successor(self, block: Block) -> str:
         number = self._numbering.blocks.get(block)
-        return self._labels.get(block, "^INVALIDBLOCK") if number is None else f"^bb{number}"
+        if number is None:
+            return self._labels.get(block, "^INVALIDBLOCK")
+        return self._memo.names.label(number)
 
     def _visit(self, text: str) -> str:
         if "\0" in text:
@@ -230,18 +239,22 @@ class Printer:
         out.append(self._indent + "}")
 
     def _label(self, block: Block) -> None:
-        text = self._indent + self.successor(block)
+        out = self._out
+        out.append(self._indent)
+        out.append(self.successor(block))
         if block._arguments:
-            text += f"({', '.join([self.argument(each) for each in block._arguments])})"
-        numbers = sorted([self._numbering.blocks.get(each, 0) for each in block.predecessors])
-        sources = ", ".join([f"^bb{number}" for number in numbers])
+            out.append(f"({', '.join([self.argument(each) for each in block._arguments])})")
+        numbers = [self._numbering.blocks.get(each, 0) for each in block.predecessors]
         if len(numbers) > 1:
-            text += f":  // {len(numbers)} preds: {sources}\n"
+            numbers.sort()
+            out.append(f":  // {len(numbers)} preds: ")
+            out.append(", ".join([self._memo.names.label(number) for number in numbers]))
         elif numbers:
-            text += f":  // pred: {sources}\n"
+            out.append(":  // pred: ")
+            out.append(self._memo.names.label(numbers[0]))
         else:
-            text += ":\n" if block._previous is None else ":  // no predecessors\n"
-        self._out.append(text)
+            out.append(":" if block._previous is None else ":  // no predecessors")
+        out.append("\n")
 
     def _block(self, block: Block, terminator: bool) -> None:
         outer = self._indent
@@ -260,7 +273,10 @@ class Printer:
         self._indent = outer
 
     def _recent(self) -> dict[Signature, Template]:
-        return self._memo.recent.setdefault(self._default_dialect, {})
+        found = self._memo.recent.get(self._default_dialect)
+        if found is None:
+            found = self._memo.recent[self._default_dialect] = {}
+        return found
 
     def _operation(self, op: Operation, recent: dict[Signature, Template]) -> None:
         out, results = self._out, op._results
@@ -399,7 +415,7 @@ class Printer:
 
 
 def _hole(number: int) -> str:
-    return f"\0h{number}h\0"
+    return f"\0{_HOLE}{number}\0"
 
 
 def default_dialect_in(op: Operation | None) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Final, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Final, NoReturn, TypeVar
 
 from ..attributes.base import word_end
 from ..attributes.builtin import read_integer
@@ -15,6 +15,9 @@ from ..errors import ParseError
 from ..limits import MAX_NESTING
 from ..regex import regex
 from .source import Source, as_text
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 T = TypeVar("T")
 
@@ -37,17 +40,31 @@ def is_digit(char: int) -> bool:
 
 def name_end(text: str, start: int, end: int) -> int:
     """Where the name after a `%`, `^`, `#` or `!` ends: all digits, or an identifier."""
-    position = start
-    while position < end and 48 <= ord(text[position]) <= 57:
-        position += 1
-    if position == start:
-        while position < end:
-            char = ord(text[position])
-            if not (97 <= char <= 122 or 48 <= char <= 57 or 65 <= char <= 90):
+    position: i64 = start
+    stop: i64 = end
+    is_number = position < stop and 48 <= ord(text[position]) <= 57
+    while position < stop:
+        char: i64 = ord(text[position])
+        if char < 48 or char > 57:
+            if is_number:
+                break
+            if not (97 <= char <= 122 or 65 <= char <= 90):
                 if char != 95 and char != 36 and char != 46 and char != 45:  # _ $ . -
                     break
-            position += 1
+        position += 1
     return position
+
+
+def has_at(text: str, start: int, expected: str) -> bool:
+    """As `text.startswith(expected, start)`, which is slower once compiled."""
+    first: i64 = start
+    size: i64 = len(expected)
+    if first < 0 or first + size > len(text):
+        return False
+    index: i64 = 0
+    while index < size and ord(text[first + index]) == ord(expected[index]):
+        index += 1
+    return index == size
 
 
 def string_end(text: str, start: int, end: int) -> int:
@@ -74,10 +91,13 @@ def comment_end(text: str, start: int, end: int) -> int:
 def balanced_end(text: str, start: int, end: int) -> int:
     """The position after the bracket that closes the one at `start`, or -1."""
     closers: list[int] = []
-    position = start
-    while position < end:
-        char = ord(text[position])
+    position: i64 = start
+    stop: i64 = end
+    while position < stop:
+        char: i64 = ord(text[position])
         position += 1
+        if 97 <= char <= 122 or char == 32:
+            continue
         if char == 60 or char == 91 or char == 123:  # < [ {
             closers.append(char + 2)
         elif char == 40:  # (
@@ -124,9 +144,11 @@ class Scanner:
 
     def _peek(self) -> int:
         """Skip spaces and comments; return the code of the next character, or `END`."""
-        text, position, end = self._text, self._position, self._end
+        text = self._text
+        position: i64 = self._position
+        end: i64 = self._end
         while position < end:
-            char = ord(text[position])
+            char: i64 = ord(text[position])
             if char == 32 or char == 10 or char == 9 or char == 13:
                 position += 1
             elif char == 47 and position + 1 < end and ord(text[position + 1]) == 47:  # //
@@ -210,10 +232,10 @@ class Scanner:
             return False
         position = self._position
         if first == 45 and len(token) == 1:
-            return self._text[position : position + 2] != "->"
+            return not has_at(self._text, position, "->")
         if first == 123 and len(token) == 1:
-            return self._text[position : position + 3] != "{-#"
-        return len(token) == 1 or self._text[position : position + len(token)] == token
+            return not has_at(self._text, position, "{-#")
+        return len(token) == 1 or has_at(self._text, position, token)
 
     def accept(self, token: str) -> bool:
         """Take a keyword or punctuation if it comes next."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..attributes.base import Type, TypedAttr
+from ..attributes.base import Attribute, Type, TypedAttr
 from ..attributes.builtin import StringAttr
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import DYNAMIC, ShapedType, TensorType, VectorType, element_type_of
@@ -28,6 +28,48 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
         _check_symbol(op, definition)
     if definition.is_light:
         return
+    signature, operands = op._signature, [value._type for value in op._operands]
+    shape, known = _shape(op, definition, operands), signature.kind.valid_shapes
+    is_known = shape in known and _accepts_all(definition, signature.entries)
+    if not is_known:
+        _check_parts(op, definition, operands)
+    if definition.verify_types is not None:
+        definition.verify_types(op)
+    if not is_known:
+        results = list(signature.types)
+        if definition.bits & IS_ELEMENTWISE:
+            _check_elementwise(operands, results)
+        if definition.bits & HAS_SAME_TYPE and operands:
+            check_inferred([operands[0]] * len(results), results)
+        known.add(shape)
+
+
+def _shape(op: Operation, definition: OpDefinition, operands: list[Type]) -> tuple[object, ...]:
+    """All that the declared rules read, but for each attribute's own constraint.
+
+    Many operations differ only in the value of an attribute, as calls do in their callee.
+    """
+    entries = op._signature.entries
+    shape: list[object] = [len(op._regions), len(op._successors), op._signature.types]
+    shape.append(tuple(operands))
+    shape.extend(entries)
+    for name in definition.size_attributes:
+        shape.append(entries.get(name))
+    for name in definition.typed_attributes:
+        value = entries.get(name)
+        shape.append(value.type if isinstance(value, TypedAttr) else None)
+    return tuple(shape)
+
+
+def _accepts_all(definition: OpDefinition, entries: dict[str, Attribute]) -> bool:
+    for name, value in entries.items():
+        constraint = definition.attributes.get(name)
+        if constraint is not None and not constraint.accepts(value):
+            return False
+    return True
+
+
+def _check_parts(op: Operation, definition: OpDefinition, operands: list[Type]) -> None:
     _check_count("region", definition.regions, len(op._regions))
     _check_count("result", definition.results, len(op._results))
     _check_count("successor", definition.successors, len(op._successors))
@@ -49,7 +91,7 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
             raise Invalid(f"attribute '{name}' failed to satisfy constraint: {constraint.summary}")
         if isinstance(value, TypedAttr):
             types[name] = [value.type]
-    operands, results = [value._type for value in op._operands], list(op._signature.types)
+    results = list(op._signature.types)
     _check_types("operand", definition.operands, operands, segments, types)
     _check_types("result", definition.results, results, result_segments, types)
     for name, constraint in definition.operands.items():
@@ -58,12 +100,6 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
     _check_rules(definition, types)
     if definition.bits & HAS_SAME_TYPE:
         _check_same_type(results + operands)
-    if definition.verify_types is not None:
-        definition.verify_types(op)
-    if definition.bits & IS_ELEMENTWISE:
-        _check_elementwise(operands, results)
-    if definition.bits & HAS_SAME_TYPE and operands:
-        check_inferred([operands[0]] * len(results), results)
 
 
 def check_terminators(op: Operation, wanted: str) -> None:

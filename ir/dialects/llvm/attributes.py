@@ -10,15 +10,13 @@ from ...attributes.builtin import IntegerAttr, spell_integer
 from ...attributes.dialect import DialectAttr
 from ...attributes.types import IntegerType
 from ...declare.constraints import DICTIONARY_ARRAY_ATTR
-from ...declare.extension import DialectExtension
 from ...declare.parameters import ATTRIBUTE, INTEGER, Parameter, array_of, declared
+from .extension import CODE
 
 if TYPE_CHECKING:
     from ...declare.parametric import Values
     from ...text.parser import Parser
     from ...text.printer import Printer
-
-CODE = DialectExtension("llvm")
 
 
 @cache

@@ -8,7 +8,6 @@ from ...attributes.builtin import IntegerAttr
 from ...attributes.dense import DenseArrayAttr, DenseElementsAttr
 from ...attributes.types import I32, IntegerType, VectorType, bit_width, element_type_of
 from ...declare.definition import Directive
-from ...declare.extension import DialectExtension
 from ...errors import Invalid
 from ...interfaces import BranchLike, PartialSyntax
 from ..branching import (
@@ -22,6 +21,7 @@ from ..branching import (
 )
 from ..shared import integers
 from .attributes import signed
+from .extension import CODE
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from ...text.parser import Parser
     from ...text.printer import Printer
 
-CODE = DialectExtension("llvm")
 
 _SIDES = ("trueDestOperands", "falseDestOperands")
 

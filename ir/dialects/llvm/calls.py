@@ -11,7 +11,6 @@ from ...attributes.dense import DenseArrayAttr
 from ...attributes.types import I32
 from ...declare.constraints import defaulted, dense_array_attr
 from ...declare.definition import SEGMENTS, Directive
-from ...declare.extension import DialectExtension
 from ...errors import Invalid
 from ...interfaces import BranchLike, PartialSyntax
 from ...text.format_elements import operand_groups
@@ -19,6 +18,7 @@ from ..branching import parse_target, spell_target
 from ..shared import integers
 from ..signatures import has_fitting_attributes, parse_signature, spell_signature
 from .attributes import keyword_of, parse_keyword
+from .extension import CODE
 from .types import field, kind_of, results_of
 
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from ...text.parser import Parser
     from ...text.printer import Printer
 
-CODE = DialectExtension("llvm")
 
 _BUNDLES = "op_bundle_operands"
 _IN_SYNTAX = (
@@ -128,7 +127,7 @@ def _is_indirect(op: Operation) -> bool:
 
 def arguments_of(op: Operation) -> Sequence[Value]:
     """The first group of operands, without the pointer of an indirect call."""
-    return op.operands[_is_indirect(op) : integers(op, SEGMENTS)[0]]
+    return op.operands[int(_is_indirect(op)) : integers(op, SEGMENTS)[0]]
 
 
 def callee_of(op: Operation) -> SymbolRefAttr | Value:

@@ -5,18 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...attributes.builtin import ArrayAttr, DictAttr, StringAttr
-from ...declare.extension import DialectExtension
 from ...interfaces import CallLike, FunctionLike
 from ..shared import integers
 from .attributes import keyword_of
 from .calls import arguments_of, callee_of
+from .extension import CODE
 from .types import field
 
 if TYPE_CHECKING:
     from ...attributes.base import Attribute
     from ...core import Operation
 
-CODE = DialectExtension("llvm")
 
 # The linker may take another module's body in place of one with such a linkage.
 _REPLACEABLE = ("weak", "linkonce", "extern_weak")

@@ -8,10 +8,8 @@ from ...attributes.base import Type
 from ...attributes.dialect import from_parts
 from ...attributes.types import NONE
 from ...declare.constraints import defaulted, exactly
-from ...declare.extension import DialectExtension
 from ...declare.parameters import declared
-
-CODE = DialectExtension("llvm")
+from .extension import CODE
 
 # The dialect does not exist yet, so these are made from the text that it will give them.
 _TOKEN = from_parts("!", "llvm", ("token",), NONE)

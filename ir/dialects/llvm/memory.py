@@ -10,11 +10,11 @@ from ...attributes.builtin import UNIT, IntegerAttr
 from ...attributes.dense import DenseArrayAttr
 from ...attributes.types import I32, VectorType
 from ...declare.definition import Directive
-from ...declare.extension import DialectExtension
 from ...effects import EffectsOn
 from ...errors import Invalid
 from ...traits import Effect
 from ..shared import integers
+from .extension import CODE
 from .types import field, kind_of, members
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from ...text.parser import Parser
     from ...text.printer import Printer
 
-CODE = DialectExtension("llvm")
 
 _DYNAMIC_INDEX = -(1 << 31)
 _ZERO = IntegerAttr.get(0)

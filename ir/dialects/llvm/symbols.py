@@ -11,7 +11,6 @@ from ...attributes.builtin import UNIT, ArrayAttr, DictAttr, IntegerAttr, String
 from ...attributes.dialect import declaration_of
 from ...attributes.types import I32, IntegerType
 from ...declare.definition import Directive
-from ...declare.extension import DialectExtension
 from ...errors import Invalid
 from ..signatures import (
     parse_signature,
@@ -20,6 +19,7 @@ from ..signatures import (
     verify_signature_attributes,
 )
 from .attributes import keyword_attribute, keyword_of, parse_keyword
+from .extension import CODE
 from .types import field, function_type, is_compatible, is_compatible_outside, kind_of, results_of
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from ...text.parser import Parser
     from ...text.printer import Printer
 
-CODE = DialectExtension("llvm")
 
 # The keywords of integer attributes, each at its number.
 _WORDS = {

@@ -9,15 +9,14 @@ from ...attributes.base import Type, quote
 from ...attributes.dialect import DialectType, declaration_of, parameters_of
 from ...attributes.types import I1, FloatType, IntegerType, VectorType
 from ...declare.definition import Directive
-from ...declare.extension import DialectExtension
 from ...declare.parameters import BOOL, INTEGER, STRING, TYPE, array_of
+from .extension import CODE
 
 if TYPE_CHECKING:
     from ...declare.parametric import Values
     from ...text.parser import Parser
     from ...text.printer import Printer
 
-CODE = DialectExtension("llvm")
 
 _FLOATS = ("bf16", "f16", "f32", "f64", "f80", "f128")
 _NO_VALUES = ("void", "label", "metadata", "func", "token")
@@ -63,7 +62,7 @@ def is_compatible_outside(type: object) -> bool:
     return kind_of(type) != "" or is_float(type) or _is_foreign_pointer(type)
 
 
-def _nested_types(type: Type) -> tuple[Type, ...]:
+def _nested_types(type: object) -> tuple[Type, ...]:
     kind = kind_of(type)
     if isinstance(type, VectorType):
         return (type.element_type,)
@@ -74,12 +73,12 @@ def _nested_types(type: Type) -> tuple[Type, ...]:
 
 
 @cache
-def is_compatible(type: Type) -> bool:
+def is_compatible(type: object) -> bool:
     """Whether LLVM has this type, and all that is nested in it."""
     return is_compatible_outside(type) and all(map(is_compatible, _nested_types(type)))
 
 
-def is_loadable(type: Type) -> bool:
+def is_loadable(type: object) -> bool:
     kind = kind_of(type)
     if kind == "struct":
         return not field(type, "opaque")

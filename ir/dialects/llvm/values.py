@@ -11,9 +11,9 @@ from ...attributes.dense import DenseArrayAttr
 from ...attributes.types import I1, FloatType, IntegerType, VectorType, bit_width
 from ...declare.constraints import Constraint, enum_attr
 from ...declare.definition import DerivedType, Directive, SameType
-from ...declare.extension import DialectExtension
 from ...errors import Invalid
 from ..shared import integers
+from .extension import CODE
 from .types import field, kind_of, members, scalar_of
 
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from ...text.op_state import OpState
     from ...text.parser import Parser
     from ...text.printer import Printer
-
-CODE = DialectExtension("llvm")
 
 
 def truth_type(type: Type) -> Type:

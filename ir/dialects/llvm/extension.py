@@ -1,0 +1,8 @@
+"""What the dialect's code is attached to.
+
+An extension notes the module that makes it, which a compiled one cannot show.
+"""
+
+from ...declare.extension import DialectExtension
+
+CODE = DialectExtension("llvm")
