@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from measure import Command, Missing, Timed, paired, peak_memory, run, wall
@@ -43,7 +44,14 @@ class Row(NamedTuple):
 
 
 def against_peer(name: str, pipeline: str, flags: list[str], python: str, at: Workspace) -> Figure:
-    source = at.module(name) if name else at.kernels()
+    return _over_peer(at.module(name) if name else at.kernels(), pipeline, flags, python, at)
+
+
+def custom_llvm(at: Workspace) -> Figure:
+    return _over_peer(at.in_custom_syntax(at.module("stb-O0")), "llvm.func(cse)", [], "", at)
+
+
+def _over_peer(source: Path, pipeline: str, flags: list[str], python: str, at: Workspace) -> Figure:
     ours, peer = at.ours(source, pipeline, *flags, python=python), at.peer(source, pipeline, *flags)
     figures = paired(wall(ours), wall(peer), at.pairs)
     at.check_agreement(*flags)
@@ -269,6 +277,12 @@ ROWS = [
         partial(against_peer, "", TO_LLVM, [], ""),
     ),
     _peer_row("stb", "llvm.func(cse)", 0.8, "stb-O0"),
+    Row(
+        "stb-custom",
+        "stb-O0 in custom syntax, `llvm.func(cse)`: time over mlir-opt's",
+        0.7,
+        custom_llvm,
+    ),
     _peer_row("stb-debug", "llvm.func(cse)", 0.8, "stb-O1-debug"),
     _xdsl_row("xdsl", "`canonicalize,cse`", 30, BOTH),
     _xdsl_row("xdsl-interpreted", "the same, interpreted", 15, BOTH, "interpreted"),

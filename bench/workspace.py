@@ -80,6 +80,11 @@ class Workspace:
         path.write_bytes(lzma.decompress(packed.read_bytes()))
         return path
 
+    def in_custom_syntax(self, source: Path) -> Path:
+        path = source.with_suffix(".custom.mlir")
+        run([self.mlir_opt(), source, "-o", path])
+        return path
+
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
         path.parent.mkdir(exist_ok=True)

@@ -136,14 +136,17 @@ class Signature:
 
     def with_attribute(self, name: str, value: Attribute | None) -> Signature:
         """Set an attribute, or with `None` remove it. A property stays a property."""
+        if value is not None and name in entries_of(self.properties):
+            changed = self.properties.entries
+            changed[name] = value
+            return self.kind.signature(dictionary_of(changed), self.attributes, self.types)
         properties, attributes = self.properties.entries, self.attributes.entries
-        holder = properties if name in properties else attributes
         if value is None:
             properties.pop(name, None)
             attributes.pop(name, None)
         else:
-            holder[name] = value
-        return self.kind.signature(DictAttr.get(properties), DictAttr.get(attributes), self.types)
+            attributes[name] = value
+        return self.kind.signature(dictionary_of(properties), dictionary_of(attributes), self.types)
 
     def in_context(self, context: Context) -> Signature:
         return context._kind(self.name).signature(self.properties, self.attributes, self.types)

@@ -99,7 +99,10 @@ class Enum:
 
     def _read_union(self, parser: Parser) -> int:
         number = self._read_one(parser)
-        while self._bits and (more := parser.attempt(lambda: self._read_more(parser))) is not None:
+        while self._bits and parser.at(self._separator.strip()):
+            more = parser.attempt(lambda: self._read_more(parser))
+            if more is None:
+                break
             number |= more
         return number
 

@@ -8,12 +8,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from ..attributes.base import Attribute, Type
+from ..attributes.builtin import ArrayAttr
 from ..attributes.dialect import is_declared_as
 from ..attributes.types import IntegerType
 from ..declare import parameters
 from ..declare.constraints import (
     ANY,
     ANY_REGION,
+    FLAT_SYMBOL_ATTR,
     STRING_ATTR,
     SYMBOL_NAME_ATTR,
     Constraint,
@@ -129,7 +131,20 @@ class Layer:
                 return lambda subject: isinstance(subject, Type)
             case ["is", ["self"], "string"]:  # names seldom repeat, so verdicts would not help
                 return STRING_ATTR.accepts
+            case ["is", ["self"], "flat-symbol"]:
+                return FLAT_SYMBOL_ATTR.accepts
+            case [
+                "all",
+                ["is", ["self"], "array"],
+                ["each", ["self"], ["is", ["self"], str(kind)]],
+            ]:
+                if kind[:1] in ("!", "#"):
+                    return partial(_is_array_of, kind)
         return _Verdicts(self.evaluator, term).__getitem__
+
+
+def _is_array_of(name: str, subject: object) -> bool:
+    return isinstance(subject, ArrayAttr) and all(is_declared_as(name, x) for x in subject.elements)
 
 
 class _Verdicts(dict[Any, bool]):

@@ -6,6 +6,8 @@ what a full parse would. Anything unusual is a miss, and the full parser reports
 
 Custom syntax that asks for its operands' names, say to merge repeated ones, gets an entry for each
 pattern of equal names. That entry fits other names only once two full parses have agreed.
+
+An alias of debug information is cut out like a name: see `slots.py`.
 """
 
 from __future__ import annotations
@@ -19,6 +21,7 @@ from ..core.signature import Signature
 from .op_state import Label, Use
 from .scanner import Scanner, is_letter, name_end
 from .scopes import Names
+from .slots import DEBUG_ALIAS, Slot, slot_in
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -44,6 +47,7 @@ class Template:
         # that this one needs, with "" where two different ones have given the same operation.
         self.variants: dict[tuple[int, ...], Template] | None = None
         self.names: list[str] = []
+        self.slot: Slot | None = None
 
     def variant(self, holes: list[str]) -> Template | None:
         found = None if self.variants is None else self.variants.get(_pattern(holes, self))
@@ -52,6 +56,12 @@ class Template:
                 if name and name != holes[index]:
                     return None
         return found
+
+    def compare(self, new: Template) -> None:
+        """Learn from a full parse of this line with perhaps another alias in its slot."""
+        if self.slot is not None and new.slot is not None:
+            if self.operand_types == new.operand_types:
+                self.slot.confirm(self.signature, new.slot, new.signature)
 
     def add_variant(self, new: Template) -> None:
         if self.variants is None:
@@ -120,6 +130,8 @@ class LineReader:
         self._holes: list[str] = []
         # Where the next of each is. A search runs again only once that place is passed.
         self._newline = self._percent = self._caret = self._location = -1
+        self._plain = scanner._source.plain
+        self._debug_alias = len(self._text) if self._plain is None else -1
 
     def root(self, dialect: str) -> Node:
         found = self._memo.roots.get(dialect)
@@ -151,7 +163,9 @@ class LineReader:
                 self._percent = self._find("%", start)
         if self._caret < start:
             self._caret = self._find("^", start)
-        return self._percent if self._percent < self._caret else self._caret
+        if self._debug_alias < start:
+            self._debug_alias = self._find(DEBUG_ALIAS, start)
+        return min(min(self._percent, self._caret), self._debug_alias)
 
     def _hole_end(self, sigil: int, start: int, cut: int) -> int:
         text = self._text
@@ -265,8 +279,14 @@ class LineReader:
         values, found = names.values, self._operands(template)
         if found is None:
             return None
+        signature: Signature | None = template.signature
+        slot, plain = template.slot, self._plain
+        if slot is not None and plain is not None:
+            signature = slot.filled(template.signature, plain, holes[slot.hole], start)
+        if signature is None:
+            return None
         is_plain = len(template.signature.types) == 1 and not names.forward
-        op = Operation(template.signature, found, self._scanner._source.location, place)
+        op = Operation(signature, found, self._scanner._source.location, place)
         if template.successors:
             scope = names.scope
             blocks: list[Block] = []
@@ -314,6 +334,9 @@ class LineReader:
             self._percent = -1
         if text.find("^", start, cut) >= 0:
             self._caret = -1
+        alias_at = -1 if self._plain is None else text.find(DEBUG_ALIAS, start, cut)
+        if alias_at >= 0:
+            self._debug_alias = -1
         keys: list[str] = []
         names: list[str] = []
         holes: dict[int, int] = {}
@@ -331,9 +354,17 @@ class LineReader:
         successors = [holes.get(label.position, -1) for label in labels]
         read = operands + successors + ([0] if name_start > start else [])
         is_by_name = any(use._was_named for use in uses)
+        slot: Slot | None = None
+        if self._plain is not None and alias_at in holes and not is_by_name:
+            hole = holes[alias_at]
+            alias = self._plain.named("#" + names[hole])
+            slot = slot_in(op._signature, hole, alias, ord(text[name_start]) == 34)  # "
+            read.append(-1 if slot is None else hole)
         if is_by_name:
             # A name may be dropped as a repeat. `%a#0` is `%a` again, which no pattern shows.
             if -1 in read or {names[i] for i in read} != set(names) or "#0" in text[start:cut]:
+                return
+            if alias_at >= 0:
                 return
         elif not _is_each_once(read, len(holes)):
             return
@@ -341,6 +372,7 @@ class LineReader:
         template.names_results = name_start > start
         template.name_offset = name_start - first_end
         template.is_open = scanner._probed >= cut
+        template.slot = slot
         node = root
         for key in keys:
             child = node.children.get(key)
@@ -350,6 +382,8 @@ class LineReader:
         if is_by_name:
             template.names = names
             node.templates.setdefault(text[position:cut], template).add_variant(template)
+        elif slot is not None:
+            node.templates.setdefault(text[position:cut], template).compare(template)
         else:
             node.templates[text[position:cut]] = template
         self._memo.templates += 1

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _FLOATS = ("bf16", "f16", "f32", "f64", "f80", "f128")
 _NO_VALUES = ("void", "label", "metadata", "func", "token")
+_NESTED = ("array", "ptr", "struct", "target", "ppc_fp128", "x86_amx", *_NO_VALUES)
 
 
 @cache
@@ -105,16 +106,7 @@ def parse_nested(parser: Parser) -> Type:
     if found is not None:
         return found
     start, word = parser.position(), parser.keyword()
-    if word not in (
-        "array",
-        "func",
-        "ptr",
-        "struct",
-        "target",
-        "ppc_fp128",
-        "x86_amx",
-        *_NO_VALUES,
-    ):
+    if word not in _NESTED:
         parser.fail(f"unknown LLVM type: {word}", start)
     if not parser.at("<") and word in ("ptr", "void"):
         return _bare(word)
