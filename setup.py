@@ -29,8 +29,7 @@ COMPILED = """
     ir/builder.py ir/cloning.py ir/dominance.py
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
     ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
-    ir/dialects/llvm/calls.py ir/dialects/llvm/memory.py ir/dialects/llvm/symbols.py
-    ir/dialects/llvm/types.py
+    ir/dialects/llvm/calls.py ir/dialects/llvm/symbols.py ir/dialects/llvm/types.py
     engine/run/anchor.py engine/run/join.py engine/run/recording.py engine/run/runner.py
     engine/run/state.py engine/run/task.py engine/stages/adaptor.py engine/stages/python_pass.py
     engine/work/results.py engine/analyses/manager.py engine/workers/schedule.py
@@ -49,6 +48,8 @@ INTERPRETED = [
     "options.py",
     "actions.py",
     "named.py",
+    "metadata.py",
+    "strides.py",
     "parameter_format.py",
     "attribute_view.py",
 ]

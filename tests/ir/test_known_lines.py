@@ -5,7 +5,7 @@ import itertools
 import pytest
 from support import children
 
-from nestpass.ir import ArrayAttr, Context, Dialect, IndexType, StringAttr, constraints
+from nestpass.ir import ArrayAttr, Context, Dialect, IndexType, ParseError, StringAttr, constraints
 
 NAMED = Dialect("named")
 calls = []
@@ -52,3 +52,44 @@ def test_lines_alike_are_still_parsed_seldom(name, parses):
     pairs = ["ij", "jk", "ki", "ji", "ii", "jj", "kk"]
     read(name, [["%" + each for each in pair] for pair in pairs] * 3)
     assert len(calls) == parses
+
+
+VARIABLES = """#di_file = #llvm.di_file<"a.c" in "">
+#di_subprogram = #llvm.di_subprogram<scope = #di_file, name = "f">
+#di_label = #llvm.di_label<scope = #di_subprogram, name = "l">
+#di_odd = #llvm.di_local_variable<name = "odd", scope = #di_subprogram>
+""" + "".join(
+    f'#di_v{n} = #llvm.di_local_variable<scope = #di_subprogram, name = "v{n}">\n' for n in range(4)
+)
+
+
+def with_variables(line, names):
+    lines = "".join(f"  {line.replace('ALIAS', name)}\n" for name in names.split())
+    return f"{VARIABLES}llvm.func @f(%a: i32) {{\n{lines}  llvm.return\n}}\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "llvm.intr.dbg.value ALIAS = %a : i32",
+        '"llvm.intr.dbg.value"(%a) <{varInfo = ALIAS}> : (i32) -> ()',
+        '"x.y"() {a = ALIAS, b = ALIAS} : () -> ()',
+        '"x.y"() {a = [ALIAS], b = #di_v0} : () -> ()',
+        '"x.y"() {a = "ALIAS", b = #llvm.di_local_variable<scope = #di_subprogram, name = "v0">}'
+        " : () -> ()",
+    ],
+)
+def test_lines_that_differ_in_a_debug_alias_read_as_in_an_eager_parse(line):
+    text = with_variables(line, "#di_v0 #di_v0 #di_v1 #di_v2 #di_odd #di_v3 #di_v0")
+    lazy, eager = (
+        Context(allow_unregistered_dialects=True).parse(text, lazy=each) for each in (True, False)
+    )
+    assert str(lazy) == str(eager)
+
+
+@pytest.mark.parametrize("last", ["#di_label", "#di_missing", "#di_later"])
+def test_a_known_line_does_not_take_just_any_alias(last):
+    text = with_variables("llvm.intr.dbg.value ALIAS = %a : i32", f"#di_v0 #di_v1 #di_v2 {last}")
+    text += '#di_later = #llvm.di_local_variable<scope = #di_subprogram, name = "later">\n'
+    with pytest.raises(ParseError, match=":13:"):
+        str(Context().parse(text, lazy=True))
