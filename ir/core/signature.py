@@ -80,7 +80,11 @@ class OpKind:
         own = self.defaults.copy()
         others: dict[str, Attribute] = {}
         for name, value in attributes.items():
-            (own if name in declared else others)[name] = value
+            rule = declared.get(name)
+            # A property that MLIR stores as no attribute may have a discardable namesake.
+            if rule is not None and rule.is_property:
+                rule = None if name in properties or not rule.accepts(value) else rule
+            (others if rule is None else own)[name] = value
         for name, value in properties.items():
             if name in declared or self.is_open:
                 own[name] = value
@@ -133,6 +137,12 @@ class Signature:
         entries = {**defaults, **entries_of(self.attributes), **properties}
         entries.pop(RAW_PROPERTIES, None)
         return dictionary_of(entries)
+
+    def has_namesakes(self) -> bool:
+        """Whether a property hides a discardable attribute, which only generic form can show."""
+        if self.attributes is EMPTY:
+            return False
+        return not entries_of(self.attributes).keys().isdisjoint(entries_of(self.properties))
 
     def with_attribute(self, name: str, value: Attribute | None) -> Signature:
         """Set an attribute, or with `None` remove it. A property stays a property."""

@@ -371,7 +371,7 @@ class Printer:
 
     def _name_and_rest(self, op: Operation) -> None:
         kind = op._signature.kind
-        hooks = self._hooks(kind)
+        hooks = None if op._signature.has_namesakes() else self._hooks(kind)
         syntax = None if hooks is None else op.interface(PartialSyntax)
         if hooks is None or (syntax is not None and not syntax.covers(op)):
             self._generic(op)

@@ -29,6 +29,11 @@ def test_all_forms_and_a_lazy_parse_agree(path):
         assert str(Context().parse(text, lazy=True)) == str(module)
 
 
+def test_a_discardable_attribute_may_be_named_like_a_property():
+    line = '"llvm.add"(%0, %0) <{overflowFlags = 1 : i32}> {overflowFlags = #llvm.overflow<nuw>}'
+    assert line in str(parse(f"%0 = llvm.mlir.undef : i32\n%1 = {line} : (i32, i32) -> i32"))
+
+
 def test_an_alias_inside_a_type_stands_for_its_value():
     module = parse("!t = i32\nllvm.func @f(!llvm.struct<(!t)>, !llvm.struct<( i32 )>)")
     first, second = list(module.walk())[1].attributes["function_type"].params
