@@ -17,7 +17,7 @@ def swish(x: jax.Array) -> jax.Array:
 
 @jax.jit
 def layer(weights: jax.Array, x: jax.Array) -> jax.Array:
-    return swish(weights @ x) + jnp.tanh(weights @ x).T.T
+    return jnp.add(swish(weights @ x), jnp.tanh(weights @ x).T.T)
 
 
 def main() -> None:

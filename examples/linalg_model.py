@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from nestpass.engine import PassManager, PassState, constant_value, register_pass
-from nestpass.ir import Builder, FloatAttr, Operation
+from nestpass.ir import Builder, FloatAttr, FloatType, Operation
 
 PIPELINE = """builtin.module(
   one-shot-bufferize{bufferize-function-boundaries},
@@ -26,6 +26,7 @@ def divide_to_multiply(op: Operation, state: PassState) -> None:
     for inner in op.walk():
         divisor = constant_value(inner.operands[1]) if inner.name == "arith.divf" else None
         if isinstance(divisor, FloatAttr) and divisor.value in (2, 4, 8, 16, 32, 64):
+            assert isinstance(divisor.type, FloatType)
             builder, types = Builder.before(inner), [divisor.type]
             inverse = FloatAttr.get(1 / divisor.value, divisor.type)
             factor = builder.create("arith.constant", [], types, {"value": inverse})
