@@ -1,4 +1,4 @@
-"""The README's two charts."""
+"""The two charts."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 
 _BARS = {
     "canonicalize": "kernels\ncanonicalize, cse",
-    "cse": "kernels\ncse",
-    "symbol-dce": "kernels\nwith symbol-dce",
+    "plain": "kernels\nthe same as flags",
+    "to-llvm": "kernels\nto LLVM",
+    "native": "kernels\nto LLVM, --native",
     "stb": "stb-O0\ncse",
     "stb-debug": "stb-O1-debug\ncse, locations",
 }
@@ -26,27 +27,19 @@ def draw(results: dict[str, Any], folder: Path) -> None:
 
 def _times(rows: dict[str, Any]) -> Figure:
     figure = Figure((8, 3), layout="constrained")
-    left, right = figure.subplots(1, 2, width_ratios=[5, 1.2])
-    keys = [key for key in _BARS if key in rows]
-    for axes, shown, peer in (
-        (left, keys, "mlir-opt"),
-        (right, {"xdsl"} & rows.keys(), "xdsl-opt"),
+    axes, keys = figure.subplots(), [key for key in _BARS if key in rows]
+    for offset, field, label, color in (
+        (-0.2, "ours", "nestpass", _OURS),
+        (0.2, "other", "mlir-opt", _PEER),
     ):
-        for offset, field, label, color in (
-            (-0.2, "ours", "nestpass", _OURS),
-            (0.2, "other", peer, _PEER),
-        ):
-            places = [number + offset for number in range(len(shown))]
-            bars = axes.bar(
-                places, [rows[key][field] for key in shown], 0.4, label=label, color=color
-            )
-            axes.bar_label(bars, fmt="%.2f")
-        labels = [_BARS.get(key, "100 kernels\ncanonicalize, cse") for key in shown]
-        axes.set_xticks(range(len(shown)), labels)
-        axes.margins(y=0.45)
-        axes.legend(frameon=False)
-        axes.spines[["top", "right"]].set_visible(False)
-    left.set_ylabel("seconds on two cores")
+        places = [number + offset for number in range(len(keys))]
+        bars = axes.bar(places, [rows[key][field] for key in keys], 0.4, label=label, color=color)
+        axes.bar_label(bars, fmt="%.2f")
+    axes.set_xticks(range(len(keys)), [_BARS[key] for key in keys])
+    axes.margins(y=0.2)
+    axes.legend(frameon=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_ylabel("seconds on two cores")
     return figure
 
 
