@@ -21,9 +21,7 @@ _KEEPS_CONSTANTS: Final = IS_ISOLATED | IS_UNREGISTERED
 def constant_value(value: Value) -> Attribute | None:
     """The `value` attribute of the constant operation that defines `value`, if one does."""
     op = value._op
-    if op is None or not op._signature.bits & IS_CONSTANT:
-        return None
-    return op._signature.entries.get("value")
+    return None if op is None else op._signature.constant
 
 
 class Materializers:

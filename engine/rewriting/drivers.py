@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 from ...ir.core import Operation, Region, Value, check_change, refuse
+from ...ir.core.guards import is_as_parsed
 from ...ir.core.signature import Signature
 from ...ir.limits import HEADROOM
 from ...ir.traits import IS_CONSTANT, IS_ISOLATED
@@ -14,7 +15,7 @@ from .block_merging import drop_redundant_arguments, merge_blocks
 from .constants import ConstantPool
 from .dead_code import Effects, branching_regions, erase_dead_code, erase_unreachable_blocks
 from .folding import is_out_of_order, move_constants_last, operand_constants, run_folds, stand_ins
-from .patterns import Folded, Pattern, Update, admits
+from .patterns import Folded, Pattern, Update, admits, marks, may_admit
 from .registry import PatternSet, Rules
 from .rewriter import WIDE, Rewriter
 from .traversal import list_ops, order_uses
@@ -90,6 +91,7 @@ class _Driver:
     def __init__(
         self, root: Operation, patterns: PatternSet | Iterable[Pattern], state: PassState | None
     ) -> None:
+        self.has_ordered_uses = is_as_parsed(root)
         check_change(root, "rewrite")
         self.patterns = patterns if isinstance(patterns, PatternSet) else PatternSet(patterns)
         self.patterns._refresh()
@@ -102,10 +104,12 @@ class _Driver:
         self.outcome = RewriteOutcome()
 
     def match(self, op: Operation, rules: Rules) -> bool:
-        observer = self.observer
+        if not rules.patterns:
+            return False
+        observer, first, second = self.observer, marks(op, 0), marks(op, 1)
         for pattern in rules.patterns:
             if observer is None:
-                applied = admits(pattern, op) and self._apply(pattern, op)
+                applied = may_admit(pattern, first, second) and self._try(pattern, op)
             else:
                 applied = observer.pattern(op, pattern.name, partial(self._try, pattern, op))
             if applied:
@@ -191,7 +195,8 @@ class _Greedy:
 
     def run(self, max_iterations: int) -> None:
         observer, outcome = self._driver.observer, self._driver.outcome
-        order_uses(self._region)
+        if not self._driver.has_ordered_uses:
+            order_uses(self._region)
         self._survey()
         number, changed = 0, False
         while number < max_iterations or max_iterations == -1:

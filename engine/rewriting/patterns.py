@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ...ir.attributes.base import Attribute
 from ...ir.core import Operation, Value
 from ...ir.core.context import Context, find_dialect
+from ...ir.core.signature import name_bit
 from ...ir.declare.dialect import declared_as, definition_in, operation_names
-from ...ir.traits import Trait
+from ...ir.traits import Trait, bits_of
 from ..errors import suggest
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from .rewriter import Rewriter
 
 
@@ -59,12 +62,32 @@ class Pattern:
         self.name = name
         self._operands = operands
         self._needs = [_Need(i, each) for i, each in enumerate(operands) if each is not None]
+        # What `marks` must give for the first two operands. This turns most operations down.
+        self._first: i64 = _mark(operands[0]) if len(operands) > 0 else 0
+        self._second: i64 = _mark(operands[1]) if len(operands) > 1 else 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Pattern, (self.function, self.roots, self._operands, self.benefit, self.name)
 
     def __repr__(self) -> str:
         return f"<Pattern {self.name} on {', '.join(self.roots) or 'any operation'}>"
+
+
+def _mark(definer: str | Trait | None) -> int:
+    if definer is None:
+        return 0
+    return name_bit(definer) if isinstance(definer, str) else bits_of(definer)
+
+
+def marks(op: Operation, index: i64) -> i64:
+    """The bits for the name and traits of what defines an operand."""
+    definer = op._operands[index]._op if index < len(op._operands) else None
+    return 0 if definer is None else definer._signature.bits | definer._signature.kind.name_bit
+
+
+def may_admit(pattern: Pattern, first: i64, second: i64) -> bool:
+    """Given the `marks` of the first two operands."""
+    return first & pattern._first == pattern._first and second & pattern._second == pattern._second
 
 
 def admits(pattern: Pattern, op: Operation) -> bool:

@@ -170,6 +170,7 @@ class Body:
             holder, text = each.op, each.text
             if stored_body(holder) is text:
                 findings.aliases.extend(text.read(holder, verifier, depth + each.depth))
+                self.guard.is_parsed = holder is op
             else:  # a hook or a message has read it since, but the join still needs its summary
                 verifier.verify(holder)
             findings.summaries[text.span.start] = verifier.summary()

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _LOCK: Final = allocate_lock()
 _THREAD: Final = _local()
+_this_thread: Final = get_ident  # compiled code looks an import up at each use
 
 
 class Guard:
@@ -34,6 +35,7 @@ class Guard:
         self.is_shared = not is_anchor
         self.freezes = 0
         self.edits = 0  # counts the changes let through, so that idle passes need no verifying
+        self.is_parsed = False  # whether the body was read from text before any such change
         self.signature: Signature = op._signature
         self.location: Location = op._location
         self.place: int = op._place
@@ -45,7 +47,7 @@ class Guard:
 
     def enter(self) -> None:
         """On the thread that hid the body nothing runs beside it, so reads need no check."""
-        self.owner = get_ident()
+        self.owner = _this_thread()
         if self._hidden is not None and self._hider == self.owner:
             _keep(self._hidden, self._hidden._keeper)
 
@@ -55,7 +57,7 @@ class Guard:
         self.owner = 0
 
     def is_visible(self) -> bool:
-        return self.is_shared or self.owner == get_ident()
+        return self.is_shared or self.owner == _this_thread()
 
 
 class HiddenBodies:
@@ -74,7 +76,7 @@ class HiddenBodies:
                 for op in ops_in(block):
                     if op._stored is None and not has_no_blocks(op):
                         guard = op._guard or Guard(op, True)
-                        guard._hidden, guard._hider = op, get_ident()
+                        guard._hidden, guard._hider = op, _this_thread()
                         self._guards.append(guard)
                         _keep(op, guard)
 
@@ -173,7 +175,7 @@ def check_write(op: Operation | None, action: str, subject: Operation | None) ->
     while op is not None:
         guard = op._guard
         if guard is not None:
-            if guard.freezes or guard.owner != get_ident():
+            if guard.freezes or guard.owner != _this_thread():
                 what = describe(subject or op)
                 raise IsolationError(f"cannot {action} {what}, which is outside the anchor")
             guard.edits += 1
@@ -213,6 +215,12 @@ def refuse(op: Operation, problem: str) -> NoReturn:
 
 def guard_of(op: Operation) -> Guard | None:
     return op._guard
+
+
+def is_as_parsed(op: Operation) -> bool:
+    """Whether `op` is an anchor whose body is just as the parser has left it."""
+    guard = op._guard
+    return guard is not None and guard.is_parsed and not guard.edits
 
 
 def set_guard(op: Operation, guard: Guard | None) -> None:

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+from itertools import count
 from typing import TYPE_CHECKING, Final, cast
 
 from ..attributes.base import Attribute, Type, has_symbol_refs, nested_attributes
 from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, dictionary_of, entries_of
 from ..declare.definition import OpDefinition
-from ..traits import IS_UNREGISTERED, Effect
+from ..traits import IS_CONSTANT, IS_UNREGISTERED, Effect
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from .context import Context
+
+SLOTS: Final = 4096
+"""How many places a `Recent` has."""
+_SERIALS: Final = count()
+_FIRST_NAME_BIT: Final = 24  # above those of the traits
 
 RAW_PROPERTIES: Final = ""
 """The key that holds an unknown operation's properties when they are no dictionary with entries."""
+
+
+def name_bit(name: str) -> int:
+    """A bit that is no trait's. Operations that differ in it differ in name."""
+    return 1 << (_FIRST_NAME_BIT + hash(name) % 37)
 
 
 class OpKind:
@@ -23,6 +36,7 @@ class OpKind:
         self.context = context
         self.name = name
         self.dialect = name.partition(".")[0]
+        self.name_bit: i64 = name_bit(name)
         self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
         self.definition: OpDefinition | None = None
         self.bits = 0
@@ -109,8 +123,10 @@ class Signature:
         self.properties = properties
         self.attributes = attributes
         self.types = types
-        self.bits = 0
-        self.effects = 0
+        self.slot: i64 = next(_SERIALS) % SLOTS
+        self.bits: i64 = 0
+        self.effects: i64 = 0
+        self.constant: Attribute | None = None  # the value of a constant operation
         self.entries = entries_of(properties)
         # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
@@ -123,6 +139,7 @@ class Signature:
         definition, merged = self.kind.definition, self._merged()
         self.entries = entries_of(merged)
         self.bits = self.kind.bits
+        self.constant = self.entries.get("value") if self.bits & IS_CONSTANT else None
         effects = Effect.UNKNOWN if definition is None else definition.effects
         self.effects = effects if isinstance(effects, int) else effects(merged.entries)
         if definition is not None and definition.is_light and merged is not self.properties:

@@ -13,6 +13,8 @@ from .lifetime import STALE_ADVICE
 from .links import distinct_users, owner_of, redirect_uses
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from .blocks import Block
     from .operations import Operation
 
@@ -24,7 +26,8 @@ class Value:
         self._type = type
         self._op = op
         self._index = index
-        self._use_count = 0
+        self._use_count: i64 = 0
+        self._printed_as: i64 = 0  # its place in the `ValueNames` that has named it last
         # Every user, and perhaps former ones: dropping a use only lowers the count.
         self._users: list[Operation] = []
 

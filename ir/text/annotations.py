@@ -58,7 +58,7 @@ class AnnotatedNumbering(Numbering):
     def _spell_users(self, value: Value) -> str:
         names: list[str] = []
         for user in dict.fromkeys(self._users[value][::-1]):
-            names.extend([self.values[each] for each in user._results] or [self._ids[user]])
+            names.extend([self.values.get(each) for each in user._results] or [self._ids[user]])
         return ", ".join(names)
 
     def comment(self, op: Operation) -> str:
@@ -77,6 +77,6 @@ class AnnotatedNumbering(Numbering):
         for argument in block._arguments:
             users = self._spell_users(argument)
             rows.append(
-                f"// {self.values[argument]} is {'used by ' + users if users else 'unused'}"
+                f"// {self.values.get(argument)} is {'used by ' + users if users else 'unused'}"
             )
         return rows

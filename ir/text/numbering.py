@@ -16,6 +16,7 @@ from ..core import (
     owner_of,
     refuse,
 )
+from ..core.recent import Recent
 from ..core.signature import Signature
 from ..core.stored import printed_text
 from ..interfaces import NamesUsers
@@ -37,6 +38,31 @@ def sanitize(name: str) -> str:
     return ("_" if "0" <= name[:1] <= "9" else "") + _UNSAFE.sub(_hex, name)
 
 
+class ValueNames:
+    """The name of each value. The value says where to look, so that no hashing is needed."""
+
+    def __init__(self) -> None:
+        self._values: list[object] = []
+        self._names: list[str] = []
+        self._indexed: dict[object, str] = {}  # for when another printer has named them since
+        self._count = 0  # how many of them are in that
+
+    def put(self, value: Value, name: str) -> None:
+        value._printed_as = len(self._values)
+        self._values.append(value)
+        self._names.append(name)
+
+    def get(self, value: Value) -> str:
+        """Empty if it has none."""
+        place = value._printed_as
+        if place < len(self._values) and self._values[place] is value:
+            return self._names[place]
+        for index in range(self._count, len(self._values)):
+            self._indexed[self._values[index]] = self._names[index]
+        self._count = len(self._values)
+        return self._indexed.get(value, "")
+
+
 class NameMemo:
     """What numberings can share: the strings for numbers, and each signature's name hints."""
 
@@ -45,7 +71,8 @@ class NameMemo:
         self.relative = relative
         self.numbers: list[str] = []
         self.labels: list[str] = []
-        self.hints: dict[Signature, list[str]] = {}
+        self._hints: dict[Signature, list[str]] = {}
+        self._recent: Recent[list[str]] = Recent()
 
     def number(self, value: int) -> str:
         numbers = self.numbers
@@ -60,14 +87,18 @@ class NameMemo:
         return labels[block]
 
     def hints_of(self, op: Operation) -> list[str]:
-        hints = self.hints.get(op._signature)
+        hints = self._recent.get(op._signature)
+        if hints is not None:
+            return hints
+        hints = self._hints.get(op._signature)
         if hints is None:
             definition = op._signature.kind.definition
             hook = None if definition is None else definition.result_names
             if self.generic_hlo and op._signature.kind.dialect in HLO_DIALECTS:
                 hook = None
             hints = [] if hook is None else [sanitize(name) for name in hook(op)]
-            self.hints[op._signature] = hints
+            self._hints[op._signature] = hints
+        self._recent.put(op._signature, hints)
         return hints
 
 
@@ -83,7 +114,7 @@ class Numbering:
         self._lent: dict[Operation, str] = {}
         self.next_value = 0
         self.next_argument = 0
-        self.values: dict[Value, str] = {}
+        self.values = ValueNames()
         self.blocks: dict[Block, int] = {}
         # What stands before the `=` of an operation with several results.
         self.groups: dict[Operation, str] = {}
@@ -121,16 +152,17 @@ class Numbering:
             self._name_block(block, claimed, holders)
         if holders:
             self._name_inside(holders, depth + 1)
-        self._used.difference_update(claimed)
+        for name in claimed:
+            self._used.discard(name)
 
     def _name_block(self, block: Block, claimed: list[str], holders: list[Operation]) -> None:
         is_entry = block._previous is None
         hints = _argument_hints(block, self._memo) if is_entry and not self._generic else []
         for index, argument in enumerate(block._arguments):
             if index < len(hints) and hints[index]:
-                self.values[argument] = self._claim(sanitize(hints[index]), claimed)
+                self.values.put(argument, self._claim(sanitize(hints[index]), claimed))
             else:
-                self.values[argument] = self._argument(argument, is_entry, claimed)
+                self.values.put(argument, self._argument(argument, is_entry, claimed))
         op = block._first
         while op is not None:
             self._name_operation(op, claimed)
@@ -170,7 +202,7 @@ class Numbering:
         hints = self._hints(op)
         if len(results) == 1:
             hint = hints[0] if hints else self._lent.get(op, "") if self._lent else ""
-            self.values[results[0]] = self._claim(hint, claimed) if hint else self._number()
+            self.values.put(results[0], self._claim(hint, claimed) if hint else self._number())
             lender = op.interface(NamesUsers) if hint else None
             if lender is not None:
                 self._lent.update({user: lender.name(op, user) for user in results[0].users})
@@ -186,7 +218,7 @@ class Numbering:
             name = names[start]
             heads.append(name if size == 1 else f"{name}:{size}")
             for offset in range(size):
-                self.values[results[start + offset]] = name if size == 1 else f"{name}#{offset}"
+                self.values.put(results[start + offset], name if size == 1 else f"{name}#{offset}")
         self.groups[op] = ", ".join(heads)
 
 

@@ -70,6 +70,23 @@ class Argument:
         self._alias: Use | None = None
 
 
+class Opening:
+    """A region in the text, and all that its operation's syntax says about how to read it."""
+
+    def __init__(
+        self,
+        start: int,
+        arguments: Sequence[Argument],
+        dialect: str,
+        completed_as: OpDefinition | None,
+    ) -> None:
+        self.start = self.end = start
+        self.arguments = arguments
+        self.dialect = dialect  # the default one inside
+        self.completed_as = completed_as  # says what block and terminator the text may leave out
+        self.region = Region(None)
+
+
 class OpState:
     """The parts of the operation being parsed, each under the name that it is declared by.
 

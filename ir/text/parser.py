@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import cast
+from typing import Final, cast
 
 from ..attributes.base import Type
 from ..attributes.builtin import EMPTY, DictAttr, entries_of
@@ -27,14 +27,16 @@ from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..declare.definition import OpDefinition
 from ..traits import HAS_SINGLE_BLOCK, IS_ISOLATED, IS_SYMBOL_TABLE, IS_TERMINATOR
 from .attribute_parser import AttributeParser
-from .lines import LineReader, ParseMemo
-from .op_state import Argument, Label, OpState, Use
+from .lines import LineReader
+from .op_state import Argument, Label, Opening, OpState, Use
 from .scanner import is_digit, is_letter
-from .scopes import Names
+from .scopes import Names, NameTable
 from .skim import Skimmer
 from .source import Source, Span
 from .syntax import hooks_of
+from .templates import Lesson, ParseMemo, learn
 
+_MOST_KEPT_NAMES: Final = 20_000
 _GENERIC_ADVICE = (
     "convert the input with `mlir-opt --mlir-print-op-generic`, or name such a tool with `--native`"
 )
@@ -45,8 +47,10 @@ class Parser(AttributeParser):
 
     def __init__(self, context: Context, source: Source, memo: ParseMemo) -> None:
         super().__init__(context, source, memo.attributes)
-        self._names = Names(self)
-        self._lines = LineReader(self, self._names, memo)
+        self._known = memo
+        self._names = Names(self, memo.names or NameTable())
+        memo.names = None
+        self._lines = LineReader(self._names)
         self._default_dialect = "builtin"
         # Set for a lazy parse: the regions of isolated operations are then skipped.
         self._skimmer: Skimmer | None = None
@@ -56,9 +60,11 @@ class Parser(AttributeParser):
         self._skimmed = False
         # Locations that name an alias which is defined further on.
         self._deferred: list[tuple[Operation | BlockArgument, Use]] = []
-        # The operands and successors of the operation just read, as they stood in the text.
-        self._uses: list[Use] = []
-        self._labels: list[Label] = []
+        self._lesson: Lesson | None = None  # of the innermost operation that is parsed in full
+        # By their start: the regions of an operation that turned out to need the full parser.
+        self._read_ahead: dict[int, Opening] = {}
+        # Where the next of each is. A search runs again only once that place is passed.
+        self._next_newline = self._next_location = -1
 
     def operand(self) -> Use:
         use = self._value_name()
@@ -124,17 +130,27 @@ class Parser(AttributeParser):
 
         The declared terminator is added where the text leaves it out, unless `terminate` is off.
         """
-        region = self._region(arguments)
+        opening = self._open(arguments, state._definition if terminate else None)
+        region = self._complete(opening, state._place)
         state._regions.setdefault(name, []).append(region)
-        definition = state._definition
-        if terminate and definition.bits & HAS_SINGLE_BLOCK and region._first is None:
-            link_block(region, Block(), None)
-        if terminate and definition.terminator:
-            self._terminate(region, op_kind(self.context, definition.terminator), state._place)
         return region._first is not None
+
+    def _complete(self, opening: Opening, place: int) -> Region:
+        region, definition = opening.region, opening.completed_as
+        if definition is not None:
+            if definition.bits & HAS_SINGLE_BLOCK and region._first is None:
+                link_block(region, Block(), None)
+            if definition.terminator:
+                self._terminate(region, op_kind(self.context, definition.terminator), place)
+        return region
+
+    def _leave_no_template(self) -> None:
+        if self._lesson is not None:
+            self._lesson.is_plain = False
 
     def wrapping_region(self, state: OpState, name: str) -> None:
         """Take a region whose implied terminator passes on the results of its last operation."""
+        self._leave_no_template()
         if not self.region(state, name, terminate=False):
             link_block(state._regions[name][-1], Block(), None)
         region, kind = state._regions[name][-1], op_kind(self.context, state._definition.terminator)
@@ -143,6 +159,7 @@ class Parser(AttributeParser):
 
     def implicit_block(self, state: OpState, name: str, types: Sequence[Type]) -> Block:
         """Give the region declared as `name` a block that the text implies, to build in."""
+        self._leave_no_template()
         region, block, location = Region(None), Block(), self._source.location
         state._regions.setdefault(name, []).append(region)
         link_block(region, block, None)
@@ -152,11 +169,13 @@ class Parser(AttributeParser):
 
     def shadowing_region(self, state: OpState, name: str, arguments: Sequence[Argument]) -> None:
         """Take an isolated region whose arguments may have the names of values outside it."""
+        self._leave_no_template()
         names = self._names
-        outer, names.values, names.forward = (names.values, names.forward), {}, {}
+        outer = (names.table, names.count, names.forward)
+        names.table, names.count, names.forward = NameTable(), 0, {}
         self.region(state, name, arguments)
         names.check_defined()
-        names.values, names.forward = outer
+        names.table, names.count, names.forward = outer
 
     def _terminate(
         self, region: Region, kind: OpKind, place: int, values: tuple[Value, ...] = ()
@@ -171,36 +190,55 @@ class Parser(AttributeParser):
                 link_block(inner, Block(), None)
         append_op(block, op)
 
-    def _region(self, arguments: Sequence[Argument]) -> Region:
-        region = Region(None)
+    def _open(self, arguments: Sequence[Argument], completed_as: OpDefinition | None) -> Opening:
+        """Take the region that comes next."""
         start = self.position()
-        self.expect("{", "to begin a region")
-        if not arguments and self.accept("}"):
-            return region
-        if self._may_skim and self._skimmer is not None:
-            end = self._skimmer.region_end(start)
-            if end >= 0:
-                self._position, self._skimmed = end, True
-                link_block(region, Block(), None)
-                return region
+        opening = self._read_ahead.pop(start, None) if self._read_ahead else None
+        if opening is None:
+            opening = Opening(start, arguments, self._default_dialect, completed_as)
+            if not self._skim(opening):
+                self._read_region(opening)
+        opening.arguments, self._position = arguments, opening.end
+        if self._lesson is not None:
+            self._lesson.openings.append(opening)
+        if self._is_trying or opening.region._first is None:
+            self._leave_no_template()
+        return opening
+
+    def _skim(self, opening: Opening) -> bool:
+        if not self._may_skim or self._skimmer is None or not self.accept("{"):
+            return False
+        if not opening.arguments and self.at("}"):
+            return False
+        opening.end = self._skimmer.region_end(opening.start)
+        if opening.end < 0:
             self._skimmer = Skimmer(self._text)
-        may_skim, skimmed, names = self._may_skim, self._skimmed, self._names
-        self._descend()
-        names.enter()
-        if self._peek() != 94:
-            block = Block()
-            link_block(region, block, None)
-            self._add_arguments(block, arguments, True)
-            self._operations(block)
-        elif arguments:
-            self.fail("invalid block name in region with named arguments")
-        while self._peek() == 94:
-            self._operations(self._block_header(region))
-        names.leave()
-        self._position += 1
-        self._depth -= 1
-        self._may_skim, self._skimmed = may_skim, skimmed
-        return region
+            return False
+        self._skimmed = True
+        link_block(opening.region, Block(), None)
+        return True
+
+    def _read_region(self, opening: Opening) -> None:
+        region, arguments, self._position = opening.region, opening.arguments, opening.start
+        self.expect("{", "to begin a region")
+        if arguments or not self.at("}"):
+            may_skim, skimmed, names = self._may_skim, self._skimmed, self._names
+            outer, self._default_dialect = self._default_dialect, opening.dialect
+            self._descend()
+            names.enter()
+            if self._peek() != 94:
+                block = Block()
+                link_block(region, block, None)
+                self._add_arguments(block, arguments, True)
+                self._operations(block)
+            elif arguments:
+                self.fail("invalid block name in region with named arguments")
+            while self._peek() == 94:
+                self._operations(self._block_header(region))
+            names.leave()
+            self._depth -= 1
+            self._may_skim, self._skimmed, self._default_dialect = may_skim, skimmed, outer
+        opening.end = self._position = self._position + 1
 
     def _block_header(self, region: Region) -> Block:
         scope, start = self._names.scope, self._position
@@ -224,44 +262,44 @@ class Parser(AttributeParser):
             use = each._use
             if each.type is None:
                 self.fail(f"the syntax gives no type for '%{use._name}'", use.position)
-            if named and (use._name in self._names.values or use._name in self._names.forward):
+            name = self._names.table.named(use._name)
+            if named and (name.value is not None or use._name in self._names.forward):
                 self.fail(f"region entry argument '%{use._name}' is already in use", use.position)
             place = 0 if each._location else self._place(use.position)
             location = each._location or self._source.location
             argument = BlockArgument(each.type, block, len(made), location, place)
             if each._alias is not None:
                 self._deferred.append((argument, each._alias))
-            self._names.define(use._name, use.position, argument)
+            self._names.define(name, use.position, argument)
             made.append(argument)
         block._arguments = tuple(made)
 
     def _operations(self, block: Block) -> None:
         """Read operations up to the next label or closing brace."""
-        lines = self._lines
-        root = lines.root(self._default_dialect)
+        lines, root = self._lines, self._known.root(self._default_dialect)
         while True:
             char, start = self._peek(), self._position
             if char == 125 or char == 94:
                 return
-            op = lines.read(root, block)
-            if op is None and self._position == start:
-                op, name_start = self._named_operation(block)
-                if not op._regions:
-                    span = (start, name_start, self.position())
-                    lines.learn(root, op, span, self._uses, self._labels)
+            op = lines.read(self, root, block)
+            if op is None and (self._position == start or self._read_ahead):
+                lesson = Lesson()
+                op = self._named_operation(block, lesson)
+                if not op._regions or not op._signature.bits & IS_ISOLATED:
+                    learn(self, self._known, root, op, lesson)
             elif op is None:
                 continue
             self._locate(op)
 
-    def _named_operation(self, block: Block) -> tuple[Operation, int]:
+    def _named_operation(self, block: Block, lesson: Lesson) -> Operation:
         """Read an operation with the names of its results, but not its location."""
         start = self.position()
         groups: list[tuple[Use, int]] = []
         if self._peek() == 37:
             groups = self.separated(self._result_group)
             self.expect("=", "after SSA name")
-        name_start = self.position()
-        op = self._operation()
+        lesson.start, lesson.name_start = start, self.position()
+        op = self._operation(lesson)
         append_op(block, op)
         expected, results = sum([count for _, count in groups]), op._results
         if groups and not results:
@@ -273,9 +311,10 @@ class Parser(AttributeParser):
             self.fail(problem, start)
         first = 0
         for use, count in groups:
-            self._names.define_group(use._name, use.position, results[first : first + count])
+            name = self._names.table.named(use._name)
+            self._names.define_group(name, use.position, results[first : first + count])
             first += count
-        return op, name_start
+        return op
 
     def _result_group(self) -> tuple[Use, int]:
         use = self._value_name()
@@ -288,7 +327,7 @@ class Parser(AttributeParser):
             self.fail("expected named operation to have at least 1 result", start)
         return use, count
 
-    def _operation(self) -> Operation:
+    def _operation(self, lesson: Lesson) -> Operation:
         char, start = self._peek(), self._position
         place = self._place(start)
         if char == 34:
@@ -300,12 +339,14 @@ class Parser(AttributeParser):
         names = self._names
         # A body can be parsed apart only where no outer name could be used or redefined in it.
         isolated = kind.bits & (IS_ISOLATED | IS_SYMBOL_TABLE) == IS_ISOLATED
-        self._may_skim = isolated and not names.values and not names.forward
+        self._may_skim = isolated and not names.count and not names.forward
         self._skimmed = False
+        outer, self._lesson = self._lesson, lesson
         try:
             op = self._generic(kind, place) if char == 34 else self._custom(kind, start, place)
         except ValueError as error:
             self.fail(str(error) if char == 34 else f"custom op '{kind.name}' {error}", start)
+        self._lesson = outer
         if self._skimmed and self._on_skip is not None:
             self._skimmed, self._has_skipped = False, True
             source, dialect = self._source, self._default_dialect
@@ -366,7 +407,7 @@ class Parser(AttributeParser):
         if self.accept("("):
             self._may_skim = self._may_skim and not uses and not labels
             while not regions or self.accept(","):
-                regions.append(self._region(()))
+                regions.append(self._open((), None).region)
             self.expect(")", "to end region list")
         attributes = self.optional_dictionary()
         self.expect(":", "followed by operation type")
@@ -382,13 +423,25 @@ class Parser(AttributeParser):
 
     def _operation_type(self, start: int) -> FunctionType:
         """Take the type that ends an operation in generic form, and as a rule its line."""
-        text = self._memo_key_to(start, self._lines.cut(start))
+        text = self._memo_key_to(start, self._line_end(start))
         found = self._recall(text, start)
         if not isinstance(found, FunctionType):
             self._position = start
             found = self.function_type()
             self._remember(text, start, found)
         return found
+
+    def _line_end(self, start: int) -> int:
+        """Where an operation on this line would end: at its location, or with the line."""
+        if self._next_newline < start:
+            self._next_newline = self._find("\n", start)
+        if self._next_location < start:
+            self._next_location = self._find(" loc(", start)
+        return min(self._next_location, self._next_newline)
+
+    def _find(self, needle: str, start: int) -> int:
+        found = self._text.find(needle, start, self._end)
+        return self._end if found < 0 else found
 
     def _custom(self, kind: OpKind, start: int, place: int) -> Operation:
         definition = cast(OpDefinition, kind.definition)
@@ -422,7 +475,8 @@ class Parser(AttributeParser):
         for region in regions:
             region._op = op
         op._regions = tuple(regions)
-        self._uses, self._labels = uses, labels
+        if self._lesson is not None:
+            self._lesson.uses, self._lesson.labels = uses, labels
         return op
 
     def _locate(self, op: Operation) -> None:
@@ -465,6 +519,8 @@ class Parser(AttributeParser):
             else:
                 holder._location, holder._place = location, place
         self._names.finish()
+        if len(self._names.table.all) < _MOST_KEPT_NAMES:
+            self._known.names = self._names.table
 
     def _aliased_location(self, use: Use) -> tuple[Location, int]:
         plain = self._source.plain

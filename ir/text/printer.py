@@ -19,6 +19,7 @@ from ..core import (
     blocks_in,
     destroy,
 )
+from ..core.recent import Recent, has_operand_types
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
 from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks
@@ -45,7 +46,7 @@ class Template:
     """The text after the name of every region-less operation of one signature and operand types."""
 
     def __init__(self, op: Operation, text: str, visits: list[str], pinned: list[str]) -> None:
-        self.types = [value._type for value in op._operands]
+        self.types: list[object] = [value._type for value in op._operands]
         self.successors = len(op._successors)
         self.holes: list[int] = []
         parts = text.split("\0")
@@ -63,13 +64,7 @@ class Template:
         self.pinned = pinned
 
     def fits(self, op: Operation) -> bool:
-        operands, types = op._operands, self.types
-        if len(operands) != len(types) or len(op._successors) != self.successors:
-            return False
-        for index in range(len(types)):
-            if operands[index]._type is not types[index]:
-                return False
-        return True
+        return len(op._successors) == self.successors and has_operand_types(op, self.types)
 
 
 class PrintMemo:
@@ -88,7 +83,7 @@ class PrintMemo:
         self.speller.bit_layout = options.bit_layout
         self.names = NameMemo(relative, options.generic_hlo is True)
         # By default dialect and signature: the template used last, and then all of them.
-        self.recent: dict[str, dict[Signature, Template]] = {}
+        self.recent: dict[str, Recent[Template]] = {}
         self.templates: dict[tuple[object, ...], Template] = {}
         self.seen: set[Signature] = set()
 
@@ -140,14 +135,14 @@ class Printer:
         self._name_and_rest(op)
 
     def value(self, value: Value) -> str:
-        return self._names.get(value, _UNKNOWN_VALUE)
+        return self._names.get(value) or _UNKNOWN_VALUE
 
     def values(self, values: Iterable[Value]) -> str:
         return ", ".join([self.value(each) for each in values])
 
     def shadow(self, argument: BlockArgument, value: Value) -> None:
         """From here on, give the argument of an isolated region the name of a value outside."""
-        self._names[argument] = self.value(value)
+        self._names.put(argument, self.value(value))
 
     def successor(self, block: Block) -> str:
         number = self._numbering.blocks.get(block)
@@ -272,13 +267,13 @@ class Printer:
             op = op._next
         self._indent = outer
 
-    def _recent(self) -> dict[Signature, Template]:
+    def _recent(self) -> Recent[Template]:
         found = self._memo.recent.get(self._default_dialect)
         if found is None:
-            found = self._memo.recent[self._default_dialect] = {}
+            found = self._memo.recent[self._default_dialect] = Recent()
         return found
 
-    def _operation(self, op: Operation, recent: dict[Signature, Template]) -> None:
+    def _operation(self, op: Operation, recent: Recent[Template]) -> None:
         out, results = self._out, op._results
         if results:
             out.append(self.value(results[0]) if len(results) == 1 else self._numbering.groups[op])
@@ -296,7 +291,8 @@ class Printer:
             self._name_and_rest(op)
         else:
             if template is None or not template.fits(op):
-                template = recent[op._signature] = self._template(op)
+                template = self._template(op)
+                recent.put(op._signature, template)
             out.append(template.first)
             operands, holes, pieces = op._operands, template.holes, template.pieces
             for index in range(len(holes)):
@@ -353,7 +349,7 @@ class Printer:
             printer._indent = _hole(_INDENTATION)
             for index, value in enumerate(values):
                 value._op = stand_in
-                printer._names[value] = _hole(index)
+                printer._names.put(value, _hole(index))
             for index, block in enumerate(stand_in._successors):
                 printer._labels[block] = _hole(~index)
             printer._name_and_rest(stand_in)

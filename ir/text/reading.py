@@ -23,13 +23,13 @@ from ..core.context import Context
 from ..diagnostics import Diagnostic
 from ..limits import HEADROOM
 from ..verify.verifier import Verifier
-from .lines import ParseMemo
 from .metadata import read_metadata
 from .parser import Parser
 from .plain_reader import PlainReader
 from .scanner import END, parse_error
 from .skim import Skimmer, alias_end
 from .source import Source, Span
+from .templates import Lesson, ParseMemo
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ def read_input(
         elif parser.accept("{-#"):
             read_metadata(parser)
         else:
-            parser._locate(parser._named_operation(top)[0])
+            parser._locate(parser._named_operation(top, Lesson()))
     parser._finish()
     for name in parser._resolved_aliases:
         del source.unchecked_aliases[name]
@@ -157,7 +157,7 @@ def read_span(context: Context, span: Span, depth: int) -> tuple[Operation, list
     parser._line_start = span.start - (span.place & 0xFFFFFFFF) + 1
     parser._default_dialect = span.default_dialect
     parser._depth = max(depth - 1, 0)  # the outermost module may be implicit
-    parsed = parser._operation()
+    parsed = parser._operation(Lesson())
     if parser._peek() != END:
         parser.fail("expected the end of the operation")
     parser._finish()

@@ -2,11 +2,76 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, Final
+
 from ..attributes.base import Type
 from ..core import Block, Value, redirect_uses
 from ..diagnostics import Diagnostic
 from .op_state import Use
 from .scanner import Scanner, parse_error
+from .trie import has_bytes
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+_RECENT_NAMES: Final = 2048
+
+
+class Name:
+    """What follows a sigil, and the value that has this name now."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.data = text.encode("latin-1", "replace")
+        self.size: i64 = len(text)
+        self.value: Value | None = None
+
+
+class NameTable:
+    """One object for each name. Functions use the same names, so a table serves many."""
+
+    def __init__(self) -> None:
+        self.all: dict[str, Name] = {}
+        self._recent: list[Name | None] = []  # by a hash of the bytes
+
+    def named(self, text: str) -> Name:
+        found = self.all.get(text)
+        if found is None:
+            found = self.all[text] = Name(text)
+        return found
+
+    def at(self, data: bytes, start: i64, takes_number: bool) -> Name | None:
+        """The name that `name_end` would find in `data`, which ends with a NUL.
+
+        If it `takes_number`, it may go on as `pair#1` does.
+        """
+        end = first = start
+        code: i64 = 0
+        while True:
+            char: i64 = data[end]
+            if char < 48 or char > 57:
+                is_number = end > first and 48 <= data[first] <= 57
+                if char == 35 and takes_number and first == start:  # #
+                    first = end + 1
+                elif is_number or not _is_in_names(char):
+                    break
+            code = (code * 33 + char) & 0xFFFFFF
+            end += 1
+        if end == start:
+            return None
+        if not self._recent:
+            self._recent = [None] * _RECENT_NAMES
+        slot = (code ^ code >> 11) & (_RECENT_NAMES - 1)
+        found = self._recent[slot]
+        if found is None or found.size != end - start or not has_bytes(data, start, found.data):
+            found = self._recent[slot] = self.named(data[start:end].decode("latin-1"))
+        return found
+
+
+def _is_in_names(char: i64) -> bool:
+    if char > 96:
+        return char <= 122
+    return 65 <= char <= 90 or char == 95 or char == 36 or char == 46 or char == 45  # _ $ . -
 
 
 class Scope:
@@ -14,7 +79,7 @@ class Scope:
 
     def __init__(self, outer: Scope | None) -> None:
         self.outer = outer
-        self.values: list[str] = []
+        self.values: list[Name] = []
         self.blocks: dict[str, Block] = {}
         self.undefined_blocks: dict[str, int] = {}
 
@@ -29,9 +94,10 @@ class Scope:
 class Names:
     """Ties `%name`s to values. Result 1 of `%pair` is named `pair#1`; result 0 just `pair`."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, table: NameTable) -> None:
         self._scanner = scanner
-        self.values: dict[str, Value] = {}
+        self.table = table
+        self.count: i64 = 0  # how many of its names have a value
         self.forward: dict[str, tuple[Value, int]] = {}
         self.scope = Scope(None)
 
@@ -40,41 +106,41 @@ class Names:
 
     def leave(self) -> None:
         scope = self.scope
-        self._refuse_all(list(scope.undefined_blocks.values()), "reference to an undefined block")
-        if len(scope.values) == len(self.values):
-            self.values = {}
-        else:
-            for name in scope.values:
-                del self.values[name]
+        if scope.undefined_blocks:
+            positions = list(scope.undefined_blocks.values())
+            self._refuse_all(positions, "reference to an undefined block")
+        for name in scope.values:
+            name.value = None
+        self.count -= len(scope.values)
         self.scope = scope.outer or scope
 
     def check_defined(self) -> None:
-        positions = [position for _, position in self.forward.values()]
-        self._refuse_all(positions, "use of undeclared SSA value name")
+        if self.forward:
+            positions = [position for _, position in self.forward.values()]
+            self._refuse_all(positions, "use of undeclared SSA value name")
 
     def finish(self) -> None:
         self.check_defined()
         self.leave()
 
     def _refuse_all(self, positions: list[int], message: str) -> None:
-        if positions:
-            scanner = self._scanner
-            places = [scanner._location_at(position) for position in sorted(positions)]
-            raise parse_error(
-                scanner.context, scanner._source, [Diagnostic("error", message, x) for x in places]
-            )
+        scanner = self._scanner
+        places = [scanner._location_at(position) for position in sorted(positions)]
+        raise parse_error(
+            scanner.context, scanner._source, [Diagnostic("error", message, x) for x in places]
+        )
 
     def resolve(self, use: Use, type: Type) -> Value:
         scanner, name = self._scanner, use._name
-        value = self.values.get(name)
+        value = self.table.named(name).value
+        is_forward = value is None
         if value is None:
-            if "#" in name and name.partition("#")[0] in self.values:
+            if "#" in name and self.table.named(name.partition("#")[0]).value is not None:
                 scanner.fail("reference to invalid result number", use.position)
             if name not in self.forward:
                 self.forward[name] = (Value(type, None, 0), use.position)
             value = self.forward[name][0]
         if value._type is not type:
-            is_forward = name not in self.values
             prior = scanner._location_at(self.forward[name][1]) if is_forward else value.location
             scanner.fail(
                 f"use of value '%{name.partition('#')[0]}' expects different type than prior "
@@ -84,10 +150,18 @@ class Names:
             )
         return value
 
-    def define(self, name: str, position: int, value: Value) -> None:
+    def define(self, name: Name, position: int, value: Value) -> None:
+        if name.value is not None or self.forward:
+            self._settle(name.text, name.value, position, value)
+        name.value = value
+        self.scope.values.append(name)
+        self.count += 1
+
+    def _settle(self, name: str, earlier: Value | None, position: int, value: Value) -> None:
+        """Refuse a second definition, and give `value` the uses that came before it."""
         scanner = self._scanner
-        if name in self.values:
-            note = (self.values[name].location, "previously defined here")
+        if earlier is not None:
+            note = (earlier.location, "previously defined here")
             scanner.fail(f"redefinition of SSA value '%{name}'", position, [note])
         if name in self.forward:
             stand_in, used_at = self.forward.pop(name)
@@ -100,11 +174,9 @@ class Names:
                 problem = f"definition of SSA value '%{full}' has type '{value._type}'"
                 scanner.fail(problem, position, [note])
             redirect_uses(stand_in, value)
-        self.values[name] = value
-        self.scope.values.append(name)
 
-    def define_group(self, name: str, position: int, values: tuple[Value, ...]) -> None:
+    def define_group(self, name: Name, position: int, values: tuple[Value, ...]) -> None:
         self.define(name, position, values[0])
         if len(values) > 1:
             for index, value in enumerate(values):
-                self.define(f"{name}#{index}", position, value)
+                self.define(self.table.named(f"{name.text}#{index}"), position, value)

@@ -23,9 +23,9 @@ class Slot:
         self.alias = alias
         self.is_confirmed = False
 
-    def filled(self, base: Signature, plain: PlainAliases, hole: str, at: int) -> Signature | None:
+    def filled(self, base: Signature, plain: PlainAliases, name: str, at: int) -> Signature | None:
         """`base` with the alias that the line `at` this position names; `None` takes a parse."""
-        alias = plain.named("#" + hole)
+        alias = plain.named(name)
         if alias is self.alias and self.alias.start < at:
             return base
         if alias is None or not self.is_confirmed:

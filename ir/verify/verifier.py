@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import Final
 
-from ..attributes.base import Type
 from ..attributes.builtin import SymbolRefAttr
 from ..core import (
     Block,
@@ -28,7 +27,7 @@ from ..core import (
     thread_memo,
 )
 from ..core.context import Context
-from ..core.signature import Signature
+from ..core.recent import Recent, has_operand_types
 from ..core.stored import Summary, is_closed, is_trusted, known_summary
 from ..core.upward import UPWARD
 from ..declare.definition import OpDefinition, split_groups
@@ -61,7 +60,7 @@ class Checked:
     def __init__(self, op: Operation) -> None:
         signature = op._signature
         definition = signature.kind.definition
-        self.types: list[Type] = [value._type for value in op._operands]
+        self.types: list[object] = [value._type for value in op._operands]
         self.regions = len(op._regions)
         self.successors = len(op._successors)
         self.uses_symbols = definition is not None and definition.verify_symbols is not None
@@ -70,7 +69,7 @@ class Checked:
         # The interfaces with rules of their own. A plain branch's hold wherever they held before.
         self.interfaces: list[Interface] = []
         self.branch: Interface | None = None
-        self.arguments: list[list[Type]] = []  # of the successors with which it passed last
+        self.arguments: list[list[object]] = []  # of the successors with which it passed last
         if definition is not None:
             for each in definition.interfaces:
                 if type(each) is BranchLike and self.branch is None:
@@ -91,13 +90,9 @@ class Checked:
             self.arguments = [[each._type for each in block._arguments] for block in successors]
 
     def fits(self, op: Operation) -> bool:
-        operands, types = op._operands, self.types
-        if len(operands) != len(types):
+        if len(op._regions) != self.regions or len(op._successors) != self.successors:
             return False
-        for index in range(len(types)):
-            if operands[index]._type is not types[index]:
-                return False
-        return len(op._regions) == self.regions and len(op._successors) == self.successors
+        return has_operand_types(op, self.types)
 
 
 class _Reported(Exception):
@@ -137,8 +132,11 @@ class Verifier:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._recent: dict[Signature, Checked] = thread_memo(context, "verified last")
-        self._checked: dict[tuple[object, ...], Checked] = thread_memo(context, "verified")
+        memo = thread_memo(context, "verified")
+        if not memo:
+            memo.update(recent=Recent(), all={})
+        self._recent: Recent[Checked] = memo["recent"]
+        self._checked: dict[tuple[object, ...], Checked] = memo["all"]
         self.diagnostics: list[Diagnostic] = []
         self._uses = _Uses()
         self._dominance: Dominance | None = None
@@ -247,7 +245,7 @@ class Verifier:
                 fault.op = fault.op or op
                 raise
             checked = self._checked[key] = Checked(op)
-        self._recent[signature] = checked
+        self._recent.put(signature, checked)
         return checked
 
     def _check_unregistered(self, op: Operation) -> None:
@@ -465,7 +463,7 @@ def _check_placement(op: Operation, definition: OpDefinition) -> None:
             raise Invalid("symbol's parent must have the SymbolTable trait")
 
 
-def _have_types(values: tuple[BlockArgument, ...], types: list[Type]) -> bool:
+def _have_types(values: tuple[BlockArgument, ...], types: list[object]) -> bool:
     if len(values) != len(types):
         return False
     for index in range(len(types)):

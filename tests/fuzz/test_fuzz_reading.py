@@ -13,7 +13,7 @@ from support import parse
 from nestpass.ir import Context, ParseError, PrintOptions
 from nestpass.ir.body import Body, BodyPrinter, can_print_apart, write
 from nestpass.ir.body.packing import pack, replace_body
-from nestpass.ir.text import lines
+from nestpass.ir.text import parser
 
 EXACT = PrintOptions(generic=True, debug_info=True)
 STYLES = [
@@ -50,11 +50,11 @@ def test_lazy_reading_agrees_with_eager():
         assert outcome(text, lazy=True) == outcome(text), text
 
 
-@pytest.mark.skipif(not lines.__file__.endswith(".py"), reason="compiled code cannot be patched")
+@pytest.mark.skipif(not parser.__file__.endswith(".py"), reason="compiled code cannot be patched")
 def test_line_templates_agree_with_the_full_parser():
     for text in inputs(25):
         fast = outcome(text)
-        with mock.patch.object(lines.LineReader, "learn"):
+        with mock.patch.object(parser, "learn"):
             assert fast == outcome(text), text
 
 

@@ -1,0 +1,303 @@
+"""What the parser learns from an operation: how to make the next one that is written like it.
+
+Its text is cut at each name (`%x`, `^bb1`), around each region, and before its location. The pieces
+between are the keys of a path of tries, which ends in a template. One is kept only if the full
+parser read just those cuts as names and regions, so that a hit means what a full parse would.
+
+Custom syntax that asks for its operands' names, say to merge repeated ones, gets a template for
+each pattern of equal names. That fits other names only once two full parses have agreed.
+
+An alias of debug information is cut out like a name: see `slots.py`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from ..attributes.base import Attribute, Type
+from ..core import Operation
+from ..core.signature import Signature
+from ..declare.definition import OpDefinition
+from .op_state import Label, Opening, Use
+from .scanner import Scanner, has_at, name_end
+from .scopes import Name, NameTable
+from .slots import DEBUG_ALIAS, Slot, slot_in
+from .trie import Trie, with_key
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+LONGEST_LINE: Final = 4000
+_MOST_TEMPLATES: Final = 100_000
+
+# How a key ends: with the sigil of a name, a line, ` loc(`, or the line of a region's brace.
+AT_NAME: Final = 1
+AT_OPERAND: Final = 2  # whose name may go on with `#1`
+AT_LINE_END: Final = 3
+AT_LOCATION: Final = 4
+AT_REGION: Final = 5
+
+
+class Template:
+    """How to make an operation from the names and regions in its text."""
+
+    def __init__(self, op: Operation, operands: list[int], successors: list[int]) -> None:
+        self.signature: Signature = op._signature
+        self.operands = operands
+        self.operand_types: list[object] = [value._type for value in op._operands]
+        self.successors = successors
+        self.regions: list[int] = []  # for each, its number in the text, or -1 if it is not there
+        self.names_results = False
+        # From the end of the result's name, or from the line's start, to the operation's name.
+        self.name_offset: i64 = 0
+        # Whether its syntax would take more from the next line, as `return` would an operand.
+        self.is_open = False
+        # If its syntax asked for names: the templates of this line by `_pattern`, and the names
+        # that this one needs, with "" where two different ones have given the same operation.
+        self.variants: dict[tuple[int, ...], Template] | None = None
+        self.names: list[str] = []
+        self.slot: Slot | None = None
+
+    def variant(self, holes: list[Name]) -> Template | None:
+        names = [each.text for each in holes]
+        found = None if self.variants is None else self.variants.get(_pattern(names, self))
+        if found is not None:
+            for index, name in enumerate(found.names):
+                if name and name != names[index]:
+                    return None
+        return found
+
+    def compare(self, new: Template) -> None:
+        """Learn from a full parse of this line with perhaps another alias in its slot."""
+        if self.slot is not None and new.slot is not None:
+            if self.operand_types == new.operand_types:
+                self.slot.confirm(self.signature, new.slot, new.signature)
+
+    def add_variant(self, new: Template) -> None:
+        if self.variants is None:
+            self.variants = {}
+        old = self.variants.setdefault(_pattern(new.names, self), new)
+        if old.signature is new.signature and old.operand_types == new.operand_types:
+            if old.operands == new.operands and old.successors == new.successors:
+                old.names = [x if x == new.names[i] else "" for i, x in enumerate(old.names)]
+        if self.names_results:
+            old.names[0] = ""
+
+
+def _pattern(names: list[str], template: Template) -> tuple[int, ...]:
+    """For each name that a line uses, where it comes first."""
+    first: dict[str, int] = {}
+    start = 1 if template.names_results else 0
+    return tuple([first.setdefault(names[i], i) for i in range(start, len(names))])
+
+
+class RegionTemplate:
+    """How the text before a region's brace makes the parser begin that region."""
+
+    def __init__(self, opening: Opening) -> None:
+        self.dialect = opening.dialect
+        self.completed_as: OpDefinition | None = opening.completed_as
+        self.types: list[Type | None] = [each.type for each in opening.arguments]
+        # For each argument: its hole, and how much text other than names is between it and here.
+        self.holes: list[int] = []
+        self.distances: list[int] = []
+
+
+class ParseMemo:
+    """What one thread remembers of one source while the same aliases are defined."""
+
+    def __init__(self) -> None:
+        self.attributes: dict[str, Attribute] = {}
+        self.roots: dict[str, Trie] = {}  # by default dialect, a leaf that all paths follow
+        self.templates = 0
+        self.names: NameTable | None = None  # while no parser has it
+
+    def clear(self) -> None:
+        self.attributes.clear()
+        self.roots.clear()
+        self.templates = 0
+
+    def root(self, dialect: str) -> Trie:
+        found = self.roots.get(dialect)
+        if found is None:
+            found = self.roots[dialect] = Trie(b"")
+        return found
+
+
+class _Cuts:
+    """The keys and names in the text of one operation."""
+
+    def __init__(self, scanner: Scanner, start: int, has_slots: bool) -> None:
+        self._text = scanner._text
+        self._limit = scanner._end
+        self._start = start
+        self._has_slots = has_slots
+        self.keys: list[bytes] = []
+        self.endings: list[int] = []
+        self.regions: list[RegionTemplate] = []
+        self.names: list[str] = []
+        self.holes: dict[int, int] = {}  # by the position of the sigil
+        self.read: list[int] = []  # the holes that are arguments of regions
+        self.alias_hole = -1
+        self.end = start
+
+    def _add(self, start: int, end: int, ending: int) -> None:
+        self.keys.append(self._text[start:end].encode("latin-1"))
+        self.endings.append(ending)
+
+    def cut_line(self, start: int) -> bool:
+        """Take the text up to the line's end or a location, and leave `end` there."""
+        text, stop = self._text, min(start + LONGEST_LINE, self._limit)
+        at: i64 = start
+        while at < stop:
+            char: i64 = ord(text[at])
+            if char > 94:
+                at += 1
+            elif char == 10 or (char == 32 and has_at(text, at, " loc(")):
+                self._add(
+                    start, at + (1 if char == 10 else 5), AT_LINE_END if char == 10 else AT_LOCATION
+                )
+                self.end = at
+                return True
+            elif char == 37 or char == 94 or (char == 35 and self._is_slot(at)):  # % ^ #
+                at = start = self._cut_name(start, at)
+            elif char == 47 and has_at(text, at, "//"):  # in a comment, a ` loc(` is none
+                return False
+            else:
+                at += 1
+        return False
+
+    def _is_slot(self, at: int) -> bool:
+        return self._has_slots and has_at(self._text, at, DEBUG_ALIAS)
+
+    def _cut_name(self, start: int, sigil: int) -> int:
+        text, first = self._text, sigil + 1
+        is_operand = ord(text[sigil]) == 37 and sigil > self._start  # %
+        if ord(text[sigil]) == 35:  # #
+            first = sigil + len(DEBUG_ALIAS)
+            self.alias_hole = len(self.names) if self.alias_hole < 0 else self.alias_hole
+        self._add(start, first, AT_OPERAND if is_operand else AT_NAME)
+        end = name_end(text, first, self._limit)
+        if is_operand and has_at(text, end, "#"):
+            end = name_end(text, end + 1, self._limit)
+        self.holes[sigil] = len(self.names)
+        self.names.append(text[first:end])
+        return end
+
+    def cut_to_region(self, start: int, opening: Opening) -> bool:
+        """Take a line that ends with the brace of `opening`, and holds its arguments."""
+        if not self.cut_line(start) or self.endings[-1] != AT_LINE_END:
+            return False
+        if self.end != opening.start + 1:
+            return False
+        self.endings[-1], template = AT_REGION, RegionTemplate(opening)
+        self.regions.append(template)
+        for argument in opening.arguments:
+            position = argument._use.position
+            hole = self.holes.get(position, -1)
+            is_located = argument._location is not None or argument._alias is not None
+            if hole < 0 or position < start or is_located or "#" in self.names[hole]:
+                return False
+            names = sum([len(each) for each in self.names[hole:]])
+            template.holes.append(hole)
+            template.distances.append(opening.start - position - names)
+        self.read += template.holes
+        return True
+
+    def path_from(self, leaf: Trie) -> Trie:
+        """Put the keys into the tries, and return the last one's leaf."""
+        regions = iter(self.regions)
+        for index, key in enumerate(self.keys):
+            before = leaf
+            before.rest, leaf = with_key(before.rest, key)
+            leaf.ending = self.endings[index]
+            if leaf.ending == AT_REGION:
+                leaf.meaning = next(regions)
+        return leaf
+
+
+class Lesson:
+    """What the full parser has met in the text of one operation."""
+
+    def __init__(self) -> None:
+        self.start = self.name_start = 0
+        self.uses: list[Use] = []
+        self.labels: list[Label] = []
+        self.openings: list[Opening] = []
+        self.is_plain = True  # unless its syntax has made a region in some other way
+
+
+def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: Lesson) -> None:
+    """Remember how `op`, which ends before the scanner's token, was written."""
+    text, plain, openings = scanner._text, scanner._source.plain, lesson.openings
+    if not lesson.is_plain or memo.templates > _MOST_TEMPLATES or (openings and lesson.labels):
+        return
+    cuts, start = _Cuts(scanner, lesson.start, plain is not None), lesson.start
+    for opening in openings:
+        if not cuts.cut_to_region(start, opening):
+            return
+        start = opening.end
+    if not cuts.cut_line(start) or "" in cuts.names:
+        return
+    following, end = scanner.position(), cuts.end
+    if following < end or (following > end and not text[end:following].isspace()):
+        return
+    operands = [cuts.holes.get(use.position, -1) for use in lesson.uses]
+    successors = [cuts.holes.get(label.position, -1) for label in lesson.labels]
+    template, names = Template(op, operands, successors), cuts.names
+    if op._regions and not _place_regions(template, op, openings):
+        return
+    template.names_results = lesson.name_start > lesson.start
+    template.name_offset = lesson.name_start - lesson.start
+    template.is_open = scanner._probed >= end
+    read = operands + successors + cuts.read
+    if template.names_results:
+        template.name_offset -= len(names[0]) + 1
+        read.append(0)
+    is_by_name = any(use._was_named for use in lesson.uses)
+    if plain is not None and cuts.alias_hole >= 0:
+        if is_by_name or openings:
+            return
+        alias = plain.named(DEBUG_ALIAS + names[cuts.alias_hole])
+        is_generic = ord(text[lesson.name_start]) == 34  # "
+        template.slot = slot_in(op._signature, cuts.alias_hole, alias, is_generic)
+        read.append(-1 if template.slot is None else cuts.alias_hole)
+    if is_by_name:
+        # A name may be dropped as a repeat. `%a#0` is `%a` again, which no pattern shows.
+        if -1 in read or {names[i] for i in read} != set(names) or openings:
+            return
+        if any("#0" in each for each in names):
+            return
+        template.names = names
+    elif not _is_each_once(read, len(names)):
+        return
+    _keep(cuts.path_from(root), template, is_by_name)
+    memo.templates += 1
+
+
+def _keep(leaf: Trie, template: Template, is_by_name: bool) -> None:
+    known = leaf.meaning
+    if not isinstance(known, Template) or not (is_by_name or template.slot is not None):
+        known = leaf.meaning = template
+    if is_by_name:
+        known.add_variant(template)
+    else:
+        known.compare(template)
+
+
+def _place_regions(template: Template, op: Operation, openings: list[Opening]) -> bool:
+    """Whether its regions are just those in the text, and empty ones."""
+    numbers = {each.region: number for number, each in enumerate(openings)}
+    for region in op._regions:
+        template.regions.append(numbers.pop(region, -1))
+        if template.regions[-1] < 0 and region._first is not None:
+            return False
+    return not numbers
+
+
+def _is_each_once(numbers: list[int], count: int) -> bool:
+    """Whether these are the numbers below `count`, in any order."""
+    seen = 0
+    for number in numbers:
+        seen |= 0 if number < 0 else 1 << number
+    return len(numbers) == count and seen == (1 << count) - 1
