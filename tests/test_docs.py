@@ -42,6 +42,7 @@ def test_the_code_runs(page, tmp_path):
 
 def test_the_local_commands_of_console_blocks_run(tmp_path):
     text = "".join(block for page in PAGES for block in blocks(page, "console"))
+    text = text.replace("\\\n", "")  # join continued lines
     commands = [each for each in re.findall(r"nestpass-opt (.*)", text) if not ADDRESS.search(each)]
     if not shutil.which("mlir-opt-22"):
         commands = [each for each in commands if "--native" not in each]
