@@ -1,6 +1,6 @@
 """An analysis, a pass that uses it, and a pass that changes the IR but preserves it.
 
-nestpass-opt --load-pass-plugin=examples/analysis.py input.mlir \\
+nestpass-opt --load-pass-plugin=examples/analysis.py FILE.mlir \\
     --pass-pipeline='builtin.module(func.func(mark-depth,report-depth))'
 """
 

@@ -1,6 +1,7 @@
 """A first pass: it replaces `x & x` and `x | x` with `x`.
 
-As a plugin:  nestpass-opt --load-pass-plugin=examples/first_pass.py --fold-idempotent input.mlir
+As a plugin:  nestpass-opt examples/input.mlir --load-pass-plugin=examples/first_pass.py \\
+                  --cse --fold-idempotent
 As a script:  python examples/first_pass.py
 """
 

@@ -1,6 +1,6 @@
 """A data-flow analysis: the range of each integer. A pass uses it to decide comparisons.
 
-    nestpass-opt --load-pass-plugin=examples/integer_ranges.py --decide-comparisons input.mlir
+    nestpass-opt --load-pass-plugin=examples/integer_ranges.py --decide-comparisons FILE.mlir
 
 The analysis knows only a few `arith` operations. The solver follows branches, loops and calls.
 """

@@ -1,6 +1,6 @@
 """A pass made of rewrite patterns: strength reduction.
 
-    nestpass-opt --load-pass-plugin=examples/pattern.py --reduce-strength input.mlir
+    nestpass-opt --load-pass-plugin=examples/pattern.py --reduce-strength FILE.mlir
 
 It turns `x * 8` into `x << 3`, and `x * 2` into `x + x`.
 """

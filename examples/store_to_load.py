@@ -1,6 +1,6 @@
 """Store-to-load forwarding: a load from where a known value was just stored becomes that value.
 
-    nestpass-opt --load-pass-plugin=examples/store_to_load.py --store-to-load input.mlir
+    nestpass-opt --load-pass-plugin=examples/store_to_load.py --store-to-load FILE.mlir
 
 Values are followed through a block, and on into the blocks that only it branches to. Any two
 pointers may alias, except a stack slot whose address is used for nothing but loads and stores.

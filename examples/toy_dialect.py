@@ -1,6 +1,6 @@
 """A dialect of complex numbers, declared by a plugin.
 
-    nestpass-opt --load-pass-plugin=examples/toy_dialect.py --cse input.mlir
+    nestpass-opt --load-pass-plugin=examples/toy_dialect.py --cse FILE.mlir
 
 It reads and prints code such as this:
 

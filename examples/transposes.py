@@ -1,4 +1,4 @@
-"""The pass of `from_jax.py`. Spawned workers can load it from here, but not from a script."""
+"""The pass of `from_jax.py`."""
 
 from __future__ import annotations
 
