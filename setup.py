@@ -38,6 +38,7 @@ COMPILED = """
     engine/conversion/folding.py engine/conversion/renaming.py engine/conversion/rewriter.py
     engine/conversion/target.py engine/conversion/types.py
     engine/rewriting/*.py passes/cse/eliminator.py
+    engine/analyses/dataflow/forward_search.py passes/sccp/facts.py passes/sccp/replacing.py
     passes/canonicalize/numbers.py passes/canonicalize/matching.py
     passes/canonicalize/predicates.py passes/canonicalize/arith/integer_*.py
     passes/canonicalize/arith/comparisons.py passes/canonicalize/scf/slots.py

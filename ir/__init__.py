@@ -73,7 +73,7 @@ from .interfaces import (
     RegionEdge,
     counted_loop,
 )
-from .symbols import SymbolTable, is_internal_symbol, symbol_uses
+from .symbols import SymbolTable, count_symbol_uses, is_internal_symbol, symbol_uses
 from .text.op_state import OpState
 from .text.options import PrintOptions
 from .text.parser import Parser
@@ -172,6 +172,7 @@ __all__ = [
     "VerificationError",
     "bit_width",
     "constraints",
+    "count_symbol_uses",
     "counted_loop",
     "effects_by_value",
     "element_type_of",

@@ -17,8 +17,9 @@ from .core import (
     visible_signature,
 )
 from .core.guards import check_read
-from .core.stored import known_summary
+from .core.stored import Summary, known_summary
 from .errors import IRError
+from .interfaces import CallLike
 from .limits import HEADROOM
 from .traits import IS_SYMBOL_TABLE, SYMBOL, TERMINATOR
 
@@ -139,6 +140,51 @@ def symbol_uses(op: Operation) -> list[SymbolRefAttr] | None:
             if not collect_uses(op, refs):
                 return None
     return list(refs)
+
+
+def count_symbol_uses(op: Operation) -> dict[SymbolRefAttr, int]:
+    """How many operations refer to each symbol, among `op` and all inside it but symbol tables.
+
+    A body that a worker has reported on is not rebuilt for this.
+    """
+    counts: dict[SymbolRefAttr, int] = {}
+    pending = [op]
+    while pending:
+        op = pending.pop()
+        for ref in visible_signature(op).symbol_refs:
+            counts[ref] = counts.get(ref, 0) + 1
+        if op._regions and not op._signature.bits & IS_SYMBOL_TABLE:
+            summary = _counted_summary(op)
+            if summary is None:
+                pending.extend(children_of(op))
+                continue
+            for index, count in enumerate(summary.counts or ()):
+                counts[summary.refs[index]] = counts.get(summary.refs[index], 0) + count
+    return counts
+
+
+def called_symbols(function: Operation) -> list[SymbolRefAttr]:
+    """Those that are called inside, in the order of their first calls. Tables are not entered."""
+    summary = _counted_summary(function)
+    if summary is not None:
+        return summary.callees or []
+    found: dict[SymbolRefAttr, None] = {}
+    pending = [function]
+    while pending:
+        op = pending.pop()
+        call = op.interface(CallLike) if op._signature.symbol_refs else None
+        callee = None if call is None else call.callee(op)
+        if isinstance(callee, SymbolRefAttr):
+            found[callee] = None
+        if op._regions and not op._signature.bits & IS_SYMBOL_TABLE:
+            pending.extend(children_of(op)[::-1])
+    return list(found)
+
+
+def _counted_summary(op: Operation) -> Summary | None:
+    check_read(op)
+    summary = known_summary(op)
+    return summary if summary is not None and (summary.counts or not summary.refs) else None
 
 
 def may_be_symbol_table(op: Operation) -> bool:

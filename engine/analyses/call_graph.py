@@ -4,22 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...ir import (
-    CallLike,
-    FunctionLike,
-    Operation,
-    SymbolRefAttr,
-    SymbolTable,
-    symbol_uses,
-    traits,
-)
-from ...ir.core import children_of
+from ...ir import FunctionLike, Operation, SymbolRefAttr, SymbolTable, traits
+from ...ir.symbols import called_symbols
 
 
 class CallGraph:
     """The direct calls among the functions of a symbol table, and of the tables inside it.
 
-    Declarations are functions too. A body that mentions no function is not rebuilt for this.
+    Declarations are functions too. A body that a worker has reported on is not rebuilt for this.
     """
 
     def __init__(self, op: Operation) -> None:
@@ -84,19 +76,5 @@ def _function_named(symbol: SymbolRefAttr, table: SymbolTable) -> Operation | No
 
 
 def _callees_of(function: Operation, table: SymbolTable) -> tuple[Operation, ...]:
-    uses = symbol_uses(function)
-    if uses is not None and all(_function_named(use, table) is None for use in uses):
-        return ()
-    found: dict[Operation, None] = {}
-    pending = [function]
-    while pending:
-        op = pending.pop()
-        call = op.interface(CallLike) if op.symbol_refs else None
-        if call is not None:
-            symbol = call.callee(op)
-            callee = _function_named(symbol, table) if isinstance(symbol, SymbolRefAttr) else None
-            if callee is not None:
-                found[callee] = None
-        if op.regions and not op.has_trait(traits.SYMBOL_TABLE):
-            pending.extend(children_of(op)[::-1])
-    return tuple(found)
+    found = [_function_named(each, table) for each in called_symbols(function)]
+    return tuple([each for each in found if each is not None])

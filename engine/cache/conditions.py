@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...ir import Operation, SymbolTable
 from ...ir.attributes.base import quote
-from ...ir.body.portable import Exporter, Uncacheable
+from ...ir.body.portable import Exporter, Uncacheable, to_json
 from ...ir.core import resources_of
 from ...ir.core.context import is_only_input_named
 from ...ir.core.guards import Reads
@@ -47,6 +47,7 @@ class Conditions:
         # How the input's name can stand in text: as it is, or escaped as in a location.
         names = set() if source is None else {source.filename, quote(source.filename)[1:-1]}
         self.file_in_text = tuple(names)
+        self._file_in_json = [to_json(each)[1:-1] for each in names]
         self._inputs: dict[tuple[str, str], str] = {}
 
     @cached_property
@@ -136,7 +137,7 @@ class Conditions:
             return False
         if self._aliases.name_own_file or start.names_file(file):
             return False
-        if any(entry.says(each) for each in self.file_in_text):
+        if entry.says(self._file_in_json):
             return False
         if not exporter.lines:
             return True

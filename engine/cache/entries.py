@@ -49,9 +49,10 @@ class Entry:
     def agrees(self, other: Entry) -> bool:
         return self.text == other.text and self._result_json() == other._result_json()
 
-    def says(self, words: str) -> bool:
-        """Whether some string of the result holds these words."""
-        return to_json(words)[1:-1] in self._result_json()
+    def says(self, escaped: list[str]) -> bool:
+        """Whether some string of the result holds one of these, as JSON writes them."""
+        result = self._result_json()
+        return any(each in result for each in escaped)
 
     def statistics(self) -> Node:
         return _import_node(self.result[4])

@@ -155,7 +155,7 @@ class Input:
         """The first and last line that the anchor's positions may be on."""
         span, (first, last) = self.span, self._lines
         if span is not None:
-            last = max(last, self.base + span.source.text.count("\n", span.start, span.end))
+            last = max(last, span.last_line)
         return min(first, self.base), last
 
     def names_file(self, file: str) -> bool:

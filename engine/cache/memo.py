@@ -63,6 +63,7 @@ class BodyMemo:
         self._conditions = Conditions(parent, source, self._aliases, analyses)
         self._prefixes: dict[int, bytes] = {}
         self._inputs: dict[int, Input] = {}
+        self._early: dict[Outcome, Entry | None] = {}  # what is left to keep of each that arrived
         self._anchors = 0
         self._refusals: Counter[str] = Counter()
         self._outdated: Counter[str] = Counter()
@@ -130,6 +131,21 @@ class BodyMemo:
             outcome.report.findings.aliases = self._aliases.newly_reached(start.aliases)
         return outcome
 
+    @cached_property
+    def _aliases_parse(self) -> bool:
+        """Whether that is known from the start. Ask only once all keys are made."""
+        return self._aliases is not None and self._aliases.are_checked(set())
+
+    def early_entry(self, outcome: Outcome) -> bytes | None:
+        start = self._inputs.get(outcome.index)
+        if start is None or outcome.bad_input is not None:
+            return None
+        entry = self._early[outcome] = self._entry(start, outcome)
+        if entry is None or not self._aliases_parse:
+            return None
+        entry.aliases_parse, self._early[outcome] = True, None
+        return entry.to_bytes()
+
     def entries(self, computed: list[Outcome], recalled: list[Outcome]) -> dict[int, bytes]:
         parsed = {name for each in [*computed, *recalled] for name in each.report.findings.aliases}
         aliases_parse = self._aliases is not None and self._aliases.are_checked(parsed)
@@ -137,7 +153,9 @@ class BodyMemo:
         for outcome in computed:
             start = self._inputs.get(outcome.index)
             if start is not None and outcome.bad_input is None:
-                if (entry := self._entry(start, outcome)) is not None:
+                is_early = outcome in self._early
+                entry = self._early[outcome] if is_early else self._entry(start, outcome)
+                if entry is not None:
                     entry.aliases_parse = aliases_parse
                     entries[outcome.index] = entry.to_bytes()
                 start.task.body.close_again()  # as after a hit, so that the next key is the same

@@ -38,6 +38,7 @@ class Store:
         self._path = os.path.join(folder, _own_name() if is_networked(folder) else FILE_NAME)
         self._capacity = capacity
         self._warned: set[str] = set()
+        self._is_overdue = False  # whether entries were added since the last eviction
 
     def warn(self, problem: str) -> None:
         # Not a diagnostic, as those are the same with and without a cache.
@@ -81,10 +82,18 @@ class Store:
                         self.warn("has damaged entries")
         return found
 
+    def add(self, entries: dict[bytes, bytes]) -> None:
+        """Add some of a run's entries. Its hits are not yet noted, so only `write` evicts."""
+        self._is_overdue = True
+        self._write(entries, [], False)
+
     def write(self, entries: dict[bytes, bytes], used: list[bytes]) -> None:
         """In one transaction: add entries, note which others were used, and evict."""
-        if not entries and not used:
-            return
+        if entries or used or self._is_overdue:
+            self._is_overdue = False
+            self._write(entries, used, True)
+
+    def _write(self, entries: dict[bytes, bytes], used: list[bytes], evicts: bool) -> None:
         now = time.time_ns()
         rows = [(key, _checksum(key, data), data) for key, data in entries.items()]
         with self._surviving():
@@ -103,7 +112,8 @@ class Store:
                 database.executemany("REPLACE INTO uses VALUES (?, ?, ?)", sizes)
                 times = [(now, key) for key in used]
                 database.executemany("UPDATE uses SET time = ? WHERE key = ?", times)
-                self._evict(database)
+                if evicts:
+                    self._evict(database)
                 database.execute("COMMIT")
 
     def _evict(self, database: sqlite3.Connection) -> None:

@@ -11,6 +11,27 @@ from ..work.results import Outcome
 from ..work.tasks import Task
 
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+_WRITTEN_AT_ONCE = 2_000_000  # bytes
+
+
+class _EarlyWriter:
+    """Makes and writes entries while the workers are busy."""
+
+    def __init__(self, memo: Memo, store: Store, keys: dict[int, bytes]) -> None:
+        self._memo = memo
+        self._store = store
+        self._keys = keys
+        self._size = 0
+        self.waiting: dict[bytes, bytes] = {}
+
+    def take(self, outcome: Outcome) -> None:
+        entry = self._memo.early_entry(outcome)
+        if entry is not None:
+            self.waiting[self._keys[outcome.index]] = entry
+            self._size += len(entry)
+        if self._size > _WRITTEN_AT_ONCE:
+            self._store.add(self.waiting)
+            self.waiting, self._size = {}, 0
 
 
 class Cached:
@@ -41,6 +62,8 @@ class Cached:
                 hits[task.index] = hit
         served = {} if self._checks else hits
         job.is_logged = True  # so that the hits can go between the others
+        early = _EarlyWriter(memo, self._store, keys)
+        job.on_arrival = None if self._checks else early.take
         with CAPTURE:
             computed = self._inner.run(job, [x for x in tasks if x.index not in served])
         entries = memo.entries(computed, list(served.values()))
@@ -49,7 +72,8 @@ class Cached:
             if (index := outcome.index) in hits and outcome.bad_input is None:
                 if memo.confirm(by_index[index], outcome, entries.get(index), stored[keys[index]]):
                     entries.pop(index, None)
-        self._store.write({keys[x]: entry for x, entry in entries.items()}, [keys[x] for x in hits])
+        waiting = early.waiting | {keys[x]: entry for x, entry in entries.items()}
+        self._store.write(waiting, [keys[x] for x in hits])
         memo.report(len(hits), self._log)
         return sorted([*computed, *served.values()], key=lambda outcome: outcome.index)
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _START_COST = {"thread": 0.02, "process": 0.08}
 _TEXT_COST = 60e-9
 _SENDING_COST = 40e-9
-_TASK_COST = 80e-6  # to send a process one task's header, order and outcome
+_TASK_COST = 20e-6  # to send a process one task's header, order and outcome
 _SAMPLE_TIME = 0.02
 _WARM_UP = 0.05  # the most that the first task is taken to spend on imports and memos
 

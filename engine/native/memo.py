@@ -59,6 +59,9 @@ class ShardMemo:
             made = made._replace(piece=made.piece._replace(text=text))
         return outcome_of(task.index, made)
 
+    def early_entry(self, outcome: Outcome) -> bytes | None:
+        return None
+
     def entries(self, computed: list[Outcome], recalled: list[Outcome]) -> dict[int, bytes]:
         results = [(outcome.index, result_of(outcome)) for outcome in computed]
         return {

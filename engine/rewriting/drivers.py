@@ -21,6 +21,8 @@ from .rewriter import WIDE, Rewriter
 from .traversal import list_ops, order_uses
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from ..run.state import PassState
     from .actions import Observer
 
@@ -106,7 +108,13 @@ class _Driver:
     def match(self, op: Operation, rules: Rules) -> bool:
         if not rules.patterns:
             return False
-        observer, first, second = self.observer, marks(op, 0), marks(op, 1)
+        observer, operands = self.observer, op._operands
+        first: i64 = 0
+        second: i64 = 0
+        if len(operands) > 0:
+            first = marks(operands[0])
+        if len(operands) > 1:
+            second = marks(operands[1])
         for pattern in rules.patterns:
             if observer is None:
                 applied = may_admit(pattern, first, second) and self._try(pattern, op)

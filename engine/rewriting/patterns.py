@@ -79,14 +79,16 @@ def _mark(definer: str | Trait | None) -> int:
     return name_bit(definer) if isinstance(definer, str) else bits_of(definer)
 
 
-def marks(op: Operation, index: i64) -> i64:
-    """The bits for the name and traits of what defines an operand."""
-    definer = op._operands[index]._op if index < len(op._operands) else None
-    return 0 if definer is None else definer._signature.bits | definer._signature.kind.name_bit
+def marks(value: Value) -> i64:
+    """The bits for the name and traits of what defines a value."""
+    definer = value._op
+    if definer is None:
+        return 0
+    return definer._signature.bits | definer._signature.kind.name_bit
 
 
 def may_admit(pattern: Pattern, first: i64, second: i64) -> bool:
-    """Given the `marks` of the first two operands."""
+    """Given the `marks` of the first two operands, or 0 for one that is missing."""
     return first & pattern._first == pattern._first and second & pattern._second == pattern._second
 
 

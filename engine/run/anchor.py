@@ -26,6 +26,8 @@ class Anchor:
         self.body = body
         self.analyses = analyses
         self.position = 0  # that of the running stage
+        self.running = ""  # its name
+        self.is_on_errand = False  # whether `state.map` has given it to a function
         self.is_per_child = False  # whether its passes were asked to run on its parent
         self.declared: list[Declared] = []
         # Whether it has declared a symbol or been replaced, and in which segment of its plan.

@@ -40,6 +40,7 @@ def join(
         for index, twin in enumerate(outcome.twins):
             runner.hooks[index].merge(twin)
         report: Report = outcome.report
+        task.answer = report.answer
         if report.summary is None:
             trusted.pop(op, None)
         else:

@@ -123,7 +123,7 @@ class Runner:
         if anchor.has_unchecked and not stage.takes_unread_input:
             if not self._check_input(anchor, None):
                 return False
-        state, anchor.position = PassState(self, anchor), position
+        state, anchor.position, anchor.running = PassState(self, anchor), position, stage.name
         if anchor.has_news and anchor.body.is_replaced and not _suits(stage, anchor.op):
             self.first_failure = self.first_failure or _refuse_replacement(stage, anchor.op)
             return False

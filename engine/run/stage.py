@@ -2,6 +2,7 @@
 
 # Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ...ir import Context, Diagnostic, Operation, PrintOptions
@@ -131,3 +132,21 @@ class Planner(Protocol):
         pipeline: OpPassManager | str,
         ops: list[Operation],
     ) -> bool: ...
+
+    def run_errands(
+        self,
+        runner: "Runner",
+        anchor: "Anchor",
+        function: Callable[..., object],
+        ops: list[Operation],
+        readable: list[Operation],
+        keeps_handles: bool,
+    ) -> list[Any] | None:
+        """For `state.map`: what each call has returned and counted, or `None` if one failed."""
+
+
+class Errand(Protocol):
+    """What a task does in place of a plan."""
+
+    def run(self, runner: "Runner", anchor: "Anchor") -> tuple[bool, object]:
+        """Whether it succeeded, and its answer."""

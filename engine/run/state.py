@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from ...instrument import Action
@@ -132,6 +132,33 @@ class PassState:
         if ops and not runner.planner.run_dynamic(runner, self._anchor, pipeline, ops):
             raise ReportedFailure(f"the pipeline '{pipeline}' failed")
 
+    def map(
+        self,
+        function: Callable[[Operation, PassState], T],
+        ops: Iterable[Operation],
+        *,
+        readable: Iterable[Operation] = (),
+        keeps_handles: bool = False,
+    ) -> list[T]:
+        """Call `function(op, state)` on isolated siblings inside the anchor; return the results.
+
+        The calls run like the passes of `run_pipeline`, so the bodies stay in the workers. Each
+        may change its own operation, and read the bodies of the `readable` siblings too. With
+        `keeps_handles`, a body that is objects here does not go to another process.
+        """
+        chosen, runner = list(ops), self._runner
+        if not chosen:
+            return []
+        answers = runner.planner.run_errands(
+            runner, self._anchor, function, chosen, list(readable), keeps_handles
+        )
+        if answers is None:
+            raise ReportedFailure("a function of `map` failed")
+        for _, statistics in answers:
+            for name, amount in statistics.items():
+                self.count(name, amount)
+        return [each for each, _ in answers]
+
     @property
     def is_per_child(self) -> bool:
         """Whether a `per_child` pass runs on a child of the module that it was asked to run on.
@@ -151,3 +178,11 @@ class PassState:
             transform()
             return True
         return self._runner.execute(action, transform)
+
+
+def has_failed(state: PassState) -> bool:
+    return state._failed
+
+
+def statistics_of(state: PassState) -> dict[str, int]:
+    return state._statistics or {}

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...instrument import Instrumentation
 from ...instrument.output import divert
-from ...ir import Diagnostic, ParseError, PrintOptions
+from ...ir import Diagnostic, Operation, ParseError, PrintOptions
 from ...ir.body import (
     Body,
     BodyPrinter,
@@ -24,7 +24,7 @@ from ..work.results import UNCHANGED, Effect, Failed, InPlace, Outcome, Replaced
 from .anchor import Anchor, Declared
 from .recording import Record, begin_record
 from .runner import Runner
-from .stage import Plan
+from .stage import Errand, Plan
 
 
 class BodyTask:
@@ -40,6 +40,7 @@ class BodyTask:
         self.live_size = body.live_size
         self.is_opened_here = False  # whether its own adaptors must run in the coordinator
         self.refusal: Diagnostic | None = None
+        self.answer: Any = None  # that of its errand, after the join
 
 
 class Terms:
@@ -53,15 +54,17 @@ class Terms:
         self.plain: PlainAliases | None = None  # the aliases that printed bodies need not define
         # Set if tasks keep a `Record`: how the input's name can stand in text.
         self.file_in_text: tuple[str, ...] | None = None
+        self.errand: Errand | None = None  # not pickled with the rest, as it is the user's code
+        self.readable: list[Operation] = []  # siblings whose bodies the tasks may read
 
     def __reduce__(self) -> tuple[Any, ...]:
-        later = (self.is_per_child, self.plain, self.file_in_text)
+        later = (self.is_per_child, self.plain, self.file_in_text, self.readable)
         return _terms, (self.kind, self.output, self.last_segment, later)
 
 
-def _terms(kind: str, output: Any, last_segment: int, later: tuple[bool, Any, Any]) -> Terms:
+def _terms(kind: str, output: Any, last_segment: int, later: tuple[bool, Any, Any, Any]) -> Terms:
     made = Terms(kind, output, last_segment)
-    made.is_per_child, made.plain, made.file_in_text = later
+    made.is_per_child, made.plain, made.file_in_text, made.readable = later
     return made
 
 
@@ -74,14 +77,19 @@ class Report:
         self.declared: list[Declared] = []
         self.segment = -1  # the one in which it has declared symbols or been replaced, if any
         self.record: Record | None = None
+        self.answer: object = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _report, (self.findings, self.summary, self.declared, self.segment, self.record)
+        rest = (self.declared, self.segment, self.record, self.answer)
+        return _report, (self.findings, self.summary, *rest)
 
 
-def _report(findings: Findings, summary: Any, declared: Any, segment: int, record: Any) -> Report:
+def _report(
+    findings: Findings, summary: Any, declared: Any, segment: int, record: Any, answer: object
+) -> Report:
     made = Report(findings)
     made.summary, made.declared, made.segment, made.record = summary, declared, segment, record
+    made.answer = answer
     return made
 
 
@@ -190,6 +198,8 @@ class BodyPerformer:
         if task.refusal is not None:
             ok = False
             runner.context.emit(task.refusal)
+        elif terms.errand is not None:
+            ok, report.answer = terms.errand.run(runner, anchor)
         elif task.plan >= 0:
             plan = self._plans[task.plan]
             ok = runner.run_pipeline(plan, anchor, terms.kind, None if whole else output)

@@ -183,7 +183,7 @@ def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
     for task in tasks:
         task.body.attach()
     try:
-        with HiddenBodies(parent, job.lineup is not None):
+        with HiddenBodies(parent, job.lineup is not None or job.terms.errand is not None):
             outcomes: list[Outcome] = runner.dispatch.run(job, tasks)
         read = []
         for outcome in outcomes:

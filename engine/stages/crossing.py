@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from ...instrument import Instrumentation
 from ...ir import Dominance, Operation, PostDominance, SymbolTable
-from ...ir.body import Body, StoredBody, pack_scene, unpack_op
+from ...ir.body import Body, StoredBody, pack_scene, scene_of, unpack_op
 from ...ir.core import STALE, destroy, runs_of, settings_of
 from ...ir.core.context import context_from
-from ...ir.core.guards import freeze
+from ...ir.core.guards import Readable, freeze
 from ..analyses.manager import AnalysisManager, Withheld, ancestry_of, from_ancestry
 from ..run.runner import Runner
 from ..run.stage import Planner
@@ -27,7 +27,7 @@ _REBUILT = (Dominance, PostDominance, SymbolTable)
 
 
 class BodyParcel(NamedTuple):
-    """The `scene` is all that a task may read: the ancestors, and their children's headers."""
+    """It refers to the link's scene: the ancestors, and their children's headers."""
 
     context: Any
     planner: Planner
@@ -35,17 +35,22 @@ class BodyParcel(NamedTuple):
     fail_fast: bool
     serial: object
     blueprint: bytes
-    scene: bytes
+    errand: bytes
     rest: bytes
 
     def open(self, seat: Seat, link: Link) -> Performer:
-        if link.ops:
-            destroy(link.ops[0], STALE)
+        if link.packed_scene:
+            if link.ops and link.pack_scene is None:  # the coordinator's own is not worth the time
+                destroy(link.ops[0], STALE)
             link.set_scene([])
-        context = seat.keep(self.context, partial(context_from, self.context))
+            context = seat.keep(self.context, partial(context_from, self.context))
+            link.set_scene(unpack_op(context, link.loads(link.packed_scene)))
+            link.pack_scene = None
+        context = link.ops[0].context
         runs_of(context)[:] = [seat]
-        link.set_scene(unpack_op(context, link.loads(self.scene)))
         parent, levels, terms, twins = link.loads(self.rest)
+        terms.errand = link.loads(self.errand)
+        Readable(terms.readable).__enter__()
         plans = []
         if self.blueprint:
             copy = partial(pickle.loads, self.blueprint)
@@ -65,8 +70,8 @@ def pack_parcel(
     terms: Terms,
     twins: list[Instrumentation],
 ) -> BodyParcel:
-    scene, ops = pack_scene(parent)
-    link.set_scene(ops)
+    link.set_scene(scene_of(parent))
+    link.pack_scene = partial(pack_scene, parent, terms.readable)
     link.definitions += [type(twin) for twin in twins]
     return BodyParcel(
         settings_of(runner.context),
@@ -75,7 +80,7 @@ def pack_parcel(
         runner.fail_fast,
         None if lineup is None else lineup.serial,
         b"" if lineup is None else link.dumps_code(lineup.blueprint),
-        link.dumps(scene),
+        link.dumps_code_in_scene(terms.errand),
         link.dumps((parent, _pack_analyses(analyses, link), terms, twins)),
     )
 

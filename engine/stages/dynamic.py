@@ -7,7 +7,7 @@ from typing import Any
 from ...instrument.output import send
 from ...ir import IRError, Operation
 from ...ir.core import order_of, parent_of
-from ..analyses.manager import forget_child
+from ..analyses.manager import clear_analyses, forget_child
 from ..pipeline.container import ANY, OpPassManager, fingerprint, register_dialects, stash_of
 from ..pipeline.registry import plugin_versions
 from ..run.anchor import Anchor
@@ -60,9 +60,12 @@ def run_dynamic(
     if ready.failed is not None:
         return False
     if ops[0] is anchor.op or parent is None:
+        if anchor.is_on_errand:  # its function may have changed it, and cannot say what holds
+            clear_analyses(anchor.analyses)
         segment, position, count = anchor.segment, anchor.position, len(anchor.declared)
+        running = anchor.running
         ok = runner.run_pipeline(plan, anchor, "dynamic")
-        anchor.segment, anchor.position = segment, position
+        anchor.segment, anchor.position, anchor.running = segment, position, running
         anchor.declared[count:] = [x._replace(position=position) for x in anchor.declared[count:]]
     else:
         tasks = tasks_on(sorted(ops, key=order_of), plan)
@@ -100,4 +103,7 @@ def _ready(runner: Runner, pipeline: OpPassManager, op: Operation) -> _Ready:
         is_mine = stash.setdefault("owner", identity) is identity
         known = stash[id(identity)] = _Ready(runner, pipeline if is_mine else pipeline.clone(), op)
         known.fingerprint = fingerprint(pipeline, op.context)
+    lineup = known.lineup
+    if runner.dispatch is not IN_ORDER and lineup.blueprint is None and not lineup.why_uncopyable:
+        lineup.keep_blueprint()  # it was first run inside a task
     return known

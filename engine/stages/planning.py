@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import groupby
 from typing import Any, cast
 
@@ -112,6 +113,19 @@ class StagePlanner:
         from .dynamic import run_dynamic
 
         return run_dynamic(runner, anchor, pipeline, ops)
+
+    def run_errands(
+        self,
+        runner: Runner,
+        anchor: Anchor,
+        function: Callable[..., object],
+        ops: list[Operation],
+        readable: list[Operation],
+        keeps_handles: bool,
+    ) -> list[Any] | None:
+        from .errands import run_errands
+
+        return run_errands(runner, anchor, function, ops, readable, keeps_handles)
 
 
 def _is_per_child(entry: object) -> bool:

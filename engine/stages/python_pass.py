@@ -42,13 +42,8 @@ class PassStage:
                 return self._run_checked(anchor, state)
             self._pass.run(anchor.op, state)
             return True
-        except PassFailure as failure:
-            if not (isinstance(failure, ReportedFailure) or failure.diagnostics) and str(failure):
-                anchor.op.emit_error(failure)
-        except (KeyboardInterrupt, NeedsCoordinator):
-            raise
         except BaseException as error:
-            runner.context.emit(exception_diagnostic(error, f"pass '{self.name}'", anchor.op))
+            report_raised(error, self.name, runner, anchor)
         return False
 
     def _run_checked(self, anchor: Anchor, state: PassState) -> bool:
@@ -57,3 +52,13 @@ class PassStage:
         before = digest(anchor.op)
         self._pass.run(anchor.op, state)
         return check_claims(self.name, state, before)
+
+
+def report_raised(error: BaseException, name: str, runner: Runner, anchor: Anchor) -> None:
+    """Say what the code of a pass has raised, or raise it on if that is not its failure."""
+    if isinstance(error, (KeyboardInterrupt, NeedsCoordinator)):
+        raise error
+    if not isinstance(error, PassFailure):
+        runner.context.emit(exception_diagnostic(error, f"pass '{name}'", anchor.op))
+    elif not (isinstance(error, ReportedFailure) or error.diagnostics) and str(error):
+        anchor.op.emit_error(error)

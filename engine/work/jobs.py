@@ -37,6 +37,12 @@ class Memo(Protocol):
     def recall(self, task: Any, entry: bytes) -> Outcome | None:
         """The outcome in an entry, if it still holds. Damage may raise any ordinary error."""
 
+    def early_entry(self, outcome: Outcome) -> bytes | None:
+        """The entry for an outcome that has just arrived, if it can be made before the others have.
+
+        `entries` then leaves that one out.
+        """
+
     def entries(self, computed: list[Outcome], recalled: list[Outcome]) -> dict[int, bytes]:
         """The entries for those `computed` outcomes that can be kept, by index."""
 
@@ -75,6 +81,8 @@ class Job:
         self.fail_fast = fail_fast
         self.is_logged = False
         """Set once tasks may finish out of order. Each then keeps what it says in its outcome."""
+        self.on_arrival: Callable[[Outcome], None] | None = None
+        """Given each outcome from another process, while the workers go on."""
         self.is_audited = False
         """Set while tasks must run here, in order, to be compared with a rehearsal."""
 

@@ -19,19 +19,31 @@ class Link:
         self.sources: dict[str, Source] = {}
         self.ops: list[Operation] = []
         self.numbers: dict[Operation, int] = {}
+        self.pack_scene: Callable[[], object] | None = None
+        """Packs `ops`, for a worker that was not forked with them."""
+        self.packed_scene = b""
+        """In a worker: that, or nothing if its `ops` are the coordinator's own."""
         self.definitions: list[Any] = []
         """The classes and functions that `dumps_code` has sent by name."""
 
     def dumps(self, message: object) -> bytes:
         buffer = io.BytesIO()
         pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
-        pickler.dispatch_table = {Source: self._reduce_source, Operation: self._reduce_op}
+        pickler.dispatch_table = self._by_reference()
         pickler.dump(message)
         return buffer.getvalue()
+
+    def _by_reference(self) -> dict[type, Callable[[Any], Any]]:
+        return {Source: self._reduce_source, Operation: self._reduce_op}
 
     def dumps_code(self, message: object) -> bytes:
         """For what may be the user's, such as passes: a worker then needs their modules."""
         return dumps_noting(pickle.Pickler, message, self.definitions.append)
+
+    def dumps_code_in_scene(self, message: object) -> bytes:
+        """As `dumps_code`, for what may also hold operations of the scene. `loads` reads it."""
+        base = type("Linked", (pickle.Pickler,), {"dispatch_table": self._by_reference()})
+        return dumps_noting(base, message, self.definitions.append)
 
     def _reduce_source(self, source: Source) -> tuple[Any, ...]:
         self.sources[source.identity] = source

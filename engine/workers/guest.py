@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 from ...instrument.output import CAPTURE, divert, name_worker, worker_name
 from ...ir.limits import HEADROOM
+from ..work.link import Link
 from .shipping import HOST
 from .worker import Worker, refusal
 
@@ -23,7 +24,7 @@ class _Guest:
         self.session = -1
         self.sources: set[str] = set()
         self.watcher: Callable[[str], None] | None = None
-        self.worker = Worker({}, self._report)
+        self.worker = Worker(Link(), self._report)
 
     def _report(self, index: int, running: str) -> None:
         if self.watcher is not None:

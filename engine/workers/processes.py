@@ -71,13 +71,14 @@ class _Process:
         self.is_forked = _can_fork()
         self.batch: list[Task] = []
         self.is_set_up = False
+        self.has_scene = self.is_forked  # that of the present session
         self.sources = set(link.sources) if self.is_forked else set()
         context: Any = multiprocessing.get_context("fork" if self.is_forked else "spawn")
         self.slot = mmap.mmap(-1, SLOT.size) if self.is_forked else context.RawArray("B", SLOT.size)
         SLOT.pack_into(self.slot, 0, -1, b"")
         self._seen, self._since = -1, 0.0
         self.connection, theirs = context.Pipe()
-        arguments = (dict(link.sources), []) if self.is_forked else ({}, loaded_plugins())
+        arguments = (link, []) if self.is_forked else (None, loaded_plugins())
         self.process = context.Process(
             target=serve, args=(theirs, self.slot, name, *arguments), name=name, daemon=True
         )
@@ -92,8 +93,8 @@ class _Process:
                 sys.modules["__main__"] = main
 
     def send(self, session: Session, batch: list[Task], orders: bytes) -> None:
+        setup = b"" if self.is_set_up else session.setup(not self.is_forked, not self.has_scene)
         sources = session.sources(self.sources)
-        setup = b"" if self.is_set_up else session.setup(not self.is_forked)
         self.batch, self.is_set_up, self.sources = batch, True, set(sources)
         self._seen = -1
         try:
@@ -162,7 +163,7 @@ class ProcessExecutor:
     def _serve(self, session: Session, timeout: float | None) -> None:
         schedule = session.schedule
         for worker in self._workers:
-            worker.is_set_up = False
+            worker.is_set_up = worker.has_scene = False
         while True:
             self._hand_out(session)
             busy = {worker.connection: worker for worker in self._workers if worker.batch}

@@ -14,10 +14,10 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from ...instrument.output import CAPTURE, divert, name_worker
-from ...ir.body import Source
 from ...ir.limits import HEADROOM
 from ..errors import PipelineError
 from ..pipeline.registry import load_plugin
+from ..work.link import Link
 from .worker import Worker
 
 SLOT = struct.Struct("q200p")
@@ -28,9 +28,9 @@ _MOST_UNCOLLECTED = 20_000  # objects; the collector hardly runs by itself under
 
 
 def serve(
-    connection: Connection, slot: Any, name: str, sources: dict[str, Source], plugins: list[str]
+    connection: Connection, slot: Any, name: str, link: Link | None, plugins: list[str]
 ) -> None:
-    """Answer the coordinator's messages until it hangs up."""
+    """Answer the coordinator's messages until it hangs up. A forked worker has its `link`."""
     _follow_coordinator()
     if hasattr(os, "register_at_fork"):  # or a pass's child would hide our death
         os.register_at_fork(after_in_child=connection.close)
@@ -49,7 +49,7 @@ def serve(
         for plugin in plugins:
             with suppress(PipelineError):  # a pipeline that needs it will say that it cannot load
                 load_plugin(plugin)
-        worker = Worker(sources, report)
+        worker = Worker(link or Link(), report)
         try:
             while True:
                 sources_needed, setup, orders, delay = connection.recv()

@@ -30,23 +30,28 @@ class Session:
             raise CannotCross(f"it cannot be sent to a process ({error})") from None
         self.code = UserCode(job.context, self.link.definitions)
         self._cast = (self.code.registrations(), parcel, job.fail_fast)
-        self._setups: dict[bool, bytes] = {}
+        self._setups: dict[tuple[bool, bool], bytes] = {}
         self._sources: dict[str, bytes] = {}
         self._sent: dict[int, Task] = {}
 
-    def setup(self, sends_script: bool) -> bytes:
-        """A worker's first message, with what it needs of `__main__` unless it must have that."""
-        if sends_script not in self._setups:
-            wanted = [x for x in self.link.definitions if x.__module__ == "__main__"]
+    def setup(self, sends_script: bool, sends_scene: bool = True) -> bytes:
+        """A worker's first message, with what it needs of `__main__` unless it must have that.
+
+        Call it before `sources`. Only a worker that was forked in this session has the scene.
+        """
+        link, key = self.link, (sends_script, sends_scene)
+        if key not in self._setups:
+            wanted = [x for x in link.definitions if x.__module__ == "__main__"]
+            scene = link.dumps(link.pack_scene()) if sends_scene and link.pack_scene else b""
             try:
                 if sends_script and wanted:
-                    message: object = (pack_definitions(wanted), [], *self._cast)
+                    message: object = (pack_definitions(wanted), [], scene, *self._cast)
                 else:  # a notebook may have defined these again since a worker was forked
-                    message = (b"", [(each, id(each)) for each in wanted], *self._cast)
-                self._setups[sends_script] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+                    message = (b"", [(each, id(each)) for each in wanted], scene, *self._cast)
+                self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
             except Exception as error:
                 raise CannotCross(advice(str(error))) from None
-        return self._setups[sends_script]
+        return self._setups[key]
 
     def sources(self, known: Container[str] = ()) -> dict[str, bytes]:
         """Every input that the messages so far refer to. Those that are `known` are left empty."""
@@ -66,6 +71,8 @@ class Session:
         for outcome in outcomes:
             self._job.receive(self._sent[outcome.index], outcome)
             self.schedule.finish(outcome)
+            if self._job.on_arrival is not None:
+                self._job.on_arrival(outcome)
 
     def unfinished(self) -> list[Task]:
         finished = {outcome.index for outcome in self.schedule.outcomes}

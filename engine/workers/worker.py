@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from ...ir.body import Source
 from ..errors import NeedsCoordinator
 from ..user_code.description import Registrations
 from ..work.jobs import CannotCross
@@ -23,10 +22,9 @@ class Worker:
 
     _performer: Performer
 
-    def __init__(self, sources: dict[str, Source], report: Callable[[int, str], None]) -> None:
+    def __init__(self, link: Link, report: Callable[[int, str], None]) -> None:
         self._report = report
-        self._link = Link()
-        self._link.sources = sources
+        self._link = link
         self._seat = Seat(self._announce)
         self._script: dict[str, Any] = {}
         self._fail_fast = False
@@ -61,6 +59,7 @@ class Worker:
         stack: ExitStack,
         script: bytes,
         identities: list[tuple[object, int]],
+        scene: bytes,
         registrations: Registrations,
         parcel: bytes,
         fail_fast: bool,
@@ -72,6 +71,7 @@ class Worker:
             if script:
                 self._script.update(unpack_definitions(script))
                 stack.enter_context(lent_to_main(self._script))
+        self._link.packed_scene = scene
         self._performer = pickle.loads(parcel).open(self._seat, self._link)
         self._fail_fast = fail_fast
 

@@ -14,7 +14,7 @@ from ..verify.verifier import Verifier
 from .changes import Change, Header, header_of, inner_anchors, visible_header
 from .copies import header_copy, take_over, whole_copy
 from .input import input_error, vouch_for
-from .packing import pack_op, pack_scene, unpack_op
+from .packing import pack_op, pack_scene, scene_of, unpack_op
 from .printing import BodyPrinter, is_printable_apart, print_verbatim, same_definition
 from .state import Body, Findings, accept_findings
 
@@ -42,6 +42,7 @@ __all__ = [
     "plain_aliases_around",
     "print_verbatim",
     "same_definition",
+    "scene_of",
     "take_over",
     "unpack_op",
     "visible_header",

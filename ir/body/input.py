@@ -53,11 +53,10 @@ class TextBody(StoredBody):
 
     def read(self, op: Operation, verifier: Verifier, depth: int) -> list[str]:
         """Parse it into `op` and verify it; return the aliases that this was the first to parse."""
-        parsed, aliases = read_span(op.context, self.span, depth)
+        regions, aliases = read_span(op, self.span, depth)
         replace_body(op, None)
-        for index, region in enumerate(parsed._regions):
+        for index, region in enumerate(regions):
             take_blocks(op._regions[index], region)
-        destroy(parsed, STALE)
         if not verifier.verify(op, None, depth):
             replace_body(op, self)
             raise parse_error(op.context, self.span.source, verifier.diagnostics)
@@ -82,6 +81,11 @@ class TextBody(StoredBody):
                     replace_body(op, self)
                     raise error
             peers.opened += 1
+
+    def is_copied_by(self, other: StoredBody | None) -> bool:
+        if not isinstance(other, TextBody):
+            return False
+        return other.span.source is self.span.source and other.span.start == self.span.start
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TextBody, (self.span, self.summary, None)

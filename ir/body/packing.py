@@ -26,12 +26,14 @@ from ..core import (
     op_kind,
     ops_in,
     parent_of,
+    root_of,
     set_successors,
     set_tag,
     source_of,
     tag_of,
 )
 from ..core.context import Context
+from ..core.listing import ValueList
 from ..core.signature import Signature
 from ..core.stored import StoredBody, Summary, replace_body, stored_body
 from ..errors import IRError
@@ -89,18 +91,8 @@ def _attribute_classes(base: type[Attribute]) -> dict[str, type[Attribute]]:
     return found
 
 
-def _in_order(ops: list[Operation], positions: dict[Operation, int]) -> bool:
-    last = -1
-    for op in ops:
-        position = positions.get(op, last)
-        if position < last:
-            return False
-        last = position
-    return True
-
-
 class Packer:
-    """Packs operations. Those in `opened`, if it is given, are the only ones to keep a body.
+    """Packs operations. With `opened`, only those keep their blocks, and the `whole` a body.
 
     What is among the `plain` aliases is packed as its number there.
     """
@@ -113,15 +105,18 @@ class Packer:
     ) -> None:
         self._plain = plain
         self._opened = opened
+        self.whole: set[Operation] = set()
         self._verifier = verifier
         self._attributes: dict[Attribute, int] = {}
         self._attribute_rows: list[object] = []
         self._signatures: dict[Signature, int] = {}
         self._signature_rows: list[object] = []
-        self._values: dict[Value, int] = {}
+        self._values = ValueList()
         self._blocks: dict[Block, int] = {}
         self._numbers: list[int] = []
         self._inner: list[StoredBody] = []
+        self._base: Location | None = None  # that of the last place, and its number
+        self._base_number = 0
         self.ops: list[Operation] = []
 
     def _attribute(self, attribute: Attribute) -> int:
@@ -151,7 +146,9 @@ class Packer:
     def _location(self, base: Location, place: int) -> None:
         if place < 0 and self._plain is not base:
             base, place = located(base, place), 0
-        self._numbers.append(0 if place < 0 else self._attribute(base))
+        if place >= 0 and base is not self._base:
+            self._base, self._base_number = base, self._attribute(base)
+        self._numbers.append(0 if place < 0 else self._base_number)
         self._numbers.append(place)
 
     def operation(self, op: Operation) -> None:
@@ -160,6 +157,7 @@ class Packer:
         is_whole = guard is None or self._opened is None or guard.is_visible()
         if is_whole and guard is not None and guard.stand_in is not None:
             op = guard.stand_in
+        op._packed_at = len(self.ops)
         self.ops.append(op)
         if guard is None or is_whole:
             numbers.append(self._signature(op._signature))
@@ -169,7 +167,7 @@ class Packer:
             self._location(guard.location, guard.place)
         numbers.append(len(op._regions))
         for result in op._results:
-            self._values[result] = len(self._values)
+            self._values.add(result)
         if op._regions:
             body = self._body_of(op)
             numbers.append(tag_of(op))
@@ -182,7 +180,7 @@ class Packer:
     def _body_of(self, op: Operation) -> StoredBody | None:
         if has_no_blocks(op):
             return None
-        if self._opened is not None:
+        if self._opened is not None and op not in self.whole:
             return None if op in self._opened else AbsentBody(0, None)
         if stored_body(op) is not None or not op._signature.bits & IS_ISOLATED:
             return stored_body(op)
@@ -199,7 +197,7 @@ class Packer:
                 self._blocks[block] = len(self._blocks)
                 numbers.append(len(block._arguments))
                 for argument in block._arguments:
-                    self._values[argument] = len(self._values)
+                    self._values.add(argument)
                     numbers.append(self._attribute(argument._type))
                     self._location(argument._location, argument._place)
                 ops = ops_in(block)
@@ -212,8 +210,8 @@ class Packer:
         for op in self.ops:
             numbers.append(len(op._operands))
             for value in op._operands:
-                number = self._values.get(value)
-                numbers.append(~self._attribute(value._type) if number is None else number)
+                number: int = self._values.index(value)
+                numbers.append(~self._attribute(value._type) if number < 0 else number)
             numbers.append(len(op._successors))
             for block in op._successors:
                 numbers.append(self._blocks.get(block, -1))
@@ -224,19 +222,32 @@ class Packer:
 
     def _add_orders(self) -> None:
         """Record the users and predecessors that are not in IR order, for passes can see that."""
-        positions = {op: number for number, op in enumerate(self.ops)}
-        for value, number in self._values.items():
-            if value._use_count > 1 and not _in_order(value._users, positions):
-                self._add_order(number, distinct_users(value), positions)
+        for number, value in enumerate(self._values.values):
+            if value._use_count > 1 and not self._are_in_order(value._users):
+                self._add_order(number, distinct_users(value))
         for block, number in self._blocks.items():
-            if len(block._branches) > 1 and not _in_order(list(block._branches), positions):
-                self._add_order(~number, list(block._branches), positions)
+            if len(block._branches) > 1 and not self._are_in_order(list(block._branches)):
+                self._add_order(~number, list(block._branches))
 
-    def _add_order(
-        self, holder: int, ops: list[Operation], positions: dict[Operation, int]
-    ) -> None:
-        order = [positions[op] for op in ops if op in positions]
-        self._numbers.extend([holder, len(order), *order])
+    def _position(self, op: Operation) -> int:
+        """-1 for one that is not packed here."""
+        position = op._packed_at
+        return position if position < len(self.ops) and self.ops[position] is op else -1
+
+    def _are_in_order(self, ops: list[Operation]) -> bool:
+        last = -1
+        for op in ops:
+            position = self._position(op)
+            if 0 <= position < last:
+                return False
+            last = max(last, position)
+        return True
+
+    def _add_order(self, holder: int, ops: list[Operation]) -> None:
+        order = [self._position(op) for op in ops if self._position(op) >= 0]
+        self._numbers.append(holder)
+        self._numbers.append(len(order))
+        self._numbers.extend(order)
 
 
 class Unpacker:
@@ -313,10 +324,12 @@ class Unpacker:
     def finish(self) -> None:
         for op in self.ops:
             count = self._take()
-            if count:
+            if count == 2:
+                op._operands = (self._operand(), self._operand())
+            elif count:
                 op._operands = tuple([self._operand() for _ in range(count)])
-                for value in op._operands:
-                    add_user(value, op)
+            for value in op._operands:
+                add_user(value, op)
             count = self._take()
             if count:
                 set_successors(op, tuple([self._successor() for _ in range(count)]))
@@ -395,19 +408,38 @@ def pack_op(op: Operation) -> PackedBody:
     return packer.finish(None)
 
 
-def pack_scene(parent: Operation) -> tuple[PackedBody, list[Operation]]:
-    """Pack all that a task under `parent` may read: the ancestors and their children's headers.
+def scene_of(parent: Operation) -> list[Operation]:
+    """All that a task under `parent` may read: the ancestors and their children, parents first."""
+    found, opened = [], _with_ancestors(parent)
+    pending = [root_of(parent)]
+    while pending:
+        op = pending.pop()
+        guard = guard_of(op)
+        if guard is not None and guard.stand_in is not None and guard.is_visible():
+            op = guard.stand_in
+        found.append(op)
+        if op in opened:
+            inside = [x for each in op._regions for block in blocks_in(each) for x in ops_in(block)]
+            pending.extend(inside[::-1])
+    return found
 
-    Also list those operations, in the order that `unpack_op` gives.
-    """
-    root, opened = parent, {parent}
-    while (above := parent_of(root)) is not None:
-        root = above
-        opened.add(root)
+
+def _with_ancestors(op: Operation | None) -> set[Operation]:
+    found: set[Operation] = set()
+    while op is not None:
+        found.add(op)
+        op = parent_of(op)
+    return found
+
+
+def pack_scene(parent: Operation, readable: list[Operation]) -> PackedBody:
+    """The headers of `scene_of(parent)`, which `unpack_op` lists alike, and `readable` bodies."""
+    root = root_of(parent)
     source = source_of(root)
-    packer = Packer(opened, None, None if source is None else source.plain)
+    packer = Packer(_with_ancestors(parent), None, None if source is None else source.plain)
+    packer.whole = set(readable)
     packer.operation(root)
-    return packer.finish(None), packer.ops
+    return packer.finish(None)
 
 
 def unpack_op(context: Context, packed: StoredBody) -> list[Operation]:

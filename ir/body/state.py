@@ -309,7 +309,9 @@ class Body:
     @staticmethod
     def received(op: Operation, sent: StoredBody | None) -> Body:
         """Put what `to_send` gave into a worker's copy of the header, and attach it."""
-        replace_body(op, sent)
+        own = stored_body(op)
+        if not (isinstance(own, TextBody) and own.is_copied_by(sent)):  # a forked one knows more
+            replace_body(op, sent)
         pending = [op]
         while pending:  # open all that was objects, so that the survey finds the unread input
             holder = pending.pop()

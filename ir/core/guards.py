@@ -87,6 +87,22 @@ class HiddenBodies:
                 _keep(op, op._keeper)
 
 
+class Readable:
+    """While entered, any thread may read the bodies of these operations, and none change them."""
+
+    def __init__(self, ops: list[Operation]) -> None:
+        self._ops = ops
+
+    def __enter__(self) -> None:
+        for op in self._ops:
+            op._guard = Guard(op, True)
+            op._guard.is_shared = True
+
+    def __exit__(self, *exception: object) -> None:
+        for op in self._ops:
+            op._guard = None
+
+
 def _keep(holder: Operation, keeper: Guard | None) -> None:
     pending = list(holder._regions)
     while pending:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 _ORDER_GAP: Final = 1 << 20
+_FEW: Final = 8  # so many are searched sooner than hashed
 
 
 def parent_of(op: Operation) -> Operation | None:
@@ -53,7 +54,10 @@ def open_regions(op: Operation) -> tuple[Region, ...]:
 
 
 def has_no_blocks(op: Operation) -> bool:
-    return op._stored is None and all(each._first is None for each in op._regions)
+    for region in op._regions:
+        if region._first is not None:
+            return False
+    return op._stored is None
 
 
 def set_successors(op: Operation, blocks: tuple[Block, ...]) -> None:
@@ -201,12 +205,24 @@ def distinct_users(value: Value) -> list[Operation]:
     # An operation's last entry gives its place, so tidying the list never changes the order.
     if len(value._users) == 1 and value._use_count == 1:
         return value._users.copy()
-    users = list(dict.fromkeys(value._users[::-1]))
-    users.reverse()
+    users = _last_of_each(value._users)
     if len(value._users) != value._use_count:  # some are former users
         value._users = [op for op in users for each in op._operands if each is value]
-        users = list(dict.fromkeys(value._users))
+        users = _last_of_each(value._users)
     return users
+
+
+def _last_of_each(ops: list[Operation]) -> list[Operation]:
+    if len(ops) > _FEW:
+        return list(dict.fromkeys(ops[::-1]))[::-1]
+    found: list[Operation] = []
+    for index, op in enumerate(ops):
+        later = index + 1
+        while later < len(ops) and ops[later] is not op:
+            later += 1
+        if later == len(ops):
+            found.append(op)
+    return found
 
 
 def redirect_uses(value: Value, other: Value) -> None:

@@ -80,6 +80,7 @@ class Operation:
         self._stored: StoredBody | None = None
         self._source: Source | None = None
         self._tag = 0
+        self._packed_at = 0  # its position in the packer that has taken it last
         self._queue: object = None  # names the rewriter's worklist that holds it
         for value in operands:
             add_user(value, self)

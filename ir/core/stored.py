@@ -28,13 +28,19 @@ class Summary:
         users: dict[SymbolUser, tuple[Location, int]],
         refs: list[SymbolRefAttr],
         is_complete: bool,
+        counts: list[int] | None = None,
+        callees: list[SymbolRefAttr] | None = None,
     ) -> None:
         self.users = users  # each kind of user, with the location of the first
         self.refs = refs
         self.is_complete = is_complete
+        # Unless only a walk can tell: how many operations have each of `refs`, and which of those
+        # are called, in the order of their first calls.
+        self.counts = counts
+        self.callees = callees
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Summary, (self.users, self.refs, self.is_complete)
+        return Summary, (self.users, self.refs, self.is_complete, self.counts, self.callees)
 
 
 class Printed:

@@ -27,7 +27,7 @@ class Value:
         self._op = op
         self._index = index
         self._use_count: i64 = 0
-        self._printed_as: i64 = 0  # its place in the `ValueNames` that has named it last
+        self._listed_at: i64 = 0  # see `ValueList`
         # Every user, and perhaps former ones: dropping a use only lowers the count.
         self._users: list[Operation] = []
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Final, cast
 
 from .. import traits
+from ..attributes.base import quote_if_needed
 from ..attributes.builtin import StringAttr, SymbolRefAttr
 from ..attributes.types import FunctionType
 from ..core import Operation
@@ -43,7 +44,8 @@ _SIDE_ATTRIBUTES = {
     "arg_attrs": optional(DICTIONARY_ARRAY_ATTR),
     "res_attrs": optional(DICTIONARY_ARRAY_ATTR),
 }
-_IN_HEADER = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
+_PUBLIC: Final = StringAttr.get("public")
+_IN_HEADER: Final = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
 
 
 def _type_of(function: Operation) -> FunctionType:
@@ -76,7 +78,7 @@ def _print_function(printer: Printer, op: Operation) -> None:
     visibility, type, body = op.get_attribute("sym_visibility"), _type_of(op), op.regions[0]
     if isinstance(visibility, StringAttr):
         printer.write(" " + visibility.value)
-    printer.write(" " + printer.attribute(SymbolRefAttr.get(op.symbol_name or "")))
+    printer.write(" @" + quote_if_needed(op.symbol_name or ""))
     printer.write(spell_signature(printer, op, type.inputs, type.results))
     printer.write(printer.attr_dict(op, _IN_HEADER, keyword=True))
     if body.entry is not None:
@@ -89,7 +91,8 @@ def _verify_header(op: Operation) -> None:
 
 
 def _verify_function(op: Operation) -> None:
-    is_public = op.get_attribute("sym_visibility") in (None, StringAttr.get("public"))
+    visibility = op.get_attribute("sym_visibility")
+    is_public = visibility is None or visibility is _PUBLIC
     if is_public and op.regions[0].entry is None:
         raise Invalid("symbol declaration cannot have public visibility")
     verify_entry_arguments(op, _type_of(op).inputs)

@@ -6,11 +6,13 @@ import re
 from math import prod
 from typing import Final
 
+from ..regex import regex
+
 HLO_DIALECTS: Final = ("stablehlo", "chlo", "sdy")
 
 _CUSTOM: Final = r"hlo\.(?:(?<=[\s={]stablehlo\.)|(?<=[\s={]chlo\.))\w++(?! =)"
 _GENERIC: Final = r'"(?:stablehlo|chlo|sdy)\.[\w-]+"\('
-_BYTES: Final = r'"0x(0[01](?:0[01])++)"\s*>\s*:\s*\w+<((?:[0-9]{1,18}x)+)[su]?i1\b'
+_BYTES: Final = regex(r'"0x(0[01](?:0[01])++)"\s*>\s*:\s*\w+<((?:[0-9]{1,18}x)+)[su]?i1\b')
 
 
 def _has_custom_hlo(text: str) -> bool:
@@ -22,9 +24,12 @@ def _has_custom_hlo(text: str) -> bool:
 
 
 def _has_byte_bits(text: str) -> bool:
-    for found in re.finditer(_BYTES, text) if '"0x0' in text else ():
-        if len(found[1]) == 2 * prod([int(each) for each in found[2].split("x")[:-1]]):
+    start = text.find('"')  # one character is found many times faster than several
+    while start >= 0 and (start := text.find('"0x0', start)) >= 0:
+        found = _BYTES.match(text, start)
+        if found and len(found[1]) == 2 * prod([int(each) for each in found[2].split("x")[:-1]]):
             return True
+        start += 1
     return False
 
 

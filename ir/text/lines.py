@@ -1,8 +1,7 @@
 """The parser's fast path: operations whose text, names and regions aside, it has seen before.
 
 Anything unusual is a miss, and the full parser reports all errors. `templates.py` has what is
-matched here. Compiled code indexes bytes far faster than a string, so this reads a copy of the text
-around the scanner's position.
+matched here.
 """
 
 from __future__ import annotations
@@ -13,6 +12,7 @@ from ..attributes.locations import Location
 from ..core import Block, Operation, Region, Value, append_op, set_successors
 from ..core.signature import Signature
 from .op_state import Argument, Opening, Use
+from .raw import raw_copy
 from .scanner import is_letter, name_end
 from .scopes import Name, Names
 from .slots import DEBUG_ALIAS
@@ -39,7 +39,7 @@ class LineReader:
 
     def __init__(self, names: Names) -> None:
         self._names = names
-        # The copy, with a NUL after it; where it starts; and from where a line may not fit in it.
+        # A `raw_copy` of the text ahead, where it starts, and from where a line may not fit in it.
         self._data = b""
         self._base: i64 = 0
         self._stale: i64 = -1
@@ -49,7 +49,7 @@ class LineReader:
 
     def _load(self, parser: Parser, start: i64) -> None:
         end: i64 = min(start + _WINDOW, parser._end)
-        self._data = parser._text[start:end].encode("latin-1") + b"\0"
+        self._data = raw_copy(parser._text, start, end)
         self._base, self._stale = start, end if end == parser._end else end - LONGEST_LINE
 
     def _match(self, parser: Parser, leaf: Trie, start: i64) -> Trie | None:
@@ -163,7 +163,7 @@ class LineReader:
             end += 1
         if plain is None or data[end] != 41 or data[end + 1] != 10:
             return 0
-        place = plain.place(parser._text, first + self._base, end + self._base)
+        place = plain.place(data, first, end)
         if place:
             self._at = end + self._base + len(")\n")
         return place
@@ -215,7 +215,9 @@ class LineReader:
             signature = slot.filled(template.signature, plain, alias, start)
         if signature is None:
             return None
-        place += template.name_offset + (holes[0].size + 1 if template.names_results else 0)
+        place += template.name_offset
+        if template.names_results:
+            place += holes[0].size + 1
         op = Operation(signature, operands, parser._source.location, place)
         if template.successors:
             scope = names.scope

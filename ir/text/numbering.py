@@ -16,6 +16,7 @@ from ..core import (
     owner_of,
     refuse,
 )
+from ..core.listing import ValueList
 from ..core.recent import Recent
 from ..core.signature import Signature
 from ..core.stored import printed_text
@@ -39,28 +40,18 @@ def sanitize(name: str) -> str:
 
 
 class ValueNames:
-    """The name of each value. The value says where to look, so that no hashing is needed."""
-
     def __init__(self) -> None:
-        self._values: list[object] = []
+        self._values = ValueList()
         self._names: list[str] = []
-        self._indexed: dict[object, str] = {}  # for when another printer has named them since
-        self._count = 0  # how many of them are in that
 
     def put(self, value: Value, name: str) -> None:
-        value._printed_as = len(self._values)
-        self._values.append(value)
+        self._values.add(value)
         self._names.append(name)
 
     def get(self, value: Value) -> str:
         """Empty if it has none."""
-        place = value._printed_as
-        if place < len(self._values) and self._values[place] is value:
-            return self._names[place]
-        for index in range(self._count, len(self._values)):
-            self._indexed[self._values[index]] = self._names[index]
-        self._count = len(self._values)
-        return self._indexed.get(value, "")
+        index = self._values.index(value)
+        return "" if index < 0 else self._names[index]
 
 
 class NameMemo:

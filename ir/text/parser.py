@@ -349,8 +349,10 @@ class Parser(AttributeParser):
         self._lesson = outer
         if self._skimmed and self._on_skip is not None:
             self._skimmed, self._has_skipped = False, True
-            source, dialect = self._source, self._default_dialect
-            span = Span(source, start, self._position, place, dialect, source.alias_count())
+            source, end, dialect = self._source, self._position, self._default_dialect
+            last_line = self._place(end) >> 32
+            span = Span(source, (start, end), place, last_line, dialect, source.alias_count())
+            span.openings = lesson.openings_of(op)
             self._on_skip(op, span)
         return op
 
@@ -524,7 +526,7 @@ class Parser(AttributeParser):
 
     def _aliased_location(self, use: Use) -> tuple[Location, int]:
         plain = self._source.plain
-        if plain is not None and (place := plain.place(use._name, 0, len(use._name))):
+        if plain is not None and (place := plain.place(use._name.encode(), 0, len(use._name))):
             return plain, place
         found = self._alias(use._name, len(self._text))
         if found is None:

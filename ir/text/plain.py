@@ -48,55 +48,55 @@ class PlainAliases(Location):
         super().__init__()
         self._source = source
         self.all: list[Alias] = []
-        self._by_name: dict[str, Alias] = {}
+        self._by_name: dict[bytes, Alias] = {}
         # Most are named `#loc1`, `#loc2` and so on, and a list finds those with no hashing.
         self._by_suffix: list[Alias | None] = []
-        self._most_suffixes = len(source.text) // 8
+        self._most_suffixes: i64 = len(source.text) // 8
         self.by_parts: dict[tuple[object, ...], Alias] = {}
         self.by_value: dict[Attribute, Alias] = {}
 
-    def suffix(self, text: str, start: int, end: int) -> int:
+    def suffix(self, data: bytes, start: i64, end: i64) -> i64:
         """The `n` of a name `#locn`, if that is fit for the list; else 0."""
-        first: i64 = start
-        stop: i64 = end
-        if stop - first < 5 or stop - first > 13 or ord(text[first + 4]) == 48:  # 0
+        if end - start < 5 or end - start > 13 or data[start + 4] == 48:  # 0
             return 0
-        if ord(text[first]) != 35 or ord(text[first + 1]) != 108:  # #l
+        if data[start] != 35 or data[start + 1] != 108:  # #l
             return 0
-        if ord(text[first + 2]) != 111 or ord(text[first + 3]) != 99:  # oc
+        if data[start + 2] != 111 or data[start + 3] != 99:  # oc
             return 0
         suffix: i64 = 0
-        for index in range(first + 4, stop):
-            char: i64 = ord(text[index])
+        for index in range(start + 4, end):
+            char: i64 = data[index]
             if char < 48 or char > 57:
                 return 0
             suffix = 10 * suffix + char - 48
-        return suffix if suffix < self._most_suffixes else 0
+        if suffix >= self._most_suffixes:
+            return 0
+        return suffix
 
-    def find(self, text: str, start: int, end: int) -> Alias | None:
-        """The alias whose name is `text[start:end]`."""
-        suffix = self.suffix(text, start, end)
+    def find(self, data: bytes, start: i64, end: i64) -> Alias | None:
+        """The alias whose name is `data[start:end]`."""
+        suffix = self.suffix(data, start, end)
         if not suffix:
-            return self._by_name.get(text[start:end])
+            return self._by_name.get(data[start:end])
         return self._by_suffix[suffix] if suffix < len(self._by_suffix) else None
 
     def named(self, name: str) -> Alias | None:
-        return self.find(name, 0, len(name))
+        return self.find(name.encode("latin-1"), 0, len(name))
 
-    def add(self, alias: Alias, end: int, suffix: int) -> None:
-        """Keep an alias, whose name in the source ends at `end` and has this `suffix`."""
-        text, known = self._source.text, self._by_suffix
+    def add(self, alias: Alias, data: bytes, start: i64, end: i64) -> None:
+        """Keep an alias, whose name is `data[start:end]`."""
+        known, suffix = self._by_suffix, self.suffix(data, start, end)
         if not suffix:
-            self._by_name[text[alias.start : end]] = alias
+            self._by_name[data[start:end]] = alias
         else:
             if len(known) <= suffix:
                 known.extend([None] * (2 * suffix - len(known)))
             known[suffix] = alias
         self.all.append(alias)
 
-    def place(self, text: str, start: int, end: int) -> int:
+    def place(self, data: bytes, start: i64, end: i64) -> int:
         """The place that stands for the known location so named; 0 if that takes the attribute."""
-        alias = self.find(text, start, end)
+        alias = self.find(data, start, end)
         if alias is None or alias.stem is not LOC or alias.parts[0] is NOWHERE:
             return 0
         return ~alias.number

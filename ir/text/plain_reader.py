@@ -10,9 +10,10 @@ from ..core.context import Context
 from ..limits import MAX_NESTING
 from ..regex import regex
 from .aliases import Alias, distinct_marker
-from .plain import CALL, FUSED, FUSED_WITH, LLVM, LOC, NOWHERE, PlainAliases
+from .plain import CALL, FUSED, FUSED_WITH, LOC, NOWHERE, PlainAliases
 from .printed_form import AS_PRINTED, PrintedForm, printed_form
-from .scanner import balanced_end, has_at, name_end, string_end
+from .raw import has_bytes, raw_copy, raw_name_end
+from .scanner import balanced_end
 from .skim import ends_definition
 from .source import Source
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # The deepest attributes are left to the parser, which knows just where the limit falls.
 _DEEPEST: Final = MAX_NESTING - 10
 _MOST_DIGITS: Final = 9
+_WINDOW: Final = 1 << 15
 _NO_LEVELS: Final[list[int]] = []
 
 _STRING: Final = regex(r'"(?:[^"\\]++|\\.)*+"')
@@ -37,37 +39,45 @@ class PlainReader:
         self._context = context
         self._text = source.text
         self._found = PlainAliases(source)
-        self._position = 0
+        # A `raw_copy` of whole lines, where that starts in the text, and a position in the copy.
+        self._data = b""
+        self._base: i64 = 0
+        self._at: i64 = 0
         self._has_markers = False
         self._is_nested = False
-        self._last_string = '""'
-        self._stems: dict[str, tuple[str, PrintedForm | None]] = {}
+        self._last_string = b'""'
+        self._stems: dict[bytes, tuple[str, PrintedForm | None]] = {}
         self._form: PrintedForm | None = None
 
     def read_lines(self, start: int) -> int:
         """Keep the plain aliases of the lines from `start` on; return where the last one ends."""
         end = start
         while self.read(start):
-            end = self._position
-            if not self._take("\n"):
+            end = self._base + self._at
+            if not self._take(b"\n"):
                 break
             start = end + 1
         return end
 
     def read(self, name: int) -> bool:
         """Keep the alias that is defined at `name`, and return whether it is plain."""
-        text, found, others = self._text, self._found, self._source.alias_starts
-        self._position, self._has_markers, self._is_nested = name, False, False
-        if not self._take("#"):
+        found, others = self._found, self._source.alias_starts
+        if not self._base <= name < self._base + len(self._data) - 1:
+            line_end = self._text.find("\n", name + _WINDOW) + 1
+            self._data, self._base = raw_copy(self._text, name, line_end or len(self._text)), name
+        data, first = self._data, name - self._base
+        self._at, self._has_markers, self._is_nested = first, False, False
+        if not self._take(b"#"):
             return False
-        end = self._position = name_end(text, name + 1, len(text))
-        suffix = found.suffix(text, name, end)
-        if end == name + 1 or (not suffix and "." in text[name:end]) or not self._take(" = "):
+        end = self._at = raw_name_end(data, first + 1)
+        if end == first + 1 or _has_dot(data, first, end) or not self._take(b" = "):
             return False
-        if found.find(text, name, end) is not None or (others and text[name:end] in others):
+        if found.find(data, first, end) is not None:
             return False
-        start, stem, bare = self._position, LOC, 0
-        if self._take("loc("):
+        if others and self._slice(first, end) in others:
+            return False
+        start, stem, bare = self._at, LOC, 0
+        if self._take(b"loc("):
             parts = self._location(start)
             bare = -2 if parts and parts[0] is FUSED_WITH else -1
         else:
@@ -83,57 +93,62 @@ class PlainReader:
         if found.by_parts.setdefault(parts, alias) is not alias:
             return False
         alias.start, alias.has_markers = name, self._has_markers
-        found.add(alias, end, suffix)
+        found.add(alias, data, first, end)
         self._source.plain = found
         return True
 
-    def _take(self, expected: str) -> bool:
-        if not has_at(self._text, self._position, expected):
+    def _slice(self, start: i64, end: i64) -> str:
+        return self._text[self._base + start : self._base + end]
+
+    def _take(self, expected: bytes) -> bool:
+        if self._data[self._at] != expected[0] or not has_bytes(self._data, self._at, expected):
             return False
-        self._position += len(expected)
+        self._at += len(expected)
         return True
 
     def _child(self) -> Alias | None:
-        start = self._position
-        self._position = name_end(self._text, start + 1, len(self._text))
-        return self._found.find(self._text, start, self._position)
+        start = self._at
+        if self._data[start] != 35:  # #
+            return None
+        self._at = raw_name_end(self._data, start + 1)
+        return self._found.find(self._data, start, self._at)
 
     def _child_location(self) -> Alias | None:
         child = self._child()
         return child if child is not None and child.stem is LOC else None
 
-    def _location(self, start: int) -> tuple[object, ...]:
+    def _location(self, start: i64) -> tuple[object, ...]:
         """The parts of the location that follows `loc(`; empty unless it is plain."""
-        if self._take("fused"):
+        if self._take(b"fused"):
             return self._fused()
-        if self._take("callsite("):
+        if self._take(b"callsite("):
             callee = self._child_location()
-            caller = self._child_location() if self._take(" at ") else None
-            if callee is None or caller is None or not self._take("))"):
+            caller = self._child_location() if self._take(b" at ") else None
+            if callee is None or caller is None or not self._take(b"))"):
                 return ()
             return (CALL, callee, " at ", caller, "))")
         if not self._string():
-            return (NOWHERE,) if self._take("unknown)") else ()
-        if self._take("("):
-            opening, child = self._text[start : self._position], self._child_location()
-            if child is None or child.parts[0] is NOWHERE or not self._take("))"):
+            return (NOWHERE,) if self._take(b"unknown)") else ()
+        if self._take(b"("):
+            opening, child = self._slice(start, self._at), self._child_location()
+            if child is None or child.parts[0] is NOWHERE or not self._take(b"))"):
                 return ()
             return (opening, child, "))")
-        if (self._take(":") and not self._range()) or not self._take(")"):
+        if (self._take(b":") and not self._range()) or not self._take(b")"):
             return ()
-        return (self._text[start : self._position],)
+        return (self._slice(start, self._at),)
 
     def _fused(self) -> tuple[object, ...]:
         """A fusion is plain only if `FusedLocation.get` would drop and flatten nothing."""
         parts: list[object] = [FUSED]
         metadata: Alias | None = None
-        if self._take("<"):
+        if self._take(b"<"):
             metadata = self._child()
-            if metadata is None or metadata.stem is LOC or not self._take(">"):
+            if metadata is None or metadata.stem is LOC or not self._take(b">"):
                 return ()
             parts = [FUSED_WITH, metadata, ">["]
         count, is_alone = 0, metadata is not None
-        while self._take(", " if count else "["):
+        while self._take(b", " if count else b"["):
             child = self._child_location()
             if child is None:
                 return ()
@@ -144,7 +159,7 @@ class PlainReader:
                 parts.append(", ")
             parts.append(child)
             count += 1
-        if not self._take("])") or count < (1 if is_alone else 2):
+        if not self._take(b"])") or count < (1 if is_alone else 2):
             return ()
         if count > 1:
             children = parts[-2 * count + 1 :: 2]
@@ -155,93 +170,99 @@ class PlainReader:
 
     def _string(self) -> bool:
         if not self._take(self._last_string):
-            match = AS_PRINTED.match(self._text, self._position)
+            match = AS_PRINTED.match(self._text, self._base + self._at)
             if match is None:
                 return False
-            self._last_string, self._position = match[0], match.end()
+            self._last_string = match[0].encode()
+            self._at += len(self._last_string)
         return True
 
     def _range(self) -> bool:
         line = self._integer()
-        column = self._integer() if self._take(":") else -1
+        column = self._integer() if self._take(b":") else -1
         if line < 0 or column < 0:
             return False
-        if not self._take(" to "):
+        if not self._take(b" to "):
             return True
-        if self._take(":"):
+        if self._take(b":"):
             return self._integer() not in (-1, column)
-        return self._integer() not in (-1, line) and self._take(":") and self._integer() >= 0
+        return self._integer() not in (-1, line) and self._take(b":") and self._integer() >= 0
 
-    def _integer(self) -> int:
+    def _integer(self) -> i64:
         """Take a number with no leading zero, or return -1."""
-        text, start = self._text, self._position
-        end: i64 = start
-        stop: i64 = min(len(text), start + _MOST_DIGITS)
+        data, start = self._data, self._at
+        end = start
         value: i64 = 0
-        while end < stop and 48 <= ord(text[end]) <= 57:
-            value = 10 * value + ord(text[end]) - 48
+        while end < start + _MOST_DIGITS and 48 <= data[end] <= 57:
+            digit: i64 = data[end]
+            value = 10 * value + digit - 48
             end += 1
-        self._position = end
-        return -1 if end == start or (end > start + 1 and ord(text[start]) == 48) else value
+        self._at = end
+        if end == start or (end > start + 1 and data[start] == 48):
+            return -1
+        return value
 
     def _stem(self) -> str:
         """Take `#llvm.name`, and return the stem of its alias; empty if it cannot be plain."""
-        if not self._take(LLVM):
+        if not self._take(b"#llvm."):
             return ""
-        start = self._position
-        self._position = name_end(self._text, start, len(self._text))
-        name = self._text[start : self._position]
-        if name not in self._stems:
+        start = self._at
+        self._at = raw_name_end(self._data, start)
+        key = self._data[start : self._at]
+        if key not in self._stems:
+            name = key.decode()
             form = printed_form(self._context, name) if _MNEMONIC.fullmatch(name) else None
-            self._stems[name] = ("" if form is None else "#" + name, form)
-        stem, self._form = self._stems[name]
+            self._stems[key] = ("" if form is None else "#" + name, form)
+        stem, self._form = self._stems[key]
         return stem
 
-    def _metadata(self, start: int) -> tuple[object, ...]:
+    def _metadata(self, start: i64) -> tuple[object, ...]:
         """The parts of the attribute whose name has been taken; empty unless it is plain."""
-        text, body = self._text, self._position
-        end = text.find("\n", body)
-        if end < 0 or not ends_definition(text, end) or text.find("\0", body, end) >= 0:
-            return ()
-        if self._form is None or not self._form.matches(text, body, end):
-            return ()
+        data, body = self._data, self._at
         parts: list[object] = []
-        brackets, is_ascii = 0, True
-        at: i64 = body
-        stop: i64 = end
-        while at < stop:
-            char: i64 = ord(text[at])
+        brackets: i64 = 0
+        at, is_quoted = body, False
+        while True:
+            char: i64 = data[at]
             at += 1
             if 97 <= char <= 122 or char == 32:
                 continue
-            if char == 34:  # "
-                at = string_end(text, at - 1, end)
-                if at < 0:
-                    return ()
+            if char == 10:
+                break
+            if char == 0 or char > 127:
+                return ()
+            if is_quoted:
+                is_quoted = char != 34  # "
+                if char == 92 and (data[at] == 34 or data[at] == 92):  # \
+                    at += 1
+            elif char == 34:
+                is_quoted = True
             elif char == 35:  # #
-                self._position = at - 1
-                name = self._position
+                name = self._at = at - 1
                 child = self._child()
-                at = self._position
-                if ord(text[at]) == 60 or (child is None and "." in text[name:at]):  # <
+                at = self._at
+                if data[at] == 60 or (child is None and _has_dot(data, name, at)):  # <
                     continue  # no alias, but an attribute in place
                 if child is None:
                     return ()
-                piece = text[start:name]
-                parts.append(piece)
+                parts.append(self._slice(start, name))
                 parts.append(child)
-                start, is_ascii = at, is_ascii and piece.isascii()
+                start = at
             elif char == 33:  # !
                 return ()
             elif _is_bracket(char):
                 brackets += 1
-        piece = text[start:end]
-        parts.append(piece)
-        self._position = end
-        if not is_ascii or not piece.isascii() or (body < end and ord(text[body]) != 60):  # <
+        end = self._at = at - 1
+        text, base = self._text, self._base
+        if is_quoted or (body < end and data[body] != 60) or not ends_definition(text, base + end):
             return ()
-        is_flat = brackets == 2 and ord(text[end - 1]) == 62 and ord(text[end - 2]) != 45  # > ->
-        return tuple(parts) if is_flat or body == end else self._nested(parts, body, end)
+        if self._form is None or not self._form.matches(text, base + body, base + end):
+            return ()
+        parts.append(self._slice(start, end))
+        is_flat = brackets == 2 and data[end - 1] == 62 and data[end - 2] != 45  # > ->
+        if is_flat or body == end:
+            return tuple(parts)
+        return self._nested(parts, base + body, base + end)
 
     def _nested(self, parts: list[object], start: int, end: int) -> tuple[object, ...]:
         """Check metadata that has brackets inside, and put markers in each `distinct[n]<>`."""
@@ -261,7 +282,13 @@ class PlainReader:
         return () if ids else tuple(parts)
 
 
-def _is_bracket(char: int) -> bool:
+def _has_dot(data: bytes, start: i64, end: i64) -> bool:
+    while start < end and data[start] != 46:
+        start += 1
+    return start < end
+
+
+def _is_bracket(char: i64) -> bool:
     if char < 91:
         return char == 60 or char == 62 or char == 40 or char == 41  # < > ( )
     return char == 91 or char == 93 or char == 123 or char == 125  # [ ] { }

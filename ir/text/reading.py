@@ -8,14 +8,18 @@ from typing import TypeVar
 from ..attributes.base import Attribute, Type, require
 from ..attributes.builtin import EMPTY
 from ..core import (
+    STALE,
     Block,
     Operation,
+    Region,
     add_regions,
+    destroy,
     link_block,
     op_kind,
     open_regions,
     ops_in,
     set_source,
+    take_blocks,
     thread_memo,
     unlink_op,
 )
@@ -24,6 +28,7 @@ from ..diagnostics import Diagnostic
 from ..limits import HEADROOM
 from ..verify.verifier import Verifier
 from .metadata import read_metadata
+from .op_state import Opening
 from .parser import Parser
 from .plain_reader import PlainReader
 from .scanner import END, parse_error
@@ -148,20 +153,35 @@ def _body_parser(context: Context, source: Source, aliases: int) -> Parser:
     return Parser(context, source, memos[key])
 
 
-def read_span(context: Context, span: Span, depth: int) -> tuple[Operation, list[str]]:
-    """Parse a skipped operation inside `depth` others. Also list the aliases first parsed."""
-    parser = _body_parser(context, span.source, span.aliases)
+def read_span(op: Operation, span: Span, depth: int) -> tuple[list[Region], list[str]]:
+    """Parse the regions of a skipped `op` inside `depth` others. Also list aliases first met."""
+    parser = _body_parser(op.context, span.source, span.aliases)
     parser._position = parser._counted = span.start
     parser._end = span.end
     parser._line = span.place >> 32
     parser._line_start = span.start - (span.place & 0xFFFFFFFF) + 1
     parser._default_dialect = span.default_dialect
     parser._depth = max(depth - 1, 0)  # the outermost module may be implicit
-    parsed = parser._operation(Lesson())
-    if parser._peek() != END:
-        parser.fail("expected the end of the operation")
+    regions: list[Region] = []
+    if span.openings is None:
+        parsed = parser._operation(Lesson())
+        if parser._peek() != END:
+            parser.fail("expected the end of the operation")
+        regions = [Region(None) for _ in parsed._regions]
+        for index, region in enumerate(regions):
+            take_blocks(region, parsed._regions[index])
+        destroy(parsed, STALE)
+    for known in span.openings or ():
+        if known is None:
+            regions.append(Region(None))
+            continue
+        opening = Opening(known.start, known.arguments, known.dialect, known.completed_as)
+        parser._read_region(opening)
+        if opening.end != known.end:
+            parser.fail("expected the end of the region")
+        regions.append(parser._complete(opening, span.place))
     parser._finish()
-    return parsed, parser._resolved_aliases
+    return regions, parser._resolved_aliases
 
 
 def check_aliases(context: Context, source: Source) -> None:

@@ -8,13 +8,14 @@ from ..attributes.base import Type
 from ..core import Block, Value, redirect_uses
 from ..diagnostics import Diagnostic
 from .op_state import Use
+from .raw import has_bytes, is_in_names
 from .scanner import Scanner, parse_error
-from .trie import has_bytes
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
-_RECENT_NAMES: Final = 2048
+_RECENT_NAMES: Final = 2039
+_CODED: Final = 8  # so many characters at the end of a name are in its code
 
 
 class Name:
@@ -24,6 +25,7 @@ class Name:
         self.text = text
         self.data = text.encode("latin-1", "replace")
         self.size: i64 = len(text)
+        self.code: i64 = 0
         self.value: Value | None = None
 
 
@@ -32,7 +34,7 @@ class NameTable:
 
     def __init__(self) -> None:
         self.all: dict[str, Name] = {}
-        self._recent: list[Name | None] = []  # by a hash of the bytes
+        self._recent: list[Name | None] = []  # by their code
 
     def named(self, text: str) -> Name:
         found = self.all.get(text)
@@ -53,25 +55,22 @@ class NameTable:
                 is_number = end > first and 48 <= data[first] <= 57
                 if char == 35 and takes_number and first == start:  # #
                     first = end + 1
-                elif is_number or not _is_in_names(char):
+                elif is_number or not is_in_names(char):
                     break
-            code = (code * 33 + char) & 0xFFFFFF
+            code = (code << 7 | char) & 0xFF_FFFF_FFFF_FFFF
             end += 1
         if end == start:
             return None
         if not self._recent:
             self._recent = [None] * _RECENT_NAMES
-        slot = (code ^ code >> 11) & (_RECENT_NAMES - 1)
+        slot, size = code % _RECENT_NAMES, end - start
         found = self._recent[slot]
-        if found is None or found.size != end - start or not has_bytes(data, start, found.data):
-            found = self._recent[slot] = self.named(data[start:end].decode("latin-1"))
+        if found is not None and found.code == code and found.size == size:
+            if size <= _CODED or has_bytes(data, start, found.data):
+                return found
+        found = self._recent[slot] = self.named(data[start:end].decode("latin-1"))
+        found.code = code
         return found
-
-
-def _is_in_names(char: i64) -> bool:
-    if char > 96:
-        return char <= 122
-    return 65 <= char <= 90 or char == 95 or char == 36 or char == 46 or char == 45  # _ $ . -
 
 
 class Scope:

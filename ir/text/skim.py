@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .scanner import balanced_end, comment_end, name_end, string_end
+from .scanner import balanced_end, comment_end, has_at, name_end, string_end
 
 
 class Skimmer:
@@ -69,4 +69,7 @@ def alias_end(text: str, start: int) -> int:
 
 def ends_definition(text: str, end: int) -> bool:
     """Whether a line ends here, and what comes next is plainly not the type of an attribute."""
-    return text[end : end + 1] == "\n" and text[end + 1 : end + 2] in '#!"m'
+    if not has_at(text, end, "\n"):
+        return False
+    char = ord(text[end + 1]) if end + 1 < len(text) else 35
+    return char == 35 or char == 33 or char == 34 or char == 109  # # ! " m

@@ -11,6 +11,7 @@ from ..attributes.locations import FileLocation
 
 if TYPE_CHECKING:
     from .aliases import Alias
+    from .op_state import Opening
     from .plain import PlainAliases
 
 
@@ -88,18 +89,26 @@ class Span:
     """An operation in an input, from its name up to its location, and how to parse it alone."""
 
     def __init__(
-        self, source: Source, start: int, end: int, place: int, default_dialect: str, aliases: int
+        self,
+        source: Source,
+        bounds: tuple[int, int],
+        place: int,
+        last_line: int,
+        default_dialect: str,
+        aliases: int,
     ) -> None:
         self.source = source
-        self.start = start
-        self.end = end
+        self.start, self.end = bounds
         self.place = place
+        self.last_line = last_line
         self.default_dialect = default_dialect
         self.aliases = aliases  # how many are defined before it
+        # How each region begins, if it is in the text. With these, its header need not be parsed.
+        self.openings: list[Opening | None] | None = None
 
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        where = (self.source, self.start, self.end, self.place)
+        where = (self.source, (self.start, self.end), self.place, self.last_line)
         return Span, (*where, self.default_dialect, self.aliases)

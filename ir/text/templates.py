@@ -15,7 +15,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from ..attributes.base import Attribute, Type
-from ..core import Operation
+from ..core import Operation, Region
 from ..core.signature import Signature
 from ..declare.definition import OpDefinition
 from .op_state import Label, Opening, Use
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 LONGEST_LINE: Final = 4000
 _MOST_TEMPLATES: Final = 100_000
+_MOST_REGIONS: Final = 8
 
 # How a key ends: with the sigil of a name, a line, ` loc(`, or the line of a region's brace.
 AT_NAME: Final = 1
@@ -226,11 +227,32 @@ class Lesson:
         self.openings: list[Opening] = []
         self.is_plain = True  # unless its syntax has made a region in some other way
 
+    def openings_of(self, op: Operation) -> list[Opening | None] | None:
+        """That of each region, if they are a few, and each is either in the text or empty."""
+        if not self.is_plain or len(op._regions) > _MOST_REGIONS:
+            return None
+        found: list[Opening | None] = []
+        count = 0
+        for region in op._regions:
+            found.append(self._opening_of(region))
+            if found[-1] is not None:
+                count += 1
+            elif region._first is not None:
+                return None
+        return found if count == len(self.openings) else None
+
+    def _opening_of(self, region: Region) -> Opening | None:
+        for opening in self.openings:
+            if opening.region is region:
+                return opening
+        return None
+
 
 def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: Lesson) -> None:
     """Remember how `op`, which ends before the scanner's token, was written."""
     text, plain, openings = scanner._text, scanner._source.plain, lesson.openings
-    if not lesson.is_plain or memo.templates > _MOST_TEMPLATES or (openings and lesson.labels):
+    by_region = lesson.openings_of(op)
+    if by_region is None or memo.templates > _MOST_TEMPLATES or (openings and lesson.labels):
         return
     cuts, start = _Cuts(scanner, lesson.start, plain is not None), lesson.start
     for opening in openings:
@@ -245,8 +267,7 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
     operands = [cuts.holes.get(use.position, -1) for use in lesson.uses]
     successors = [cuts.holes.get(label.position, -1) for label in lesson.labels]
     template, names = Template(op, operands, successors), cuts.names
-    if op._regions and not _place_regions(template, op, openings):
-        return
+    template.regions = [-1 if each is None else openings.index(each) for each in by_region]
     template.names_results = lesson.name_start > lesson.start
     template.name_offset = lesson.name_start - lesson.start
     template.is_open = scanner._probed >= end
@@ -283,16 +304,6 @@ def _keep(leaf: Trie, template: Template, is_by_name: bool) -> None:
         known.add_variant(template)
     else:
         known.compare(template)
-
-
-def _place_regions(template: Template, op: Operation, openings: list[Opening]) -> bool:
-    """Whether its regions are just those in the text, and empty ones."""
-    numbers = {each.region: number for number, each in enumerate(openings)}
-    for region in op._regions:
-        template.regions.append(numbers.pop(region, -1))
-        if template.regions[-1] < 0 and region._first is not None:
-            return False
-    return not numbers
 
 
 def _is_each_once(numbers: list[int], count: int) -> bool:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
+
+from .raw import has_bytes
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
-
-_LONGEST_LOOP: Final = 24  # beyond so many bytes, a slice compares faster
 
 
 class Trie:
@@ -32,18 +32,6 @@ def find(trie: Trie, data: bytes, start: i64) -> Trie | None:
     """The leaf whose key stands at `start`."""
     leaf = _nearest(trie, data, start)
     return leaf if has_bytes(data, start, leaf.key) else None
-
-
-def has_bytes(data: bytes, start: i64, expected: bytes) -> bool:
-    size: i64 = len(expected)
-    if size > _LONGEST_LOOP:
-        return data[start : start + size] == expected
-    if start + size > len(data):
-        return False
-    index: i64 = 0
-    while index < size and data[start + index] == expected[index]:
-        index += 1
-    return index == size
 
 
 def _nearest(trie: Trie, data: bytes, start: i64) -> Trie:

@@ -34,7 +34,7 @@ from ..declare.definition import OpDefinition, split_groups
 from ..diagnostics import Diagnostic
 from ..dominance import Dominance, has_ssa_dominance
 from ..errors import Invalid, VerificationError
-from ..interfaces import BranchLike, Interface
+from ..interfaces import BranchLike, CallLike, Interface
 from ..limits import HEADROOM, MAX_NESTING
 from ..symbols import SymbolTable, may_be_symbol_table
 from ..traits import (
@@ -64,6 +64,9 @@ class Checked:
         self.regions = len(op._regions)
         self.successors = len(op._successors)
         self.uses_symbols = definition is not None and definition.verify_symbols is not None
+        call = op.interface(CallLike) if signature.symbol_refs else None
+        callee = None if call is None else call.callee(op)
+        self.callee = callee if isinstance(callee, SymbolRefAttr) else None
         # Whether anything is left to check on each such operation.
         self.has_more = bool(self.regions or self.successors or signature.symbol_refs)
         # The interfaces with rules of their own. A plain branch's hold wherever they held before.
@@ -105,8 +108,18 @@ class _Uses:
     def __init__(self) -> None:
         self.ops: list[Operation] = []
         self.stand_ins: Users = {}
-        self.refs: dict[SymbolRefAttr, None] = {}
+        self.refs: dict[SymbolRefAttr, int] = {}
+        self.callees: dict[SymbolRefAttr, None] = {}
         self.is_complete = True
+        self.is_counted = True  # until the walk takes a summary, or leaves the order of the text
+
+    def note(self, op: Operation, checked: Checked) -> None:
+        for ref in op._signature.symbol_refs:
+            self.refs[ref] = self.refs.get(ref, 0) + 1
+        if checked.callee is not None:
+            self.callees[checked.callee] = None
+        if checked.uses_symbols:
+            self.ops.append(op)
 
     def users(self) -> Users:
         """Each kind of user, in the order of the walk. The operations met so far are dropped."""
@@ -120,8 +133,9 @@ class _Uses:
         for user, where in summary.users.items():
             users.setdefault(user, where)
         for ref in summary.refs:
-            self.refs[ref] = None
+            self.refs[ref] = 1
         self.is_complete = self.is_complete and summary.is_complete
+        self.is_counted = False
 
 
 class Verifier:
@@ -168,11 +182,15 @@ class Verifier:
 
     def summary(self) -> Summary:
         uses = self._uses
-        return Summary(uses.users(), list(uses.refs), uses.is_complete)
+        summary = Summary(uses.users(), list(uses.refs), uses.is_complete)
+        if uses.is_counted and uses.refs:
+            summary.counts, summary.callees = list(uses.refs.values()), list(uses.callees)
+        return summary
 
     def _verify_isolated(self, ops: list[Operation]) -> bool:
         """Verify all of them. As in MLIR, the symbol uses of later ones are checked first."""
         uses, valid = self._uses, True
+        uses.is_counted = False
         groups: list[Users] = []
         own = uses.users() if self._uniform else uses.stand_ins
         for op in ops:
@@ -190,10 +208,7 @@ class Verifier:
     def _verify_nested(self, op: Operation) -> bool:
         if op not in self._trusted:
             return self._verify_scope(op)
-        for ref in op._signature.symbol_refs:
-            self._uses.refs[ref] = None
-        if self._check_signature(op).uses_symbols:
-            self._uses.ops.append(op)
+        self._uses.note(op, self._check_signature(op))
         self._uses.add(self._trusted[op])
         return True
 
@@ -265,13 +280,9 @@ class Verifier:
 
     def _verify_fully(self, op: Operation, checked: Checked) -> None:
         """Check all about `op` that its signature does not settle, and all inside it."""
-        signature = op._signature
-        definition = signature.kind.definition
+        definition = op._signature.kind.definition
         if op is not self._root:
-            for ref in signature.symbol_refs:
-                self._uses.refs[ref] = None
-            if checked.uses_symbols:
-                self._uses.ops.append(op)
+            self._uses.note(op, checked)
             if op._regions and may_be_symbol_table(op):
                 self._uses.is_complete = False
         if is_closed(op) and not is_trusted(op):
@@ -316,7 +327,7 @@ class Verifier:
                 is_ordered = has_ssa_dominance(region)
                 for block in blocks_in(region):
                     self._verify_block(block, region, is_ordered, isolated)
-            if not self._verify_isolated(isolated):
+            if isolated and not self._verify_isolated(isolated):
                 raise _Reported
             if op is self._scope and self._escaped and bits & IS_ISOLATED:
                 note = (op.location, "required by region isolation constraints")

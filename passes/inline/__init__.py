@@ -13,8 +13,10 @@ from ...engine import (
     option,
     register_pass,
 )
-from ...ir import Block, Context, Operation, traits
-from .inliner import NO_THRESHOLD, Inliner
+from ...ir import Context, Operation, traits
+from .calls import NO_THRESHOLD
+from .order import Order
+from .rounds import Recipe, Rounds
 
 __all__ = ["Inline"]
 
@@ -50,25 +52,14 @@ class Inline(Pass):
             OpPassManager().add(self.default_pipeline)
         except PipelineError as error:
             state.fail(f"bad default-pipeline of 'inline': {error}")
-        inliner = Inliner(op, state.analysis(CallGraph), self.inlining_threshold)
-        simplified = False
-        for wave in chain(inliner.waves(), inliner.left_waiting()):
-            for _ in range(max(self.max_iterations, 1)):
-                simplified |= self._simplify([x for group in wave for x in group.functions], state)
-                wave = [group for group in wave if inliner.inline_calls(group)]
-        erased = inliner.erase_dead()
-        state.count("num-inlined", inliner.inlined)
+        order = Order(op, state.analysis(CallGraph), self.inlining_threshold)
+        recipe = Recipe(self.default_pipeline, self._pipelines, max(self.max_iterations, 1))
+        simplifies = any(recipe.pipeline_for(each) is not None for each in order.functions)
+        rounds = Rounds(order, recipe, state)
+        for wave in chain(order.waves(), order.left_waiting()):
+            rounds.run(wave)
+        erased = order.erase_dead()
+        state.count("num-inlined", order.inlined)
         state.count("num-erased", erased)
-        if not (simplified or inliner.inlined or erased):
+        if not (simplifies or order.inlined or erased):
             state.preserve_all()
-
-    def _simplify(self, functions: list[Operation], state: PassState) -> bool:
-        """Run each function's pipeline, siblings together. Return whether any has one."""
-        batches: dict[tuple[Block | None, str], list[Operation]] = {}
-        for function in functions:
-            if function.has_trait(traits.ISOLATED):
-                if self.default_pipeline or function.name in self._pipelines:
-                    batches.setdefault((function.parent_block, function.name), []).append(function)
-        for (_, name), batch in batches.items():
-            state.run_pipeline(self._pipelines.get(name, self.default_pipeline), batch)
-        return bool(batches)

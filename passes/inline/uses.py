@@ -8,9 +8,25 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from ...ir import Operation
+from ...ir import Operation, SymbolRefAttr, SymbolTable
+from .._common import is_defined_function
 
 Counts: TypeAlias = dict[Operation, int]
+
+
+def functions_among(symbols: dict[SymbolRefAttr, int], table: SymbolTable) -> Counts:
+    """The counts of those symbols that are functions with a body."""
+    counts: Counts = {}
+    for symbol, count in symbols.items():
+        found = table.lookup(symbol)
+        if found is not None and is_defined_function(found):
+            counts[found] = count
+    return counts
+
+
+def reaches_far(symbols: dict[SymbolRefAttr, int]) -> bool:
+    """Whether one lies inside another symbol, where a worker may not look."""
+    return any(len(each.path) > 1 for each in symbols)
 
 
 class Change:
@@ -33,6 +49,9 @@ class Ledger:
 
     def is_unused(self, function: Operation) -> bool:
         return function in self._discardable and not self._totals.get(function)
+
+    def unused(self) -> set[Operation]:
+        return {each for each in self._discardable if self.is_unused(each)}
 
     def is_used_once(self, function: Operation) -> bool:
         return function in self._discardable and self._totals.get(function) == 1

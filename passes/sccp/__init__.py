@@ -2,6 +2,7 @@
 
 from ...engine import Pass, PassState, register_pass
 from ...ir import Dominance, Operation, PostDominance
+from .apart import propagate_apart, unconnected_functions
 from .constants import ConstantAnalysis
 from .replacing import Replacer
 
@@ -15,11 +16,15 @@ class SCCP(Pass):
     name = "sccp"
 
     def run(self, op: Operation, state: PassState) -> None:
-        replacer = Replacer(op, ConstantAnalysis(op))
+        functions = unconnected_functions(op)
+        counts = state.map(propagate_apart, functions, keeps_handles=True)
+        done = {x: count for x, count in zip(functions, counts, strict=True) if count is not None}
+        replacer = Replacer(op, ConstantAnalysis(op, without=done).fact, set(done))
         replacer.run()
-        state.count("num-replaced", replacer.replaced)
-        state.count("num-erased", replacer.erased)
-        if replacer.replaced:
+        replaced = replacer.replaced + sum([count[0] for count in done.values()])
+        state.count("num-replaced", replaced)
+        state.count("num-erased", replacer.erased + sum([count[1] for count in done.values()]))
+        if replaced:
             state.preserve(Dominance, PostDominance)  # branches stay, even those never taken
         else:
             state.preserve_all()

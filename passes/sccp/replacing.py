@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from ...engine import ConstantPool
 from ...ir import Block, Effect, Operation, Value, replace_all_uses, traits
-from .constants import ConstantAnalysis
+from .facts import Facts
 
 
 class Replacer:
     """One run over one operation. Its order decides that of the constants, and is MLIR's."""
 
-    def __init__(self, root: Operation, analysis: ConstantAnalysis) -> None:
+    def __init__(self, root: Operation, facts: Facts, without: set[Operation]) -> None:
         self._root = root
-        self._analysis = analysis
+        self._facts = facts
+        self._without = without
         self._pool = ConstantPool(root.context)
         self._pending: list[Block] = []
         self._constants: dict[Value, Value] = {}
@@ -30,7 +31,7 @@ class Replacer:
                     self._note(result, block)
                 if results and len(self._constants) - before == len(results) and _can_go(op):
                     doomed.append(op)
-                elif op.regions:
+                elif not (self._without and op in self._without) and op.regions:
                     self._enter(op)
             for argument in block.arguments:
                 self._note(argument, block)
@@ -44,11 +45,18 @@ class Replacer:
             self._pending.extend(region.blocks[::-1])
 
     def _note(self, value: Value, block: Block) -> None:
-        fact = self._analysis.fact(value)
+        fact = self._facts(value)
         if fact is not None and fact.constant is not None:
             constant = self._pool.get(block, fact.dialect, fact.constant, value.type)
             if constant is not None:
                 self._constants[value] = constant
+
+
+def holds_symbol_table(root: Operation) -> bool:
+    for op in root.walk():
+        if op.has_trait(traits.SYMBOL_TABLE):
+            return True
+    return False
 
 
 def _can_go(op: Operation) -> bool:

@@ -192,10 +192,11 @@ def test_symbol_passes_leave_bodies_flat():
     assert all(op._stored is not None for op in left.values())
 
 
-def test_only_bodies_that_call_are_rebuilt_for_the_call_graph():
+def test_no_body_is_rebuilt_for_the_call_graph():
     module = run(CALLS, "func.func(cse)", executor="process", lazy=True)
-    CallGraph(module)
-    assert [name for name, op in symbols(module).items() if op._stored] == ["leaf", "alone"]
+    functions = symbols(module)
+    assert CallGraph(module).callees(functions["first"]) == (functions["leaf"],)
+    assert all(op._stored for op in functions.values())
 
 
 def test_inlining_simplifies_and_erases_on_every_executor(executor):

@@ -17,11 +17,12 @@ from ....ir.core import children_of
 class Calls:
     """The direct calls inside a symbol table, and the tables within it."""
 
-    def __init__(self, root: Operation) -> None:
+    def __init__(self, root: Operation, without: set[Operation]) -> None:
         self.targets: dict[Operation, Operation] = {}
         self.closed: set[Operation] = set()  # functions that only the calls in `targets` reach
         if not root.has_trait(traits.SYMBOL_TABLE):
             return
+        self._without = without
         self._escaped: set[Operation] = set()
         self._is_complete = True
         self._tables = [root]
@@ -31,7 +32,7 @@ class Calls:
 
     def _scan(self, holder: Operation, root: Operation) -> None:
         table = SymbolTable(holder)
-        pending = children_of(holder)
+        pending = [op for op in children_of(holder) if op not in self._without]
         for op in pending:
             if _has_body(op) and is_internal_symbol(op, root):
                 self.closed.add(op)

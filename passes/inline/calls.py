@@ -1,11 +1,10 @@
-"""Choosing the calls to inline, and the order to do it in."""
+"""Choosing the calls to inline in one group of functions, and inlining them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Final
+from collections.abc import Sequence
+from typing import Final, NamedTuple
 
-from ...engine import CallGraph
 from ...ir import (
     Block,
     CallLike,
@@ -14,23 +13,28 @@ from ...ir import (
     SymbolRefAttr,
     SymbolTable,
     Value,
-    is_internal_symbol,
-    symbol_uses,
+    count_symbol_uses,
     traits,
 )
 from .._common import children, is_defined_function
 from .placement import is_affine_scope, is_tied, needs_affine_scope
 from .splicing import copy_body, is_straight, splice_branching, splice_straight
 from .stack import MOST_BYTES, Repeats, stack_bytes
-from .uses import Change, Counts, Ledger
+from .uses import Change, Counts, functions_among, reaches_far
 
 NO_THRESHOLD: Final = 2**32 - 1
 # How many operations one function may gain from callees that may be recursive. Unrolling a cycle
 # along every path would take exponential time.
 _MOST_UNROLLED: Final = 2000
-# Callees first, each function of a chain would get a copy of all below it. So from this level of
-# the call graph up, one with a single use is inlined as it is, and its calls after it.
-_MOST_LEVELS: Final = 32
+
+
+class Survey(NamedTuple):
+    """What holds of the functions from the start of the pass to its end."""
+
+    threshold: int
+    callees: dict[Operation, set[Operation]]
+    cyclic: set[Operation]  # those that may be recursive
+    unused: set[Operation]
 
 
 class Group:
@@ -40,6 +44,22 @@ class Group:
         self.functions = functions
         self.rounds: list[list[Change]] = []
         self.waits = False  # for its one caller, before any call in it is inlined
+        self.rounds_left = 0
+        self.is_finished = False
+        self.far: set[Operation] = set()  # those that have come to refer into other tables
+        # For each function: the operations that it has gained by unrolling, and the bytes of stack.
+        self.unrolled: dict[Operation, int] = {}
+        self.stacks: dict[Operation, int] = {}
+
+    def take_over(self, done: Group) -> None:
+        """Go on from what a worker has done in its copy."""
+        self.rounds += done.rounds
+        self.rounds_left, self.is_finished = done.rounds_left, done.is_finished
+        self.unrolled, self.stacks = done.unrolled, done.stacks
+
+    @property
+    def inlined(self) -> int:
+        return sum([each.callee is not None for changes in self.rounds for each in changes])
 
 
 class _Site:
@@ -76,125 +96,64 @@ class _Body:
         self.has_repeated_call = bool(uses) and any(repeats(op) for op in ops if op.symbol_refs)
 
 
+class Findings:
+    """What is worked out on demand, in the process that needs it."""
+
+    def __init__(self) -> None:
+        self.bodies: dict[Operation, _Body] = {}
+        self._tables: dict[Operation | None, SymbolTable] = {}
+
+    def table_around(self, function: Operation) -> SymbolTable:
+        holder = function.parent_op
+        if holder not in self._tables:
+            self._tables[holder] = SymbolTable.nearest(holder or function)
+        return self._tables[holder]
+
+    def __reduce__(self) -> tuple[type[Findings], tuple[()]]:
+        return Findings, ()
+
+
 class Inliner:
-    """One run over one symbol table."""
+    """Inlines calls in one group. Several may share what they have found of finished functions."""
 
-    def __init__(self, root: Operation, graph: CallGraph, threshold: int) -> None:
-        self._threshold = threshold
-        self._groups = [Group(list(x)) for x in graph.bottom_up() if not x[0].is_declaration]
-        self._callees = {function: set(graph.callees(function)) for function in graph.functions}
-        self._tables: dict[Operation, SymbolTable] = {}  # of each function with a body
-        self._bodies: dict[Operation, _Body] = {}
+    def __init__(self, survey: Survey, group: Group, found: Findings) -> None:
+        self._threshold, self._callees, self._cyclic, self._unused = survey
+        self._group = group
+        self._found = found
         self._sizes: dict[Operation, int] = {}  # of callers, while a threshold needs them
-        self._cyclic: set[Operation] = set()  # the functions that may be recursive
-        self._unrolled: dict[Operation, int] = {}
-        self._stacks: dict[Operation, int] = {}  # the bytes that each caller has gained
         self._copied: set[Operation] = set()
-        self.inlined = 0
-        others = self._index(root)
-        self._ledger = Ledger({x for x in self._tables if is_internal_symbol(x, root)})
-        for op, table in others + list(self._tables.items()):
-            self._ledger.set_uses(op, _count_uses(op, table))
-
-    def _index(self, root: Operation) -> list[tuple[Operation, SymbolTable]]:
-        """Find each function's table, and return the other operations with theirs."""
-        others: list[tuple[Operation, SymbolTable]] = []
-        pending = [root]
-        while pending:
-            table = SymbolTable(pending.pop())
-            for op in children(table.op):
-                if is_defined_function(op):
-                    self._tables[op] = table
-                    continue
-                others.append((op, table))
-                if op.has_trait(traits.SYMBOL_TABLE):
-                    pending.append(op)
-        return others
-
-    def waves(self) -> list[list[Group]]:
-        """The groups, in lists that can be worked on at once with the result of working in turn.
-
-        Where an address is taken, simplifying may reveal a call that the graph lacks. Such a
-        group, like any that calls it, therefore has a wave to itself.
-        """
-        waves: list[list[Group]] = []
-        after: dict[Operation, int] = {}
-        unpredictable: set[Operation] = set()
-        floor = 0
-        for group in self._groups:
-            callees = {x for function in group.functions for x in self._callees[function]}
-            used = {x for function in group.functions for x in self._ledger.uses_of(function)}
-            if used <= callees and unpredictable.isdisjoint(callees):
-                level = max([floor] + [after.get(callee, 0) for callee in callees])
-            else:
-                unpredictable.update(group.functions)
-                level, floor = len(waves), len(waves) + 1
-            if len(group.functions) > 1 or group.functions[0] in unpredictable:
-                self._cyclic.update(group.functions)
-            group.waits = level >= _MOST_LEVELS and self._may_wait(group.functions[0])
-            if level == len(waves):
-                waves.append([])
-            waves[_MOST_LEVELS if group.waits else level].append(group)
-            for function in group.functions:
-                after[function] = max(level, _MOST_LEVELS + 1) if group.waits else level + 1
-        return waves
-
-    def _may_wait(self, function: Operation) -> bool:
-        if self._threshold != NO_THRESHOLD or self._is_recursive(function):
-            return False
-        return self._ledger.is_used_once(function)
 
     def _is_recursive(self, function: Operation) -> bool:
         return function in self._cyclic or function in self._callees[function]
 
-    def left_waiting(self) -> Iterator[list[Group]]:
-        """Last waves, for each group whose caller did not take it in after all. Callers first."""
-        for group in reversed(self._groups):
-            if group.waits and group.functions[0] not in self._copied:
-                group.waits = False
-                yield [group]
-
-    def inline_calls(self, group: Group) -> bool:
-        """Do one round in a group that has just been simplified. Return whether it inlined any."""
+    def run_round(self) -> None:
+        """Inline calls in the group, which was just simplified. Without any, it is finished."""
+        group = self._group
         changes: list[Change] = []
         group.rounds.append(changes)
         sites: list[_Site] = []
         for function in group.functions:
-            self._bodies.pop(function, None)
+            self._found.bodies.pop(function, None)
             self._sizes.pop(function, None)
-            uses = _count_uses(function, self._tables[function])
+            symbols = count_symbol_uses(function)
+            uses = functions_among(symbols, self._found.table_around(function))
             changes.append(Change(function, None, uses))
-            if uses and not self._ledger.is_unused(function) and not group.waits:
+            if uses and function not in self._unused and not group.waits:
                 sites += self._sites(function.regions[0].blocks, function, None)
+            if reaches_far(symbols):
+                group.far.add(function)
         repeats = Repeats()
         for site in sites:
             site.repeats = repeats(site.op)
-        before, position = self.inlined, 0
+        position = 0
         while position < len(sites):
             site = sites[position]
             position += 1
             if self._may_inline(site) and self._is_worthwhile(site):
                 changes.append(Change(site.caller, site.callee, self._body(site.callee).uses))
                 sites += self._inline(site)
-        return self.inlined > before
-
-    def erase_dead(self) -> int:
-        """Erase the functions that have lost their last use, and return how many there were."""
-        for group in self._groups:
-            for changes in group.rounds:
-                self._ledger.replay(changes)
-        dead = self._ledger.dead
-        # A pipeline may have added uses that no order of the logs accounts for.
-        survivors = [function for function in self._tables if function not in dead]
-        while dead and survivors:
-            survivor = survivors.pop()
-            for function in _count_uses(survivor, self._tables[survivor]):
-                if function in dead:
-                    del dead[function]
-                    survivors.append(function)
-        for function in dead:
-            function.erase()
-        return len(dead)
+        group.rounds_left -= 1
+        group.is_finished = len(changes) == len(group.functions) or not group.rounds_left
 
     def _sites(
         self, blocks: Sequence[Block], caller: Operation, origin: _Site | None
@@ -207,8 +166,8 @@ class Inliner:
                 if call is not None:
                     symbol = call.callee(op)
                     if isinstance(symbol, SymbolRefAttr) and len(symbol.path) == 1:
-                        callee = self._tables[caller].lookup(symbol)
-                        if callee is not None and callee in self._tables:
+                        callee = self._found.table_around(caller).lookup(symbol)
+                        if callee is not None and is_defined_function(callee):
                             sites.append(_Site(op, caller, callee, origin))
                 elif op.regions and op.is_registered and not op.has_trait(traits.ISOLATED):
                     for region in op.regions:
@@ -216,10 +175,15 @@ class Inliner:
         return sites
 
     def _body(self, function: Operation) -> _Body:
-        if function not in self._bodies:
-            table = self._tables[function]
-            self._bodies[function] = _Body(function, _count_in(children(function), table))
-        return self._bodies[function]
+        bodies = self._found.bodies
+        if function not in bodies:
+            symbols = count_symbol_uses(function)
+            for own in function.symbol_refs:
+                symbols[own] -= 1
+            inside = {symbol: count for symbol, count in symbols.items() if count}
+            uses = functions_among(inside, self._found.table_around(function))
+            bodies[function] = _Body(function, uses)
+        return bodies[function]
 
     def _may_inline(self, site: _Site) -> bool:
         op, callee = site.op, site.callee
@@ -250,14 +214,15 @@ class Inliner:
             return True
         if site.repeats or self._is_recursive(caller):
             return False
-        return self._stacks.get(caller, 0) + needed <= MOST_BYTES
+        return self._group.stacks.get(caller, 0) + needed <= MOST_BYTES
 
     def _unrolls(self, site: _Site) -> bool:
         return site.callee in self._cyclic and bool(self._body(site.callee).uses)
 
     def _is_worthwhile(self, site: _Site) -> bool:
         if self._unrolls(site):
-            if self._unrolled.get(site.caller, 0) + self._body(site.callee).size > _MOST_UNROLLED:
+            gained = self._group.unrolled.get(site.caller, 0)
+            if gained + self._body(site.callee).size > _MOST_UNROLLED:
                 return False
         if self._threshold == NO_THRESHOLD:
             return True
@@ -279,12 +244,12 @@ class Inliner:
             splice_branching(copies, site.op)
         if site.caller in self._sizes:
             self._sizes[site.caller] += known.size - (2 if is_straight(body) else 1)
+        unrolled, stacks = self._group.unrolled, self._group.stacks
         if self._unrolls(site):
-            self._unrolled[site.caller] = self._unrolled.get(site.caller, 0) + known.size
-        self._stacks[site.caller] = self._stacks.get(site.caller, 0) + (known.stack or 0)
-        self._bodies.pop(site.caller, None)
+            unrolled[site.caller] = unrolled.get(site.caller, 0) + known.size
+        stacks[site.caller] = stacks.get(site.caller, 0) + (known.stack or 0)
+        self._found.bodies.pop(site.caller, None)
         self._copied.add(site.callee)
-        self.inlined += 1
         return sites
 
 
@@ -302,29 +267,3 @@ def _arguments(op: Operation) -> Sequence[Value]:
     call = op.interface(CallLike)
     assert call is not None
     return call.arguments(op)
-
-
-def _defined_function(symbol: SymbolRefAttr, table: SymbolTable) -> Operation | None:
-    found = table.lookup(symbol)
-    return found if found is not None and is_defined_function(found) else None
-
-
-def _count_uses(op: Operation, table: SymbolTable) -> Counts:
-    """How often `op` and all inside it use each function. A body that uses none stays flat."""
-    uses = symbol_uses(op)
-    if uses is not None and all(_defined_function(use, table) is None for use in uses):
-        return {}
-    return _count_in([op], table)
-
-
-def _count_in(pending: list[Operation], table: SymbolTable) -> Counts:
-    counts: Counts = {}
-    while pending:
-        op = pending.pop()
-        for symbol in op.symbol_refs:
-            function = _defined_function(symbol, table)
-            if function is not None:
-                counts[function] = counts.get(function, 0) + 1
-        if not op.has_trait(traits.SYMBOL_TABLE) and op.regions:
-            pending.extend(children(op))
-    return counts
