@@ -29,8 +29,8 @@ def _times(rows: dict[str, Any]) -> Figure:
     figure = Figure((8, 3), layout="constrained")
     axes, keys = figure.subplots(), [key for key in _BARS if key in rows]
     for offset, field, label, color in (
-        (-0.2, "ours", "nestpass", _OURS),
-        (0.2, "other", "mlir-opt", _PEER),
+        (-0.2, "dividend", "nestpass", _OURS),
+        (0.2, "divisor", "mlir-opt", _PEER),
     ):
         places = [number + offset for number in range(len(keys))]
         bars = axes.bar(places, [rows[key][field] for key in keys], 0.4, label=label, color=color)

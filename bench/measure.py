@@ -5,8 +5,10 @@ from __future__ import annotations
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 Command = Sequence[str | Path]
 Timed = Callable[[], float]
@@ -14,6 +16,16 @@ Timed = Callable[[], float]
 
 class Missing(Exception):
     """A tool or input that a row needs is not here."""
+
+
+class Figure(NamedTuple):
+    """A ratio has its two sides. `operations` is how many were compiled in the dividend's time."""
+
+    value: float
+    dividend: float = 0
+    divisor: float = 0
+    unit: str = "s"
+    operations: int = 0
 
 
 def run(command: Command) -> subprocess.CompletedProcess[str]:
@@ -32,17 +44,29 @@ def wall(command: Command) -> Timed:
     return timed
 
 
-def paired(ours: Timed, theirs: Timed, pairs: int) -> tuple[float, float, float]:
-    """The median ratio of runs side by side, and each one's median. The order alternates."""
+def side_by_side(commands: list[Command]) -> Timed:
+    """The time to run all the commands, two at once."""
+
+    def timed() -> float:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(run, commands))
+        return time.perf_counter() - start
+
+    return timed
+
+
+def paired(dividend: Timed, divisor: Timed, pairs: int) -> Figure:
+    """The median ratio of pairs of runs, and each side's median. The order alternates."""
     samples = []
     for number in range(pairs):
         if number % 2:
-            second, first = theirs(), ours()
+            second, first = divisor(), dividend()
         else:
-            first, second = ours(), theirs()
+            first, second = dividend(), divisor()
         samples.append((first / second, first, second))
     ratio, first, second = map(median, zip(*samples, strict=True))
-    return ratio, first, second
+    return Figure(ratio, first, second)
 
 
 def peak_memory(command: Command) -> float:

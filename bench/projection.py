@@ -6,9 +6,10 @@ import heapq
 import io
 import time
 
+from inputs import kernels, ten_lines
 from measure import wall
-from rows import BOTH, coordinator_seconds
-from workspace import Workspace
+from peers import coordinator_seconds
+from workspace import BOTH, Workspace
 
 from nestpass.engine import PassManager
 from nestpass.engine.run.task import BodyTask
@@ -41,11 +42,11 @@ class _Stopwatch(Instrumentation):
 
 def project(at: Workspace) -> dict[int, float]:
     """Seconds by workers: start-up and the coordinator's work, then the scheduler's makespan."""
-    text, stopwatch = at.kernels().read_text(), _Stopwatch()
+    text, stopwatch = kernels(at).read_text(), _Stopwatch()
     with PassManager.parse(f"builtin.module({BOTH})", executor="serial") as manager:
         manager.add_instrumentation(stopwatch)
         manager.compile(Context().parse(text, lazy=True), io.StringIO())
-    serial = wall(at.ours(at.tiny_functions(2), BOTH))() + coordinator_seconds(at)
+    serial = wall(at.ours(ten_lines(at), BOTH))() + coordinator_seconds(at)
     functions = Context().parse(text, lazy=True).regions[0].blocks[0].operations
     tasks: list[Task] = [BodyTask(Body(op), index, -1, False) for index, op in enumerate(functions)]
     projected = {}

@@ -1,4 +1,4 @@
-"""Measure nestpass beside mlir-opt and xdsl-opt, and print a table. Run it on a quiet machine."""
+"""Measure nestpass beside its peers, and print a table. Run it on a quiet machine."""
 
 from __future__ import annotations
 
@@ -8,18 +8,38 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from measure import Missing, paired, run, wall
-from rows import BOTH, ROWS, Figure, Row
-from workspace import HERE, Workspace
+from inputs import kernels
+from measure import Figure, Missing, paired, run, wall
+from rows import ROWS, Row
+from workspace import BOTH, HERE, Workspace
 
 
 def describe(row: Row, figure: Figure) -> str:
-    holds = figure.value >= row.target if row.at_least else figure.value <= row.target
-    target = f"{'≥' if row.at_least else '≤'} {row.target:g}{'' if holds else ', missed'}"
     digits = 2 if figure.unit == "s" else 0
-    sides = f"{figure.ours:.{digits}f} / {figure.other:.{digits}f} {figure.unit}"
-    rate = f", {figure.operations / figure.ours / 1000:.0f}k ops/s" if figure.operations else ""
-    return f"| {row.title} | **{figure.value:.2f}** | {target} | {sides}{rate} |"
+    sides = f"{figure.dividend:.{digits}f} / {figure.divisor:.{digits}f} {figure.unit}"
+    if figure.operations:
+        sides += f", {figure.operations / figure.dividend / 1000:.0f}k ops/s"
+    return f"| {row.title} | **{figure.value:.2f}** | {sides if figure.divisor else ''} |"
+
+
+def report(rows: list[Row], at: Workspace) -> dict[str, Figure]:
+    """Print the table for docs/performance.md, and then what does not belong there."""
+    figures, skipped, broken = {}, [], []
+    print("| Measure | Result | The two sides |\n|---|---|---|")
+    for row in rows:
+        try:
+            figure = figures[row.key] = row.measure(at)
+        except Missing as missing:
+            skipped.append(f"- {row.key}: {missing}")
+            continue
+        print(describe(row, figure), flush=True)
+        if not row.holds(figure):
+            bound = f"{'≥' if row.at_least else '≤'} {row.target:g}"
+            broken.append(f"- {row.key}: {figure.value:.3f}, and should be {bound}")
+    for heading, lines in (("Bounds that do not hold:", broken), ("Skipped:", skipped)):
+        if lines:
+            print("", heading, *lines, sep="\n")
+    return figures
 
 
 def main() -> None:
@@ -39,23 +59,16 @@ def main() -> None:
     pythons = {"interpreted": arguments.interpreted, "free-threaded": arguments.free_threaded}
     at = Workspace(arguments.folder, arguments.modules, pythons, arguments.pairs)
     version = run([sys.executable, "-m", "nestpass.cli", "--version"]).stdout.strip()
-    results: dict[str, Any] = {"version": version, "python": sys.version, "rows": {}}
-    print(f"{version}\n\n| Measure | Result | Target | Ours / other |\n|---|---|---|---|")
-    for row in ROWS:
-        if row.key in (arguments.rows or keys):
-            try:
-                figure = row.measure(at)
-            except Missing as missing:
-                print(f"| {row.title} | skipped: {missing} | | |")
-                continue
-            results["rows"][row.key] = figure._asdict()
-            print(describe(row, figure), flush=True)
+    print(f"{version}\n")
+    figures = report([row for row in ROWS if row.key in (arguments.rows or keys)], at)
+    rows = {key: figure._asdict() for key, figure in figures.items()}
+    results: dict[str, Any] = {"version": version, "python": sys.version, "rows": rows}
     if arguments.charts:
         from charts import draw
         from projection import project
 
-        two = at.ours(at.kernels(), BOTH)
-        results["measured_speed_up"] = paired(wall([*two, "-j1"]), wall(two), at.pairs)[0]
+        two = at.ours(kernels(at), BOTH)
+        results["measured_speed_up"] = paired(wall([*two, "-j1"]), wall(two), at.pairs).value
         results["projection"] = project(at)
         draw(results, arguments.charts)
     (at.folder / "results.json").write_text(json.dumps(results, indent=2))

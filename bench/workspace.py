@@ -1,55 +1,54 @@
-"""The tools under test, and the inputs that are made for them."""
+"""The tools under test, their commands, and the folder that they work in."""
 
 from __future__ import annotations
 
-import lzma
 import os
 import shutil
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Command, Missing, run
+from measure import Command, Missing
 
 HERE = Path(__file__).parent
+PROBES = f"--load-pass-plugin={HERE / 'probes.py'}"
+CSE = "func.func(cse)"
+BOTH = "func.func(canonicalize,cse)"
 
 
+@dataclass
 class Workspace:
-    """Makes each input once, in `folder`."""
+    """A `pipeline` is either plain flags, or what goes inside `builtin.module(...)`."""
 
-    def __init__(self, folder: Path, modules: Path, pythons: dict[str, str | None], pairs: int):
-        self.folder = folder
-        self.pairs = pairs
-        self._modules = modules
-        self._pythons = pythons
-        self.ours_output, self.peer_output = folder / "ours.mlir", folder / "peer.mlir"
+    folder: Path
+    modules: Path
+    pythons: dict[str, str | None]
+    pairs: int
+
+    @property
+    def ours_output(self) -> Path:
+        return self.folder / "ours.mlir"
+
+    @property
+    def peer_output(self) -> Path:
+        return self.folder / "peer.mlir"
 
     def ours(self, source: Path, pipeline: str, *flags: str | Path, python: str = "") -> Command:
-        interpreter = self._pythons[python] if python else sys.executable
+        interpreter = self.pythons[python] if python else sys.executable
         if interpreter is None:
             raise Missing(f"give --{python} PYTHON")
-        passes = f"--pass-pipeline=builtin.module({pipeline})"
-        return [
-            interpreter,
-            "-m",
-            "nestpass.cli",
-            source,
-            passes,
-            "-j2",
-            "-o",
-            self.ours_output,
-            *flags,
-        ]
+        tool = [interpreter, "-m", "nestpass.cli"]
+        return [*tool, source, *_passes(pipeline), "-j2", "-o", self.ours_output, *flags]
 
-    def peer(self, source: Path, pipeline: str, *flags: str) -> Command:
-        passes = f"--pass-pipeline=builtin.module({pipeline})"
-        return [self.mlir_opt(), source, passes, "-o", self.peer_output, *flags]
+    def peer(self, source: Path, pipeline: str, *flags: str, tool: str = "") -> Command:
+        tool = tool or llvm_tool("mlir-opt")
+        return [tool, source, *_passes(pipeline), "-o", self.peer_output, *flags]
 
-    def mlir_opt(self) -> str:
-        folder = os.environ.get("LLVM_BIN")
-        found = shutil.which("mlir-opt", path=folder) if folder else shutil.which("mlir-opt-22")
+    def iree(self, source: Path, pipeline: str) -> Command:
+        found = os.environ.get("IREE_OPT") or shutil.which("iree-opt")
         if found is None:
-            raise Missing("mlir-opt 22 is not installed")
-        return found
+            raise Missing("iree-opt is not installed")
+        return self.peer(source, pipeline, tool=found)
 
     def xdsl(self, source: Path, passes: str) -> Command:
         found = shutil.which("xdsl-opt", path=os.path.dirname(sys.executable))
@@ -57,33 +56,10 @@ class Workspace:
             raise Missing("xdsl is not installed")
         return [found, source, "-p", passes, "-o", self.peer_output]
 
-    def check_agreement(self, *flags: str) -> None:
-        """Both outputs must be the same IR, once `mlir-opt` has spelled them."""
-        first, second = (
-            run([self.mlir_opt(), path, *flags]).stdout
-            for path in (self.ours_output, self.peer_output)
-        )
-        if first != second:
-            raise RuntimeError(f"{self.ours_output} and {self.peer_output} differ")
-
-    def kernels(self, functions: int = 2000, ops: int = 200) -> Path:
-        path = self.folder / f"kernels-{functions}-{ops}.mlir"
-        if not path.exists():
-            sizes = [f"--functions={functions}", f"--ops={ops}"]
-            path.write_text(run([sys.executable, HERE / "kernels.py", *sizes]).stdout)
-        return path
-
-    def module(self, name: str) -> Path:
-        packed, path = self._modules / f"{name}.mlir.xz", self.folder / f"{name}.mlir"
-        if not packed.exists():
-            raise Missing(f"{packed.name} is not in --modules")
-        path.write_bytes(lzma.decompress(packed.read_bytes()))
-        return path
-
-    def in_custom_syntax(self, source: Path) -> Path:
-        path = source.with_suffix(".custom.mlir")
-        run([self.mlir_opt(), source, "-o", path])
-        return path
+    def empty_cache(self) -> str:
+        """Empty the cache, and return the flag that turns it on."""
+        shutil.rmtree(self.folder / "cache", ignore_errors=True)
+        return f"--cache-dir={self.folder / 'cache'}"
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
@@ -91,14 +67,16 @@ class Workspace:
         path.write_text(text)
         return path
 
-    def tiny_functions(self, count: int) -> Path:
-        body = "(%a: i32) -> i32 {\n  %0 = arith.addi %a, %a : i32\n  return %0 : i32\n}\n"
-        return self.write(
-            f"tiny-{count}.mlir", "".join(f"func.func @f{n}{body}" for n in range(count))
-        )
+
+def llvm_tool(name: str) -> str:
+    folder = os.environ.get("LLVM_BIN")
+    found = shutil.which(name, path=folder) if folder else shutil.which(f"{name}-22")
+    if found is None:
+        raise Missing(f"{name} 22 is not installed")
+    return found
 
 
-def count_operations(path: Path) -> int:
-    """Printed IR has an operation on each line, but for aliases, labels and closing braces."""
-    with path.open() as file:
-        return sum(line.lstrip()[:1] not in "}^#" for line in file)
+def _passes(pipeline: str) -> list[str]:
+    if pipeline.startswith("--"):
+        return pipeline.split()
+    return [f"--pass-pipeline=builtin.module({pipeline})"]
