@@ -29,6 +29,7 @@ COMPILED = """
     ir/builder.py ir/cloning.py ir/dominance.py
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
     ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
+    ir/dialects/affine/operands.py
     ir/dialects/llvm/calls.py ir/dialects/llvm/symbols.py ir/dialects/llvm/types.py
     engine/run/anchor.py engine/run/join.py engine/run/recording.py engine/run/runner.py
     engine/run/state.py engine/run/task.py engine/stages/adaptor.py engine/stages/python_pass.py
@@ -61,8 +62,9 @@ MYPY_OPTIONS = """
     --no-warn-return-any --no-warn-unused-ignores --no-warn-redundant-casts
 """.split()
 # mypyc writes one large C file. The first flag spreads the work on it over the cores. The
-# second drops a warning whose search would take half of the time.
-QUICKER = ["-flto=auto", "-Wno-misleading-indentation"]
+# second drops a warning whose search would take half of the time. The third calls the
+# interpreter with no jump between.
+QUICKER = ["-flto=auto", "-Wno-misleading-indentation", "-fno-plt"]
 
 
 def stage() -> Path:

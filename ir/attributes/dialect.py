@@ -110,7 +110,9 @@ def checked_parts(body: str | Iterable[str | Attribute]) -> Parts:
 def _parts(sigil: str, dialect: str, body: str | Iterable[str | Attribute]) -> Parts:
     parts = checked_parts(body)
     declaration = _declaration(sigil, dialect, parts)
-    return parts if declaration is None else declaration.canonical(parts)
+    if declaration is None or (len(parts) == 1 and parts[0] in declaration.known):
+        return parts
+    return declaration.canonical(parts)
 
 
 def _declared_alias(sigil: str, dialect: str, parts: Parts) -> str:

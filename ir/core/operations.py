@@ -44,7 +44,7 @@ from .links import (
     parent_of,
     unlink_op,
 )
-from .signature import Signature
+from .signature import OperandGroups, Signature
 from .upward import UPWARD
 from .values import Value, check_usable
 
@@ -247,17 +247,23 @@ class Operation:
 
     def operand_range(self, name: str) -> range:
         """The positions of the operands that the declaration calls `name`."""
-        definition = self._signature.kind.definition
-        if definition is None or name not in definition.operands:
-            refuse(self, f"declares no operand named '{name}'")
-        sizes = self.get_attribute(SEGMENTS) if definition.has_segments else None
-        segments = sizes.values if isinstance(sizes, DenseArrayAttr) else None
-        return split_groups(definition.operands, len(self._operands), segments)[name]
+        return self._groups_with(name).positions[name]
 
     def operand_group(self, name: str) -> tuple[Value, ...]:
         """The operands that the declaration calls `name`."""
-        positions = self.operand_range(name)
-        return self._operands[positions.start : positions.stop]
+        return self._operands[self._groups_with(name).slices[name]]
+
+    def _groups_with(self, name: str) -> OperandGroups:
+        signature = visible_signature(self)
+        definition, groups = signature.kind.definition, signature.groups
+        if definition is None or name not in definition.operands:
+            refuse(self, f"declares no operand named '{name}'")
+        if groups is None or groups.count != len(self._operands):
+            sizes = signature.entries.get(SEGMENTS) if definition.has_segments else None
+            segments = sizes.values if isinstance(sizes, DenseArrayAttr) else None
+            positions = split_groups(definition.operands, len(self._operands), segments)
+            groups = signature.groups = OperandGroups(len(self._operands), positions)
+        return groups
 
     def set_operand(self, index: int, value: Value) -> None:
         operands = list(self.operands)

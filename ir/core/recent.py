@@ -16,14 +16,16 @@ class Recent(Generic[T]):
     """A cache with one place for each signature, which some others share. It may forget."""
 
     def __init__(self) -> None:
-        self._keys: list[object] = [None] * SLOTS
-        self._values: list[T | None] = [None] * SLOTS
+        self._keys: list[object] = []
+        self._values: list[T | None] = []
 
     def get(self, signature: Signature) -> T | None:
         slot = signature.slot
-        return self._values[slot] if self._keys[slot] is signature else None
+        return self._values[slot] if self._keys and self._keys[slot] is signature else None
 
     def put(self, signature: Signature, value: T) -> None:
+        if not self._keys:
+            self._keys, self._values = [None] * SLOTS, [None] * SLOTS
         self._keys[signature.slot], self._values[signature.slot] = signature, value
 
 

@@ -112,6 +112,15 @@ def _has_all(entries: dict[str, Attribute], wanted: dict[str, Attribute]) -> boo
     return all(name in entries for name in wanted)
 
 
+class OperandGroups:
+    """The positions of each declared group, among `count` operands."""
+
+    def __init__(self, count: int, positions: dict[str, range]) -> None:
+        self.count = count
+        self.positions = positions
+        self.slices = {name: slice(each.start, each.stop) for name, each in positions.items()}
+
+
 class Signature:
     """An operation's name, attributes and result types. Equal signatures are one object."""
 
@@ -130,6 +139,7 @@ class Signature:
         self.entries = entries_of(properties)
         # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
+        self.groups: OperandGroups | None = None  # as last asked for
         self.symbol_refs: tuple[SymbolRefAttr, ...] = ()
         if has_symbol_refs(attributes) or has_symbol_refs(properties):
             self.symbol_refs = _symbol_refs([attributes, properties])
@@ -138,7 +148,7 @@ class Signature:
     def describe(self) -> None:
         definition, merged = self.kind.definition, self._merged()
         self.entries = entries_of(merged)
-        self.bits = self.kind.bits
+        self.bits, self.groups = self.kind.bits, None
         self.constant = self.entries.get("value") if self.bits & IS_CONSTANT else None
         effects = Effect.UNKNOWN if definition is None else definition.effects
         self.effects = effects if isinstance(effects, int) else effects(merged.entries)

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Final, cast
 from ..attributes.locations import Location
 from ..core import Block, Operation, Region, Value, append_op, set_successors
 from ..core.signature import Signature
+from .implied import ImpliedBlock
 from .op_state import Argument, Opening, Use
 from .raw import raw_copy
 from .scanner import is_letter, name_end
 from .scopes import Name, Names
 from .slots import DEBUG_ALIAS
 from .templates import (
+    AT_BREAK,
     AT_LINE_END,
     AT_OPERAND,
     AT_REGION,
@@ -46,6 +48,7 @@ class LineReader:
         self._holes: list[Name] = []  # only so many of these are of the present operation:
         self._count: i64 = 0
         self._at: i64 = 0  # where the last key has ended
+        self._is_one_line = True
 
     def _load(self, parser: Parser, start: i64) -> None:
         end: i64 = min(start + _WINDOW, parser._end)
@@ -53,7 +56,7 @@ class LineReader:
         self._base, self._stale = start, end if end == parser._end else end - LONGEST_LINE
 
     def _match(self, parser: Parser, leaf: Trie, start: i64) -> Trie | None:
-        """Follow the keys after `leaf` along one line, and note its names. Return the last key."""
+        """Follow the keys after `leaf` to an end or a region, noting names. Return the last."""
         if start > self._stale or start < self._base:
             self._load(parser, start)
         data, table, holes = self._data, self._names.table, self._holes
@@ -65,7 +68,10 @@ class LineReader:
                 return None
             leaf = found
             at += len(leaf.key)
-            if leaf.ending > AT_OPERAND:
+            if leaf.ending == AT_BREAK:
+                self._is_one_line = False
+                continue
+            if leaf.ending > AT_BREAK:
                 self._at = at + self._base
                 return leaf
             name = table.at(data, at, leaf.ending == AT_OPERAND)
@@ -87,17 +93,18 @@ class LineReader:
         parser._place(start)
         while True:
             place: i64 = (parser._line << 32) + start - parser._line_start + 1
-            self._count = 0
+            self._count, self._is_one_line = 0, True
             leaf = self._match(parser, root, start)
             openings: list[Opening] | None = None
             if leaf is not None and leaf.ending == AT_REGION:
                 openings = []
                 leaf = self._match_regions(parser, leaf, openings)
-                parser._place(self._at - 1)
                 parser._position = start
             template = None if leaf is None else self._template(leaf)
             if leaf is None or template is None:
                 return _miss(parser, openings)
+            if openings is not None or not self._is_one_line:
+                parser._place(self._at - 1)
             following, alias = self._at, 0
             cut = following - (1 if leaf.ending == AT_LINE_END else len(" loc("))
             if leaf.ending != AT_LINE_END:
@@ -228,16 +235,21 @@ class LineReader:
                 blocks.append(scope.block(label, at))
             set_successors(op, tuple(blocks))
         if template.regions:
-            regions: list[Region] = []
-            for number in template.regions:
-                is_there = number >= 0 and openings is not None
-                opening = cast("list[Opening]", openings)[number] if is_there else None
-                regions.append(Region(op) if opening is None else parser._complete(opening, place))
-                regions[-1]._op = op
-            op._regions = tuple(regions)
+            op._regions = tuple([_region(parser, x, op, openings or []) for x in template.regions])
         if template.names_results:
             names.define_group(holes[0], start, op._results)
         return op
+
+
+def _region(
+    parser: Parser, source: int | ImpliedBlock | None, op: Operation, openings: list[Opening]
+) -> Region:
+    if isinstance(source, int):
+        region = parser._complete(openings[source], op._place)
+    else:
+        region = Region(None) if source is None else source.region(op._location, op._place)
+    region._op = op
+    return region
 
 
 def _miss(parser: Parser, openings: list[Opening] | None) -> Operation | None:

@@ -111,6 +111,9 @@ class OpState:
     def _resolve(self) -> tuple[list[Use], list[Type], list[Type]]:
         """The operands, their types, and those of the results. Raises `ValueError`."""
         definition, operands, types = self._definition, self.operands, self.types
+        if not (operands or types or definition.operands or definition.results):  # as a function
+            if definition.infer_results is None and not definition.size_attributes:
+                return [], [], []
         uses = operands.get(ALL_OPERANDS)
         if uses is None and "operands" not in definition.operands:
             uses = operands.get("operands")
@@ -121,11 +124,11 @@ class OpState:
                 self.attributes[SEGMENTS] = _sizes(groups)
         else:
             self._spread(uses, definition.operands, SEGMENTS, operands)
-        operand_types = self._all_types(ALL_OPERANDS)
+        operand_types = self._all_types(ALL_OPERANDS, "operands")
         if operand_types is not None:
             _check_count(len(uses), len(operand_types))
             self._spread(operand_types, definition.operands, SEGMENTS, types)
-        result_types = self._all_types(ALL_RESULTS)
+        result_types = self._all_types(ALL_RESULTS, "results")
         if result_types is not None:
             self._spread(result_types, definition.results, RESULT_SEGMENTS, types)
         if operand_types is None:
@@ -138,10 +141,10 @@ class OpState:
             _check_count(len(uses), len(operand_types))
         return uses, operand_types, self._result_types() if result_types is None else result_types
 
-    def _all_types(self, key: str) -> list[Type] | None:
+    def _all_types(self, key: str, name: str) -> list[Type] | None:
         found = self.types.get(key)
-        if found is None and not self._definition.declares(key[1:]):
-            return self.types.get(key[1:])
+        if found is None and (found := self.types.get(name)) is not None:
+            return None if self._definition.declares(name) else found
         return found
 
     def _spread(
@@ -223,8 +226,11 @@ class OpState:
         if regions is None:
             regions = []
             for name, constraint in self._definition.regions.items():
-                missing = [] if constraint.is_variadic else [Region(None)]
-                regions.extend(self._regions.get(name, missing))
+                given = self._regions.get(name)
+                if given is not None:
+                    regions.extend(given)
+                elif not constraint.is_variadic:
+                    regions.append(Region(None))
         return regions
 
 

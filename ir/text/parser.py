@@ -159,8 +159,9 @@ class Parser(AttributeParser):
 
     def implicit_block(self, state: OpState, name: str, types: Sequence[Type]) -> Block:
         """Give the region declared as `name` a block that the text implies, to build in."""
-        self._leave_no_template()
         region, block, location = Region(None), Block(), self._source.location
+        if self._lesson is not None:
+            self._lesson.implied.append(region)
         state._regions.setdefault(name, []).append(region)
         link_block(region, block, None)
         made = [BlockArgument(x, block, i, location, state._place) for i, x in enumerate(types)]
@@ -352,7 +353,7 @@ class Parser(AttributeParser):
             source, end, dialect = self._source, self._position, self._default_dialect
             last_line = self._place(end) >> 32
             span = Span(source, (start, end), place, last_line, dialect, source.alias_count())
-            span.openings = lesson.openings_of(op)
+            span.openings = None if lesson.implied else lesson.openings_of(op)
             self._on_skip(op, span)
         return op
 

@@ -1,8 +1,8 @@
 """What the parser learns from an operation: how to make the next one that is written like it.
 
-Its text is cut at each name (`%x`, `^bb1`), around each region, and before its location. The pieces
-between are the keys of a path of tries, which ends in a template. One is kept only if the full
-parser read just those cuts as names and regions, so that a hit means what a full parse would.
+Its text is cut at each name (`%x`, `^bb1`), around each region, after each line and before its
+location. The pieces are the keys of a path of tries, which ends in a template. One is kept only if
+the full parser read just those cuts as names and regions, so that a hit means what it would.
 
 Custom syntax that asks for its operands' names, say to merge repeated ones, gets a template for
 each pattern of equal names. That fits other names only once two full parses have agreed.
@@ -18,6 +18,7 @@ from ..attributes.base import Attribute, Type
 from ..core import Operation, Region
 from ..core.signature import Signature
 from ..declare.definition import OpDefinition
+from .implied import ImpliedBlock, implied_block
 from .op_state import Label, Opening, Use
 from .scanner import Scanner, has_at, name_end
 from .scopes import Name, NameTable
@@ -34,9 +35,10 @@ _MOST_REGIONS: Final = 8
 # How a key ends: with the sigil of a name, a line, ` loc(`, or the line of a region's brace.
 AT_NAME: Final = 1
 AT_OPERAND: Final = 2  # whose name may go on with `#1`
-AT_LINE_END: Final = 3
-AT_LOCATION: Final = 4
-AT_REGION: Final = 5
+AT_BREAK: Final = 3  # a line's end, after which the operation goes on
+AT_LINE_END: Final = 4
+AT_LOCATION: Final = 5
+AT_REGION: Final = 6
 
 
 class Template:
@@ -47,7 +49,8 @@ class Template:
         self.operands = operands
         self.operand_types: list[object] = [value._type for value in op._operands]
         self.successors = successors
-        self.regions: list[int] = []  # for each, its number in the text, or -1 if it is not there
+        # For each: its number in the text, what the syntax puts there, or nothing if it is empty.
+        self.regions: list[int | ImpliedBlock | None] = []
         self.names_results = False
         # From the end of the result's name, or from the line's start, to the operation's name.
         self.name_offset: i64 = 0
@@ -146,14 +149,18 @@ class _Cuts:
         self.keys.append(self._text[start:end].encode("latin-1"))
         self.endings.append(ending)
 
-    def cut_line(self, start: int) -> bool:
-        """Take the text up to the line's end or a location, and leave `end` there."""
+    def cut_lines(self, start: int, least: int) -> bool:
+        """Take the text up to a location or a line's end from `least` on, and leave `end` there."""
         text, stop = self._text, min(start + LONGEST_LINE, self._limit)
         at: i64 = start
         while at < stop:
             char: i64 = ord(text[at])
             if char > 94:
                 at += 1
+            elif char == 10 and at < least:
+                at += 1
+                self._add(start, at, AT_BREAK)
+                start = at
             elif char == 10 or (char == 32 and has_at(text, at, " loc(")):
                 self._add(
                     start, at + (1 if char == 10 else 5), AT_LINE_END if char == 10 else AT_LOCATION
@@ -186,8 +193,8 @@ class _Cuts:
         return end
 
     def cut_to_region(self, start: int, opening: Opening) -> bool:
-        """Take a line that ends with the brace of `opening`, and holds its arguments."""
-        if not self.cut_line(start) or self.endings[-1] != AT_LINE_END:
+        """Take lines that end with the brace of `opening`, and hold its arguments."""
+        if not self.cut_lines(start, opening.start) or self.endings[-1] != AT_LINE_END:
             return False
         if self.end != opening.start + 1:
             return False
@@ -225,10 +232,11 @@ class Lesson:
         self.uses: list[Use] = []
         self.labels: list[Label] = []
         self.openings: list[Opening] = []
+        self.implied: list[Region] = []
         self.is_plain = True  # unless its syntax has made a region in some other way
 
     def openings_of(self, op: Operation) -> list[Opening | None] | None:
-        """That of each region, if they are a few, and each is either in the text or empty."""
+        """That of each region, if they are a few, and each is in the text, implied or empty."""
         if not self.is_plain or len(op._regions) > _MOST_REGIONS:
             return None
         found: list[Opening | None] = []
@@ -237,7 +245,7 @@ class Lesson:
             found.append(self._opening_of(region))
             if found[-1] is not None:
                 count += 1
-            elif region._first is not None:
+            elif region._first is not None and region not in self.implied:
                 return None
         return found if count == len(self.openings) else None
 
@@ -259,15 +267,24 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
         if not cuts.cut_to_region(start, opening):
             return
         start = opening.end
-    if not cuts.cut_line(start) or "" in cuts.names:
+    least = following = scanner.position()
+    while ord(text[least - 1]) == 32 or ord(text[least - 1]) == 10:
+        least -= 1
+    if not cuts.cut_lines(start, least) or "" in cuts.names:
         return
-    following, end = scanner.position(), cuts.end
+    end = cuts.end
     if following < end or (following > end and not text[end:following].isspace()):
+        return
+    if text.find("\n", lesson.start, lesson.name_start) >= 0:
         return
     operands = [cuts.holes.get(use.position, -1) for use in lesson.uses]
     successors = [cuts.holes.get(label.position, -1) for label in lesson.labels]
     template, names = Template(op, operands, successors), cuts.names
-    template.regions = [-1 if each is None else openings.index(each) for each in by_region]
+    for index, region in enumerate(op._regions):
+        written, implied = by_region[index], None
+        if region in lesson.implied and (implied := implied_block(region, op.location)) is None:
+            return
+        template.regions.append(implied if written is None else openings.index(written))
     template.names_results = lesson.name_start > lesson.start
     template.name_offset = lesson.name_start - lesson.start
     template.is_open = scanner._probed >= end

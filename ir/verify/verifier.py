@@ -6,7 +6,7 @@ before those of dominance. One walk finds both.
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Final
 
 from ..attributes.builtin import SymbolRefAttr
@@ -30,6 +30,7 @@ from ..core.context import Context
 from ..core.recent import Recent, has_operand_types
 from ..core.stored import Summary, is_closed, is_trusted, known_summary
 from ..core.upward import UPWARD
+from ..declare.constraints import Constraint
 from ..declare.definition import OpDefinition, split_groups
 from ..diagnostics import Diagnostic
 from ..dominance import Dominance, has_ssa_dominance
@@ -54,6 +55,13 @@ from .symbols import Users, check_stand_ins, check_unique_names, check_user, use
 _PLACEMENT: Final = IS_TERMINATOR | IS_SYMBOL
 
 
+class _RegionRule:
+    def __init__(self, index: int, name: str, constraint: Constraint) -> None:
+        self.index = index
+        self.accepts: Callable[[Region], bool] = constraint.accepts
+        self.problem = f"('{name}') failed to verify constraint: {constraint.summary}"
+
+
 class Checked:
     """Operand types and counts with which one signature has passed its declared rules."""
 
@@ -73,6 +81,11 @@ class Checked:
         self.interfaces: list[Interface] = []
         self.branch: Interface | None = None
         self.arguments: list[list[object]] = []  # of the successors with which it passed last
+        self.region_rules: list[_RegionRule] = []
+        if definition is not None and definition.constrains_regions and self.regions:
+            for name, positions in split_groups(definition.regions, self.regions).items():
+                constraint = definition.regions[name]
+                self.region_rules += [_RegionRule(i, name, constraint) for i in positions]
         if definition is not None:
             for each in definition.interfaces:
                 if type(each) is BranchLike and self.branch is None:
@@ -485,7 +498,7 @@ def _have_types(values: tuple[BlockArgument, ...], types: list[object]) -> bool:
 
 def _check_before_regions(op: Operation, definition: OpDefinition, checked: Checked) -> None:
     if op._regions:
-        _check_region_shapes(op, definition)
+        _check_region_shapes(op, definition, checked)
     if definition.verify is not None:
         definition.verify(op)
     if checked.branch is not None:
@@ -494,7 +507,7 @@ def _check_before_regions(op: Operation, definition: OpDefinition, checked: Chec
         interface.verify(op)
 
 
-def _check_region_shapes(op: Operation, definition: OpDefinition) -> None:
+def _check_region_shapes(op: Operation, definition: OpDefinition, checked: Checked) -> None:
     bits = definition.bits
     for index, region in enumerate(op._regions):
         block = region._first
@@ -508,14 +521,9 @@ def _check_region_shapes(op: Operation, definition: OpDefinition) -> None:
             raise Invalid(f"{which} should have no arguments")
         if bits & HAS_SINGLE_BLOCK and not bits & HAS_NO_TERMINATOR and block._last is None:
             raise Invalid("expects a non-empty block")
-    if not definition.constrains_regions:
-        return
-    for name, positions in split_groups(definition.regions, len(op._regions)).items():
-        constraint = definition.regions[name]
-        for index in positions:
-            if not constraint.accepts(op._regions[index]):
-                problem = f"region #{index} ('{name}') failed to verify constraint"
-                raise Invalid(f"{problem}: {constraint.summary}")
+    for rule in checked.region_rules:
+        if not rule.accepts(op._regions[rule.index]):
+            raise Invalid(f"region #{rule.index} {rule.problem}")
 
 
 def _dominance_fault(user: Operation, index: int) -> Invalid:
