@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from ..attributes.base import Type
 from ..attributes.builtin import EMPTY, ArrayAttr, DictAttr
+from ..attributes.types import FunctionType
 from ..core import Operation
 from ..errors import Invalid
 
@@ -121,8 +122,13 @@ def verify_signature_attributes(op: Operation, inputs: int, results: int) -> Non
             raise Invalid(f"{what}s may only have dialect attributes")
 
 
-def verify_entry_arguments(op: Operation, inputs: Sequence[Type]) -> None:
-    """Check that a function's body, if it has one, takes `inputs`."""
+def verify_entry_arguments(op: Operation, inputs: Sequence[Type] | None = None) -> None:
+    """Check that a function's body, if any, takes `inputs`: by default those of a builtin type."""
+    if inputs is None:
+        type = op.get_attribute("function_type")
+        if not isinstance(type, FunctionType) or not op.regions:
+            return
+        inputs = type.inputs
     entry = op.regions[0].entry
     if entry is None:
         return

@@ -10,6 +10,7 @@ from ..attributes.base import Type
 from ..core import Operation
 from ..declare.constraints import Constraint
 from ..declare.definition import DerivedType, OpDefinition, SameType, is_variable
+from ..dialects.signatures import verify_entry_arguments
 from ..errors import Invalid
 from ..text.format_elements import result_group
 from ..text.syntax import hooks_of
@@ -18,7 +19,7 @@ from . import code
 from .files import Entry
 from .layers import Layer
 from .terms import Term, Unknown
-from .traits import TYPE_CHECKS, effects_listed, traits_named, verify_entry_block
+from .traits import TYPE_CHECKS, effects_listed, traits_named
 
 _SECTIONS: Final = ("operands", "results", "attributes", "regions", "successors")
 _SHARED: Final = ("parse", "print", "verify_types", "verify", "verify_regions", "verify_symbols")
@@ -110,7 +111,7 @@ def _arguments(layer: Layer, entry: Entry) -> dict[str, Any]:
         "default_dialect": entry.get("default_dialect", ""),
         "directives": {},
         "verify_types": _rule_checker(layer, entry),
-        "verify": verify_entry_block if "FunctionOpInterface" in names else None,
+        "verify": verify_entry_arguments if "FunctionOpInterface" in names else None,
     }
     if "SameVariadicOperandSize" in names or "SameVariadicResultSize" in names:
         arguments["segments"] = "AttrSizedOperandSegments" in names

@@ -12,7 +12,6 @@ from ..attributes.dialect import DialectType
 from ..attributes.types import FunctionType, ShapedType, element_type_of
 from ..core import Operation, Value
 from ..declare.constraints import Constraint
-from ..dialects.signatures import verify_entry_arguments
 from ..effects import EffectsOn
 from ..errors import Invalid
 from ..interfaces import CallLike, FunctionLike, Interface, LoopLike
@@ -113,10 +112,3 @@ TYPE_CHECKS: Final = {
     "SameOperandsAndResultElementType": _alike("element type", _elements_agree, True),
     "SameOperandsAndResultRank": _alike("rank", _ranks_agree, True),
 }
-
-
-def verify_entry_block(op: Operation) -> None:
-    """A function's body takes the inputs of its type, where that is a builtin function type."""
-    type = op.get_attribute("function_type")
-    if isinstance(type, FunctionType) and op.regions:
-        verify_entry_arguments(op, type.inputs)
