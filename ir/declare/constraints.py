@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
-from ..attributes.base import Attribute, Type, TypedAttr
+from ..attributes.base import Attribute, Type, TypedAttr, quote, quote_if_needed
 from ..attributes.builtin import (
     UNIT,
     ArrayAttr,
@@ -144,21 +144,102 @@ def dense_array_attr(element_type: IntegerType) -> Constraint:
     )
 
 
-def enum_attr(cases: Sequence[str], type: IntegerType = I64, summary: str = "") -> Constraint:
-    """An integer attribute that custom syntax writes as the keyword at that position."""
+class Keywords:
+    """Keywords and their numbers: the part of an `Enum` that needs no parameters to be loaded."""
 
-    def parse(parser: Parser) -> Attribute:
+    def __init__(
+        self,
+        name: str,
+        cases: Mapping[str, int],
+        *,
+        bits: bool = False,
+        separator: str = "|",
+        primary_groups: bool = False,
+    ) -> None:
+        self.name = name
+        self.cases = dict(cases)
+        self._bits = bits
+        self._separator = separator
+        self._primary_groups = primary_groups
+        self._words = {number: word for word, number in reversed(self.cases.items())}
+        self._unions: dict[int, str] = {}
+        self._all = 0
+        for number in self._words:
+            self._all |= number
+
+    def holds(self, number: int) -> bool:
+        return not number & ~self._all if self._bits else number in self._words
+
+    def spell(self, number: int) -> str:
+        """The keyword, or keywords, for a number."""
+        if not self._bits or not number:
+            return self._words.get(number, "")
+        if number not in self._unions:
+            self._unions[number] = self._spell_union(number)
+        return self._unions[number]
+
+    def _spell_union(self, number: int) -> str:
+        words = []
+        cases = [(word, bits) for word, bits in self.cases.items() if bits]
+        if self._primary_groups:
+            for word, bits in reversed(cases):
+                if bits.bit_count() > 1 and number & bits == bits:
+                    words.append(word)
+                    number &= ~bits
+        words += [word for word, bits in cases if number & bits == bits]
+        return self._separator.join(words)
+
+    def value(self, text: str) -> int:
+        """The number for what `spell` gives. Raises `ValueError` for an unknown keyword."""
+        if text in self.cases or not self._bits:
+            return self._union([text])
+        words = text.split(self._separator.strip()) if text else []
+        return self._union([each.strip() for each in words])
+
+    def _union(self, words: Sequence[str]) -> int:
+        number = 0
+        for word in words:
+            if word not in self.cases:
+                raise ValueError(f"expected {self.name} to be one of: {', '.join(self.cases)}")
+            number |= self.cases[word]
+        return number
+
+    def _read_one(self, parser: Parser) -> int:
         start = parser.position()
         word = parser.string() if parser.at('"') else parser.keyword()
-        if word not in cases:
-            parser.fail(f"expected one of [{', '.join(cases)}], not '{word}'", start)
-        return IntegerAttr.get(cases.index(word), type)
+        try:
+            return self.value(word)
+        except ValueError as error:
+            parser.fail(str(error), start)
 
+    def _unsigned(self, number: int, type: IntegerType) -> int:
+        return number if number in self._words else number & ((1 << type.width) - 1)
+
+    def _stored_as(self, type: IntegerType, summary: str) -> Constraint:
+        return integer_attr(
+            summary or self.name, type, lambda number: self.holds(self._unsigned(number, type))
+        )
+
+    def integer_attr(self, type: IntegerType = I64, summary: str = "") -> Constraint:
+        """An integer attribute that custom syntax writes as a keyword, or else as a string."""
+
+        def spell(printer: object, each: IntegerAttr) -> str:
+            number = self._unsigned(each.value, type)
+            is_single = not self._bits or number.bit_count() == 1
+            return (quote_if_needed if is_single else quote)(self.spell(number))
+
+        constraint = self._stored_as(type, summary)
+        constraint.parse = lambda parser: IntegerAttr.get(self._read_one(parser), type)
+        constraint.spell = spell
+        return constraint
+
+
+def enum_attr(cases: Sequence[str], type: IntegerType = I64, summary: str = "") -> Constraint:
+    """An integer attribute that custom syntax writes as the keyword at that position."""
     numbers = ", ".join(map(str, range(len(cases))))
     summary = summary or f"allowed {type.width}-bit signless integer cases: {numbers}"
-    constraint = integer_attr(summary, type, lambda value: 0 <= value < len(cases))
-    constraint.parse, constraint.spell = parse, lambda printer, each: cases[each.value]
-    return constraint
+    keywords = Keywords("the keyword", {word: number for number, word in enumerate(cases)})
+    return keywords.integer_attr(type, summary)
 
 
 def _parse_symbol_name(parser: Parser) -> Attribute:

@@ -11,7 +11,7 @@ from ..attributes.base import Attribute
 from ..attributes.dialect import DialectAttr
 from ..interfaces import Interface
 from ..traits import Trait
-from .constraints import ANY, Constraint, defaulted
+from .constraints import ANY, Constraint, Keywords, defaulted
 from .definition import OpDefinition
 from .parametric import Parametric
 
@@ -137,17 +137,15 @@ class Dialect:
         The empty set is `none`, and the full one `all_cases` if that is given. Custom syntax
         writes only the `<a, b>`.
         """
+        bits = {"none": 0} | {word: 1 << index for index, word in enumerate(cases)}
+        every = (1 << len(cases)) - 1
+        bits |= {all_cases: every} if all_cases else {}
+        keywords = Keywords(f"{self.name}.{mnemonic}", bits, bits=True, separator=separator)
 
         def normalize(body: str) -> str:
-            words = {word.strip() for word in body[len(mnemonic) + 1 : -1].split(",")} - {"none"}
-            if all_cases and all_cases in words:
-                words = (words - {all_cases}) | set(cases)
-            if not words <= set(cases):
-                choices = ", ".join(filter(None, ["none", *cases, all_cases]))
-                raise ValueError(f"expected {self.name}.{mnemonic} to be one of: {choices}")
-            if all_cases and len(words) == len(cases):
-                return f"{mnemonic}<{all_cases}>"
-            return f"{mnemonic}<{separator.join(c for c in cases if c in words) or 'none'}>"
+            number = keywords._union([x.strip() for x in body[len(mnemonic) + 1 : -1].split(",")])
+            is_all = all_cases and number == every
+            return f"{mnemonic}<{all_cases if is_all else keywords.spell(number)}>"
 
         def parse(parser: Parser) -> Attribute:
             if not parser.at("<"):

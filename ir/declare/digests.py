@@ -11,6 +11,7 @@ from typing import Any, Final
 from ..attributes.base import Attribute
 
 _DEEPEST: Final = 100
+_MEMOS: Final = ("_compiled", "_unions")  # fields that fill up with use
 
 
 def digest_of(declarations: object) -> str:
@@ -59,7 +60,7 @@ def _parts(item: Any) -> list[Any]:
     if type(item).__module__.endswith((".declare.dialect", ".tables.dialect", ".core.context")):
         return [getattr(item, "name", "")]  # these fill up as they are used
     names: Any = getattr(item, "__mypyc_attrs__", None) or getattr(item, "__dict__", ())
-    return [(x, getattr(item, x, None)) for x in sorted(names) if x != "_compiled"]
+    return [(x, getattr(item, x, None)) for x in sorted(names) if x not in _MEMOS]
 
 
 def _is_filled(cell: Any) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 from support import ROOT, nestpass_opt
 
-from nestpass.ir import Context, Dialect, ParseError, PrintOptions, SameType, constraints
+from nestpass.ir import Context, Dialect, Enum, ParseError, PrintOptions, SameType, constraints
 
 TOY = f"--load-pass-plugin={ROOT / 'examples' / 'toy_dialect.py'}"
 PROGRAM = """\
@@ -128,3 +128,39 @@ def test_faulty_declaration_is_named(declaration, problem):
 def test_an_operation_is_declared_once():
     with pytest.raises(ValueError, match=r"'acme\.op' is declared twice"):
         Dialect("acme").op("op op")
+
+
+def keyworded():
+    dialect = Dialect("keyworded")
+    attributes = {
+        "set": dialect.flags("set", ["a", "b", "c"], summary="letters", all_cases="every"),
+        "way": constraints.enum_attr(["up", "down", "half way"]),
+        "bits": Enum("Bits", {"x": 1, "y": 2}, bits=True).integer_attr(),
+    }
+    dialect.op("go", attributes=attributes, syntax="$set $way $bits attr-dict")
+    context = Context()
+    context.register_dialect(dialect)
+    return context
+
+
+@pytest.mark.parametrize(
+    "written, printed",
+    [
+        ('<c, none, a> "down" x', "<a, c> down x"),
+        ('<b, c, a> "half way" "y|x"', '<every> "half way" "x|y"'),
+        ("#keyworded.set<none> up y", "<none> up y"),
+    ],
+)
+def test_keywords_have_one_spelling_and_leave_the_digest_alone(written, printed):
+    context = keyworded()
+    assert f"keyworded.go {printed}\n" in str(context.parse(f"keyworded.go {written}"))
+    assert context.dialect("keyworded").digest == keyworded().dialect("keyworded").digest
+
+
+@pytest.mark.parametrize(
+    "written, choices",
+    [("<d> up x", "none, a, b, c, every"), ("<> up x", "none, a"), ("<a> left x", "up, down")],
+)
+def test_an_unknown_keyword_gets_the_choices(written, choices):
+    with pytest.raises(ParseError, match=f"to be one of: {choices}"):
+        keyworded().parse(f"keyworded.go {written}")
