@@ -71,7 +71,7 @@ func.func @f(%a: i32) {
 // -----
 
 func.func @f(%a: i32) {
-  // expected-error @below {{[eq, ne, slt, sle, sgt, sge, ult, ule, ugt, uge]}}
+  // expected-error @below {{eq, ne, slt, sle, sgt, sge, ult, ule, ugt, uge}}
   %r = arith.cmpi less, %a, %a : i32
   return
 }
