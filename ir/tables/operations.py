@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from ..attributes.base import Type
 from ..core import Operation
 from ..declare.constraints import Constraint
-from ..declare.definition import DerivedType, OpDefinition, SameType, is_variable
+from ..declare.definition import DerivedType, Directive, OpDefinition, SameType, is_variable
 from ..dialects.signatures import verify_entry_arguments
 from ..errors import Invalid
 from ..text.format_elements import result_group
@@ -21,8 +21,13 @@ from .layers import Layer
 from .terms import Term, Unknown
 from .traits import TYPE_CHECKS, effects_listed, traits_named
 
+if TYPE_CHECKING:
+    from ..text.op_state import OpState
+    from ..text.parser import Parser
+
 _SECTIONS: Final = ("operands", "results", "attributes", "regions", "successors")
 _SHARED: Final = ("parse", "print", "verify_types", "verify", "verify_regions", "verify_symbols")
+_COPY: Final = "TypesOfPeer"
 _TYPED: Final = re.compile(r"type \(([^()]*)\)")
 # What C++ that a table only mentions would have given, and what follows from its absence.
 _CODE: Final = {
@@ -44,6 +49,7 @@ def build_operation(
 ) -> tuple[OpDefinition, list[str]]:
     """Also says what is missing. `model` finds the operation that an addition is `like`."""
     arguments = _arguments(layer, entry)
+    own_syntax = arguments.get("syntax")
     given: set[str] = set()
     for addition in additions:
         more = {key: addition[key] for key in addition if key not in ("like", "new", "without")}
@@ -61,9 +67,8 @@ def build_operation(
     missing: list[str] = []
     if "syntax" in arguments:
         arguments["directives"] = layer.directives(_tokens(arguments))[0] | arguments["directives"]
-        missing = [
-            f"{each}: generic form only" for each in dict.fromkeys(_gaps(layer, entry, arguments))
-        ]
+        gaps = _gaps(layer, entry, arguments, arguments["syntax"] == own_syntax)
+        missing = [f"{each}: generic form only" for each in dict.fromkeys(gaps)]
         if missing:
             del arguments["syntax"]
     if "syntax" not in arguments and "parse" not in arguments:
@@ -73,7 +78,7 @@ def build_operation(
         missing += [] if given.intersection(keys) else [consequence]
     definition = OpDefinition(name, **arguments)
     try:
-        if definition.syntax == " ".join(entry.get("syntax", ())):
+        if own_syntax is not None and definition.syntax == own_syntax:
             hooks_of(definition)
     except SyntaxError as error:
         definition.syntax, definition.default_dialect = None, ""
@@ -120,7 +125,10 @@ def _arguments(layer: Layer, entry: Entry) -> dict[str, Any]:
     elif "effects" in entry.get("code", ()) or (PURE in traits and RECURSIVE_EFFECTS not in traits):
         arguments["effects"] = Effect.UNKNOWN
     if "syntax" in entry:
-        arguments["syntax"] = " ".join(entry["syntax"])
+        copies = _copies(entry, arguments)
+        arguments["syntax"] = " ".join(entry["syntax"]) + copies
+        if copies:
+            arguments["directives"] = {_COPY: Directive(_copy_types, lambda *_: None)}
     if "result_names" in entry:
         arguments["result_names"] = _namer(entry["result_names"], list(arguments["results"]))
     return arguments
@@ -143,6 +151,8 @@ def _type_rules(layer: Layer, entry: Entry, parts: dict[str, Any]) -> list[SameT
     rules: list[SameType | DerivedType] = []
     declared = {*parts["operands"], *parts["results"], *parts["attributes"]}
     for rule in entry.get("rules", ()):
+        if _lists_in(rule, entry):
+            continue
         if "same" in rule and declared.issuperset(rule["same"]):
             rules.append(SameType(*rule["same"]))
         elif "type" in rule and not layer.evaluator.missing(rule["type"]):
@@ -153,6 +163,38 @@ def _type_rules(layer: Layer, entry: Entry, parts: dict[str, Any]) -> list[SameT
         message = "requires all operands to have the same type"
         rules.append(SameType(*parts["operands"], message=message))
     return rules
+
+
+def _equated(rule: Entry) -> list[str]:
+    """The parts to which a rule gives the same types."""
+    return [rule["from"], rule["to"]] if rule.get("type") == ["self"] else rule.get("same", [])
+
+
+def _lists_in(rule: Entry, entry: Entry) -> list[str]:
+    """The same, if all are variadic. Their types then agree position by position."""
+    values = [*entry.get("operands", ()), *entry.get("results", ())]
+    lists = {x[0] for x in values if x[2:] and x[2].get("count") == "variadic"}
+    return _equated(rule) if lists.issuperset(_equated(rule)) else []
+
+
+def _copies(entry: Entry, parts: dict[str, Any]) -> str:
+    """A tail for the format, which gives a group whose types are not written those of its peer.
+
+    A type rule cannot: it knows one type, and not how many results there are.
+    """
+    written, tail = _written(" ".join(entry["syntax"]), parts), ""
+    groups = {name for name, each in parts["results"].items() if is_variable(each)}
+    for rule in entry.get("rules", ()):
+        sources = [name for name in _equated(rule) if name in written]
+        for name in _equated(rule) if sources else ():
+            if name not in written and (name in groups or _lists_in(rule, entry)):
+                tail += f" `` custom<{_COPY}> ( type ( ${name} ) , ref ( type ( ${sources[0]} ) ) )"
+                written.add(name)
+    return tail
+
+
+def _copy_types(parser: Parser, state: OpState, target: str, source: str) -> None:
+    state.types[target] = list(state.types.get(source, ()))
 
 
 def _deriver(layer: Layer, term: Term) -> Callable[[Type], Any]:
@@ -171,6 +213,9 @@ def _rule_checker(layer: Layer, entry: Entry) -> Callable[[Operation], None] | N
     for rule in entry.get("rules", ()):
         if "test" in rule:
             tests.append((rule["test"], rule.get("summary", "")))
+        elif "same" in rule:
+            lists = [["type", ["of", name]] for name in _lists_in(rule, entry)]
+            tests += [(["==", lists[0], each], rule.get("summary", "")) for each in lists[1:]]
         elif "type" in rule and rule.get("checked", True):
             derived = ["with", ["type", ["of", rule["from"]]], rule["type"]]
             tests.append((["==", derived, ["type", ["of", rule["to"]]]], rule.get("summary", "")))
@@ -202,12 +247,12 @@ def _parts(op: Operation, entry: Entry) -> dict[str, Any]:
     return parts
 
 
-def _gaps(layer: Layer, entry: Entry, arguments: dict[str, Any]) -> list[str]:
-    """The code without which a format cannot be read."""
+def _gaps(layer: Layer, entry: Entry, arguments: dict[str, Any], is_own: bool) -> list[str]:
+    """The code without which a format cannot be read. An extension answers for its own."""
     syntax: str = arguments["syntax"] or ""
     gaps = [each for each in _tokens(arguments) if each[7:-1] not in arguments["directives"]]
-    if syntax != " ".join(entry.get("syntax", ())):
-        return gaps  # an extension's own format
+    if not is_own:
+        return gaps
     outside = re.sub(r"custom<\w+> \((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)", "", syntax).split()
     for name, key, *_ in entry.get("attributes", ()):
         if layer.lacks_syntax(key) and f"${name}" in outside:
@@ -220,12 +265,18 @@ def _gaps(layer: Layer, entry: Entry, arguments: dict[str, Any]) -> list[str]:
     return gaps + [f"the type of '{name}'" for name in untyped]
 
 
+def _written(syntax: str, arguments: dict[str, Any]) -> set[str]:
+    """The parts whose types are written."""
+    written: set[str] = set()
+    for word in " ".join(_TYPED.findall(syntax)).split():
+        written.update(arguments[word] if word in ("operands", "results") else [word[1:]])
+    return written
+
+
 def _typed(syntax: str, arguments: dict[str, Any]) -> set[str]:
     """The parts whose types are written, or follow from what is."""
     values: dict[str, Constraint] = arguments["operands"] | arguments["results"]
-    typed = set(arguments["attributes"])
-    for word in " ".join(_TYPED.findall(syntax)).split():
-        typed.update(arguments[word] if word in ("operands", "results") else [word[1:]])
+    typed = {*arguments["attributes"], *_written(syntax, arguments)}
     typed.update(
         name
         for name, each in values.items()

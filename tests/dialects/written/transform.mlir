@@ -62,3 +62,8 @@ transform.sequence failures(propagate) {
   transform.sequence %root, %0 : (!op, !op) failures(propagate) { ^bb0(%a: !op, %b: !op): }
   transform.alternatives %0 : !op { ^bb0(%a: !op): }, { ^bb0(%a: !op): }
 }
+transform.sequence failures(propagate) {
+^bb0(%root: !op):
+  %size = transform.param.constant 2 : i64 -> !p
+  %copies:2 = replicate num(%root) %root, %size : !op, !op, !p
+}
