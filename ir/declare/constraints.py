@@ -11,10 +11,10 @@ from ..attributes.builtin import (
     UNIT,
     ArrayAttr,
     DictAttr,
+    FloatAttr,
     IntegerAttr,
     StringAttr,
     SymbolRefAttr,
-    spell_integer,
 )
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import (
@@ -121,11 +121,16 @@ def integer_attr(
     return Constraint(summary, test, implied=type)
 
 
-def dense_array_attr(element_type: IntegerType) -> Constraint:
+def dense_array_attr(element_type: IntegerType | FloatType) -> Constraint:
     """An `array<i64: 1, 2>`, written `[1, 2]` in custom syntax."""
 
     def parse(parser: Parser) -> Attribute:
         def item() -> int:
+            if isinstance(element_type, FloatType):
+                start, found = parser.position(), parser.attribute(element_type)
+                if not isinstance(found, FloatAttr) or found.type is not element_type:
+                    parser.fail("expected floating point literal", start)
+                return found.bits
             word = parser.optional_keyword(("true", "false")) if element_type is I1 else ""
             return int(word == "true") if word else parser.integer()
 
@@ -134,10 +139,10 @@ def dense_array_attr(element_type: IntegerType) -> Constraint:
         return DenseArrayAttr.get(parser.enclosed("[", item, "]"), element_type)
 
     def spell(printer: Printer, each: DenseArrayAttr) -> str:
-        return f"[{', '.join([spell_integer(value, element_type) for value in each.values])}]"
+        return f"[{str(each)[:-1].partition(': ')[2]}]"
 
     return Constraint(
-        f"i{element_type.width} dense array attribute",
+        f"{element_type} dense array attribute",
         lambda each: isinstance(each, DenseArrayAttr) and each.element_type is element_type,
         parse=parse,
         spell=spell,

@@ -27,6 +27,7 @@ _FOR_EACH: Final = re.compile(
     r"[\w:]*all_of\((.*), ?\[&?\]\([\w:]+ (\w+)\) ?\{ return \w+ && \(@\); \}\)"
 )
 _INTEGER_CLASS: Final = re.compile(r"(?:::)?(?:std::)?u?int([0-9]+)_t")
+_FLOAT: Final = re.compile(r"(-?(?:0|[1-9][0-9]*)(?:\.[0-9]*)?(?:[eE][-+]?[0-9]{1,2})?)([fF]?)")
 _ARRAY_BUILDER: Final = re.compile(r"get(Dense)?(Bool|I[0-9]+|AffineMap|Str|Type)?ArrayAttr")
 
 
@@ -169,7 +170,7 @@ def _stripped(cpp: str, scope: Scope) -> list[str]:
 
 def buildable(record: Record, scope: Scope) -> str:
     """The text of the one type that a type constraint stands for in custom syntax, if any."""
-    call = record.text("builderCall")
+    call = re.sub(r"/\*.*?\*/", "", record.text("builderCall"))
     if call.endswith("::get()"):  # pasted together from a part that has no builder
         return ""
     try:
@@ -200,6 +201,10 @@ def default_text(record: Record, scope: Scope) -> str:
         return _enum_attribute(base, case["str"])
     if base.is_a("AttrDef"):
         return full_name(base) if not base["parameters"] and base["mnemonic"] else ""
+    if last_word(base.text("storageType")) == "FloatAttr" and base["valueType"] is not None:
+        match, type = _FLOAT.fullmatch(cpp), buildable(base["valueType"], scope)
+        if match and type and (type == "f32" or not match[2]):  # `0.1f` is not the double `0.1`
+            return f"{float(match[1]):.17e} : {type}"
     try:
         return _literal(translate(cpp, scope), base, scope)
     except Untranslatable:

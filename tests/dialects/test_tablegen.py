@@ -55,6 +55,24 @@ def Tick : KitOp<"tick"> {
   let arguments = (ins I64Attr:$count);
   let assemblyFormat = "custom<Bars>($count) attr-dict";
 }
+class Lists<string name, Trait rule, string shown> : KitOp<name, [rule]> {
+  let arguments = (ins Variadic<AnyType>:$inputs);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let assemblyFormat = "$inputs attr-dict `:` type($" # shown # ")";
+}
+def Keep : Lists<"keep", AllTypesMatch<["inputs", "outputs"]>, "inputs">;
+def Give : Lists<"give", AllTypesMatch<["inputs", "outputs"]>, "outputs">;
+def Pass : Lists<"pass", RangedTypesMatchWith<"alike", "inputs", "outputs", "$_self">, "inputs">;
+def Maybe : KitOp<"maybe", [OptionalTypesMatchWith<"alike", "input", "output", "$_self">]> {
+  let arguments = (ins Optional<AnyType>:$input);
+  let results = (outs Optional<AnyType>:$output);
+  let assemblyFormat = "attr-dict ($input^ `:` type($input))?";
+}
+def Tune : KitOp<"tune"> {
+  let arguments = (ins SI32Attr:$shift, UI8Attr:$level, DenseF32ArrayAttr:$taps,
+                       DefaultValuedAttr<F32Attr, "1e-5f">:$noise);
+  let assemblyFormat = "$shift `,` $level `,` $taps attr-dict";
+}
 def Guess : KitOp<"guess", [DeclareOpInterfaceMethods<InferTypeOpInterface>]> {
   let results = (outs AnyType:$result);
   let assemblyFormat = "attr-dict";
@@ -102,6 +120,26 @@ def test_formats_defaults_and_derived_types(context):
     assert "kit.pick %arg0 at <slow> : vector<4xf32>" in str(module)
     assert "kit.pick %arg0 : v" in str(body(context, "%0 = kit.pick %v at <fast> : vector<4xf32>"))
     assert "%low, %high = kit.peek" in str(body(context, "%0:2 = kit.peek %m : memref<2xi32>"))
+
+
+@pytest.mark.parametrize("name", ["keep", "give", "pass"])
+def test_lists_of_types_match_position_by_position(context, name):
+    module = body(context, f"kit.{name} %n, %b : index, i1")
+    assert f"%0:2 = kit.{name} %arg3, %arg4 : index, i1\n" in str(module)
+    with pytest.raises(ParseError, match="failed to verify that"):
+        body(context, f'"kit.{name}"(%n, %b) : (index, i1) -> (i1, index)')
+
+
+def test_an_optional_result_follows_its_operand(context):
+    module = body(context, "kit.maybe %b : i1\nkit.maybe")
+    assert "%0 = kit.maybe %arg4 : i1\n    kit.maybe\n" in str(module)
+
+
+def test_signed_unsigned_and_float_attributes(context):
+    module = body(context, "kit.tune -3, 255, [0.5, 0x7F800000] {noise = 1.0e-5 : f32}")
+    assert "kit.tune -3, 255, [5.000000e-01, 0x7F800000]\n" in str(module)
+    assert str(find(module, "kit.tune").attributes["level"]) == "255 : ui8"
+    assert "kit.tune 0, 0, []\n" in str(body(context, "kit.tune 0, 0, []"))
 
 
 @pytest.mark.parametrize(
