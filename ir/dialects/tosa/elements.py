@@ -18,7 +18,13 @@ if TYPE_CHECKING:
 
 
 def _stored(value: Value) -> Type:
-    return storage_of(element_type_of(value.type))
+    """The type of its elements. A quantized one counts as its storage, unsigned if it is so."""
+    element = element_type_of(value.type)
+    storage = storage_of(element)
+    if is_quantized(element) and isinstance(storage, IntegerType):
+        if not getattr(element, "is_signed", True):
+            return IntegerType.get(storage.width, "u")
+    return storage
 
 
 def _verify_kept(op: Operation) -> None:

@@ -51,3 +51,10 @@ func.func @flow(%c: tensor<i1>, %x: tensor<2x2xf32>) {
   tosa.variable_write @state, %3 : tensor<2x2xf32>
   return
 }
+!bytes = tensor<4x!quant.uniform<u8:f32, 0.5:128>>
+func.func @unsigned_storage(%zero: tensor<1xui8>) {
+  %0 = "tosa.const"() {values = dense<200> : tensor<4xui8>} : () -> !bytes
+  %1 = tosa.clamp %0 {min_val = 1 : ui8, max_val = 255 : ui8} : (!bytes) -> !bytes
+  %2 = tosa.negate %1, %zero, %zero : (!bytes, tensor<1xui8>, tensor<1xui8>) -> !bytes
+  return
+}
