@@ -12,6 +12,7 @@ from ..symbols import SymbolTable, nearest_table
 
 if TYPE_CHECKING:
     from ..core import Operation
+    from ..declare.parametric import Values
     from ..text.op_state import OpState
     from ..text.parser import Parser
     from ..text.printer import Printer
@@ -62,6 +63,14 @@ def _print_ordering(printer: Printer, op: Operation, consumed: str, produced: st
     printer.write(f" ordering({tokens} -> {printer.type(op.results[-1].type)})")
 
 
+def _parse_extern(parser: Parser) -> Values:
+    """MLIR's manual writes `#ml_program.extern<type>`, and MLIR passes over that type."""
+    if parser.accept("<"):
+        parser.type()
+        parser.expect(">")
+    return {}
+
+
 def _verify_global(op: Operation) -> None:
     if op.get_attribute("is_mutable") is None and op.get_attribute("value") is None:
         raise Invalid("immutable global must have an initial value")
@@ -99,6 +108,7 @@ def _verify_store(op: Operation, table: SymbolTable) -> None:
         )
 
 
+CODE.attribute("extern", parse=_parse_extern, print=lambda printer, values: None)
 CODE.directive("SymbolVisibility", Directive(_parse_visibility, _print_visibility))
 CODE.directive("TypedInitialValue", Directive(_parse_value, _print_value))
 CODE.directive("TokenOrdering", Directive(_parse_ordering, _print_ordering))

@@ -16,3 +16,4 @@ ml_program.subgraph @graph() -> i32 {
   ml_program.output %0 : i32
 }
 module { func.func @inner() { %0 = ml_program.global_load @unset : i32  return } }
+ml_program.global public @as_in_the_manual(#ml_program.extern<tensor<4xf32>>) : tensor<4xf32>
