@@ -44,6 +44,9 @@ def _verify_packing(op: Operation) -> None:
                 )
     if not may_match([*[outer[each] for each in order], *tiles], packed):
         raise Invalid("has a packed type that does not follow from the tiles and the other type")
+    if list(tiles) != list(packed[len(plain) :]):
+        problem = "mismatch in inner tile sizes specified and shaped of tiled dimension"
+        raise Invalid(problem + " in the packed type", prefix=False)
 
 
 def _is_safe(op: Operation) -> bool:

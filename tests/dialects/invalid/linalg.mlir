@@ -63,3 +63,9 @@ func.func @f(%t: tensor<4x4xf32>) {
   %0 = linalg.pack %t inner_dims_pos = [2] inner_tiles = [2] into %t : tensor<4x4xf32> -> tensor<4x4xf32>
   return
 }
+// -----
+func.func @f(%a: tensor<8xf32>, %b: tensor<4x2xf32>, %n: index) {
+  // expected-error @below {{mismatch in inner tile sizes}}
+  %0 = linalg.pack %a inner_dims_pos = [0] inner_tiles = [%n] into %b : tensor<8xf32> -> tensor<4x2xf32>
+  return
+}
