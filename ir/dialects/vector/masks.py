@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from ... import traits
+from ...attributes.types import I1, VectorType
 from ...errors import Invalid
+from ..shapes import map_of
 from ..shared import integers, parse_arrow_types
-from .dimensions import dimensions
+from .dimensions import dimensions, vector_of
+from .memory import mask_type
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -57,6 +60,19 @@ def _print_mask(printer: Printer, op: Operation) -> None:
     printer.write(f" -> {printer.result_types(op.results)}" if op.results else "")
 
 
+def _mask_for(op: Operation) -> VectorType | None:
+    """The type of the mask of a transfer, a reduction or a gather."""
+    reads = op.name in ("vector.transfer_read", "vector.gather")
+    vector = (op.results if reads else op.operands)[:1]
+    if not vector or not isinstance(type := vector[0].type, VectorType):
+        return None
+    if op.name in ("vector.transfer_read", "vector.transfer_write"):
+        return mask_type(type, map_of(op, "permutation_map"))
+    if op.name in ("vector.reduction", "vector.multi_reduction", "vector.gather"):
+        return vector_of(dimensions(type), I1)
+    return None
+
+
 def _verify_mask(op: Operation) -> None:
     *masked, last = op.regions[0].blocks[0].operations
     types = [each.type for each in op.results]
@@ -68,6 +84,9 @@ def _verify_mask(op: Operation) -> None:
         raise Invalid("expects a MaskableOpInterface within the mask region")
     if masked and masked[0].results != last.operands:
         raise Invalid("expects all the results from the MaskableOpInterface to be yielded")
+    wanted = _mask_for(masked[0]) if masked else None
+    if wanted is not None and wanted is not op.operands[0].type:
+        raise Invalid(f"expects a '{wanted}' mask for the maskable operation")
     if op.operands[1:] and [op.operands[1].type] != types:
         raise Invalid("expects passthru type to match result type")
 

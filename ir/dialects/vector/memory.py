@@ -33,7 +33,7 @@ def _default_map(base: ShapedType, vector: VectorType) -> AffineMapAttr:
     return _minor_identity(len(base.shape), rank)
 
 
-def _mask_type(vector: VectorType, map: AffineMapAttr) -> VectorType:
+def mask_type(vector: VectorType, map: AffineMapAttr) -> VectorType:
     """A mask has the dimensions that are not broadcast, in the order that memory has them."""
     pairs = zip(map.results, dimensions(vector), strict=False)
     dims = sorted((result.value, dim) for result, dim in pairs if result.kind == "dim")
@@ -100,7 +100,7 @@ def _complete(state: OpState, base: ShapedType, vector: VectorType) -> None:
     nowhere = ArrayAttr.get([IntegerAttr.get(0, I1)] * len(map.results))
     state.attributes.setdefault("in_bounds", nowhere)
     state.types["base"] = [base]
-    state.types["mask"] = [_mask_type(vector, map)] if state.operands["mask"] else []
+    state.types["mask"] = [mask_type(vector, map)] if state.operands["mask"] else []
 
 
 def _verify_transfer(op: Operation) -> None:
@@ -128,9 +128,9 @@ def _verify_transfer(op: Operation) -> None:
     if len(numbers(op, "in_bounds")) != len(map.results):
         raise Invalid("expects the in_bounds attr of same rank as permutation_map results")
     for mask in op.operand_group("mask"):
-        if mask.type is not _mask_type(vector, map):
+        if mask.type is not mask_type(vector, map):
             raise Invalid(
-                f"inferred mask type ('{_mask_type(vector, map)}') and "
+                f"inferred mask type ('{mask_type(vector, map)}') and "
                 f"mask operand type ('{mask.type}') don't match"
             )
     if not writes and op.operand_group("padding")[0].type is not base.element_type:
@@ -155,10 +155,18 @@ def _verify_access(op: Operation) -> None:
     if len(op.operand_group("offsets" if is_scattered else "indices")) != len(base.shape):
         raise Invalid(f"requires {len(base.shape)} indices")
     if name in ("load", "store"):
+        if len(base.shape) < len(vector.shape):
+            raise Invalid(
+                "destination memref has lower rank than the result vector"
+                if loads
+                else "source memref has lower rank than the vector to store"
+            )
         return
+    is_packed = name in ("expandload", "compressstore")  # only their first sizes must agree
+    compared, noun = (slice(1), "dim") if is_packed else (slice(None), "shape")
     for other in ("indices", "mask") if is_scattered else ("mask",):
-        if shaped(op, other).shape != vector.shape:
-            raise Invalid(f"expected {what} shape to match {other} shape")
+        if shaped(op, other).shape[compared] != vector.shape[compared]:
+            raise Invalid(f"expected {what} {noun} to match {other} {noun}")
     if loads and shaped(op, "pass_thru") is not vector:
         raise Invalid("expected pass_thru of same type as result type")
 

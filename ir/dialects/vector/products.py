@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Final, cast
 
 from ...attributes.affine import AffineMapAttr
 from ...attributes.builtin import DictAttr, entries_of
-from ...attributes.types import element_type_of
+from ...attributes.dialect import DialectAttr
+from ...attributes.types import FloatType, element_type_of
 from ...errors import Invalid
 from ...verify.declared import check_inferred
 from ..shapes import (
@@ -137,9 +138,22 @@ def _verify_scan(op: Operation) -> None:
         raise Invalid("incompatible input/initial value shapes")
 
 
+def _verify_kind(op: Operation) -> None:
+    """Only `add` and `mul` combine both floats and integers."""
+    found, element = op.get_attribute("kind"), element_type_of(op.results[0].type)
+    kind = found.value if isinstance(found, DialectAttr) else "add"
+    fits = isinstance(element, FloatType) == kind.endswith("f")
+    if not fits and kind not in ("add", "mul"):
+        what = op.name.removeprefix("vector.")
+        if what in ("contract", "outerproduct"):
+            raise Invalid(f"unsupported {'contraction' if what == 'contract' else what} type")
+        raise Invalid(f"unsupported reduction type '{element}' for kind '{kind}'")
+
+
 def extend(code: DialectExtension) -> None:
     code.op("contract", parse=_parse_contract, print=_print_contract, verify_types=_verify_contract)
     code.op("outerproduct", parse=_parse_outer, print=_print_outer, verify_types=_verify_outer)
     code.op("reduction", verify_types=_verify_reduction)
     code.op("multi_reduction", verify_types=_verify_multi_reduction)
     code.op("scan", verify_types=_verify_scan)
+    code.op("contract outerproduct reduction scan", verify_types=_verify_kind)

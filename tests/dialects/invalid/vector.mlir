@@ -51,3 +51,27 @@ func.func @f(%x: f32, %v: vector<4xf32>) {
   %0 = vector.contract {indexing_maps = [], iterator_types = []} %v, %v, %x : vector<4xf32>, vector<4xf32> into f32
   return
 }
+// -----
+func.func @f(%v: vector<4xf32>) {
+  // expected-error @below {{unsupported reduction type}}
+  %0 = vector.reduction <xor>, %v : vector<4xf32> into f32
+  return
+}
+// -----
+func.func @f(%v: vector<4xi32>, %a: vector<4x4xi32>) {
+  // expected-error @below {{unsupported outerproduct type}}
+  %0 = vector.outerproduct %v, %v, %a {kind = #vector.kind<maxnumf>} : vector<4xi32>, vector<4xi32>
+  return
+}
+// -----
+func.func @f(%v: vector<4xf32>, %k: vector<8xi1>) {
+  // expected-error @below {{expects a 'vector<4xi1>' mask for the maskable operation}}
+  %0 = vector.mask %k { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<8xi1> -> f32
+  return
+}
+// -----
+func.func @f(%m: memref<8xf32>, %i: index) {
+  // expected-error @below {{destination memref has lower rank than the result vector}}
+  %0 = vector.load %m[%i] : memref<8xf32>, vector<2x2xf32>
+  return
+}
