@@ -31,6 +31,11 @@ RESPELLED = {
     "scf.for %i = %n to %n step %n iter_args() -> () {}": "step %arg1 {\n    }",
     "scf.forall (%i) = (0) to (4) step (1) {}": "scf.forall (%arg3) in (4) {",
     "%c = arith.constant 1 : index scf.forall (%i) = (0) to (4) step (%c) {}": "in (4) {",
+    "%0 = affine.min affine_map<(i)[s] -> (i, s)>(%n, %n)": "(%arg1)[%arg1]",
+    "%k = ub.poison : i32 %0 = llvm.alloca %k x i8 {alignment = 0 : i32} "
+    ": (i32) -> !llvm.ptr": "x i8 : (i32)",
+    "%k = ub.poison : vector<2xi1> %v = ub.poison : vector<2x3xf32> vector.compressstore "
+    "%m[], %k, %v : memref<f32>, vector<2xi1>, vector<2x3xf32>": "vector.compressstore",
     "scf.parallel (%i) = (%n) to (%n) step (%n) {}": "scf.reduce \n",
     '%k = ub.poison : i8 "cf.switch"(%k)[^a, ^a, ^a] <{case_operand_segments = array<i32: 0, 0>, '
     "case_values = dense<3> : vector<2xi8>, operandSegmentSizes = array<i32: 1, 0, 0>}> "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...attributes.affine import AffineMapAttr
@@ -19,12 +20,13 @@ if TYPE_CHECKING:
     from ...text.printer import Printer
 
 
-def _parse_applied(parser: Parser, state: OpState) -> None:
+def _parse_applied(parser: Parser, state: OpState, is_strict: bool) -> None:
+    """Unless it `is_strict`, the map alone says which operands are symbols."""
     start, map = parser.position(), parser.attribute()
     if not isinstance(map, AffineMapAttr):
         parser.fail("invalid kind of attribute specified", start)
     state.attributes["map"] = map
-    state.operands["operands"] = parse_inputs(parser, map)
+    state.operands["operands"] = parse_inputs(parser, map if is_strict else None)
     parser.attr_dict(state)
 
 
@@ -65,6 +67,8 @@ def _verify_basis(op: Operation) -> None:
 
 
 def extend(code: DialectExtension) -> None:
-    code.op("apply min max", parse=_parse_applied, print=_print_applied, verify_types=_verify_map)
+    for name in ("apply", "min", "max"):
+        parse = partial(_parse_applied, is_strict=name == "apply")
+        code.op(name, parse=parse, print=_print_applied, verify_types=_verify_map)
     code.op("apply", verify=_verify_symbols)
     code.op("delinearize_index linearize_index", verify_types=_verify_basis)

@@ -68,11 +68,11 @@ def spell_subscripts(printer: Printer, map: AffineMapAttr, values: Sequence[Valu
     return f"[{', '.join(spell_results(printer, map, values))}]"
 
 
-def parse_inputs(parser: Parser, of: AffineMapAttr | IntegerSetAttr) -> list[Use]:
-    """Read `(%dims)[%symbols]`."""
+def parse_inputs(parser: Parser, of: AffineMapAttr | IntegerSetAttr | None) -> list[Use]:
+    """Read `(%dims)[%symbols]`, as many of each as `of` takes."""
     dims = parser.operands("(", ")")
     symbols = parser.operands("[", "]") if parser.at("[") else []
-    if (len(dims), len(symbols)) != (of.dims, of.symbols):
+    if of is not None and (len(dims), len(symbols)) != (of.dims, of.symbols):
         what = "map" if isinstance(of, AffineMapAttr) else "integer set"
         part = "dim" if len(dims) != of.dims else "symbol"
         raise ValueError(f"{part} operand count and {what} {part} count must match")

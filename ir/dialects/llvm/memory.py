@@ -45,7 +45,8 @@ def _parse_alloca(parser: Parser, state: OpState) -> None:
     parser.expect("x")
     state.attributes["elem_type"] = parser.type()
     parser.attr_dict(state)
-    if state.attributes.get("alignment") is _ZERO:
+    alignment = state.attributes.get("alignment")
+    if isinstance(alignment, IntegerAttr) and not alignment.value:
         del state.attributes["alignment"]
     parser.expect(":")
     start, type = parser.position(), parser.function_type()
