@@ -26,6 +26,11 @@ class DominatorTree:
     def __init__(self, region: Region, post: bool = False) -> None:
         blocks = blocks_in(region)
         self._region = region
+        # What it is made from: each block, and then its successors.
+        self._graph: list[object] = []
+        for block in blocks:
+            self._graph.append(block)
+            self._graph.append(None if block._last is None else block._last._successors)
         self._numbers: dict[Block, int] = {}
         self._blocks: list[Block | None] = [None]
         self._parents = [0]
@@ -63,6 +68,15 @@ class DominatorTree:
             parent = self._parents[node]
             self._starts[node] = self._starts[parent] + filled[parent]
             filled[parent] += self._sizes[node]
+
+    def _holds(self) -> bool:
+        """Whether its region has the same blocks and edges as when it was built."""
+        graph, index, block = self._graph, 0, self._region._first
+        while block is not None and index < len(graph) and graph[index] is block:
+            if graph[index + 1] is not (None if block._last is None else block._last._successors):
+                return False
+            index, block = index + 2, block._next
+        return block is None and index == len(graph)
 
     def _search(self, root: Block, backward: dict[Block, list[Block]] | None) -> None:
         """Number the blocks depth first, along their successors or else `backward`."""
@@ -144,6 +158,14 @@ class DominatorTree:
         return 0 <= self._starts[lower] - self._starts[upper] < self._sizes[upper]
 
 
+def _tree_of(region: Region) -> DominatorTree:
+    """The verifier asks after each pass, and few passes change a branch."""
+    tree = region._tree
+    if not isinstance(tree, DominatorTree) or not tree._holds():
+        tree = region._tree = DominatorTree(region)
+    return tree
+
+
 class Dominance:
     """Dominance between the operations, blocks and values under one operation."""
 
@@ -154,7 +176,9 @@ class Dominance:
     def tree(self, region: Region) -> DominatorTree:
         tree = self._trees.get(region)
         if tree is None:
-            tree = self._trees[region] = DominatorTree(region, self._post)
+            tree = self._trees[region] = (
+                DominatorTree(region, True) if self._post else _tree_of(region)
+            )
         return tree
 
     def has_ssa_dominance(self, region: Region) -> bool:

@@ -17,7 +17,7 @@ from .core import (
     visible_signature,
 )
 from .core.guards import check_read
-from .core.stored import Summary, known_summary
+from .core.stored import Summary, known_summary, outline_of
 from .errors import IRError
 from .interfaces import CallLike
 from .limits import HEADROOM
@@ -55,7 +55,7 @@ class SymbolTable:
             if holder is None or not holder._signature.bits & IS_SYMBOL_TABLE:
                 return None
             if holder not in self._nested:
-                self._nested[holder] = SymbolTable(holder)
+                self._nested[holder] = SymbolTable(outline_of(holder))
             table = self._nested[holder]
         found = table._symbols.get(path[-1])
         return found if found is not None and table._holds(found, path[-1]) else None
@@ -156,7 +156,7 @@ def count_symbol_uses(op: Operation) -> dict[SymbolRefAttr, int]:
         if op._regions and not op._signature.bits & IS_SYMBOL_TABLE:
             summary = _counted_summary(op)
             if summary is None:
-                pending.extend(children_of(op))
+                pending += [x for x in children_of(op) if x._regions or x._signature.symbol_refs]
                 continue
             for index, count in enumerate(summary.counts or ()):
                 counts[summary.refs[index]] = counts.get(summary.refs[index], 0) + count

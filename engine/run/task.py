@@ -80,16 +80,18 @@ class Report:
         self.answer: object = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rest = (self.declared, self.segment, self.record, self.answer)
-        return _report, (self.findings, self.summary, *rest)
+        """Each object costs to pickle, also an empty list, and most reports say little."""
+        found, rest = self.findings, None
+        if found.aliases or self.segment >= 0 or self.record is not None or self.answer is not None:
+            rest = (found.aliases, self.declared, self.segment, self.record, self.answer)
+        return _report, (found.summaries, self.summary, rest)
 
 
-def _report(
-    findings: Findings, summary: Any, declared: Any, segment: int, record: Any, answer: object
-) -> Report:
-    made = Report(findings)
-    made.summary, made.declared, made.segment, made.record = summary, declared, segment, record
-    made.answer = answer
+def _report(summaries: dict[int, Summary], summary: Summary | None, rest: Any) -> Report:
+    made = Report(Findings(summaries))
+    made.summary = summary
+    if rest is not None:
+        made.findings.aliases, made.declared, made.segment, made.record, made.answer = rest
     return made
 
 

@@ -120,11 +120,14 @@ class _Elsewhere:
         outcome = self._performer.run(BodyTask(body, order.index, order.plan, order.prints))
         if runner.announce is not None:
             runner.announce("")
-        runner.set_hooks(outcome.twins if body.must_pack else [])
-        runner.begin("pack", body.op)
+        is_watched = bool(outcome.twins) and body.must_pack
+        if is_watched:
+            runner.set_hooks(outcome.twins)
+            runner.begin("pack", body.op)
         outcome.set_effect(effect_of(body.change(runner.verifier)))
-        runner.end("pack", body.op)
-        runner.set_hooks([])
+        if is_watched:
+            runner.end("pack", body.op)
+            runner.set_hooks([])
         body.give_back()
         return outcome
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ...instrument.output import send
-from ...ir import IRError, Operation
-from ...ir.core import order_of, parent_of
+from ...ir import Context, IRError, Operation
+from ...ir.core import order_of, parent_of, settings_of
 from ..analyses.manager import clear_analyses, forget_child
 from ..pipeline.container import ANY, OpPassManager, fingerprint, register_dialects, stash_of
 from ..pipeline.registry import plugin_versions
@@ -47,9 +49,11 @@ def run_dynamic(
     parent = parent_of(ops[0])
     if len(ops) > 1 and (len({op.parent_block for op in ops}) > 1 or len(set(ops)) < len(ops)):
         raise IRError("a dynamic pipeline runs on one operation, or on different ones of one block")
+    is_ours = isinstance(pipeline, str)
     if isinstance(pipeline, str):
         pipeline = _from_text(runner, pipeline, ops)
-    ready = _ready(runner, pipeline, ops[0])
+    state_of = partial(_state, pipeline, runner.context, is_ours)
+    ready = _ready(runner, pipeline, ops[0], state_of)
     if ready.events:
         send(ONCE, (str(pipeline), ready.events))
     plan = ready.plan
@@ -76,8 +80,13 @@ def run_dynamic(
         job = BodyJob(runner, ready.lineup, parent, anchor.analyses, Terms("dynamic", None, 0))
         ok = run_tasks(job, tasks, {}, news)
         ok = declare_all(parent, news, None, []) and ok
-    ready.fingerprint = fingerprint(pipeline, runner.context)
+    ready.fingerprint = state_of()
     return ok
+
+
+def _state(pipeline: OpPassManager, context: Context, is_ours: bool) -> tuple[Any, ...]:
+    """What must stay equal for a plan to hold. Nobody changes one that we have read from text."""
+    return settings_of(context)[2] if is_ours else fingerprint(pipeline, context)
 
 
 def _from_text(runner: Runner, text: str, ops: list[Operation]) -> OpPassManager:
@@ -95,14 +104,16 @@ def _from_text(runner: Runner, text: str, ops: list[Operation]) -> OpPassManager
     return found
 
 
-def _ready(runner: Runner, pipeline: OpPassManager, op: Operation) -> _Ready:
+def _ready(
+    runner: Runner, pipeline: OpPassManager, op: Operation, state_of: Callable[[], tuple[Any, ...]]
+) -> _Ready:
     identity, stash = runner.seat.identity, stash_of(pipeline)
     known: _Ready | None = stash.get(id(identity))
-    if known is None or known.fingerprint != fingerprint(pipeline, op.context):
+    if known is None or known.fingerprint != state_of():
         # The first worker to run a pipeline gets its passes; others, which share it, get clones.
         is_mine = stash.setdefault("owner", identity) is identity
         known = stash[id(identity)] = _Ready(runner, pipeline if is_mine else pipeline.clone(), op)
-        known.fingerprint = fingerprint(pipeline, op.context)
+        known.fingerprint = state_of()
     lineup = known.lineup
     if runner.dispatch is not IN_ORDER and lineup.blueprint is None and not lineup.why_uncopyable:
         lineup.keep_blueprint()  # it was first run inside a task

@@ -106,12 +106,16 @@ class Outcome:
         return fail_fast or result.is_fatal or result.bad_input is not None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _outcome, (self.index, self.result, self.events, self.twins, self.report)
+        """Each object costs to pickle, also an empty list, and most outcomes say little."""
+        result, said = self.result, (self.events, self.twins) if self.events or self.twins else None
+        if isinstance(result, InPlace):
+            return _outcome, (self.index, None, result.change, said, self.report)
+        return _outcome, (self.index, result, None, said, self.report)
 
 
-def _outcome(
-    index: int, result: Result, events: list[Any], twins: list[Instrumentation], report: Any
-) -> Outcome:
-    made = Outcome(index, result)
-    made.events, made.twins, made.report = events, twins, report
+def _outcome(index: int, result: Result | None, change: Any, said: Any, report: Any) -> Outcome:
+    made = Outcome(index, result or InPlace(change))
+    made.report = report
+    if said is not None:
+        made.events, made.twins = said
     return made

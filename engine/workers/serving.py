@@ -32,6 +32,7 @@ def serve(
 ) -> None:
     """Answer the coordinator's messages until it hangs up. A forked worker has its `link`."""
     _follow_coordinator()
+    gc.freeze()  # a collection would copy every page that we share with the coordinator
     if hasattr(os, "register_at_fork"):  # or a pass's child would hide our death
         os.register_at_fork(after_in_child=connection.close)
     current_process().daemon = False  # so that passes may start processes

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Parts = tuple[str | Attribute, ...]
 
 # LLVM's metadata forms large shared graphs, so it prints through aliases, named as in MLIR.
-_LLVM_METADATA: Final = ("di_", "tbaa_", "loop_", "alias_scope", "access_group")
+_LLVM_METADATA: Final = ("di_", "tbaa_", "loop_", "alias_scope", "access_group", "mmra_")
 _LLVM_IN_PLACE: Final = (
     "di_expression",
     "di_subrange",

@@ -52,12 +52,12 @@ class TextBody(StoredBody):
         return self.summary is None and not self.is_vouched_for
 
     def read(self, op: Operation, verifier: Verifier, depth: int) -> list[str]:
-        """Parse it into `op` and verify it; return the aliases that this was the first to parse."""
+        """Parse it into `op`, and verify it if nobody has. Return the aliases first parsed here."""
         regions, aliases = read_span(op, self.span, depth)
         replace_body(op, None)
         for index, region in enumerate(regions):
             take_blocks(op._regions[index], region)
-        if not verifier.verify(op, None, depth):
+        if self.summary is None and not verifier.verify(op, None, depth):
             replace_body(op, self)
             raise parse_error(op.context, self.span.source, verifier.diagnostics)
         return aliases
@@ -88,7 +88,14 @@ class TextBody(StoredBody):
         return other.span.source is self.span.source and other.span.start == self.span.start
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TextBody, (self.span, self.summary, None)
+        span = self.span
+        where = (span.source, span.start, span.end, span.place, span.last_line)
+        return _text_body, (where, span.default_dialect, span.aliases, self.summary)
+
+
+def _text_body(where: Any, dialect: str, aliases: int, summary: Summary | None) -> TextBody:
+    source, start, end, place, last_line = where
+    return TextBody(Span(source, (start, end), place, last_line, dialect, aliases), summary, None)
 
 
 def _symbols_resolve(op: Operation, peers: Skipped, summary: Summary) -> bool:

@@ -18,6 +18,7 @@ from ..core import (
     add_user,
     append_op,
     blocks_in,
+    children_of,
     describe,
     distinct_users,
     guard_of,
@@ -38,7 +39,7 @@ from ..core.signature import Signature
 from ..core.stored import StoredBody, Summary, replace_body, stored_body
 from ..errors import IRError
 from ..limits import HEADROOM
-from ..traits import IS_ISOLATED
+from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
 
 if TYPE_CHECKING:
@@ -72,6 +73,18 @@ class PackedBody(StoredBody):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PackedBody, (self.size, self.summary, self.data, self.inner, self.plain)
+
+
+def join_tables(attributes: list[Any], signatures: list[Any], numbers: list[int]) -> bytes:
+    """The `data` of a packed body. An array is several times quicker than `marshal` for numbers."""
+    from array import array
+
+    return marshal.dumps((attributes, signatures, array("q", numbers).tobytes()), 2)
+
+
+def split_tables(data: bytes) -> tuple[list[Any], list[Any], list[int]]:
+    attributes, signatures, numbers = marshal.loads(data)
+    return attributes, signatures, memoryview(numbers).cast("q").tolist()
 
 
 class AbsentBody(StoredBody):
@@ -216,7 +229,7 @@ class Packer:
             for block in op._successors:
                 numbers.append(self._blocks.get(block, -1))
         self._add_orders()
-        data = marshal.dumps((self._attribute_rows, self._signature_rows, numbers), 2)
+        data = join_tables(self._attribute_rows, self._signature_rows, numbers)
         size = CHARACTERS_PER_OP * len(self.ops) + sum([each.size for each in self._inner])
         return PackedBody(size, summary, data, self._inner, self._plain)
 
@@ -254,7 +267,7 @@ class Unpacker:
     """Rebuilds what a `Packer` packed. Operations in `reuse` are refilled instead of made anew."""
 
     def __init__(self, context: Context, body: PackedBody, reuse: dict[int, Operation]) -> None:
-        attribute_rows, signature_rows, numbers = marshal.loads(body.data)
+        attribute_rows, signature_rows, numbers = split_tables(body.data)
         self._context = context
         self._inner = body.inner
         self._plain = body.plain
@@ -405,6 +418,16 @@ def pack_op(op: Operation) -> PackedBody:
     """Pack `op` with its header."""
     packer = Packer(None, None)
     packer.operation(op)
+    return packer.finish(None)
+
+
+def pack_headers(table: Operation) -> PackedBody:
+    """Pack a symbol table and those inside it, with no other bodies."""
+    tables = [table]
+    for each in tables:
+        tables += [op for op in children_of(each) if op._signature.bits & IS_SYMBOL_TABLE]
+    packer = Packer(set(tables), None)
+    packer.operation(table)
     return packer.finish(None)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import marshal
 from typing import Any, Final
 
 from ..attributes.base import Attribute
@@ -13,7 +12,15 @@ from ..core.stored import Printed, StoredBody, Summary, stored_body
 from ..diagnostics import Diagnostic
 from ..text.source import Source
 from .changes import Change, Header
-from .packing import ATTRIBUTE_CLASSES, PackedBody, Packer, pack, unpack_attributes
+from .packing import (
+    ATTRIBUTE_CLASSES,
+    PackedBody,
+    Packer,
+    join_tables,
+    pack,
+    split_tables,
+    unpack_attributes,
+)
 from .printing import PrintedBody
 
 # A place is `line << 32 | column`. No other number of a packed body is so large.
@@ -164,7 +171,7 @@ class Exporter:
         """A packed body's size, tables, numbers, which of those are places, and inner bodies."""
         if not isinstance(body, PackedBody):
             raise Uncacheable("it holds a body that is still text")
-        rows, signatures, numbers = marshal.loads(body.data)
+        rows, signatures, numbers = split_tables(body.data)
         whole = ("FileLocation", (self._file, 0, 0, 0, 0))
         location = rows.index(whole) if whole in rows else None
         # Each place follows its location.
@@ -265,7 +272,7 @@ class Importer:
         numbers = numbers.copy()
         _shift(numbers, places, self._base)
         bodies: list[StoredBody] = [self.packed(body, self.summary(its)) for body, its in inner]
-        tables = marshal.dumps((self._rows(rows), [tuple(x) for x in signatures], numbers), 2)
+        tables = join_tables(self._rows(rows), [tuple(x) for x in signatures], numbers)
         return PackedBody(size, summary, tables, bodies)
 
 

@@ -14,8 +14,9 @@ from ..text.options import PrintOptions
 from ..text.plain import PlainAliases
 from ..text.printer import PrintMemo
 from ..text.writing import all_printed, plain_aliases_around, print_apart
-from ..traits import IS_ISOLATED
+from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
+from .packing import pack_headers, unpack_op
 from .state import Body
 
 _COMPARED: Final = PrintOptions(generic=True, local_scope=True)
@@ -23,9 +24,12 @@ _LOCATION_TOKEN: Final = r'"(?:[^"\\]|\\.)*"|\0[^\0]*\0| loc\(|[()]'
 
 
 class PrintedBody(StoredBody):
-    def __init__(self, final: Printed, summary: Summary | None) -> None:
+    def __init__(
+        self, final: Printed, summary: Summary | None, headers: StoredBody | None = None
+    ) -> None:
         super().__init__(len(final.text), summary)
         self.final = final
+        self._headers = headers  # of a symbol table that others may refer into
 
     def load(self, op: Operation) -> None:
         raise IRError(f"the body of {describe(op)} is gone: it was compiled straight to text")
@@ -33,8 +37,24 @@ class PrintedBody(StoredBody):
     def printed(self) -> Printed | None:
         return self.final
 
+    def outline(self, op: Operation) -> Operation:
+        return op if self._headers is None else unpack_op(op.context, self._headers)[0]
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return PrintedBody, (self.final, self.summary)
+        """Each object costs more to pickle than a short text does, so there are few."""
+        final = self.final
+        has_aliases = bool(final.visits or final.pinned or final.definitions)
+        aliases = (final.visits, final.pinned, final.definitions) if has_aliases else None
+        values, arguments = final.values, final.arguments
+        return _printed_body, (final.text, values, arguments, aliases, self.summary, self._headers)
+
+
+def _printed_body(
+    text: str, values: int, arguments: int, aliases: Any, summary: Any, headers: Any
+) -> PrintedBody:
+    visits, pinned, definitions = aliases or ([], [], {})
+    final = Printed(text, (values, arguments), visits, pinned, definitions)
+    return PrintedBody(final, summary, headers)
 
 
 def is_printable_apart(op: Operation) -> bool:
@@ -51,7 +71,10 @@ class BodyPrinter:
 
     def print(self, body: Body) -> StoredBody:
         """The final text of a verified body. Hand it to `body.put`."""
-        return PrintedBody(print_apart(body.op, parent_of(body.op), self._memo), body.summary)
+        op = body.op
+        final = print_apart(op, parent_of(op), self._memo)
+        is_named_table = op._signature.bits & IS_SYMBOL_TABLE != 0 and op.symbol_name is not None
+        return PrintedBody(final, body.summary, pack_headers(op) if is_named_table else None)
 
     def portable(self, printed: StoredBody, file_in_text: tuple[str, ...]) -> StoredBody | None:
         """A copy with all its definitions, unless the text depends on the input that it is from."""

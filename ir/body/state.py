@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import count
-from typing import Any, Final
+from typing import Final
 
 from ..attributes.base import require
 from ..core import (
@@ -49,9 +49,6 @@ class Findings:
     ) -> None:
         self.summaries: dict[int, Summary] = summaries or {}
         self.aliases: list[str] = aliases or []
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Findings, (self.summaries, self.aliases)
 
 
 class _Unread:
@@ -124,7 +121,9 @@ class Body:
         return self._summary if self._edits == self.guard.edits else None
 
     def mark_valid(self, summary: Summary) -> None:
-        self._summary, self._edits = summary, self.guard.edits
+        if self._summary is None or not self._summary.equals(summary):  # else both would be sent
+            self._summary = summary
+        self._edits = self.guard.edits
 
     @property
     def is_edited(self) -> bool:
@@ -166,14 +165,14 @@ class Body:
         """Make it objects, and check the input in it. Raises `ParseError`."""
         op = self.op
         depth = depth_of(op)
+        self.guard.is_parsed = isinstance(stored_body(op), TextBody)
         for each in self._unread:
             holder, text = each.op, each.text
             if stored_body(holder) is text:
                 findings.aliases.extend(text.read(holder, verifier, depth + each.depth))
-                self.guard.is_parsed = holder is op
             else:  # a hook or a message has read it since, but the join still needs its summary
                 verifier.verify(holder)
-            findings.summaries[text.span.start] = verifier.summary()
+            findings.summaries[text.span.start] = text.summary or verifier.summary()
         if self._stored is not None:
             open_regions(op)
             summary = self.input_summary(findings) or self._stored.summary
@@ -272,9 +271,13 @@ class Body:
                 stored = pack(op, self.summary, verifier)
             finally:
                 self.guard.owner = owner
-        header = header_of(op)
-        is_same = not self.is_replaced and header == self._first_header()
-        return Change(None if is_same else header, stored, self.is_replaced)
+        is_same = not self.is_replaced and self._has_first_header()
+        return Change(None if is_same else header_of(op), stored, self.is_replaced)
+
+    def _has_first_header(self) -> bool:
+        op, guard = self.op, self.guard
+        is_there = op._location is guard.location and op._place == guard.place
+        return is_there and op._signature is guard.signature
 
     def _first_header(self) -> Header:
         guard, regions = self.guard, len(self.original._regions)
@@ -328,7 +331,8 @@ class Body:
         self.detach()
         self.undo_replacement()
         replace_body(self.op, None if self.guard.is_declaration else AbsentBody(0, None))
-        set_header(self.op, self._first_header())
+        if not self._has_first_header():
+            set_header(self.op, self._first_header())
 
 
 def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> None:

@@ -78,7 +78,7 @@ INTERNAL_FIELDS = {
     Value: "_type _op _users _use_count",
     BlockArgument: "_location _place",
     Block: "_arguments _first _last _region _previous _branches",
-    Region: "_first _last _op",
+    Region: "_first _last _op _tree",
 }
 
 __all__ = [

@@ -246,6 +246,7 @@ class Region:
         self._last: Block | None = None
         self._blocks: tuple[Block, ...] | None = None
         self._watch: Watch | None = None
+        self._tree: object = None  # its last dominator tree, which knows whether it still holds
 
     def _check_write(self, action: str) -> None:
         check_write(self.parent_op, action, None)

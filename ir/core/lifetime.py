@@ -29,7 +29,7 @@ def destroy(root: Operation, state: int) -> None:
             for block in blocks_in(region):
                 doomed.extend(_release(block, state))
             touch(region)
-            region._op = region._first = region._last = region._blocks = None
+            region._op = region._first = region._last = region._blocks = region._tree = None
         _destroy_alone(op, state)
 
 
@@ -67,4 +67,4 @@ def clear_region(region: Region, state: int) -> None:
     touch(region)
     for block in blocks_in(region):
         destroy_block(block, state)
-    region._first = region._last = region._blocks = None
+    region._first = region._last = region._blocks = region._tree = None

@@ -41,8 +41,13 @@ def depth_of(op: Operation) -> int:
 def children_of(op: Operation) -> list[Operation]:
     children: list[Operation] = []
     for region in op.regions:
-        for block in blocks_in(region):
-            children.extend(ops_in(block))
+        block = region._first
+        while block is not None:
+            inner = block._first
+            while inner is not None:
+                children.append(inner)
+                inner = inner._next
+            block = block._next
     return children
 
 

@@ -6,7 +6,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from ..attributes.base import Type
 from ..attributes.builtin import DictAttr, SymbolRefAttr
@@ -39,8 +39,21 @@ class Summary:
         self.counts = counts
         self.callees = callees
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def equals(self, other: Summary) -> bool:
+        if self is other:
+            return True
+        own = (self.refs, self.is_complete, self.counts, self.callees)
+        is_alike = own == (other.refs, other.is_complete, other.counts, other.callees)
+        return is_alike and list(self.users.items()) == list(other.users.items())
+
+    def __reduce__(self) -> tuple[Any, ...] | str:
+        if self is NO_USES:
+            return "NO_USES"
         return Summary, (self.users, self.refs, self.is_complete, self.counts, self.callees)
+
+
+NO_USES: Final = Summary({}, [], True)
+"""That of the many bodies that mention no symbol."""
 
 
 class Printed:
@@ -60,10 +73,6 @@ class Printed:
         self.pinned = pinned
         self.definitions = definitions
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        counts = (self.values, self.arguments)
-        return Printed, (self.text, counts, self.visits, self.pinned, self.definitions)
-
 
 class StoredBody:
     """A body that is not objects. It has a `summary` once it is known to be valid."""
@@ -81,6 +90,10 @@ class StoredBody:
 
     def printed(self) -> Printed | None:
         return None
+
+    def outline(self, op: Operation) -> Operation:
+        """What to look the symbols of the table `op` up in."""
+        return op
 
 
 def is_closed(op: Operation) -> bool:
@@ -101,6 +114,11 @@ def known_summary(op: Operation) -> Summary | None:
 def printed_text(op: Operation) -> Printed | None:
     """The text of an operation that a task has printed. Its body cannot be opened again."""
     return None if op._stored is None else op._stored.printed()
+
+
+def outline_of(table: Operation) -> Operation:
+    """A symbol table; or once that is printed, a copy of it that has the headers of its symbols."""
+    return table if table._stored is None else table._stored.outline(table)
 
 
 def stored_body(op: Operation) -> StoredBody | None:

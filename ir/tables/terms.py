@@ -7,7 +7,8 @@ a term has no value here, because code is missing or a type is opaque, `Unknown`
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Final
 
 from ..attributes.affine import AffineMapAttr, IntegerSetAttr
@@ -207,6 +208,10 @@ _OPERATORS: Final[dict[str, Callable[..., Any]]] = {
 _MISFITS: Final = (AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError)
 
 
+_Reading = Callable[[Any, Mapping[str, Any]], Any]
+"""A term, as a function of the subject and the parts."""
+
+
 class Evaluator:
     """Gives terms their values. `function` finds code by name, and `constant` reads MLIR text."""
 
@@ -217,6 +222,7 @@ class Evaluator:
     ) -> None:
         self._function = function
         self._constant = constant
+        self._readings: dict[int, tuple[Term, _Reading]] = {}  # by `id`, which the term keeps taken
 
     def holds(self, term: Term, subject: Any, parts: Mapping[str, Any]) -> bool:
         """Whether a test passes. One with no value does."""
@@ -227,28 +233,48 @@ class Evaluator:
 
     def value(self, term: Term, subject: Any, parts: Mapping[str, Any]) -> Any:
         """`subject` is the value of `self`, and `parts` holds those of an operation's parts."""
+        known = self._readings.get(id(term))
+        if known is None:
+            known = self._readings[id(term)] = (term, self._read(term))
+        return known[1](subject, parts)
+
+    def _read(self, term: Term) -> _Reading:
         if not isinstance(term, list):
-            return term
-        if len(term) == 3 and term[0] == "is" and term[1] == ["self"]:  # by far the commonest
-            if isinstance(subject, Attribute) and isinstance(term[2], str) and term[2]:
-                return is_kind(subject, term[2])
-        if term[:1] == ["call"]:  # apart, as a fault in the user's code must not pass for unknown
-            function = self._function(term[1])
-            if function is None:
-                raise Unknown
-            return function(*[self.value(each, subject, parts) for each in term[2:]])
-        if term[:1] in (["all"], ["any"]):
-            return self._decide(term[0] == "any", [(each, subject) for each in term[1:]], parts)
-        if term[:1] == ["with"] and len(term) == 3:
-            return self.value(term[2], self.value(term[1], subject, parts), parts)
-        if term[:1] == ["each"] and len(term) == 3:
-            items = _value(self.value(term[1], subject, parts))
-            if not isinstance(items, tuple):
-                raise Unknown
-            return self._decide(False, [(term[2], each) for each in items], parts)
-        arguments = [self.value(each, subject, parts) for each in term[1:]]
+            return lambda subject, parts: term
+        if term == ["self"]:
+            return lambda subject, parts: subject
+        name = term[0] if term else ""
+        inner = [self._read(each) for each in term[1:]]
+        if name == "call":  # apart, as a fault in the user's code must not pass for unknown
+            return partial(self._call, term[1], inner[1:])
+        if name in ("all", "any"):
+            return lambda subject, parts: _decide(name == "any", inner, [subject], parts)
+        if name == "with" and len(inner) == 2:
+            return lambda subject, parts: inner[1](inner[0](subject, parts), parts)
+        if name == "each" and len(inner) == 2:
+            return partial(_each, *inner)
+        reading = partial(self._operate, name, inner)
+        if name == "is" and len(term) == 3 and term[1] == ["self"]:  # by far the commonest
+            if isinstance(kind := term[2], str) and kind:
+                return lambda x, parts: (
+                    is_kind(x, kind) if isinstance(x, Attribute) else reading(x, parts)
+                )
+        return reading
+
+    def _call(
+        self, name: str, inner: list[_Reading], subject: Any, parts: Mapping[str, Any]
+    ) -> Any:
+        function = self._function(name)
+        if function is None:
+            raise Unknown
+        return function(*[each(subject, parts) for each in inner])
+
+    def _operate(
+        self, name: str, inner: list[_Reading], subject: Any, parts: Mapping[str, Any]
+    ) -> Any:
+        arguments = [each(subject, parts) for each in inner]
         try:
-            return self._apply(term[0], arguments, subject, parts)
+            return self._apply(name, arguments, subject, parts)
         except _MISFITS:
             raise Unknown from None
 
@@ -269,24 +295,33 @@ class Evaluator:
             return self._constant(arguments[0])
         return _OPERATORS[name](*arguments)
 
-    def _decide(
-        self, wanted: bool, cases: list[tuple[Term, Any]], parts: Mapping[str, Any]
-    ) -> bool:
-        """`wanted` if any case comes out so, even where others have no value."""
-        is_open = False
-        for term, subject in cases:
-            try:
-                if bool(self.value(term, subject, parts)) is wanted:
-                    return wanted
-            except Unknown:
-                is_open = True
-        if is_open:
-            raise Unknown
-        return not wanted
-
     def missing(self, term: Term) -> list[str]:
         """The names that a term calls and that have no code."""
         return [name for name in _called(term) if self._function(name) is None]
+
+
+def _each(whole: _Reading, test: _Reading, subject: Any, parts: Mapping[str, Any]) -> bool:
+    items = _value(whole(subject, parts))
+    if not isinstance(items, tuple):
+        raise Unknown
+    return _decide(False, [test], items, parts)
+
+
+def _decide(
+    wanted: bool, tests: list[_Reading], subjects: Sequence[Any], parts: Mapping[str, Any]
+) -> bool:
+    """`wanted` if any test comes out so for any subject, even where others have no value."""
+    is_open = False
+    for test in tests:
+        for subject in subjects:
+            try:
+                if bool(test(subject, parts)) is wanted:
+                    return wanted
+            except Unknown:
+                is_open = True
+    if is_open:
+        raise Unknown
+    return not wanted
 
 
 def _called(term: Term) -> Iterator[str]:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .parser import Parser
 
 _WINDOW: Final = 8 * LONGEST_LINE
+_SHORT_WINDOW: Final = LONGEST_LINE + 1000  # between skipped bodies
 
 
 class LineReader:
@@ -51,7 +52,8 @@ class LineReader:
         self._is_one_line = True
 
     def _load(self, parser: Parser, start: i64) -> None:
-        end: i64 = min(start + _WINDOW, parser._end)
+        size = _WINDOW if parser._skimmer is None else _SHORT_WINDOW
+        end: i64 = min(start + size, parser._end)
         self._data = raw_copy(parser._text, start, end)
         self._base, self._stale = start, end if end == parser._end else end - LONGEST_LINE
 
@@ -89,6 +91,8 @@ class LineReader:
 
         Stops at a miss, or returns an operation whose location comes next.
         """
+        if root.rest is None:
+            return None
         start: i64 = parser._position
         parser._place(start)
         while True:

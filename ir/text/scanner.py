@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 END: Final = -1
+_FEW_LINES: Final = 500  # characters
+_MOST_COPIED: Final = 100_000
 
 _NUMBER: Final = regex(r"0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
 _STRING: Final = regex(r'"(?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+')
@@ -115,6 +117,13 @@ def balanced_end(text: str, start: int, end: int) -> int:
     return -1
 
 
+def _count_lines(text: str, start: int, end: int) -> int:
+    """`count` looks at each character, where `bytes.replace` jumps from one line to the next."""
+    if not _FEW_LINES < end - start < _MOST_COPIED:
+        return text.count("\n", start, end)
+    return end - start - len(text[start:end].encode("latin-1").replace(b"\n", b""))
+
+
 def _unescape(match: re.Match[str]) -> str:
     return _ESCAPED.get(match[1]) or chr(int(match[1], 16))
 
@@ -174,9 +183,9 @@ class Scanner:
         text = self._text
         if position != self._counted:
             if position > self._counted:
-                lines = text.count("\n", self._counted, position)
+                lines = _count_lines(text, self._counted, position)
             else:
-                lines = -text.count("\n", position, self._counted)
+                lines = -_count_lines(text, position, self._counted)
             if lines:
                 self._line += lines
                 self._line_start = text.rfind("\n", 0, position) + 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from _thread import allocate_lock
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
 from ..attributes.base import Attribute
 from ..attributes.locations import FileLocation
@@ -108,7 +108,3 @@ class Span:
 
     def text(self) -> str:
         return self.source.text[self.start : self.end]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        where = (self.source, (self.start, self.end), self.place, self.last_line)
-        return Span, (*where, self.default_dialect, self.aliases)

@@ -151,7 +151,8 @@ class _Cuts:
 
     def cut_lines(self, start: int, least: int) -> bool:
         """Take the text up to a location or a line's end from `least` on, and leave `end` there."""
-        text, stop = self._text, min(start + LONGEST_LINE, self._limit)
+        text = self._text
+        stop: i64 = min(start + LONGEST_LINE, self._limit)
         at: i64 = start
         while at < stop:
             char: i64 = ord(text[at])
@@ -161,7 +162,7 @@ class _Cuts:
                 at += 1
                 self._add(start, at, AT_BREAK)
                 start = at
-            elif char == 10 or (char == 32 and has_at(text, at, " loc(")):
+            elif char == 10 or (char == 32 and _is_location(text, at)):
                 self._add(
                     start, at + (1 if char == 10 else 5), AT_LINE_END if char == 10 else AT_LOCATION
                 )
@@ -222,6 +223,10 @@ class _Cuts:
             if leaf.ending == AT_REGION:
                 leaf.meaning = next(regions)
         return leaf
+
+
+def _is_location(text: str, at: i64) -> bool:
+    return at + 4 < len(text) and ord(text[at + 4]) == 40 and has_at(text, at, " loc(")  # (
 
 
 class Lesson:

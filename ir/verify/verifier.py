@@ -28,7 +28,7 @@ from ..core import (
 )
 from ..core.context import Context
 from ..core.recent import Recent, has_operand_types
-from ..core.stored import Summary, is_closed, is_trusted, known_summary
+from ..core.stored import NO_USES, Summary, is_closed, is_trusted, known_summary
 from ..core.upward import UPWARD
 from ..declare.constraints import Constraint
 from ..declare.definition import OpDefinition, split_groups
@@ -195,6 +195,8 @@ class Verifier:
 
     def summary(self) -> Summary:
         uses = self._uses
+        if uses.is_complete and not (uses.refs or uses.ops or uses.stand_ins):
+            return NO_USES
         summary = Summary(uses.users(), list(uses.refs), uses.is_complete)
         if uses.is_counted and uses.refs:
             summary.counts, summary.callees = list(uses.refs.values()), list(uses.callees)

@@ -126,16 +126,18 @@ class Inliner:
     def _is_recursive(self, function: Operation) -> bool:
         return function in self._cyclic or function in self._callees[function]
 
-    def run_round(self) -> None:
-        """Inline calls in the group, which was just simplified. Without any, it is finished."""
+    def run_round(self, mentioned: list[dict[SymbolRefAttr, int]]) -> None:
+        """Inline calls in the group, which was just simplified. Without any, it is finished.
+
+        For each function, `mentioned` has what `count_symbol_uses` gives.
+        """
         group = self._group
         changes: list[Change] = []
         group.rounds.append(changes)
         sites: list[_Site] = []
-        for function in group.functions:
+        for function, symbols in zip(group.functions, mentioned, strict=True):
             self._found.bodies.pop(function, None)
             self._sizes.pop(function, None)
-            symbols = count_symbol_uses(function)
             uses = functions_among(symbols, self._found.table_around(function))
             changes.append(Change(function, None, uses))
             if uses and function not in self._unused and not group.waits:

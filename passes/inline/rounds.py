@@ -71,7 +71,7 @@ class Rounds:
                 if (pipeline := self._recipe.pipeline_for(batch[0])) is not None:
                     self._state.run_pipeline(pipeline, batch)
             for group in groups:
-                inliners[group].run_round()
+                inliners[group].run_round([count_symbol_uses(each) for each in group.functions])
             groups = [group for group in groups if not group.is_finished]
 
 
@@ -97,5 +97,5 @@ def _run_alone(
         used = functions_among(symbols, found.table_around(function))
         if not group.waits and not used.keys() - {function} <= readable:
             break
-        inliner.run_round()
+        inliner.run_round([symbols])
     return group
