@@ -176,9 +176,8 @@ class Dominance:
     def tree(self, region: Region) -> DominatorTree:
         tree = self._trees.get(region)
         if tree is None:
-            tree = self._trees[region] = (
-                DominatorTree(region, True) if self._post else _tree_of(region)
-            )
+            tree = DominatorTree(region, True) if self._post else _tree_of(region)
+            self._trees[region] = tree
         return tree
 
     def has_ssa_dominance(self, region: Region) -> bool:

@@ -252,7 +252,7 @@ class Evaluator:
         if name == "with" and len(inner) == 2:
             return lambda subject, parts: inner[1](inner[0](subject, parts), parts)
         if name == "each" and len(inner) == 2:
-            return partial(_each, *inner)
+            return partial(_each, inner[0], inner[1])
         reading = partial(self._operate, name, inner)
         if name == "is" and len(term) == 3 and term[1] == ["self"]:  # by far the commonest
             if isinstance(kind := term[2], str) and kind:
