@@ -54,6 +54,7 @@ INTERPRETED = [
     "strides.py",
     "parameter_format.py",
     "attribute_view.py",
+    "tables.py",
 ]
 # Each mypy and each Python has its own idea of the standard library's types. That must not stop
 # the compiler where it is only a warning, or concerns a module that stays interpreted.

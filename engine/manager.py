@@ -277,7 +277,11 @@ class PassManager(OpPassManager):
 
     def _run_on(self, op: Operation, output: PrintOptions | None) -> list[str]:
         with self._exclusive(op):
-            output = output and fitted_to_input(op, output)
+            if output is not None and (self._native or self._cache_dir):  # tools and keys need it
+                output = fitted_to_input(op, output)
+            if output is not None and op.parent_op is not None:  # a part follows no habits
+                layout = output.bit_layout or "packed"
+                output = output._replace(generic_hlo=bool(output.generic_hlo), bit_layout=layout)
             if self._fingerprint != self._state(op.context):
                 self._prepared = None
             runner = Runner(

@@ -198,6 +198,8 @@ class _Greedy:
         self._simplify = simplify
         self._effects = Effects()
         self._has_trimmed = False
+        self._is_settled = False  # whether simplifying the regions last found nothing to do
+        self._surveyed_at = 0  # in edits
         self._ops: list[Operation] = []
         self._branching: list[Region] = []
 
@@ -223,6 +225,7 @@ class _Greedy:
             outcome.converged = False
 
     def _survey(self) -> None:
+        self._surveyed_at = self._driver.rewriter._edits
         self._ops = list_ops(self._region, self._top_down, [])
         self._branching = branching_regions(self._region, self._ops)
 
@@ -244,7 +247,7 @@ class _Greedy:
                     rewriter._redirect(op._results[0], kept._results[0])
                     rewriter._erase(op)
                 if op._block is not block or op._previous is not previous:
-                    outcome.changed = True
+                    outcome.changed, self._is_settled = True, False
                 if kept is not op:
                     continue
             if self._top_down:
@@ -263,10 +266,14 @@ class _Greedy:
         changed = erase_unreachable_blocks(self._branching)
         if self._drain():
             changed = True
+        if self._is_settled and not changed and self._surveyed_at == self._driver.rewriter._edits:
+            return False
         self._survey()
-        if self._simplify != "disabled" and self._simplify_regions():
+        self._is_settled = self._simplify == "disabled" or not self._simplify_regions()
+        if not self._is_settled:
             self._survey()
             changed = True
+        self._is_settled = self._is_settled and not self._has_trimmed
         return changed
 
     def _drain(self) -> bool:

@@ -13,6 +13,7 @@ from ...ir.body import (
     BodyPrinter,
     Change,
     Findings,
+    Source,
     Summary,
     is_printable_apart,
     pack_op,
@@ -52,19 +53,20 @@ class Terms:
         self.last_segment = last_segment
         self.is_per_child = False
         self.plain: PlainAliases | None = None  # the aliases that printed bodies need not define
+        self.source: Source | None = None  # the input whose habits printed bodies follow
         # Set if tasks keep a `Record`: how the input's name can stand in text.
         self.file_in_text: tuple[str, ...] | None = None
         self.errand: Errand | None = None  # not pickled with the rest, as it is the user's code
         self.readable: list[Operation] = []  # siblings whose bodies the tasks may read
 
     def __reduce__(self) -> tuple[Any, ...]:
-        later = (self.is_per_child, self.plain, self.file_in_text, self.readable)
+        later = (self.is_per_child, self.plain, self.source, self.file_in_text, self.readable)
         return _terms, (self.kind, self.output, self.last_segment, later)
 
 
-def _terms(kind: str, output: Any, last_segment: int, later: tuple[bool, Any, Any, Any]) -> Terms:
+def _terms(kind: str, output: Any, last_segment: int, later: tuple[Any, ...]) -> Terms:
     made = Terms(kind, output, last_segment)
-    made.is_per_child, made.plain, made.file_in_text, made.readable = later
+    made.is_per_child, made.plain, made.source, made.file_in_text, made.readable = later
     return made
 
 
@@ -225,7 +227,7 @@ class BodyPerformer:
         runner, op = self.runner, body.op
         printer = runner.printer
         if printer is None:
-            printer = runner.printer = BodyPrinter(options, self._terms.plain)
+            printer = runner.printer = BodyPrinter(options, self._terms.plain, self._terms.source)
         runner.begin("print", op)
         printed = printer.print(body)
         if record is not None:

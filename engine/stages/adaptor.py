@@ -11,7 +11,16 @@ from ...ir.body import (
     is_printable_apart,
     plain_aliases_around,
 )
-from ...ir.core import children_of, guard_of, has_no_blocks, kind_of, order_of, regions_of
+from ...ir.core import (
+    children_of,
+    guard_of,
+    has_no_blocks,
+    kind_of,
+    order_of,
+    regions_of,
+    root_of,
+    source_of,
+)
 from ...ir.core.guards import Guard, HiddenBodies, freeze, thaw
 from ..pipeline.passes import OpInfo
 from ..run.anchor import Anchor
@@ -134,6 +143,8 @@ def job_on_children(
     terms = Terms("nested", output, 0 if lineup is None else len(lineup.nests) - 1)
     if output is not None and runner.digests is None:  # a cache entry holds all its definitions
         terms.plain = plain_aliases_around(parent.op)
+    if output is not None:
+        terms.source = source_of(root_of(parent.op))
     job = BodyJob(runner, lineup, parent.op, parent.analyses, terms)
     job.has_anchors = any(task.plan >= 0 for task in tasks)
     return job, tasks

@@ -35,8 +35,10 @@ class Speller:
     def __init__(self, hex_above: int, elide_above: int, pretty_locations: bool) -> None:
         self.hex_above = hex_above
         self.elide_above = elide_above
-        self.bit_layout = ""
         self.pretty_locations = pretty_locations
+
+    def bit_layout(self) -> str:
+        raise NotImplementedError
 
     def spell(self, attribute: Attribute) -> str:
         raise NotImplementedError

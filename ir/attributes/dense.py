@@ -192,10 +192,10 @@ class DenseElementsAttr(ElementsAttr):
     def _spell_elements(self, speller: Speller, allow_hex: bool) -> str:
         type = self.shaped_type
         has_bits = is_bit(type.element_type)
-        allow_hex = allow_hex and not (has_bits and speller.bit_layout == "list")
+        allow_hex = allow_hex and not (has_bits and speller.bit_layout() == "list")
         if allow_hex and not self.is_splat and 0 <= speller.hex_above < type.element_count:
             data = self.data
-            if has_bits and speller.bit_layout != "bytes":
+            if has_bits and speller.bit_layout() != "bytes":
                 bits = int("".join(["1" if each else "0" for each in reversed(data)]), 2)
                 data = bits.to_bytes((len(data) + 7) // 8, "little")
             return f'"0x{data.hex().upper()}"'

@@ -14,8 +14,9 @@ from ..verify.verifier import Verifier
 from .changes import Change, Header, header_of, inner_anchors, visible_header
 from .copies import header_copy, take_over, whole_copy
 from .input import input_error, vouch_for
-from .packing import pack_op, pack_scene, scene_of, unpack_op
+from .packing import pack_op, unpack_op
 from .printing import BodyPrinter, is_printable_apart, print_verbatim, same_definition
+from .scenes import pack_scene, scene_of
 from .state import Body, Findings, accept_findings
 
 __all__ = [

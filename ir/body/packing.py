@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 from typing import TYPE_CHECKING, Any, Final, cast
 
-from ..attributes.base import Attribute, Type, key_of, unique
+from ..attributes.base import Attribute, Type, alias_depth, key_of, text_length, unique
 from ..attributes.builtin import EMPTY, DictAttr
 from ..attributes.locations import UNKNOWN, Location, located
 from ..core import (
@@ -18,7 +18,6 @@ from ..core import (
     add_user,
     append_op,
     blocks_in,
-    children_of,
     describe,
     distinct_users,
     guard_of,
@@ -26,12 +25,10 @@ from ..core import (
     link_block,
     op_kind,
     ops_in,
-    parent_of,
-    root_of,
     set_successors,
     set_tag,
-    source_of,
     tag_of,
+    thread_memo,
 )
 from ..core.context import Context
 from ..core.listing import ValueList
@@ -39,8 +36,9 @@ from ..core.signature import Signature
 from ..core.stored import StoredBody, Summary, replace_body, stored_body
 from ..errors import IRError
 from ..limits import HEADROOM
-from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
+from ..traits import IS_ISOLATED
 from ..verify.verifier import Verifier
+from .tables import join_tables, split_tables
 
 if TYPE_CHECKING:
     from ..text.plain import PlainAliases
@@ -49,6 +47,7 @@ CHARACTERS_PER_OP: Final = 50
 """The length of text that one operation is taken for, when sizes are compared."""
 
 _INLINE: Final = -1
+_SHORT: Final = 300  # characters of text
 
 
 class PackedBody(StoredBody):
@@ -73,18 +72,6 @@ class PackedBody(StoredBody):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PackedBody, (self.size, self.summary, self.data, self.inner, self.plain)
-
-
-def join_tables(attributes: list[Any], signatures: list[Any], numbers: list[int]) -> bytes:
-    """The `data` of a packed body. An array is several times quicker than `marshal` for numbers."""
-    from array import array
-
-    return marshal.dumps((attributes, signatures, array("q", numbers).tobytes()), 2)
-
-
-def split_tables(data: bytes) -> tuple[list[Any], list[Any], list[int]]:
-    attributes, signatures, numbers = marshal.loads(data)
-    return attributes, signatures, memoryview(numbers).cast("q").tolist()
 
 
 class AbsentBody(StoredBody):
@@ -121,7 +108,7 @@ class Packer:
         self.whole: set[Operation] = set()
         self._verifier = verifier
         self._attributes: dict[Attribute, int] = {}
-        self._attribute_rows: list[object] = []
+        self._attribute_rows: list[Any] = []
         self._signatures: dict[Signature, int] = {}
         self._signature_rows: list[object] = []
         self._values = ValueList()
@@ -151,10 +138,13 @@ class Packer:
         number = self._signatures.get(signature)
         if number is None:
             number = self._signatures[signature] = len(self._signature_rows)
-            parts: list[Attribute] = [signature.properties, signature.attributes]
-            parts.extend(signature.types)
-            self._signature_rows.append((signature.name, [self._attribute(x) for x in parts]))
+            if signature.packed is None:
+                signature.packed = _packed_alone(signature)
+            self._signature_rows.append(signature.packed or self._signature_row(signature))
         return number
+
+    def _signature_row(self, signature: Signature) -> Any:
+        return signature.name, [self._attribute(each) for each in _parts_of(signature)]
 
     def _location(self, base: Location, place: int) -> None:
         if place < 0 and self._plain is not base:
@@ -263,6 +253,29 @@ class Packer:
         self._numbers.extend(order)
 
 
+def _parts_of(signature: Signature) -> list[Attribute]:
+    parts: list[Attribute] = [signature.properties, signature.attributes]
+    parts.extend(signature.types)
+    return parts
+
+
+def _packed_alone(signature: Signature) -> bytes:
+    """A short signature has tables of its own, so that many bodies pack and read it only once."""
+    for each in _parts_of(signature):
+        if alias_depth(each) or text_length(each) > _SHORT:
+            return b""
+    packer = Packer(None, None)
+    row = packer._signature_row(signature)
+    return marshal.dumps((packer._attribute_rows, row), 2)
+
+
+def _signature_from(context: Context, row: Any, attributes: list[Attribute]) -> Signature:
+    found = [attributes[number] for number in row[1]]
+    types = tuple([cast(Type, each) for each in found[2:]])
+    kind = op_kind(context, row[0])
+    return kind.signature(cast(DictAttr, found[0]), cast(DictAttr, found[1]), types)
+
+
 class Unpacker:
     """Rebuilds what a `Packer` packed. Operations in `reuse` are refilled instead of made anew."""
 
@@ -279,12 +292,15 @@ class Unpacker:
         self.ops: list[Operation] = []
         self._attributes = unpack_attributes(attribute_rows, body.plain)
         self._signatures: list[Signature] = []
-        for name, parts in signature_rows:
-            found = [self._attributes[number] for number in parts]
-            types = tuple([cast(Type, each) for each in found[2:]])
-            kind = op_kind(context, name)
-            signature = kind.signature(cast(DictAttr, found[0]), cast(DictAttr, found[1]), types)
-            self._signatures.append(signature)
+        known: dict[bytes, Signature] = thread_memo(context, "packed signatures")
+        for row in signature_rows:
+            if not isinstance(row, bytes):
+                self._signatures.append(_signature_from(context, row, self._attributes))
+                continue
+            if row not in known:
+                own, parts = marshal.loads(row)
+                known[row] = _signature_from(context, parts, unpack_attributes(own))
+            self._signatures.append(known[row])
 
     def _take(self) -> int:
         self._next += 1
@@ -418,50 +434,6 @@ def pack_op(op: Operation) -> PackedBody:
     """Pack `op` with its header."""
     packer = Packer(None, None)
     packer.operation(op)
-    return packer.finish(None)
-
-
-def pack_headers(table: Operation) -> PackedBody:
-    """Pack a symbol table and those inside it, with no other bodies."""
-    tables = [table]
-    for each in tables:
-        tables += [op for op in children_of(each) if op._signature.bits & IS_SYMBOL_TABLE]
-    packer = Packer(set(tables), None)
-    packer.operation(table)
-    return packer.finish(None)
-
-
-def scene_of(parent: Operation) -> list[Operation]:
-    """All that a task under `parent` may read: the ancestors and their children, parents first."""
-    found, opened = [], _with_ancestors(parent)
-    pending = [root_of(parent)]
-    while pending:
-        op = pending.pop()
-        guard = guard_of(op)
-        if guard is not None and guard.stand_in is not None and guard.is_visible():
-            op = guard.stand_in
-        found.append(op)
-        if op in opened:
-            inside = [x for each in op._regions for block in blocks_in(each) for x in ops_in(block)]
-            pending.extend(inside[::-1])
-    return found
-
-
-def _with_ancestors(op: Operation | None) -> set[Operation]:
-    found: set[Operation] = set()
-    while op is not None:
-        found.add(op)
-        op = parent_of(op)
-    return found
-
-
-def pack_scene(parent: Operation, readable: list[Operation]) -> PackedBody:
-    """The headers of `scene_of(parent)`, which `unpack_op` lists alike, and `readable` bodies."""
-    root = root_of(parent)
-    source = source_of(root)
-    packer = Packer(_with_ancestors(parent), None, None if source is None else source.plain)
-    packer.whole = set(readable)
-    packer.operation(root)
     return packer.finish(None)
 
 

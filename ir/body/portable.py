@@ -16,12 +16,11 @@ from .packing import (
     ATTRIBUTE_CLASSES,
     PackedBody,
     Packer,
-    join_tables,
     pack,
-    split_tables,
     unpack_attributes,
 )
 from .printing import PrintedBody
+from .tables import join_tables, shared_tables
 
 # A place is `line << 32 | column`. No other number of a packed body is so large.
 _LINE: Final = 32
@@ -171,7 +170,7 @@ class Exporter:
         """A packed body's size, tables, numbers, which of those are places, and inner bodies."""
         if not isinstance(body, PackedBody):
             raise Uncacheable("it holds a body that is still text")
-        rows, signatures, numbers = split_tables(body.data)
+        rows, signatures, numbers = shared_tables(body.data)
         whole = ("FileLocation", (self._file, 0, 0, 0, 0))
         location = rows.index(whole) if whole in rows else None
         # Each place follows its location.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Final, cast
 
-from ..core import Operation, describe, parent_of, stands_alone
+from ..core import Operation, describe, parent_of, root_of, source_of, stands_alone
 from ..core.stored import Printed, StoredBody, Summary, printed_text, replace_body
 from ..errors import IRError
 from ..text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
@@ -13,10 +13,12 @@ from ..text.join import Join
 from ..text.options import PrintOptions
 from ..text.plain import PlainAliases
 from ..text.printer import PrintMemo
+from ..text.source import Source
 from ..text.writing import all_printed, plain_aliases_around, print_apart
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
-from .packing import pack_headers, unpack_op
+from .packing import unpack_op
+from .scenes import pack_headers
 from .state import Body
 
 _COMPARED: Final = PrintOptions(generic=True, local_scope=True)
@@ -66,8 +68,10 @@ def is_printable_apart(op: Operation) -> bool:
 class BodyPrinter:
     """Prints bodies on one thread. The join must have all of them: it defines each alias once."""
 
-    def __init__(self, options: PrintOptions, plain: PlainAliases | None) -> None:
-        self._memo = PrintMemo(options, options.generic, plain)
+    def __init__(
+        self, options: PrintOptions, plain: PlainAliases | None, source: Source | None
+    ) -> None:
+        self._memo = PrintMemo(options, options.generic, plain, source)
 
     def print(self, body: Body) -> StoredBody:
         """The final text of a verified body. Hand it to `body.put`."""
@@ -110,7 +114,8 @@ def same_definition(existing: Operation, symbol: Operation, output: PrintOptions
         )
     if output is None or not Verifier(symbol.context).verify(symbol):
         return False
-    other = print_apart(symbol, parent, PrintMemo(output, output.generic))
+    memo = PrintMemo(output, output.generic, None, source_of(root_of(parent)))
+    other = print_apart(symbol, parent, memo)
     texts = [_without_locations(final.text), _without_locations(other.text)]
     if texts[0] == texts[1] or "\0" not in texts[0]:
         return texts[0] == texts[1]

@@ -139,6 +139,7 @@ class Signature:
         self.entries = entries_of(properties)
         # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
+        self.packed: bytes | None = None  # see `ir/body/packing.py`
         self.groups: OperandGroups | None = None  # as last asked for
         self.symbol_refs: tuple[SymbolRefAttr, ...] = ()
         if has_symbol_refs(attributes) or has_symbol_refs(properties):

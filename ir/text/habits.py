@@ -7,8 +7,10 @@ from math import prod
 from typing import Final
 
 from ..regex import regex
+from .options import PrintOptions
+from .source import Source
 
-HLO_DIALECTS: Final = ("stablehlo", "chlo", "sdy")
+_HLO_DIALECTS: Final = ("stablehlo", "chlo", "sdy")
 
 _CUSTOM: Final = r"hlo\.(?:(?<=[\s={]stablehlo\.)|(?<=[\s={]chlo\.))\w++(?! =)"
 _GENERIC: Final = r'"(?:stablehlo|chlo|sdy)\.[\w-]+"\('
@@ -33,7 +35,7 @@ def _has_byte_bits(text: str) -> bool:
     return False
 
 
-def habits_of(text: str) -> tuple[bool, str]:
+def _habits_of(text: str) -> tuple[bool, str]:
     """`PrintOptions.generic_hlo` and `bit_layout` for the output of this input."""
     if "hlo." in text:
         if _has_custom_hlo(text):
@@ -41,3 +43,29 @@ def habits_of(text: str) -> tuple[bool, str]:
         if re.search(_GENERIC, text):
             return True, "list"
     return False, "list" if _has_byte_bits(text) else "packed"
+
+
+class Habits:
+    """The options that follow an input. Searching it takes time, and few printers need to."""
+
+    def __init__(self, options: PrintOptions, source: Source | None) -> None:
+        self._options = options
+        self._source = source
+
+    def settled(self) -> PrintOptions:
+        options, source = self._options, self._source
+        if source is None or (options.generic_hlo is not None and options.bit_layout):
+            return options
+        if source.habits is None:
+            source.habits = _habits_of(source.text)
+        generic, layout = source.habits
+        generic = generic if options.generic_hlo is None else options.generic_hlo
+        if layout == "bytes" and (generic or options.generic):  # MLIR 22 may read this too
+            layout = "list"
+        layout = options.bit_layout or layout
+        self._options = options._replace(generic_hlo=generic, bit_layout=layout)
+        return self._options
+
+    def is_generic(self, dialect: str) -> bool:
+        """Whether its operations print in generic form, although they have a syntax."""
+        return dialect in _HLO_DIALECTS and self.settled().generic_hlo is True

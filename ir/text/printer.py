@@ -27,10 +27,11 @@ from ..interfaces import PartialSyntax
 from ..traits import IS_TERMINATOR
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
-from .habits import HLO_DIALECTS
+from .habits import Habits
 from .numbering import NameMemo, Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
+from .source import Source
 from .speller import MarkingSpeller
 from .syntax import hooks_of
 
@@ -71,17 +72,21 @@ class PrintMemo:
     """What one thread remembers while it prints with one set of options.
 
     With `relative`, value numbers are markers, for the join to shift. The join must be given
-    the same `plain` aliases.
+    the same `plain` aliases. Options that are left open follow the habits of `source`.
     """
 
     def __init__(
-        self, options: PrintOptions, relative: bool = False, plain: PlainAliases | None = None
+        self,
+        options: PrintOptions,
+        relative: bool = False,
+        plain: PlainAliases | None = None,
+        source: Source | None = None,
     ) -> None:
         self.options = options
         pretty = options.debug_info and options.pretty_debug_info
         self.speller = MarkingSpeller(options.hex_above, options.elide_above, pretty, plain)
-        self.speller.bit_layout = options.bit_layout
-        self.names = NameMemo(relative, options.generic_hlo is True)
+        self.speller.habits = Habits(options, source)
+        self.names = NameMemo(relative, self.speller.habits)
         # By default dialect and signature: the template used last, and then all of them.
         self.recent: dict[str, Recent[Template]] = {}
         self.templates: dict[tuple[object, ...], Template] = {}
@@ -361,7 +366,7 @@ class Printer:
         return found
 
     def _hooks(self, kind: OpKind) -> Hooks | None:
-        if self._memo.names.generic_hlo and kind.dialect in HLO_DIALECTS:
+        if self._memo.names.habits.is_generic(kind.dialect):
             return None
         return None if self._generic_only or kind.definition is None else hooks_of(kind.definition)
 

@@ -47,7 +47,7 @@ class Source:
         self.metadata: dict[str, dict[str, dict[str, str]]] = {}
         # Those that a lazy parse skipped and nobody has checked since.
         self.unchecked_aliases: dict[str, None] = {}
-        self.habits: tuple[bool, str] | None = None  # see `habits_of`
+        self.habits: tuple[bool, str] | None = None  # see `Habits`
         self.is_valid = False  # whether an eager read has found no error
         # Where each line starts, as far as any was asked for, and the one asked for last.
         self._line_starts = [0]

@@ -18,6 +18,7 @@ from ..attributes.base import (
 from .aliases import ALIAS, BARE_ALIAS, PLAIN, RESOURCE, Definitions, distinct_marker
 
 if TYPE_CHECKING:
+    from .habits import Habits
     from .plain import PlainAliases
 
 
@@ -29,11 +30,15 @@ class MarkingSpeller(Speller):
     ) -> None:
         super().__init__(hex_above, elide_above, pretty_locations)
         self.plain = None if pretty_locations else plain
+        self.habits: Habits | None = None
         self.definitions: Definitions = {}
         self._new: Definitions = {}
         self._spelled: dict[Attribute, str] = {}
         self._parts: dict[Attribute, str] = {}
         self._is_splitting = False
+
+    def bit_layout(self) -> str:
+        return "" if self.habits is None else self.habits.settled().bit_layout
 
     def spell(self, attribute: Attribute) -> str:
         if self._is_splitting:

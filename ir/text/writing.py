@@ -32,12 +32,13 @@ from ..diagnostics import Diagnostic, shorten
 from ..limits import HEADROOM
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
-from .habits import habits_of
+from .habits import Habits
 from .join import Join
 from .numbering import Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
 from .printer import Printer, PrintMemo, default_dialect_in
+from .source import Source
 
 _IS_VALID: Final = "is valid"
 _DEFAULT: Final = PrintOptions()
@@ -46,9 +47,9 @@ _IN_ERROR: Final = PrintOptions(local_scope=True, elide_above=16, generic=True)
 
 
 def _memo(op: Operation, options: PrintOptions) -> PrintMemo:
-    plain = plain_aliases_around(op) if op._block is None else None
-    if plain is not None:
-        return PrintMemo(options, False, plain)
+    source = whole_source(op)
+    if source is not None:
+        return PrintMemo(options, False, source.plain, source)
     memos = thread_memo(op.context, "print")
     if options not in memos:
         memos[options] = PrintMemo(options)
@@ -62,18 +63,14 @@ def plain_aliases_around(op: Operation) -> PlainAliases | None:
     return None if source is None else source.plain
 
 
+def whole_source(op: Operation) -> Source | None:
+    """The input whose habits the text of `op` follows: one of which it is all that was read."""
+    return source_of(op) if op._block is None else None
+
+
 def fitted_to_input(op: Operation, options: PrintOptions) -> PrintOptions:
-    """Settle the options that follow the input, if `op` is all that was read from one."""
-    source = source_of(op) if op._block is None else None
-    if source is None or (options.generic_hlo is not None and options.bit_layout):
-        return options
-    if source.habits is None:
-        source.habits = habits_of(source.text)
-    generic, layout = source.habits
-    generic = generic if options.generic_hlo is None else options.generic_hlo
-    if layout == "bytes" and (generic or options.generic):  # MLIR 22 may read this too
-        layout = "list"
-    return options._replace(generic_hlo=generic, bit_layout=options.bit_layout or layout)
+    """Settle the options that follow the input now."""
+    return Habits(options, whole_source(op)).settled()
 
 
 def all_printed(op: Operation) -> dict[Operation, Printed]:
@@ -103,7 +100,6 @@ def to_text(op: Operation, options: PrintOptions | None) -> str:
 
 def write(op: Operation, options: PrintOptions) -> list[str]:
     """The text of `op`, in pieces. One inside another prints in local scope."""
-    options = fitted_to_input(op, options)
     with HEADROOM:
         scope = op
         while not scope._signature.bits & IS_ISOLATED:

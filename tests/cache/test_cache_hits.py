@@ -387,3 +387,9 @@ def compare_under_edits(seeds, folder, executor):
 def test_random_edits_give_what_an_uncached_run_gives(tmp_path, executor):
     first = 6 * ["serial", "thread", "process"].index(executor)
     assert compare_under_edits(range(first, first + 6), tmp_path, executor) > 10
+
+
+def test_entries_that_are_written_while_workers_run_all_hit(tmp_path, monkeypatch):
+    monkeypatch.setattr("nestpass.engine.dispatch.cached._WRITTEN_AT_ONCE", 1000)
+    cached = Cached(tmp_path, "process")
+    assert [cached(functions(30), "func.func(cse)") for _ in range(2)] == [(0, 30), (30, 0)]

@@ -98,3 +98,16 @@ def test_post_dominance_of_operations(ops):
     dominance = PostDominance(ops["func"])
     assert dominance.dominates(ops["second"], ops["inner"])
     assert not dominance.dominates(ops["first"], ops["second"])
+
+
+@pytest.mark.parametrize("edit", ["retarget", "replace", "move"])
+def test_a_new_analysis_sees_each_change_of_the_edges(edit):
+    holder, blocks = graph([[1], [2], []])
+    assert Dominance(holder).dominates(blocks[1], blocks[2])
+    if edit == "retarget":
+        blocks[0].last_op.set_successor(0, blocks[2])
+    elif edit == "replace":
+        Builder.at_end(blocks[0]).create("t.br", successors=blocks[1:])
+    else:
+        blocks[2].move_before(blocks[0])
+    assert not Dominance(holder).dominates(blocks[1], blocks[2])

@@ -74,3 +74,20 @@ def test_an_action_handler_can_print_what_has_finished():
         manager.add_action_handler(handler)
         manager.compile(module, io.StringIO())
     assert seen[-1] == str(parse(TEXT))
+
+
+@pytest.mark.parametrize("executor", EXECUTORS)
+@pytest.mark.parametrize("pipeline", ["", "any(cse)", "func.func(cse)"])
+def test_a_reference_into_a_printed_symbol_table_is_still_checked(executor, pipeline):
+    text = f"""module attributes {{gpu.container_module}} {{
+      gpu.module @m {{ gpu.func @k() kernel {{ gpu.return }} }}
+      func.func @launch(%i: index) {{
+        gpu.launch_func @m::@k blocks in (%i, %i, %i) threads in (%i, %i, %i)
+        return
+      }}
+      {TEXT}
+    }}"""
+    output = io.StringIO()
+    with PassManager.parse(f"builtin.module({pipeline})", executor=executor, jobs=1) as manager:
+        manager.compile(parse(text, lazy=True), output)
+    assert output.getvalue() == str(parse(text))

@@ -3,7 +3,7 @@ from support import ROOT, parse
 
 from nestpass.engine import CallGraph, OpPassManager, PassFailure, PassManager, describe_passes
 from nestpass.instrument import Statistics
-from nestpass.ir import Dominance, SymbolRefAttr
+from nestpass.ir import Builder, Dominance, IntegerType, SymbolRefAttr, count_symbol_uses
 from nestpass.passes.inline import Inline
 
 LOCAL = ["sccp", "loop-invariant-code-motion", "convert-scf-to-cf"]
@@ -257,3 +257,41 @@ def test_control_flow_may_be_longer_than_the_stack():
 def test_operation_counts(options, expected, capsys):
     run('"plain"() : () -> ()\n' * 2, f"print-op-stats{options}")
     assert capsys.readouterr().err == expected
+
+
+def test_inline_and_sccp_leave_the_bodies_in_the_workers():
+    module = run(CALLS, "inline", "sccp", executor="process", lazy=True)
+    closed = [name for name, op in symbols(module).items() if op._stored]
+    assert closed == ["first", "second", "alone"]
+    assert str(module) == str(run(CALLS, "inline", "sccp"))
+
+
+def add_call(op, state):
+    if op.symbol_name == "alone" and op.get_attribute("acme.done") is None:
+        op.set_attribute("acme.done", True)
+        last = op.regions[0].entry.last_op
+        callee, types = SymbolRefAttr.get("second"), [IntegerType.get(32)]
+        Builder.before(last).create("func.call", [], types, {"callee": callee})
+
+
+def test_a_call_that_a_pipeline_adds_is_inlined_alike_on_every_executor(executor):
+    def inlined(**settings):
+        pipeline = OpPassManager("func.func").add(add_call)
+        return run(CALLS, Inline(op_pipelines=[pipeline]), **settings)
+
+    module = inlined(executor=executor, lazy=True)
+    assert "func.call" not in names(symbols(module)["alone"])
+    assert str(module) == str(inlined())
+
+
+def test_uses_are_counted_alike_from_a_summary_and_from_the_body():
+    text = """func.func private @g()
+    func.func @f() attributes {acme.self = @f} {
+      call @g() : () -> ()
+      "acme.op"() ({ func.call @g() {acme.too = [@f, @f]} : () -> () }, {}) : () -> ()
+      return
+    }"""
+    closed = symbols(run(text, "func.func(cse)", executor="process", lazy=True))["f"]
+    wanted = {SymbolRefAttr.get("f"): 2, SymbolRefAttr.get("g"): 2}
+    assert count_symbol_uses(closed) == count_symbol_uses(symbols(parse(text))["f"]) == wanted
+    assert closed._stored
