@@ -55,6 +55,10 @@ INTERPRETED = [
     "parameter_format.py",
     "attribute_view.py",
     "tables.py",
+    "copies.py",
+    "format.py",
+    "format_tree.py",
+    "block_merging.py",
 ]
 # Each mypy and each Python has its own idea of the standard library's types. That must not stop
 # the compiler where it is only a warning, or concerns a module that stays interpreted.
@@ -62,10 +66,14 @@ MYPY_OPTIONS = """
     --explicit-package-bases --ignore-missing-imports --follow-imports=silent
     --no-warn-return-any --no-warn-unused-ignores --no-warn-redundant-casts
 """.split()
-# mypyc writes one large C file. The first flag spreads the work on it over the cores. The
-# second drops a warning whose search would take half of the time. The third calls the
-# interpreter with no jump between.
-QUICKER = ["-flto=auto", "-Wno-misleading-indentation", "-fno-plt"]
+# mypyc writes one large C file. Each of these is used if the compiler knows it.
+QUICKER = [
+    "-flto=auto",  # spreads the work on it over the cores
+    "-Wno-misleading-indentation",  # the search for that would take half of the time
+    "--param=ggc-min-heapsize=524288",  # the compiler collects its garbage less often
+    "-fno-schedule-insns2",  # a processor reorders instructions by itself
+    "-fno-plt",  # calls the interpreter with no jump between
+]
 
 
 def stage() -> Path:

@@ -27,7 +27,6 @@ from ..core.context import Context
 from ..diagnostics import Diagnostic
 from ..limits import HEADROOM
 from ..verify.verifier import Verifier
-from .metadata import read_metadata
 from .op_state import Opening
 from .parser import Parser
 from .plain_reader import PlainReader
@@ -67,6 +66,8 @@ def read_input(
             if parser._position == start:
                 _define_alias(parser, lazy)
         elif parser.accept("{-#"):
+            from .metadata import read_metadata
+
             read_metadata(parser)
         else:
             parser._locate(parser._named_operation(top, Lesson()))
