@@ -82,10 +82,10 @@ class Store:
                         self.warn("has damaged entries")
         return found
 
-    def add(self, entries: dict[bytes, bytes]) -> None:
-        """Add some of a run's entries. Its hits are not yet noted, so only `write` evicts."""
+    def add(self, entries: dict[bytes, bytes]) -> bool:
+        """Add some of a run's entries, if it can. Only `write` knows the hits, and so evicts."""
         self._is_overdue = True
-        self._write(entries, [], False)
+        return self._write(entries, [], False)
 
     def write(self, entries: dict[bytes, bytes], used: list[bytes]) -> None:
         """In one transaction: add entries, note which others were used, and evict."""
@@ -93,7 +93,7 @@ class Store:
             self._is_overdue = False
             self._write(entries, used, True)
 
-    def _write(self, entries: dict[bytes, bytes], used: list[bytes], evicts: bool) -> None:
+    def _write(self, entries: dict[bytes, bytes], used: list[bytes], evicts: bool) -> bool:
         now = time.time_ns()
         rows = [(key, _checksum(key, data), data) for key, data in entries.items()]
         with self._surviving():
@@ -115,6 +115,8 @@ class Store:
                 if evicts:
                     self._evict(database)
                 database.execute("COMMIT")
+                return True
+        return False
 
     def _evict(self, database: sqlite3.Connection) -> None:
         """Drop the entries that were used longest ago, until the file fits."""

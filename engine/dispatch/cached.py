@@ -22,6 +22,7 @@ class _EarlyWriter:
         self._store = store
         self._keys = keys
         self._size = 0
+        self._is_open = True  # each try on a locked cache would wait again
         self.waiting: dict[bytes, bytes] = {}
 
     def take(self, outcome: Outcome) -> None:
@@ -29,9 +30,10 @@ class _EarlyWriter:
         if entry is not None:
             self.waiting[self._keys[outcome.index]] = entry
             self._size += len(entry)
-        if self._size > _WRITTEN_AT_ONCE:
-            self._store.add(self.waiting)
-            self.waiting, self._size = {}, 0
+        if self._size > _WRITTEN_AT_ONCE and self._is_open:
+            self._is_open = self._store.add(self.waiting)
+            if self._is_open:
+                self.waiting, self._size = {}, 0
 
 
 class Cached:
