@@ -21,6 +21,12 @@ from .rounds import Recipe, Rounds
 __all__ = ["Inline"]
 
 
+def _is_stock(entry: Pass | OpPassManager) -> bool:
+    """`xdsl` wraps the passes of others."""
+    package = __name__.rpartition(".")[0] + "."
+    return type(entry).__module__.startswith(package) and getattr(entry, "name", "") != "xdsl"
+
+
 @register_pass
 class Inline(Pass):
     """Inline calls, callees first, simplifying each function on the way."""
@@ -49,11 +55,13 @@ class Inline(Pass):
                 "but does not define a symbol table"
             )
         try:
-            OpPassManager().add(self.default_pipeline)
+            default = OpPassManager().add(self.default_pipeline)
         except PipelineError as error:
             state.fail(f"bad default-pipeline of 'inline': {error}")
         order = Order(op, state.analysis(CallGraph), self.inlining_threshold)
-        recipe = Recipe(self.default_pipeline, self._pipelines, max(self.max_iterations, 1))
+        is_stock = all(_is_stock(x) for each in [default, *self.op_pipelines] for x in each)
+        most = max(self.max_iterations, 1)
+        recipe = Recipe(self.default_pipeline, self._pipelines, most, is_stock)
         simplifies = any(recipe.pipeline_for(each) is not None for each in order.functions)
         rounds = Rounds(order, recipe, state)
         for wave in chain(order.waves(), order.left_waiting()):

@@ -18,6 +18,9 @@ class Recipe(NamedTuple):
     default: str
     by_name: dict[str, OpPassManager]
     rounds: int
+    is_stock: bool
+    """Whether it has only our own passes. Others run under the engine's adaptor, which clones,
+    checks and batches them, and shows them no callee."""
 
     def pipeline_for(self, function: Operation) -> OpPassManager | str | None:
         if not function.has_trait(traits.ISOLATED):
@@ -39,7 +42,7 @@ class Rounds:
         alone: dict[Block | None, list[Group]] = {}
         for group in wave:
             group.is_finished, group.rounds_left = False, self._recipe.rounds
-            if self._order.is_alone(group):
+            if self._recipe.is_stock and self._order.is_alone(group):
                 alone.setdefault(group.functions[0].parent_block, []).append(group)
         for groups in alone.values():
             self._run_apart(groups)

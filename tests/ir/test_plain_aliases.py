@@ -238,3 +238,8 @@ def test_an_attribute_may_not_name_a_later_alias():
     text = 'func.func @f() {\n  return {a = #loc1}\n}\n#loc1 = loc("a")\n'
     with pytest.raises(ParseError, match="undefined symbol alias id 'loc1'"):
         parse(text, lazy=True).to_text()
+
+
+def test_a_memory_model_tag_prints_through_an_alias():
+    text = str(Context().parse('module attributes {acme.tag = #llvm.mmra_tag<"a":"b">} {}'))
+    assert text.startswith('#mmra_tag = #llvm.mmra_tag<"a":"b">\n')

@@ -1,7 +1,16 @@
+import threading
+
 import pytest
 from support import ROOT, parse
 
-from nestpass.engine import CallGraph, OpPassManager, PassFailure, PassManager, describe_passes
+from nestpass.engine import (
+    CallGraph,
+    OpPassManager,
+    Pass,
+    PassFailure,
+    PassManager,
+    describe_passes,
+)
 from nestpass.instrument import Statistics
 from nestpass.ir import Builder, Dominance, IntegerType, SymbolRefAttr, count_symbol_uses
 from nestpass.passes.inline import Inline
@@ -295,3 +304,29 @@ def test_uses_are_counted_alike_from_a_summary_and_from_the_body():
     wanted = {SymbolRefAttr.get("f"): 2, SymbolRefAttr.get("g"): 2}
     assert count_symbol_uses(closed) == count_symbol_uses(symbols(parse(text))["f"]) == wanted
     assert closed._stored
+
+
+class Counting(Pass):
+    """Depends on the order of its anchors, and may hold what cannot be copied."""
+
+    def __init__(self, held=None):
+        super().__init__()
+        self.held, self.seen = held, 0
+
+    def run(self, op, state):
+        self.seen += 1
+        op.set_attribute("acme.number", self.seen)
+
+
+def test_a_pass_of_the_inliner_that_cannot_be_copied_runs_in_order(executor):
+    def inlined(executor):
+        pipeline = OpPassManager("func.func").add(Counting(threading.Lock()))
+        return str(run(CALLS, Inline(op_pipelines=[pipeline]), executor=executor, lazy=True))
+
+    assert inlined(executor) == inlined("serial")
+
+
+def test_a_pass_of_the_inliner_is_checked():
+    with PassManager(check=True) as manager, pytest.raises(PassFailure, match="another order"):
+        manager.add(Inline(op_pipelines=[OpPassManager("func.func").add(Counting())]))
+        manager.run(parse(CALLS, lazy=True))
