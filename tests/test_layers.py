@@ -182,6 +182,5 @@ def test_only_public_names_are_imported(folder):
 
 @pytest.mark.parametrize("folder", ["passes", "cli"])
 def test_no_private_member_of_another_object_is_used(folder):
-    assert [
-        each for each in private_uses(folder) if each[1] not in ("_exit", "_run_exitfuncs")
-    ] == []
+    ending = {"_exit", "_run_exitfuncs"}  # of `os` and `atexit`
+    assert [each for each in private_uses(folder) if each[1] not in ending] == []

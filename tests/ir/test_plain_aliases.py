@@ -241,5 +241,5 @@ def test_an_attribute_may_not_name_a_later_alias():
 
 
 def test_a_memory_model_tag_prints_through_an_alias():
-    text = str(Context().parse('module attributes {acme.tag = #llvm.mmra_tag<"a":"b">} {}'))
+    text = str(parse('module attributes {acme.tag = #llvm.mmra_tag<"a":"b">} {}'))
     assert text.startswith('#mmra_tag = #llvm.mmra_tag<"a":"b">\n')
