@@ -54,7 +54,7 @@ INTERPRETED = [
     "strides.py",
     "parameter_format.py",
     "attribute_view.py",
-    "tables.py",
+    "encoding.py",
     "copies.py",
     "format.py",
     "format_tree.py",

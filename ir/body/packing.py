@@ -38,7 +38,7 @@ from ..errors import IRError
 from ..limits import HEADROOM
 from ..traits import IS_ISOLATED
 from ..verify.verifier import Verifier
-from .tables import join_tables, split_tables
+from .encoding import join_tables, split_tables
 
 if TYPE_CHECKING:
     from ..text.plain import PlainAliases

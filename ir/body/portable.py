@@ -12,6 +12,7 @@ from ..core.stored import Printed, StoredBody, Summary, stored_body
 from ..diagnostics import Diagnostic
 from ..text.source import Source
 from .changes import Change, Header
+from .encoding import join_tables, shared_tables
 from .packing import (
     ATTRIBUTE_CLASSES,
     PackedBody,
@@ -20,7 +21,6 @@ from .packing import (
     unpack_attributes,
 )
 from .printing import PrintedBody
-from .tables import join_tables, shared_tables
 
 # A place is `line << 32 | column`. No other number of a packed body is so large.
 _LINE: Final = 32

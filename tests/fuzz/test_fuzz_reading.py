@@ -95,7 +95,7 @@ def test_printing_apart_joins_to_the_same_text():
         options = generator.choice(STYLES)
         module = parse(generator.module())
         expected = module.to_text(options)
-        workers = [BodyPrinter(options, None) for _ in range(2)]
+        workers = [BodyPrinter(options, None, None) for _ in range(2)]
         functions = [op for op in module.walk() if op.name == "func.func"]
         generator.shuffle(functions)
         for op in functions:
