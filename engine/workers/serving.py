@@ -36,7 +36,6 @@ def serve(
     if hasattr(os, "register_at_fork"):  # or a pass's child would hide our death
         os.register_at_fork(after_in_child=connection.close)
     current_process().daemon = False  # so that passes may start processes
-    gc.freeze()  # or a collection would copy every page that we share with the coordinator
     name_worker(name)
     divert(lambda event: None)
 
@@ -54,8 +53,11 @@ def serve(
         try:
             while True:
                 sources_needed, setup, orders, delay = connection.recv()
-                if setup and worker.is_ready and gc.get_count()[0] > _MOST_UNCOLLECTED:
-                    gc.collect()
+                # What one job has learned of an input is no garbage to the next job on it.
+                is_same_input = bool(sources_needed) and not any(sources_needed.values())
+                if setup and worker.is_ready and not is_same_input:
+                    if gc.get_count()[0] > _MOST_UNCOLLECTED:
+                        gc.collect()
                 connection.send_bytes(worker.answer(sources_needed, setup, orders, delay))
         except (EOFError, ConnectionError):
             _end()
