@@ -522,7 +522,7 @@ class Parser(AttributeParser):
             else:
                 holder._location, holder._place = location, place
         self._names.finish()
-        if len(self._names.table.all) < _MOST_KEPT_NAMES:
+        if self._names.table.count < _MOST_KEPT_NAMES:
             self._known.names = self._names.table
 
     def _aliased_location(self, use: Use) -> tuple[Location, int]:

@@ -14,32 +14,49 @@ from .scanner import Scanner, parse_error
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
-_RECENT_NAMES: Final = 2039
-_CODED: Final = 8  # so many characters at the end of a name are in its code
+# A name's code is its ASCII characters as digits of this base. That of a long one wraps around.
+_BASE: Final = 131
+_CODE_MASK: Final = (1 << 55) - 1
+_LONGEST_EXACT: Final = 7
+_FIRST_BUCKETS: Final = 16
 
 
 class Name:
     """What follows a sigil, and the value that has this name now."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.data = text.encode("latin-1", "replace")
-        self.size: i64 = len(text)
-        self.code: i64 = 0
+    def __init__(self, data: bytes, code: i64) -> None:
+        self.data = data
+        self.size: i64 = len(data)
+        self.code = code
         self.value: Value | None = None
+        self.next: Name | None = None  # in its bucket
+        self._text = ""
+
+    @property
+    def text(self) -> str:
+        if not self._text:
+            self._text = self.data.decode("latin-1")
+        return self._text
 
 
 class NameTable:
-    """One object for each name. Functions use the same names, so a table serves many."""
+    """One object for each name. Functions use the same names, so a table serves many.
+
+    It is no `dict`, which would take a new string for each name that is looked up.
+    """
 
     def __init__(self) -> None:
-        self.all: dict[str, Name] = {}
-        self._recent: list[Name | None] = []  # by their code
+        self.count: i64 = 0
+        self._buckets: list[Name | None] = [None] * _FIRST_BUCKETS
+        self._mask: i64 = _FIRST_BUCKETS - 1
 
     def named(self, text: str) -> Name:
-        found = self.all.get(text)
-        if found is None:
-            found = self.all[text] = Name(text)
+        data = text.encode("ascii") if text.isascii() else text.encode("unicode_escape")
+        code: i64 = 0
+        for char in data:
+            code = (code * _BASE + char) & _CODE_MASK
+        found = self._find(data, 0, len(data), code)
+        found._text = text
         return found
 
     def at(self, data: bytes, start: i64, takes_number: bool) -> Name | None:
@@ -57,20 +74,37 @@ class NameTable:
                     first = end + 1
                 elif is_number or not is_in_names(char):
                     break
-            code = (code << 7 | char) & 0xFF_FFFF_FFFF_FFFF
+            code = (code * _BASE + char) & _CODE_MASK
             end += 1
-        if end == start:
-            return None
-        if not self._recent:
-            self._recent = [None] * _RECENT_NAMES
-        slot, size = code % _RECENT_NAMES, end - start
-        found = self._recent[slot]
-        if found is not None and found.code == code and found.size == size:
-            if size <= _CODED or has_bytes(data, start, found.data):
-                return found
-        found = self._recent[slot] = self.named(data[start:end].decode("latin-1"))
-        found.code = code
-        return found
+        return None if end == start else self._find(data, start, end - start, code)
+
+    def _find(self, data: bytes, start: i64, size: i64, code: i64) -> Name:
+        found = self._buckets[code & self._mask]
+        while found is not None:
+            if found.code == code and found.size == size:
+                if size <= _LONGEST_EXACT or has_bytes(data, start, found.data):
+                    return found
+            found = found.next
+        if 2 * self.count > self._mask:
+            self._grow()
+        made = Name(data[start : start + size], code)
+        self._link(made)
+        self.count += 1
+        return made
+
+    def _link(self, name: Name) -> None:
+        bucket = name.code & self._mask
+        name.next, self._buckets[bucket] = self._buckets[bucket], name
+
+    def _grow(self) -> None:
+        old = self._buckets
+        self._buckets = [None] * (8 * len(old))
+        self._mask = len(self._buckets) - 1
+        for name in old:
+            while name is not None:
+                following = name.next
+                self._link(name)
+                name = following
 
 
 class Scope:

@@ -93,3 +93,27 @@ def test_a_known_line_does_not_take_just_any_alias(last):
     text += '#di_later = #llvm.di_local_variable<scope = #di_subprogram, name = "later">\n'
     with pytest.raises(ParseError, match=":13:"):
         str(Context().parse(text, lazy=True))
+
+
+def thue_morse(letters):
+    """The two orders of `letters` give names that every polynomial hash of 55 bits confuses."""
+    return "".join(letters[number.bit_count() % 2] for number in range(1024))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [str(number) for number in range(3000)],
+        [f"v{number}_with_one_ending" for number in range(3000)],
+        [thue_morse("ab"), thue_morse("ba"), "a", "aa", "aaaaaaa", "aaaaaaaa"],
+    ],
+    ids=["numbers", "one ending", "one hash"],
+)
+def test_each_name_finds_its_own_value(names):
+    arguments = ", ".join(f"%{name}: index" for name in names)
+    lines = "".join(f"  named.plain [%{name}]\n" for name in reversed(names))
+    context = Context()
+    context.register_dialect(NAMED)
+    module = context.parse(f"func.func @f({arguments}) {{\n{lines}  return\n}}")
+    ops = children(children(module)[0])[:-1]
+    assert [op.operands[0].index for op in ops] == list(reversed(range(len(names))))
