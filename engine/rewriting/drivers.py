@@ -82,7 +82,7 @@ def apply_patterns_once(
         for region in op.regions:
             for inner in list_ops(region, False, []):
                 if not inner._state:
-                    driver.match(inner, driver.patterns._rules(inner._signature.name))
+                    driver.match(inner, driver.patterns._rules(inner._signature.kind))
     driver.outcome.changed = driver.outcome.applied > 0
     return driver.outcome
 
@@ -226,8 +226,9 @@ class _Greedy:
 
     def _survey(self) -> None:
         self._surveyed_at = self._driver.rewriter._edits
-        self._ops = list_ops(self._region, self._top_down, [])
-        self._branching = branching_regions(self._region, self._ops)
+        holders: list[Operation] = []
+        self._ops = list_ops(self._region, self._top_down, [], holders)
+        self._branching = branching_regions(self._region, holders)
 
     def _seed(self) -> None:
         """Queue every operation. Constants are merged and hoisted on the way."""
@@ -295,7 +296,7 @@ class _Greedy:
                 changed = True
                 continue
             signature = op._signature
-            rules = patterns._rules(signature.name)
+            rules = patterns._rules(signature.kind)
             if not signature.bits & IS_CONSTANT and driver.fold(op, rules):
                 changed = True
             elif driver.match(op, rules):

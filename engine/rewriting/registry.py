@@ -11,6 +11,7 @@ from typing import Final, TypeAlias, TypeVar
 from ...ir.attributes.base import Attribute, Type
 from ...ir.builder import Builder
 from ...ir.core import Operation
+from ...ir.core.signature import KIND_SLOTS, OpKind
 from ..errors import NeedsCoordinator
 from ..origins import import_again, is_ours, owners
 from .patterns import Constants, Folded, Pattern
@@ -192,7 +193,8 @@ def _match_coordinator(name: str) -> None:
 class Rules:
     """All that a driver tries on operations of one name, in order."""
 
-    def __init__(self, folds: tuple[Fold, ...], patterns: list[Pattern]) -> None:
+    def __init__(self, name: str, folds: tuple[Fold, ...], patterns: list[Pattern]) -> None:
+        self.name = name
         self.folds = folds
         self.patterns = patterns
 
@@ -217,17 +219,22 @@ class PatternSet:
         self._disabled = frozenset(disabled)
         self._enabled = frozenset(enabled)
         self._index: dict[str, Rules] = {}
+        self._recent: list[Rules | None] = [None] * KIND_SLOTS
         self._generation = 0
 
     def _refresh(self) -> None:
         """Take in the rules that were registered since the last use."""
         if self._generation != _GENERATION[0]:
-            self._index, self._generation = {}, _GENERATION[0]
+            self._index, self._recent = {}, [None] * KIND_SLOTS
+            self._generation = _GENERATION[0]
 
-    def _rules(self, name: str) -> Rules:
-        rules = self._index.get(name)
-        if rules is None:
-            rules = self._index[name] = self._gather(name)
+    def _rules(self, kind: OpKind) -> Rules:
+        rules = self._recent[kind.slot]
+        if rules is None or rules.name != kind.name:
+            rules = self._index.get(kind.name)
+            if rules is None:
+                rules = self._index[kind.name] = self._gather(kind.name)
+            self._recent[kind.slot] = rules
         return rules
 
     def _gather(self, name: str) -> Rules:
@@ -238,4 +245,4 @@ class PatternSet:
         found = [each for each in found if each.name not in self._disabled]
         if self._enabled:
             found = [each for each in found if each.name in self._enabled]
-        return Rules(folds, sorted(found, key=lambda each: -each.benefit))
+        return Rules(name, folds, sorted(found, key=lambda each: -each.benefit))

@@ -5,19 +5,29 @@ from __future__ import annotations
 from ...ir.core import Operation, Region, Value
 
 
-def list_ops(region: Region, parents_first: bool, ops: list[Operation]) -> list[Operation]:
-    """Append every operation in `region`, at any depth, to `ops`, and return that."""
+def list_ops(
+    region: Region,
+    parents_first: bool,
+    ops: list[Operation],
+    holders: list[Operation] | None = None,
+) -> list[Operation]:
+    """Append every operation in `region`, at any depth, to `ops`, and return that.
+
+    Those with regions also go to `holders`.
+    """
     block = region._first
     while block is not None:
         op = block._first
         while op is not None:
-            if parents_first:
-                ops.append(op)
-            if op._regions:
+            if op._regions and not parents_first:
                 for inner in op.regions:
-                    list_ops(inner, parents_first, ops)
-            if not parents_first:
-                ops.append(op)
+                    list_ops(inner, False, ops, holders)
+            ops.append(op)
+            if op._regions and holders is not None:
+                holders.append(op)
+            if op._regions and parents_first:
+                for inner in op.regions:
+                    list_ops(inner, True, ops, holders)
             op = op._next
         block = block._next
     return ops

@@ -63,25 +63,26 @@ class Operation:
     def __init__(
         self, signature: Signature, operands: tuple[Value, ...], location: Location, place: int
     ) -> None:
+        # Compiled fields lie in this order, so those that every walk reads come first.
         self._signature = signature
         self._operands = operands
-        self._location = location
-        self._place = place
         self._results: tuple[Value, ...] = ()
         self._regions: tuple[Region, ...] = ()
-        self._successors: tuple[Block, ...] = ()
-        self._block: Block | None = None
-        self._previous: Operation | None = None
         self._next: Operation | None = None
-        self._order = 0
         self._state = 0
-        self._guard: Guard | None = None
+        self._queue: object = None  # names the rewriter's worklist that holds it
+        self._block: Block | None = None
+        self._order = 0
+        self._successors: tuple[Block, ...] = ()
         self._keeper: Guard | None = None
         self._stored: StoredBody | None = None
+        self._previous: Operation | None = None
+        self._guard: Guard | None = None
+        self._location = location
+        self._place = place
         self._source: Source | None = None
         self._tag = 0
         self._packed_at = 0  # its position in the packer that has taken it last
-        self._queue: object = None  # names the rewriter's worklist that holds it
         for value in operands:
             add_user(value, self)
         types = signature.types

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 SLOTS: Final = 4096
 """How many places a `Recent` has."""
+KIND_SLOTS: Final = 128
+"""The same for a table by kind."""
 _SERIALS: Final = count()
+_KIND_SERIALS: Final = count()
 _FIRST_NAME_BIT: Final = 24  # above those of the traits
 
 RAW_PROPERTIES: Final = ""
@@ -37,6 +40,7 @@ class OpKind:
         self.name = name
         self.dialect = name.partition(".")[0]
         self.name_bit: i64 = name_bit(name)
+        self.slot: i64 = next(_KIND_SERIALS) % KIND_SLOTS
         self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
         self.definition: OpDefinition | None = None
         self.bits = 0
