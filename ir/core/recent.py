@@ -2,38 +2,56 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Final, Generic, TypeVar
 
-from .signature import SLOTS, Signature
+from .signature import Signature
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from .operations import Operation
 
 T = TypeVar("T")
+
+_SLOTS: Final = 4096
+
+
+class _Entry(Generic[T]):
+    """It holds a number, as threads slow each other down when they count references to one key."""
+
+    def __init__(self, serial: i64, value: T) -> None:
+        self.serial = serial
+        self.value = value
 
 
 class Recent(Generic[T]):
     """A cache with one place for each signature, which some others share. It may forget."""
 
     def __init__(self) -> None:
-        self._keys: list[object] = []
-        self._values: list[T | None] = []
+        self._entries: list[_Entry[T] | None] = []
 
     def get(self, signature: Signature) -> T | None:
-        slot = signature.slot
-        return self._values[slot] if self._keys and self._keys[slot] is signature else None
+        entries = self._entries
+        entry = entries[signature.serial & (_SLOTS - 1)] if entries else None
+        return entry.value if entry is not None and entry.serial == signature.serial else None
 
     def put(self, signature: Signature, value: T) -> None:
-        if not self._keys:
-            self._keys, self._values = [None] * SLOTS, [None] * SLOTS
-        self._keys[signature.slot], self._values[signature.slot] = signature, value
+        if not self._entries:
+            self._entries.extend([None] * _SLOTS)
+        self._entries[signature.serial & (_SLOTS - 1)] = _Entry(signature.serial, value)
 
 
-def has_operand_types(op: Operation, types: list[object]) -> bool:
+def operand_types(op: Operation) -> tuple[object, ...]:
     """They are plain objects here, as compiled code would check the class of each `Type`."""
-    if len(op._operands) != len(types):
+    return tuple([value._type for value in op._operands])
+
+
+def has_operand_types(op: Operation, types: tuple[object, ...]) -> bool:
+    operands = op._operands
+    count: i64 = len(operands)
+    if count != len(types):
         return False
-    for index, value in enumerate(op._operands):
-        if value._type is not types[index]:
+    for index in range(count):
+        if operands[index]._type is not types[index]:
             return False
     return True

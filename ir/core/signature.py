@@ -15,10 +15,8 @@ if TYPE_CHECKING:
 
     from .context import Context
 
-SLOTS: Final = 4096
-"""How many places a `Recent` has."""
 KIND_SLOTS: Final = 128
-"""The same for a table by kind."""
+"""How many places a table by `OpKind.slot` has."""
 _SERIALS: Final = count()
 _KIND_SERIALS: Final = count()
 _FIRST_NAME_BIT: Final = 24  # above those of the traits
@@ -136,7 +134,7 @@ class Signature:
         self.properties = properties
         self.attributes = attributes
         self.types = types
-        self.slot: i64 = next(_SERIALS) % SLOTS
+        self.serial: i64 = next(_SERIALS)
         self.bits: i64 = 0
         self.effects: i64 = 0
         self.constant: Attribute | None = None  # the value of a constant operation

@@ -19,7 +19,7 @@ from ..core import (
     blocks_in,
     destroy,
 )
-from ..core.recent import Recent, has_operand_types
+from ..core.recent import Recent, has_operand_types, operand_types
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
 from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks
@@ -47,20 +47,21 @@ class Template:
     """The text after the name of every region-less operation of one signature and operand types."""
 
     def __init__(self, op: Operation, text: str, visits: list[str], pinned: list[str]) -> None:
-        self.types: list[object] = [value._type for value in op._operands]
+        self.types = operand_types(op)
         self.successors = len(op._successors)
-        self.holes: list[int] = []
+        holes: list[int] = []
         parts = text.split("\0")
         pieces: list[str] = []
         start = 0
         for index in range(1, len(parts), 2):
             if parts[index].startswith(_HOLE):
-                self.holes.append(int(parts[index][1:]))
+                holes.append(int(parts[index][1:]))
                 pieces.append("\0".join(parts[start:index]))
                 start = index + 1
         pieces.append("\0".join(parts[start:]))
-        self.first = pieces.pop(0)
-        self.pieces = pieces
+        self.holes = tuple(holes)
+        self.first = pieces[0]
+        self.pieces = tuple(pieces[1:])
         self.visits = visits
         self.pinned = pinned
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Final
 
 from ..attributes.base import Attribute, Type
 from ..core import Operation, Region
+from ..core.recent import operand_types
 from ..core.signature import Signature
 from ..declare.definition import OpDefinition
 from .implied import ImpliedBlock, implied_block
@@ -46,8 +47,8 @@ class Template:
 
     def __init__(self, op: Operation, operands: list[int], successors: list[int]) -> None:
         self.signature: Signature = op._signature
-        self.operands = operands
-        self.operand_types: list[object] = [value._type for value in op._operands]
+        self.operands = tuple(operands)
+        self.operand_types = operand_types(op)
         self.successors = successors
         # For each: its number in the text, what the syntax puts there, or nothing if it is empty.
         self.regions: list[int | ImpliedBlock | None] = []

@@ -27,7 +27,7 @@ from ..core import (
     thread_memo,
 )
 from ..core.context import Context
-from ..core.recent import Recent, has_operand_types
+from ..core.recent import Recent, has_operand_types, operand_types
 from ..core.stored import NO_USES, Summary, is_closed, is_trusted, known_summary
 from ..core.upward import UPWARD
 from ..declare.constraints import Constraint
@@ -68,7 +68,7 @@ class Checked:
     def __init__(self, op: Operation) -> None:
         signature = op._signature
         definition = signature.kind.definition
-        self.types: list[object] = [value._type for value in op._operands]
+        self.types = operand_types(op)
         self.regions = len(op._regions)
         self.successors = len(op._successors)
         self.uses_symbols = definition is not None and definition.verify_symbols is not None
@@ -109,6 +109,19 @@ class Checked:
         if len(op._regions) != self.regions or len(op._successors) != self.successors:
             return False
         return has_operand_types(op, self.types)
+
+
+class _Passed:
+    """What one thread has seen pass the declared rules."""
+
+    def __init__(self) -> None:
+        self.recent: Recent[Checked] = Recent()
+        self.all: dict[tuple[object, ...], Checked] = {}
+
+
+def _passed_here(context: Context) -> _Passed:
+    memo: dict[None, _Passed] = thread_memo(context, "verified")
+    return memo[None] if memo else memo.setdefault(None, _Passed())
 
 
 class _Reported(Exception):
@@ -159,11 +172,7 @@ class Verifier:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        memo = thread_memo(context, "verified")
-        if not memo:
-            memo.update(recent=Recent(), all={})
-        self._recent: Recent[Checked] = memo["recent"]
-        self._checked: dict[tuple[object, ...], Checked] = memo["all"]
+        self._passed = _passed_here(context)
         self.diagnostics: list[Diagnostic] = []
         self._uses = _Uses()
         self._dominance: Dominance | None = None
@@ -186,6 +195,7 @@ class Verifier:
         not, and so on every executor. A caller that knows `depth_of(op)` can save that climb.
         """
         self.diagnostics = []
+        self._passed = _passed_here(self._context)  # another thread may have made this verifier
         self._uses, self._dominance = _Uses(), Dominance(op)
         self._depth = depth_of(op) if depth < 0 else depth
         self._root, self._trusted, self._uniform = op, trusted or {}, trusted is not None
@@ -259,12 +269,11 @@ class Verifier:
 
     def _check_signature(self, op: Operation) -> Checked:
         signature = op._signature
-        checked = self._recent.get(signature)
+        checked = self._passed.recent.get(signature)
         if checked is not None and checked.fits(op):
             return checked
-        types = tuple([value._type for value in op._operands])
-        key = (signature, types, len(op._regions), len(op._successors))
-        checked = self._checked.get(key)
+        key = (signature, operand_types(op), len(op._regions), len(op._successors))
+        checked = self._passed.all.get(key)
         if checked is None:
             try:
                 if signature.kind.definition is None:
@@ -274,8 +283,8 @@ class Verifier:
             except Invalid as fault:
                 fault.op = fault.op or op
                 raise
-            checked = self._checked[key] = Checked(op)
-        self._recent.put(signature, checked)
+            checked = self._passed.all[key] = Checked(op)
+        self._passed.recent.put(signature, checked)
         return checked
 
     def _check_unregistered(self, op: Operation) -> None:

@@ -5,6 +5,7 @@ from support import children, collect_diagnostics, functions, parse, run_pipelin
 
 from nestpass.engine import OpPassManager, Pass, PassFailure, PassManager, PipelineError
 from nestpass.ir import FunctionLike, traits
+from nestpass.ir.core import thread_memo
 
 MIXED = """
 func.func @f1() { return }
@@ -162,3 +163,10 @@ def test_a_failed_dynamic_pipeline_fails_its_pass(executor, options, message, ca
         run_dynamic(executor, module, "func.func", **options)
     assert len(seen) == 1 and message in seen[0].message
     assert capsys.readouterr().out == ""
+
+
+def test_threads_verify_with_memos_of_their_own():
+    module = parse(functions(8), lazy=True)
+    run_pipeline("func.func(cse)", module, "thread")
+    known = thread_memo(module.context, "verified")[None].all
+    assert {key[0].name for key in known} == {"builtin.module", "func.func"}
