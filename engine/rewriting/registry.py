@@ -196,7 +196,7 @@ class Rules:
     def __init__(self, name: str, folds: tuple[Fold, ...], patterns: list[Pattern]) -> None:
         self.name = name
         self.folds = folds
-        self.patterns = patterns
+        self.patterns = tuple(patterns)
 
 
 class PatternSet:

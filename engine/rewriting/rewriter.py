@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Final, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias
 
 from ...ir.attributes.base import Type, TypedAttr
 from ...ir.attributes.locations import Location
@@ -36,9 +37,13 @@ from ...ir.errors import IRError
 from .constants import Materializers
 from .traversal import list_ops
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
 WIDE: Final = 64
 """From so many operands on, changing or searching them one at a time would take too long."""
 
+_WORKLISTS: Final = itertools.count(1)
 _Tallies: TypeAlias = dict[Operation, Counter[Value]]
 
 
@@ -54,7 +59,7 @@ class Rewriter:
         self._matched = root
         self._edits = 0
         self._worklist: list[Operation] = []
-        self._token = object()
+        self._token: i64 = next(_WORKLISTS)
         self._materializers = Materializers(root.context)
 
     def __enter__(self) -> Rewriter:
@@ -210,10 +215,10 @@ class Rewriter:
 
     def _clear(self) -> None:
         self._worklist = []
-        self._token = object()
+        self._token = next(_WORKLISTS)
 
     def _push(self, op: Operation) -> None:
-        if op._queue is not self._token:
+        if op._queue != self._token:
             op._queue = self._token
             self._worklist.append(op)
 

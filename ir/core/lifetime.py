@@ -42,8 +42,10 @@ def _destroy_alone(op: Operation, state: int) -> None:
     if op._successors:
         set_successors(op, ())
     op._state = state
-    op._operands = op._results = op._regions = ()
-    op._block = op._previous = op._next = op._stored = None
+    op._operands = op._results = ()
+    op._block = op._previous = op._next = None
+    if op._regions or op._stored is not None:
+        op._regions, op._stored = (), None
 
 
 def destroy_block(block: Block, state: int) -> None:

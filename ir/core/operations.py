@@ -49,6 +49,8 @@ from .upward import UPWARD
 from .values import Value, check_usable
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from ..text.options import PrintOptions
     from ..text.source import Source
     from .context import Context
@@ -69,10 +71,10 @@ class Operation:
         self._results: tuple[Value, ...] = ()
         self._regions: tuple[Region, ...] = ()
         self._next: Operation | None = None
-        self._state = 0
-        self._queue: object = None  # names the rewriter's worklist that holds it
+        self._state: i64 = 0
+        self._queue: i64 = 0  # numbers the rewriter's worklist that holds it
         self._block: Block | None = None
-        self._order = 0
+        self._order: i64 = 0
         self._successors: tuple[Block, ...] = ()
         self._keeper: Guard | None = None
         self._stored: StoredBody | None = None
