@@ -241,7 +241,7 @@ class LineReader:
         if template.regions:
             op._regions = tuple([_region(parser, x, op, openings or []) for x in template.regions])
         if template.names_results:
-            names.define_group(holes[0], start, op._results)
+            names.define_group(parser, holes[0], start, op._results)
         return op
 
 

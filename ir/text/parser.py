@@ -48,7 +48,7 @@ class Parser(AttributeParser):
     def __init__(self, context: Context, source: Source, memo: ParseMemo) -> None:
         super().__init__(context, source, memo.attributes)
         self._known = memo
-        self._names = Names(self, memo.names or NameTable())
+        self._names = Names(memo.names or NameTable())
         memo.names = None
         self._lines = LineReader(self._names)
         self._default_dialect = "builtin"
@@ -175,7 +175,7 @@ class Parser(AttributeParser):
         outer = (names.table, names.count, names.forward)
         names.table, names.count, names.forward = NameTable(), 0, {}
         self.region(state, name, arguments)
-        names.check_defined()
+        names.check_defined(self)
         names.table, names.count, names.forward = outer
 
     def _terminate(
@@ -236,7 +236,7 @@ class Parser(AttributeParser):
                 self.fail("invalid block name in region with named arguments")
             while self._peek() == 94:
                 self._operations(self._block_header(region))
-            names.leave()
+            names.leave(self)
             self._depth -= 1
             self._may_skim, self._skimmed, self._default_dialect = may_skim, skimmed, outer
         opening.end = self._position = self._position + 1
@@ -271,7 +271,7 @@ class Parser(AttributeParser):
             argument = BlockArgument(each.type, block, len(made), location, place)
             if each._alias is not None:
                 self._deferred.append((argument, each._alias))
-            self._names.define(name, use.position, argument)
+            self._names.define(self, name, use.position, argument)
             made.append(argument)
         block._arguments = tuple(made)
 
@@ -313,7 +313,7 @@ class Parser(AttributeParser):
         first = 0
         for use, count in groups:
             name = self._names.table.named(use._name)
-            self._names.define_group(name, use.position, results[first : first + count])
+            self._names.define_group(self, name, use.position, results[first : first + count])
             first += count
         return op
 
@@ -471,7 +471,9 @@ class Parser(AttributeParser):
         labels: list[Label],
         regions: list[Region],
     ) -> Operation:
-        operands: list[Value] = [self._names.resolve(use, types[i]) for i, use in enumerate(uses)]
+        operands: list[Value] = [
+            self._names.resolve(self, use, types[i]) for i, use in enumerate(uses)
+        ]
         op = Operation(signature, tuple(operands), self._source.location, place)
         if labels:
             set_successors(op, tuple([label._block for label in labels]))
@@ -514,14 +516,14 @@ class Parser(AttributeParser):
     def _finish(self) -> None:
         """Check that every name was defined, and fill in the locations that waited for aliases."""
         if self._names.forward:
-            self._names.finish()
+            self._names.finish(self)
         for holder, use in self._deferred:
             location, place = self._aliased_location(use)
             if isinstance(holder, Operation):  # alike, but compiled code then knows the class
                 holder._location, holder._place = location, place
             else:
                 holder._location, holder._place = location, place
-        self._names.finish()
+        self._names.finish(self)
         if self._names.table.count < _MOST_KEPT_NAMES:
             self._known.names = self._names.table
 

@@ -125,10 +125,12 @@ class Scope:
 
 
 class Names:
-    """Ties `%name`s to values. Result 1 of `%pair` is named `pair#1`; result 0 just `pair`."""
+    """Ties `%name`s to values. Result 1 of `%pair` is named `pair#1`; result 0 just `pair`.
 
-    def __init__(self, scanner: Scanner, table: NameTable) -> None:
-        self._scanner = scanner
+    Each call is given the scanner to fail with: a cycle would keep every body's parser alive.
+    """
+
+    def __init__(self, table: NameTable) -> None:
         self.table = table
         self.count: i64 = 0  # how many of its names have a value
         self.forward: dict[str, tuple[Value, int]] = {}
@@ -137,34 +139,33 @@ class Names:
     def enter(self) -> None:
         self.scope = Scope(self.scope)
 
-    def leave(self) -> None:
+    def leave(self, scanner: Scanner) -> None:
         scope = self.scope
         if scope.undefined_blocks:
             positions = list(scope.undefined_blocks.values())
-            self._refuse_all(positions, "reference to an undefined block")
+            self._refuse_all(scanner, positions, "reference to an undefined block")
         for name in scope.values:
             name.value = None
         self.count -= len(scope.values)
         self.scope = scope.outer or scope
 
-    def check_defined(self) -> None:
+    def check_defined(self, scanner: Scanner) -> None:
         if self.forward:
             positions = [position for _, position in self.forward.values()]
-            self._refuse_all(positions, "use of undeclared SSA value name")
+            self._refuse_all(scanner, positions, "use of undeclared SSA value name")
 
-    def finish(self) -> None:
-        self.check_defined()
-        self.leave()
+    def finish(self, scanner: Scanner) -> None:
+        self.check_defined(scanner)
+        self.leave(scanner)
 
-    def _refuse_all(self, positions: list[int], message: str) -> None:
-        scanner = self._scanner
+    def _refuse_all(self, scanner: Scanner, positions: list[int], message: str) -> None:
         places = [scanner._location_at(position) for position in sorted(positions)]
         raise parse_error(
             scanner.context, scanner._source, [Diagnostic("error", message, x) for x in places]
         )
 
-    def resolve(self, use: Use, type: Type) -> Value:
-        scanner, name = self._scanner, use._name
+    def resolve(self, scanner: Scanner, use: Use, type: Type) -> Value:
+        name = use._name
         value = self.table.named(name).value
         is_forward = value is None
         if value is None:
@@ -183,16 +184,17 @@ class Names:
             )
         return value
 
-    def define(self, name: Name, position: int, value: Value) -> None:
+    def define(self, scanner: Scanner, name: Name, position: int, value: Value) -> None:
         if name.value is not None or self.forward:
-            self._settle(name.text, name.value, position, value)
+            self._settle(scanner, name.text, name.value, position, value)
         name.value = value
         self.scope.values.append(name)
         self.count += 1
 
-    def _settle(self, name: str, earlier: Value | None, position: int, value: Value) -> None:
+    def _settle(
+        self, scanner: Scanner, name: str, earlier: Value | None, position: int, value: Value
+    ) -> None:
         """Refuse a second definition, and give `value` the uses that came before it."""
-        scanner = self._scanner
         if earlier is not None:
             note = (earlier.location, "previously defined here")
             scanner.fail(f"redefinition of SSA value '%{name}'", position, [note])
@@ -208,8 +210,10 @@ class Names:
                 scanner.fail(problem, position, [note])
             redirect_uses(stand_in, value)
 
-    def define_group(self, name: Name, position: int, values: tuple[Value, ...]) -> None:
-        self.define(name, position, values[0])
+    def define_group(
+        self, scanner: Scanner, name: Name, position: int, values: tuple[Value, ...]
+    ) -> None:
+        self.define(scanner, name, position, values[0])
         if len(values) > 1:
             for index, value in enumerate(values):
-                self.define(self.table.named(f"{name.text}#{index}"), position, value)
+                self.define(scanner, self.table.named(f"{name.text}#{index}"), position, value)

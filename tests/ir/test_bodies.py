@@ -1,5 +1,6 @@
 """A body's forms: lazy reading and printing apart for any dialect, and replacing an anchor."""
 
+import gc
 import io
 import pickle
 
@@ -190,3 +191,28 @@ def test_two_inputs_under_one_name_each_quote_their_own_text(executor):
     assert quoted == ["func.func @first() { return }"] * 2
     with pytest.raises(ParseError, match="@broken"):
         broken.verify()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%0 = arith.addi %i, %i : index",
+        "%0 = affine.load %m[symbol(%i) + 1] : memref<4xf32>",
+        "scf.for %j = %i to %i step %i { memref.dealloc %m : memref<4xf32> }",
+    ],
+)
+def test_compiling_leaves_no_cycles_for_each_body(body):
+    def garbage(count):
+        head = "(%i: index, %m: memref<4xf32>)"
+        text = "".join(f"func.func @f{n}{head} {{\n {body}\n return\n}}\n" for n in range(count))
+        module = Context().parse(text, lazy=True)
+        manager = PassManager.parse("builtin.module(func.func(canonicalize,cse))", jobs=1)
+        gc.collect()
+        manager.compile(module, io.StringIO())
+        return gc.collect()
+
+    gc.disable()
+    try:
+        assert garbage(50) <= garbage(1) + 10
+    finally:
+        gc.enable()

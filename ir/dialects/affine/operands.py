@@ -33,7 +33,11 @@ class Expressions:
         self._inputs: dict[str, AffineExpr] = {}
         self.dims: list[Use] = []
         self.symbols: list[Use] = []
-        self.read = AffineParser(parser, lambda symbol: self.input(parser.operand(), symbol))
+
+    @property
+    def read(self) -> AffineParser:
+        """Not a field, as the cycle would keep the body's parser alive."""
+        return AffineParser(self._parser, lambda symbol: self.input(self._parser.operand(), symbol))
 
     def input(self, use: Use, is_symbol: bool) -> AffineExpr:
         if use.name not in self._inputs:
