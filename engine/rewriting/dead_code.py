@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from ...ir.core import (
     ERASED,
@@ -31,6 +31,10 @@ from ...ir.traits import (
     Effect,
 )
 from .branches import Inflow, all_forward, erase_arguments
+from .traversal import new_mark
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 _LASTING: Final = Effect.UNKNOWN & ~(Effect.READ | Effect.ALLOCATE)
 _NEVER_DEAD: Final = IS_TERMINATOR | IS_SYMBOL
@@ -152,8 +156,8 @@ def erase_dead_code(
                 doomed.setdefault(block, set()).add(argument._index)
     erase_arguments(doomed)
     erased = 0
-    for op in ops:
-        if op not in liveness.ops and not op._state:
+    for op in liveness.dead:
+        if not op._state:
             check_move(op, "erase")
             unlink_op(op)
             destroy(op, ERASED)
@@ -174,14 +178,18 @@ def _may_hold_dead_code(ops: list[Operation], effects: Effects) -> bool:
 
 
 class _Liveness:
-    """The operations and block arguments that something with a lasting effect depends on."""
+    """The operations and block arguments that something with a lasting effect depends on.
+
+    Users come after what they use, as a rule, so one walk backwards settles nearly all.
+    """
 
     def __init__(self, ops: list[Operation], regions: list[Region], effects: Effects) -> None:
-        self.ops: set[Operation] = set()
         self.arguments: set[Value] = set()
         self.passed: dict[Block, list[tuple[Value, ...]]] = {}
         """What each edge passes, for the blocks whose arguments can be removed."""
-        self._pending: list[Value] = []
+        self._live: i64 = new_mark()
+        self._left_out: i64 = new_mark()
+        self._pending: list[tuple[Value, ...]] = []
         inflow = Inflow()
         for region in regions:
             for block in blocks_in(region)[1:]:
@@ -189,36 +197,38 @@ class _Liveness:
                     edges = inflow.edges_into(block)
                     if all_forward(edges):
                         self.passed[block] = [edge.values() for edge in edges]
-        for op in ops:
+        left_out: list[Operation] = []
+        for op in reversed(ops):
             if op._successors:
                 self._keep_branch(op)
-            elif not effects.is_removable(op):
-                self._keep(op)
+            elif op._mark == self._live or not effects.is_removable(op):
+                op._mark = self._live
+                self._use(op._operands)
+            else:
+                op._mark = self._left_out
+                left_out.append(op)
         while self._pending:
             self._use(self._pending.pop())
-
-    def _keep(self, op: Operation) -> None:
-        if op not in self.ops:
-            self.ops.add(op)
-            self._pending.extend(op._operands)
+        self.dead = [op for op in reversed(left_out) if op._mark == self._left_out]
 
     def _keep_branch(self, op: Operation) -> None:
         """What a branch passes to a removable argument is live only if that is."""
-        self.ops.add(op)
         passed: set[int] = set()
         branch = op.interface(BranchLike)
         for number, successor in enumerate(op._successors):
             if branch is not None and successor in self.passed:
                 passed.update(branch.forwarded(op, number))
-        self._pending.extend([each for i, each in enumerate(op._operands) if i not in passed])
+        self._use(tuple([each for i, each in enumerate(op._operands) if i not in passed]))
 
-    def _use(self, value: Value) -> None:
-        definer = value._op
-        if definer is not None:
-            self._keep(definer)
-        elif isinstance(value, BlockArgument) and value not in self.arguments:
-            self.arguments.add(value)
-            block = value._block
-            if block is not None and block in self.passed:
-                for values in self.passed[block]:
-                    self._pending.append(values[value._index])
+    def _use(self, values: tuple[Value, ...]) -> None:
+        for value in values:
+            definer = value._op
+            if definer is not None:
+                if definer._mark == self._left_out:
+                    self._pending.append(definer._operands)
+                definer._mark = self._live
+            elif self.passed and isinstance(value, BlockArgument) and value not in self.arguments:
+                self.arguments.add(value)
+                block = value._block
+                if block is not None and block in self.passed:
+                    self._pending.append(tuple([x[value._index] for x in self.passed[block]]))

@@ -287,7 +287,7 @@ class _Greedy:
         effects.forget()
         while worklist and allowed:
             op = worklist.pop()
-            op._queue = 0
+            op._mark = 0
             if op._state:
                 continue
             if effects.is_dead(op, rewriter._edits):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Final, TypeAlias
@@ -35,7 +34,7 @@ from ...ir.core.replacing import replace_all_uses
 from ...ir.core.signature import Signature
 from ...ir.errors import IRError
 from .constants import Materializers
-from .traversal import list_ops
+from .traversal import list_ops, new_mark
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -43,7 +42,6 @@ if TYPE_CHECKING:
 WIDE: Final = 64
 """From so many operands on, changing or searching them one at a time would take too long."""
 
-_WORKLISTS: Final = itertools.count(1)
 _Tallies: TypeAlias = dict[Operation, Counter[Value]]
 
 
@@ -59,7 +57,7 @@ class Rewriter:
         self._matched = root
         self._edits = 0
         self._worklist: list[Operation] = []
-        self._token: i64 = next(_WORKLISTS)
+        self._mark: i64 = new_mark()
         self._materializers = Materializers(root.context)
 
     def __enter__(self) -> Rewriter:
@@ -215,11 +213,11 @@ class Rewriter:
 
     def _clear(self) -> None:
         self._worklist = []
-        self._token = next(_WORKLISTS)
+        self._mark = new_mark()
 
     def _push(self, op: Operation) -> None:
-        if op._queue != self._token:
-            op._queue = self._token
+        if op._mark != self._mark:
+            op._mark = self._mark
             self._worklist.append(op)
 
     def _add(self, op: Operation) -> None:

@@ -1,8 +1,18 @@
-"""Listing the operations of a region, and putting their use lists in a known order."""
+"""Listing and marking the operations of a region, and putting their use lists in a known order."""
 
 from __future__ import annotations
 
+from itertools import count
+from typing import Final
+
 from ...ir.core import Operation, Region, Value
+
+_MARKS: Final = count(1)
+
+
+def new_mark() -> int:
+    """A number that no operation has as its `_mark`. With it, a worklist needs no set."""
+    return next(_MARKS)
 
 
 def list_ops(

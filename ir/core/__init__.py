@@ -74,7 +74,7 @@ from .values import BlockArgument, Value, check_usable, home_of
 
 INTERNAL_FIELDS = {
     Operation: "_signature _operands _results _regions _successors _location _place"
-    " _block _previous _next _order _state _queue _packed_at",
+    " _block _previous _next _order _state _mark _packed_at",
     Value: "_type _op _users _use_count",
     BlockArgument: "_location _place",
     Block: "_arguments _first _last _region _previous _branches",

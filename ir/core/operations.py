@@ -72,7 +72,7 @@ class Operation:
         self._regions: tuple[Region, ...] = ()
         self._next: Operation | None = None
         self._state: i64 = 0
-        self._queue: i64 = 0  # numbers the rewriter's worklist that holds it
+        self._mark: i64 = 0  # that of the worklist that has taken it last
         self._block: Block | None = None
         self._order: i64 = 0
         self._successors: tuple[Block, ...] = ()
