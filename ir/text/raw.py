@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from mypy_extensions import i64
 
 _LONGEST_LOOP: Final = 24  # beyond so many bytes, a slice compares faster
+# Interpreted, it always does. Compiled code has the constant built in, and does not see this.
+globals()["_LONGEST_LOOP"] = 0
 
 
 def raw_copy(text: str, start: int, end: int) -> bytes:
