@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any, cast
 
 from ..attributes.base import Attribute
-from ..core.context import Context, context_from, op_kind
+from ..core.context import Context, context_from, op_kind, settings_of
 from ..declare.definition import OpDefinition
 from ..declare.dialect import Dialect
 from ..declare.extension import DialectExtension, changes, extensions_of, given_by, is_users
@@ -52,7 +52,9 @@ class TableDialect(Dialect):
 
     def _own_context(self) -> Context:
         if self._context is None:
-            self._context = context_from((True, False, tuple(self._family)))
+            model = Context(allow_unregistered_dialects=True, print_op_on_diagnostic=False)
+            admitted, prints_op, _ = settings_of(model)
+            self._context = context_from((admitted, prints_op, tuple(self._family)))
         return self._context
 
     def _locate(self, sort: str, name: str) -> tuple[Layer, Entry | None]:
