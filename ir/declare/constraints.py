@@ -38,7 +38,8 @@ class Constraint:
     """A test of a type or attribute, and the words for it in an error message.
 
     `implied` is the only type that passes, or the type of every attribute that does; custom
-    syntax then leaves it out. `parse` and `spell` give an attribute a syntax of its own.
+    syntax then leaves it out. `parse` and `spell` give an attribute a syntax of its own. With
+    `convert`, builders make the attribute from a Python value; it may raise `ValueError`.
     """
 
     def __init__(
@@ -49,12 +50,14 @@ class Constraint:
         implied: Type | None = None,
         parse: Callable[[Parser], Attribute] | None = None,
         spell: Callable[[Printer, Any], str] | None = None,
+        convert: Callable[[Any], Attribute] | None = None,
     ) -> None:
         self.summary = summary
         self.accepts = accepts
         self.implied = implied
         self.parse = parse
         self.spell = spell
+        self.convert = convert
         self.is_variadic = False
         self.is_optional = False
         self.default: Attribute | None = None
