@@ -89,6 +89,10 @@ SAME_TYPE: Final = _stock("SameOperandsAndResultType", HAS_SAME_TYPE)
 ELEMENTWISE: Final = _stock("Elementwise", IS_ELEMENTWISE)
 BUFFER_EFFECTS: Final = _stock("EffectsOnBuffersOnly", HAS_BUFFER_EFFECTS)
 ALLOCATION_SCOPE: Final = Trait("AutomaticAllocationScope")
+TRANSPARENT_REGIONS: Final = Trait("TransparentRegions")
+PARALLEL_REGIONS: Final = Trait("ParallelRegions")
+THREAD_DEPENDENT: Final = Trait("ThreadDependent")
+NO_INLINE: Final = Trait("NoInline")
 
 __all__ = [
     "ALLOCATION_SCOPE",
@@ -98,8 +102,10 @@ __all__ = [
     "ELEMENTWISE",
     "GRAPH_REGIONS",
     "ISOLATED",
+    "NO_INLINE",
     "NO_REGION_ARGUMENTS",
     "NO_TERMINATOR",
+    "PARALLEL_REGIONS",
     "PURE",
     "RECURSIVELY_SPECULATABLE",
     "RECURSIVE_EFFECTS",
@@ -109,4 +115,6 @@ __all__ = [
     "SYMBOL",
     "SYMBOL_TABLE",
     "TERMINATOR",
+    "THREAD_DEPENDENT",
+    "TRANSPARENT_REGIONS",
 ]
