@@ -8,7 +8,6 @@ from collections.abc import Callable, Container
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Final
 
-from ..attributes.base import require
 from ..attributes.dialect import DECLARERS
 from ..declare.dialect import (
     Dialect,
@@ -46,6 +45,10 @@ _WITHOUT_TABLES: Final = ("arith", "builtin", "cf", "func", "math", "memref", "s
 _LOADED: Final[dict[str, Dialect]] = {}
 _FOR_NEW_CONTEXTS: Final[dict[str, Dialect]] = {}
 
+Settings = tuple[tuple[bool, bool], bool, tuple[Dialect, ...]]
+"""Whether any dialect and any version are admitted, whether diagnostics show the operation, and the
+dialects that were added."""
+
 DIVERTED: Final = _local()
 """While a thread's `sink` attribute is set, it receives the diagnostics that the thread emits."""
 
@@ -63,6 +66,7 @@ class Context:
         self, *, allow_unregistered_dialects: bool = False, print_op_on_diagnostic: bool = True
     ) -> None:
         self._allow_unregistered = allow_unregistered_dialects
+        self._any_version = False
         self._print_op = print_op_on_diagnostic
         self._added: dict[str, Dialect] = dict(_FOR_NEW_CONTEXTS)
         self._kinds: dict[str, OpKind] = {}
@@ -104,7 +108,7 @@ class Context:
 
     def parse(
         self,
-        text: str,
+        text: object,
         filename: str = "<string>",
         *,
         lazy: bool = False,
@@ -113,10 +117,12 @@ class Context:
     ) -> Operation:
         """Parse and verify MLIR text, or raise `ParseError`.
 
+        It also takes a module or operation of MLIR's Python bindings, or a `jax.export.Exported`.
         With `lazy`, function bodies are skipped, and parsed by whatever first touches them.
         Without `implicit_module`, the text must hold one operation, which is returned as it is.
         """
-        require(text, str, "the text to parse")
+        if not isinstance(text, str):
+            return UPWARD.parse_foreign(self, text, filename, implicit_module, lazy)
         return UPWARD.parse(self, text, filename, first_line, implicit_module, lazy)
 
     def parse_type(self, text: str) -> Type:
@@ -171,8 +177,9 @@ class Context:
         return f"<Context with {', '.join(self.dialects)}>"
 
 
-def context_from(settings: tuple[bool, bool, tuple[Dialect, ...]]) -> Context:
-    context = Context(allow_unregistered_dialects=settings[0], print_op_on_diagnostic=settings[1])
+def context_from(settings: Settings) -> Context:
+    context = Context(print_op_on_diagnostic=settings[1])
+    context._allow_unregistered, context._any_version = settings[0]
     context._added = {dialect.name: dialect for dialect in settings[2]}
     return context
 
@@ -223,13 +230,14 @@ def thread_memo(context: Context, name: str) -> dict[Any, Any]:
     return found
 
 
-def settings_of(context: Context) -> tuple[bool, bool, tuple[Dialect, ...]]:
+def settings_of(context: Context) -> Settings:
     """All that a worker needs to make an equal context."""
     dialects = dict(context._added)
     for name in extended_by_users():
         if (dialect := find_dialect(context, name)) is not None:
             dialects[name] = dialect
-    return context._allow_unregistered, context._print_op, tuple(dialects.values())
+    admitted = (context._allow_unregistered, context._any_version)
+    return admitted, context._print_op, tuple(dialects.values())
 
 
 def offer_to_handlers(context: Context, diagnostic: Diagnostic) -> bool:
@@ -275,6 +283,21 @@ class Quoting:
 def admit_any_dialect(context: Context) -> None:
     """Accept operations of unknown dialects from now on, as a native tool has vouched for them."""
     context._allow_unregistered = True
+
+
+def admit_any_version(context: Context) -> None:
+    """From now on, read what a tool of any version of MLIR has printed.
+
+    An operation, type or attribute that does not fit our declarations is then kept as it came and
+    counts as unknown, for the tool is the authority on its own IR. So does any unknown dialect.
+    """
+    if not context._any_version:
+        context._allow_unregistered = context._any_version = True
+        context._per_thread = _local()
+
+
+def admits_any_version(context: Context) -> bool:
+    return context._any_version
 
 
 def remember_source(context: Context, source: Source) -> None:

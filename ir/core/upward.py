@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class Upward:
     parse: Callable[[Context, str, str, int, bool, bool], Operation]
+    parse_foreign: Callable[[Context, object, str, bool, bool], Operation]
     parse_type: Callable[[Context, str], Type]
     parse_attribute: Callable[[Context, str], Attribute]
     verify: Callable[[Operation], None]
