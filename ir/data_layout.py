@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 class DataLayout(NamedTuple):
     """Widths in bits, each 0 where it is not stated. The pointer is of the default space."""
 
-    index: int
-    pointer: int
+    index_width: int
+    pointer_width: int
 
 
 _UNSTATED: Final = DataLayout(0, 0)
@@ -38,7 +38,8 @@ def layout_around(op: Operation | None) -> DataLayout:
         signature = op._signature
         if signature.bits & IS_SYMBOL_TABLE and signature.attributes is not EMPTY:
             stated = _stated_in(signature.attributes)
-            found = DataLayout(found.index or stated.index, found.pointer or stated.pointer)
+            index = found.index_width or stated.index_width
+            found = DataLayout(index, found.pointer_width or stated.pointer_width)
         op = _owner(op._block)
     return found
 
@@ -77,12 +78,12 @@ def _width_in(entry: Attribute) -> int:
 
 def index_width(op: Operation | None) -> int:
     """How many bits an `index` has at `op`: what the data layout says, or else 64."""
-    return layout_around(op).index or 64
+    return layout_around(op).index_width or 64
 
 
 def pointer_width(op: Operation) -> int | None:
     """How many bits a pointer has at `op`, if the data layout says."""
-    return layout_around(op).pointer or None
+    return layout_around(op).pointer_width or None
 
 
 def value_width(value: Value) -> int:
