@@ -150,6 +150,7 @@ class DialectAttr(TypedAttr):
         self.parts = parts
         self._mnemonic = _mnemonic(parts)
         self._values: dict[str, Any] | None = None
+        self._is_unread = False
 
     @staticmethod
     def get(dialect: str, body: str | Iterable[str | Attribute], type: Type = NONE) -> DialectAttr:
@@ -191,6 +192,7 @@ class DialectType(Type):
         self.parts = parts
         self._mnemonic = _mnemonic(parts)
         self._values: dict[str, Any] | None = None
+        self._is_unread = False
 
     @staticmethod
     def get(dialect: str, body: str | Iterable[str | Attribute]) -> DialectType:
@@ -231,6 +233,17 @@ def is_declared_as(name: str, each: object) -> bool:
     if isinstance(each, DialectAttr):
         return name == f"#{each.dialect}.{each._mnemonic}"
     return isinstance(each, DialectType) and name == f"!{each.dialect}.{each._mnemonic}"
+
+
+def mark_unread(holder: DialectAttr | DialectType) -> None:
+    """Note that it is kept as text, because that does not fit its declaration."""
+    holder._is_unread = True
+
+
+def is_unread(each: Attribute) -> bool:
+    if isinstance(each, DialectType):
+        return each._is_unread
+    return isinstance(each, DialectAttr) and each._is_unread
 
 
 def parameters_of(holder: DialectAttr | DialectType) -> dict[str, Any]:

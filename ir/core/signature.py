@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, cast
 from ..attributes.base import Attribute, Type, has_symbol_refs, nested_attributes
 from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, dictionary_of, entries_of
 from ..declare.definition import OpDefinition
-from ..traits import IS_CONSTANT, IS_UNREGISTERED, Effect
+from ..traits import IS_CONSTANT, IS_SYMBOL, IS_SYMBOL_TABLE, IS_TERMINATOR, IS_UNREGISTERED, Effect
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -24,6 +24,13 @@ _FIRST_NAME_BIT: Final = 24  # above those of the traits
 RAW_PROPERTIES: Final = ""
 """The key that holds an unknown operation's properties when they are no dictionary with entries."""
 
+# The variants of a kind. Their operations have its name, print generically, and may do anything.
+EXTENDED: Final = "extended"
+"""The operation has a property that is not declared. Its declared rules still hold."""
+FOREIGN: Final = "foreign"
+"""A tool of another version has printed the operation, which does not fit its declaration."""
+_OF_FOREIGN: Final = IS_SYMBOL | IS_SYMBOL_TABLE | IS_TERMINATOR
+
 
 def name_bit(name: str) -> int:
     """A bit that is no trait's. Operations that differ in it differ in name."""
@@ -31,33 +38,54 @@ def name_bit(name: str) -> int:
 
 
 class OpKind:
-    """An operation name in one context, with its definition if it has one."""
+    """An operation name in one context, with its definition if it has one.
 
-    def __init__(self, context: Context, name: str, definition: OpDefinition | None) -> None:
+    `key` is the name, and for a variant a NUL and more. Patterns and folds are found by it, so none
+    applies to a variant, and `op_kind` takes it in place of a name.
+    """
+
+    def __init__(
+        self, context: Context, name: str, definition: OpDefinition | None, variant: str = ""
+    ) -> None:
         self.context = context
         self.name = name
+        self.variant = variant
+        self.key = f"{name}\0{variant}" if variant else name
+        self._variants: dict[str, OpKind] = {}
         self.dialect = name.partition(".")[0]
-        self.name_bit: i64 = name_bit(name)
+        self.name_bit: i64 = name_bit(self.key)
         self.slot: i64 = next(_KIND_SERIALS) % KIND_SLOTS
         self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
         self.definition: OpDefinition | None = None
         self.bits = 0
         self.is_full = False
-        # An open dialect may be newer than its declarations, so it keeps unknown properties.
         self.is_open = False
         self.defaults: dict[str, Attribute] = {}
         # The types, counts and attribute names that the verifier has seen fit the definition.
         self.valid_shapes: set[tuple[object, ...]] = set()
         self.define(definition)
 
-    def define(self, definition: OpDefinition | None) -> None:
-        self.definition = definition
+    def define(self, declared: OpDefinition | None) -> None:
+        for variant in self._variants.values():
+            variant.define(declared)
+        definition = self.definition = _definition_of(self.variant, declared)
         self.bits = IS_UNREGISTERED if definition is None else definition.bits
-        self.is_full = definition is not None and not definition.is_light
+        if definition is None and declared is not None:
+            self.bits |= declared.bits & _OF_FOREIGN
+        self.is_full = definition is not None
         self.defaults = {} if definition is None else definition.defaults()
         self.valid_shapes = set()
         for each in list(self.signatures.values()):
             each.describe()
+
+    def variant_of(self, variant: str) -> OpKind:
+        """The kind of this name that is `EXTENDED` or `FOREIGN`."""
+        plain = self.context._kind(self.name)
+        found = plain._variants.get(variant)
+        if found is None:
+            made = OpKind(self.context, self.name, plain.definition, variant)
+            found = plain._variants.setdefault(variant, made)
+        return found
 
     def signature(
         self, properties: DictAttr, attributes: DictAttr, types: tuple[Type, ...]
@@ -67,24 +95,43 @@ class OpKind:
         found = self.signatures.get(key)
         if found is not None:
             return found
-        if self.is_full and not self._is_sorted(entries_of(properties), entries_of(attributes)):
-            made = self._sorted(entries_of(properties), entries_of(attributes), types)
-        else:
+        if self.variant == EXTENDED:  # the property may be gone
+            return self.context._kind(self.name).signature(properties, attributes, types)
+        if self._is_sorted(entries_of(properties), entries_of(attributes)):
             made = Signature(self, properties, attributes, types)
+        else:
+            made = self._sorted(entries_of(properties), entries_of(attributes), types)
         return self.signatures.setdefault(key, made)
+
+    def signature_as_read(
+        self, properties: DictAttr, attributes: DictAttr, types: tuple[Type, ...]
+    ) -> Signature:
+        """As `signature`, for generic form. What a tool of any version wrote is never changed."""
+        found = self.signature(properties, attributes, types)
+        if found.kind is self and found.properties is properties and found.attributes is attributes:
+            return found
+        if not self.context._any_version:
+            return found
+        return self.variant_of(FOREIGN).signature(properties, attributes, types)
 
     def signature_from(self, entries: dict[str, Attribute], types: tuple[Type, ...]) -> Signature:
         """As `signature`, for custom syntax, which does not tell properties from attributes."""
-        if self.is_full and entries:
+        if self.definition is not None and entries:
             return self._sorted(entries_of(EMPTY), entries, types)
         return self.signature(EMPTY, dictionary_of(entries) if entries else EMPTY, types)
 
     def _is_sorted(self, properties: dict[str, Attribute], others: dict[str, Attribute]) -> bool:
         """Whether `_sorted` would change nothing, as in all that a printer has written."""
-        declared = cast(OpDefinition, self.definition).attributes
+        if self.definition is None:
+            return True
+        declared = self.definition.attributes
         if any(name in declared for name in others) or not _has_all(properties, self.defaults):
             return False
-        return self.is_open or all(name in declared for name in properties)
+        return self._declares(properties)
+
+    def _declares(self, properties: dict[str, Attribute]) -> bool:
+        definition = cast(OpDefinition, self.definition)
+        return definition.is_open or all(name in definition.attributes for name in properties)
 
     def _sorted(
         self,
@@ -101,13 +148,22 @@ class OpKind:
             if rule is not None and rule.is_property:
                 rule = None if name in properties or not rule.accepts(value) else rule
             (others if rule is None else own)[name] = value
-        for name, value in properties.items():
-            if name in declared or self.is_open:
-                own[name] = value
+        own.update(properties)
         first, second = dictionary_of(own), dictionary_of(others) if others else EMPTY
         key = (first, second, types)
         found = self.signatures.get(key)
-        return found or self.signatures.setdefault(key, Signature(self, first, second, types))
+        if found is not None:
+            return found
+        kind = self if self._declares(properties) else self.variant_of(EXTENDED)
+        return self.signatures.setdefault(key, Signature(kind, first, second, types))
+
+
+def _definition_of(variant: str, declared: OpDefinition | None) -> OpDefinition | None:
+    if not variant or declared is None:
+        return declared
+    from ..declare.misfits import extended_definition, foreign_definition  # few inputs need these
+
+    return extended_definition(declared) if variant == EXTENDED else foreign_definition(declared)
 
 
 def _has_all(entries: dict[str, Attribute], wanted: dict[str, Attribute]) -> bool:
@@ -139,7 +195,6 @@ class Signature:
         self.effects: i64 = 0
         self.constant: Attribute | None = None  # the value of a constant operation
         self.entries = entries_of(properties)
-        # Light operations print as they were written, but compare with their defaults filled in.
         self.normal: Signature | None = None
         self.packed: bytes | None = None  # see `ir/body/packing.py`
         self.groups: OperandGroups | None = None  # as last asked for
@@ -155,8 +210,6 @@ class Signature:
         self.constant = self.entries.get("value") if self.bits & IS_CONSTANT else None
         effects = Effect.UNKNOWN if definition is None else definition.effects
         self.effects = effects if isinstance(effects, int) else effects(merged.entries)
-        if definition is not None and definition.is_light and merged is not self.properties:
-            self.normal = self.kind.signature(merged, EMPTY, self.types)
 
     def _merged(self) -> DictAttr:
         """The defaults, overridden by the attributes and then the properties."""
@@ -189,7 +242,7 @@ class Signature:
         return self.kind.signature(dictionary_of(properties), dictionary_of(attributes), self.types)
 
     def in_context(self, context: Context) -> Signature:
-        return context._kind(self.name).signature(self.properties, self.attributes, self.types)
+        return context._kind(self.kind.key).signature(self.properties, self.attributes, self.types)
 
     def with_types(self, types: tuple[Type, ...]) -> Signature:
         return self.kind.signature(self.properties, self.attributes, types)

@@ -9,8 +9,25 @@ from ..attributes.base import Attribute, Type
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import I32
 from ..interfaces import Interface
-from ..traits import HAS_RECURSIVE_EFFECTS, HAS_SINGLE_BLOCK, IS_PURE, Effect, Trait, bits_of
-from .constraints import ANY_REGION, Constraint, defaulted, dense_array_attr, optional
+from ..traits import (
+    HAS_GRAPH_REGIONS,
+    HAS_RECURSIVE_EFFECTS,
+    HAS_SINGLE_BLOCK,
+    IS_PURE,
+    Effect,
+    Trait,
+    bits_of,
+)
+from .constraints import (
+    ANY,
+    ANY_REGION,
+    SUCCESSOR,
+    Constraint,
+    defaulted,
+    dense_array_attr,
+    optional,
+    variadic,
+)
 
 if TYPE_CHECKING:
     from ..core import Operation, Region
@@ -25,6 +42,9 @@ InferResults = Callable[[Mapping[str, Sequence[Type]], Mapping[str, Attribute]],
 
 SEGMENTS = "operandSegmentSizes"
 RESULT_SEGMENTS = "resultSegmentSizes"
+
+UNKNOWN_REGION_KINDS = Trait("RegionKindInterface")
+"""Code that we lack says which regions are graphs, so any region of one block may be one."""
 
 
 class SameType:
@@ -82,6 +102,8 @@ class OpDefinition:
             The attributes are the operation's properties. With more than one operand of
             variable length, `operandSegmentSizes` is declared too, and for results
             `resultSegmentSizes`, without which their groups are of one size.
+        open: on if it may have other properties too, which `effects` and the hooks allow for.
+            Otherwise one that is not declared makes the operation opaque to passes.
         segments: off if groups of variable length are all of one size, which then is not stored.
         traits: `Trait`s and `Interface` instances.
         types: `SameType` and `DerivedType` rules, which custom syntax also uses to infer types.
@@ -118,6 +140,7 @@ class OpDefinition:
         successors: Mapping[str, Constraint] | None = None,
         traits: Sequence[Trait | Interface] = (),
         types: Sequence[SameType | DerivedType] = (),
+        open: bool = False,
         segments: bool = True,
         infer_results: InferResults | None = None,
         effects: int | Callable[[Mapping[str, Attribute]], int] | None = None,
@@ -137,6 +160,7 @@ class OpDefinition:
     ) -> None:
         self.name = name
         self.is_light = False
+        self.is_open = open
         self.operands = dict(operands or {})
         self.results = dict(results or {})
         self.attributes = dict(attributes or {})
@@ -156,6 +180,8 @@ class OpDefinition:
         self.bits = HAS_SINGLE_BLOCK if terminator else 0
         for each in traits:
             self.bits |= bits_of(each) if isinstance(each, Trait) else 0
+        if UNKNOWN_REGION_KINDS in self.traits:
+            self.bits |= HAS_GRAPH_REGIONS
         self.types = tuple(types)
         # The attributes that say how operands and results are grouped, and those in type rules.
         self.size_attributes = [x for x in (SEGMENTS, RESULT_SEGMENTS) if x in self.attributes]
@@ -195,6 +221,17 @@ class OpDefinition:
             for name, each in self.attributes.items()
             if each.stores_default and each.default is not None
         }
+
+
+def unconstrained_parts() -> dict[str, Any]:
+    """The arguments of `OpDefinition` that admit any parts and properties."""
+    return {
+        "operands": {"operands": variadic(ANY)},
+        "results": {"results": variadic(ANY)},
+        "regions": {"regions": variadic(ANY_REGION)},
+        "successors": {"successors": variadic(SUCCESSOR)},
+        "open": True,
+    }
 
 
 def _always(names: Sequence[str]) -> Callable[[Operation], Sequence[str]]:

@@ -12,7 +12,7 @@ from ..attributes.dialect import DialectAttr
 from ..interfaces import Interface
 from ..traits import Trait
 from .constraints import ANY, Constraint, Keywords, defaulted
-from .definition import OpDefinition
+from .definition import OpDefinition, unconstrained_parts
 from .parametric import Parametric
 
 if TYPE_CHECKING:
@@ -80,13 +80,9 @@ class Dialect:
     ) -> None:
         """Declare only the traits, effects and property defaults of operations in generic form."""
         attributes = {name: defaulted(ANY, value) for name, value in (defaults or {}).items()}
-        for name in names.split():
-            definition = OpDefinition(
-                f"{self.name}.{name}", traits=traits, effects=effects, attributes=attributes
-            )
-            definition.is_light = True
-            self._add(definition)
-        self._arguments.append((names, traits, effects, defaults))
+        self.op(
+            names, **unconstrained_parts(), attributes=attributes, traits=traits, effects=effects
+        )
 
     @property
     def digest(self) -> str:

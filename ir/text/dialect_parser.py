@@ -8,13 +8,14 @@ from ..attributes.base import Attribute, Type, alias_stem, word_end
 from ..attributes.builtin import (
     DistinctAttr,
 )
-from ..attributes.dialect import DialectAttr, checked_parts, from_parts
+from ..attributes.dialect import DialectAttr, checked_parts, from_parts, mark_unread
 from ..attributes.types import (
     NONE,
 )
 from ..core import find_dialect
-from ..core.context import Context
+from ..core.context import Context, admits_any_version
 from ..declare.dialect import parametric_in
+from ..errors import ParseError
 from ..regex import regex
 from .printed_form import printed_form
 from .scanner import (
@@ -119,6 +120,24 @@ class DialectParser(Scanner):
         end = self._position
         namespace, dot, _ = name.partition(".")
         first, last = (start + len(namespace) + 2, end) if dot else (body + 1, end - 1)
+        if not admits_any_version(self.context):
+            return self._declared_symbol(sigil, namespace, first, last)
+        depth, was_trying, self._is_trying = self._depth, self._is_trying, True
+        try:
+            return self._declared_symbol(sigil, namespace, first, last)
+        except (ParseError, ValueError):
+            self._depth = depth
+        finally:
+            self._is_trying = was_trying
+        self._declaration(sigil, namespace, "")  # the namespace itself must be valid
+        kept = from_parts(sigil, namespace, checked_parts(self._parts(first, last)), NONE)
+        mark_unread(kept)
+        self._position = end
+        return kept
+
+    def _declared_symbol(self, sigil: str, namespace: str, first: int, last: int) -> Attribute:
+        """Take the one that ends here, and whose mnemonic and parameters are `text[first:last]`."""
+        end = self._position
         mnemonic = self._text[first : word_end(self._text, first, last)]
         declaration = self._declaration(sigil, namespace, mnemonic)
         if declaration is None or declaration.is_opaque:
@@ -127,7 +146,11 @@ class DialectParser(Scanner):
         if known is not None:
             return known
         form = printed_form(self.context, mnemonic) if sigil + namespace == "#llvm" else None
-        if form is not None and dot and form.matches(self._text, body, end):
+        if (
+            form is not None
+            and last == end
+            and form.matches(self._text, first + len(mnemonic), end)
+        ):
             parts = self._parts(first, last)
             if all(_stays_a_part(each) for each in parts):
                 return self._opaque(sigil, namespace, None, parts, end)
@@ -147,7 +170,7 @@ class DialectParser(Scanner):
         dialect = find_dialect(self.context, namespace)
         if dialect is not None:
             found = parametric_in(dialect, sigil + mnemonic)
-            if found is None and not dialect.is_open:
+            if found is None and not dialect.is_open and not admits_any_version(self.context):
                 raise ValueError(f"unknown {kind} `{mnemonic}` in dialect `{namespace}`")
             return found
         if not _NAMESPACE.fullmatch(namespace):

@@ -22,7 +22,7 @@ from ..core import (
     op_kind,
     set_successors,
 )
-from ..core.context import Context
+from ..core.context import Context, admits_any_version
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..declare.definition import OpDefinition
 from ..traits import HAS_SINGLE_BLOCK, IS_ISOLATED, IS_SYMBOL_TABLE, IS_TERMINATOR
@@ -400,7 +400,7 @@ class Parser(AttributeParser):
             start, value = self.position(), self.attribute()
             if isinstance(value, DictAttr) and (value is not EMPTY or kind.definition is not None):
                 properties = value
-            elif kind.definition is None:
+            elif kind.definition is None or admits_any_version(self.context):
                 properties = DictAttr.get({RAW_PROPERTIES: value})
             else:
                 problem = "expected DictionaryAttr to set properties"
@@ -421,7 +421,7 @@ class Parser(AttributeParser):
             self.fail(
                 f"expected {len(uses)} operand type{plural} but had {len(type.inputs)}", start
             )
-        signature = kind.signature(properties, attributes, type.results)
+        signature = kind.signature_as_read(properties, attributes, type.results)
         return self._make(signature, place, uses, list(type.inputs), labels, regions)
 
     def _operation_type(self, start: int) -> FunctionType:

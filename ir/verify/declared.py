@@ -26,8 +26,6 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
     """Check what depends only on attributes, types and counts. The verifier remembers a pass."""
     if definition.bits & IS_SYMBOL:
         _check_symbol(op, definition)
-    if definition.is_light:
-        return
     signature, operands = op._signature, [value._type for value in op._operands]
     shape, known = _shape(op, definition, operands), signature.kind.valid_shapes
     is_known = shape in known and _accepts_all(definition, signature.entries)

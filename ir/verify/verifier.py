@@ -26,7 +26,7 @@ from ..core import (
     parent_of,
     thread_memo,
 )
-from ..core.context import Context
+from ..core.context import Context, admits_any_version
 from ..core.recent import Recent, has_operand_types, operand_types
 from ..core.stored import NO_USES, Summary, is_closed, is_trusted, known_summary
 from ..core.upward import UPWARD
@@ -39,7 +39,7 @@ from ..interfaces import BranchLike, CallLike, Interface
 from ..limits import HEADROOM, MAX_NESTING
 from ..symbols import SymbolTable, may_be_symbol_table
 from ..traits import (
-    HAS_GRAPH_REGIONS,
+    GRAPH_REGIONS,
     HAS_NO_REGION_ARGUMENTS,
     HAS_NO_TERMINATOR,
     HAS_SINGLE_BLOCK,
@@ -72,6 +72,8 @@ class Checked:
         self.regions = len(op._regions)
         self.successors = len(op._successors)
         self.uses_symbols = definition is not None and definition.verify_symbols is not None
+        if admits_any_version(signature.kind.context):  # the tool checks these, by its own rules
+            self.uses_symbols = False
         call = op.interface(CallLike) if signature.symbol_refs else None
         callee = None if call is None else call.callee(op)
         self.callee = callee if isinstance(callee, SymbolRefAttr) else None
@@ -288,6 +290,8 @@ class Verifier:
         return checked
 
     def _check_unregistered(self, op: Operation) -> None:
+        if admits_any_version(self._context):
+            return
         kind = op._signature.kind
         dialect = find_dialect(self._context, kind.dialect)
         if dialect is None and not self._context.allow_unregistered_dialects:
@@ -524,9 +528,10 @@ def _check_region_shapes(op: Operation, definition: OpDefinition, checked: Check
         block = region._first
         if block is None:
             continue
-        if bits & (HAS_SINGLE_BLOCK | HAS_GRAPH_REGIONS) and block is not region._last:
-            graph = "" if bits & HAS_SINGLE_BLOCK else "graph "
-            raise Invalid(f"expects {graph}region #{index} to have 0 or 1 blocks")
+        if bits & HAS_SINGLE_BLOCK and block is not region._last:
+            raise Invalid(f"expects region #{index} to have 0 or 1 blocks")
+        if block is not region._last and GRAPH_REGIONS in definition.traits:
+            raise Invalid(f"expects graph region #{index} to have 0 or 1 blocks")
         if bits & HAS_NO_REGION_ARGUMENTS and block._arguments:
             which = f"region #{index}" if len(op._regions) > 1 else "region"
             raise Invalid(f"{which} should have no arguments")
