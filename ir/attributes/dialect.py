@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..limits import MAX_NESTING
+from ..regex import regex
 from .base import Attribute, Speller, Type, TypedAttr, unique, word_end
+from .builtin import SymbolRefAttr
 from .types import NONE
 
 if TYPE_CHECKING:
@@ -27,6 +29,11 @@ _LLVM_IN_PLACE: Final = (
     "di_annotation",
     "tbaa_member",
 )
+
+_STRING: Final = r'"(?:[^"\\]|\\.)*"'
+_SYMBOL_NAME: Final = rf"@(?:{_STRING}|[A-Za-z_][A-Za-z0-9_$.]*)"
+_SYMBOL: Final = regex(_SYMBOL_NAME)
+_STRING_OR_REFERENCE: Final = regex(rf"{_STRING}|({_SYMBOL_NAME}(?:\s*::\s*{_SYMBOL_NAME})*)")
 
 DECLARERS: Final[list[Callable[[str, str], Parametric | None]]] = []
 """Each finds a declaration by its dialect, and its mnemonic with the sigil."""
@@ -64,6 +71,31 @@ def _deepen(holder: Attribute, parts: Parts) -> None:
             if part._alias_depth:
                 depth = part._alias_depth + levels[index] + 1
                 holder._alias_depth = max(holder._alias_depth, depth)
+
+
+def symbols_in_text(parts: Parts) -> list[SymbolRefAttr]:
+    """The references such as `@a::@b` in the parts that are text, outside string literals."""
+    found: list[SymbolRefAttr] = []
+    for part in parts:
+        if isinstance(part, str) and "@" in part:
+            for reference in filter(None, _STRING_OR_REFERENCE.findall(part)):
+                names = [_unquoted(each[1:]) for each in _SYMBOL.findall(reference)]
+                found.append(SymbolRefAttr.get(*names))
+    return found
+
+
+def _unquoted(name: str) -> str:
+    if not name.startswith('"'):
+        return name
+    data = re.sub(
+        rb"\\([0-9A-Fa-f]{2}|.)", _unescaped, name[1:-1].encode("utf-8", "surrogateescape")
+    )
+    return data.decode("utf-8", "surrogateescape")
+
+
+def _unescaped(match: re.Match[bytes]) -> bytes:
+    code = match[1]
+    return bytes([int(code, 16)]) if len(code) == 2 else {b"n": b"\n", b"t": b"\t"}.get(code, code)
 
 
 def _mnemonic(parts: Parts) -> str:
@@ -171,6 +203,7 @@ class DialectAttr(TypedAttr):
 
     def _measure_more(self) -> None:
         _deepen(self, self.parts)
+        self._has_symbol_refs = self._has_symbol_refs or bool(symbols_in_text(self.parts))
 
     def _alias_name(self) -> str:
         if self.dialect != "llvm":
@@ -213,6 +246,7 @@ class DialectType(Type):
 
     def _measure_more(self) -> None:
         _deepen(self, self.parts)
+        self._has_symbol_refs = self._has_symbol_refs or bool(symbols_in_text(self.parts))
 
     def _alias_name(self) -> str:
         return "" if self.dialect == "llvm" else _declared_alias("!", self.dialect, self.parts)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, cast
 
 from ..attributes.base import Attribute, Type, has_symbol_refs, nested_attributes
 from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, dictionary_of, entries_of
+from ..attributes.dialect import DialectAttr, DialectType, symbols_in_text
 from ..declare.definition import OpDefinition
 from ..traits import IS_CONSTANT, IS_SYMBOL, IS_SYMBOL_TABLE, IS_TERMINATOR, IS_UNREGISTERED, Effect
 
@@ -199,8 +200,11 @@ class Signature:
         self.packed: bytes | None = None  # see `ir/body/packing.py`
         self.groups: OperandGroups | None = None  # as last asked for
         self.symbol_refs: tuple[SymbolRefAttr, ...] = ()
-        if has_symbol_refs(attributes) or has_symbol_refs(properties):
-            self.symbol_refs = _symbol_refs([attributes, properties])
+        names_symbols = has_symbol_refs(attributes) or has_symbol_refs(properties)
+        for type in types:
+            names_symbols = names_symbols or has_symbol_refs(type)
+        if names_symbols:
+            self.symbol_refs = symbol_refs_in([*types, attributes, properties])
         self.describe()
 
     def describe(self) -> None:
@@ -248,7 +252,7 @@ class Signature:
         return self.kind.signature(self.properties, self.attributes, types)
 
 
-def _symbol_refs(pending: list[Attribute]) -> tuple[SymbolRefAttr, ...]:
+def symbol_refs_in(pending: list[Attribute]) -> tuple[SymbolRefAttr, ...]:
     """The references in `pending`, from its end back, once each."""
     found: list[SymbolRefAttr] = []
     seen: set[Attribute] = set()
@@ -258,5 +262,7 @@ def _symbol_refs(pending: list[Attribute]) -> tuple[SymbolRefAttr, ...]:
             seen.add(each)
             if isinstance(each, SymbolRefAttr):
                 found.append(each)
+            elif isinstance(each, (DialectAttr, DialectType)):
+                pending.extend(symbols_in_text(each.parts)[::-1])
             pending.extend(nested_attributes(each)[::-1])
     return tuple(found)

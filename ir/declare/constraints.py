@@ -63,6 +63,8 @@ class Constraint:
         self.default: Attribute | None = None
         self.stores_default = False
         self.is_property = False  # one that `attr-dict` never prints
+        # How bytecode holds such a property: a "number", a "flag" or an "optional number".
+        self.storage = ""
         self.segments = ""  # of a variadic of variadics: the attribute with the sizes of its groups
 
 

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 from ..attributes.base import Attribute, Type
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import I32
+from ..border_table import border_of, ties_of
 from ..interfaces import Interface
 from ..traits import (
     HAS_GRAPH_REGIONS,
     HAS_RECURSIVE_EFFECTS,
     HAS_SINGLE_BLOCK,
     IS_PURE,
+    IS_TERMINATOR,
     Effect,
     Trait,
     bits_of,
@@ -191,6 +193,12 @@ class OpDefinition:
         assumed = Effect.NONE if effect_free else Effect.UNKNOWN
         self.effects = assumed if effects is None else effects
         self.parent = (parent,) if isinstance(parent, str) else tuple(parent)
+        # It is only as pure as what it holds. A terminator's regions just describe its results.
+        if self.regions and self.effects != Effect.UNKNOWN and not self.bits & IS_TERMINATOR:
+            self.bits |= HAS_RECURSIVE_EFFECTS
+        self.border: int = border_of(name, traits)
+        has_operands = bool(operands) and not open  # the declaration of an open one may not say
+        self.ties: int = ties_of(name, traits, has_parent=bool(parent), has_operands=has_operands)
         self.terminator = terminator
         self.default_dialect = default_dialect
         self.syntax = syntax

@@ -45,6 +45,7 @@ class Enum(Keywords):
             convert=lambda text: self.spell(self.value(text)),
         )
         """The enum as a parameter of a type or attribute. Its value is the keywords, as text."""
+        self.parameter.keywords = self
 
     def _read_union(self, parser: Parser) -> int:
         number = self._read_one(parser)
@@ -71,6 +72,7 @@ class Enum(Keywords):
 
         constraint = self._stored_as(type, summary)
         constraint.parse, constraint.spell, constraint.is_property = parse, spell, True
+        constraint.storage = "number"
         return constraint
 
     def quoted_parameter(self) -> Parameter:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from .. import traits
+from ..border_table import DEVICE, FUNCTION, INPUTS, PARENT, SEALED, THREAD
 from ..interfaces import FunctionLike, Interface
 from ..traits import Trait, bits_of
 from .definition import UNKNOWN_REGION_KINDS, OpDefinition, unconstrained_parts
@@ -36,9 +37,16 @@ def _kept(declared: OpDefinition, stock: tuple[Trait, ...]) -> list[Trait | Inte
     return kept
 
 
+def _sealed(made: OpDefinition) -> OpDefinition:
+    """What is known of the regions and the needs of the declared operation does not hold for it."""
+    made.border |= SEALED
+    made.ties |= INPUTS | PARENT | THREAD | DEVICE | FUNCTION
+    return made
+
+
 def extended_definition(declared: OpDefinition) -> OpDefinition:
     """For an operation with an undeclared property: the same rules, no syntax, and any effect."""
-    return OpDefinition(
+    made = OpDefinition(
         declared.name,
         operands=declared.operands,
         results=declared.results,
@@ -55,6 +63,7 @@ def extended_definition(declared: OpDefinition) -> OpDefinition:
         verify_regions=declared.verify_regions,
         verify_symbols=declared.verify_symbols,
     )
+    return _sealed(made)
 
 
 def foreign_definition(declared: OpDefinition) -> OpDefinition | None:
@@ -64,4 +73,4 @@ def foreign_definition(declared: OpDefinition) -> OpDefinition | None:
     kept = _kept(declared, _SCOPING)
     if not any(isinstance(each, FunctionLike) for each in kept):
         kept += [traits.NO_TERMINATOR, UNKNOWN_REGION_KINDS]
-    return OpDefinition(declared.name, **unconstrained_parts(), traits=kept)
+    return _sealed(OpDefinition(declared.name, **unconstrained_parts(), traits=kept))

@@ -12,7 +12,7 @@ from ..attributes.base import Attribute, Type, quote, quote_if_needed
 from ..attributes.builtin import FloatAttr
 from ..attributes.dialect import DialectAttr, is_declared_as
 from ..attributes.types import F64, FloatType
-from .constraints import Constraint
+from .constraints import Constraint, Keywords
 
 if TYPE_CHECKING:
     from ..text.parser import Parser
@@ -43,6 +43,7 @@ class Parameter:
         self.is_self_type = False
         self.default: Any = None
         self.default_text: str | None = None
+        self.keywords: Keywords | None = None  # of an enum, whose numbers bytecode holds
 
     def optional(self, default: Any = None, *, text: str | None = None) -> Parameter:
         """The same, but one that may be left out. Its default may be given as `text` instead."""

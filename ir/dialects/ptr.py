@@ -44,6 +44,7 @@ _ALIGNMENT = Constraint(
     parse=lambda parser: ArrayAttr.get([IntegerAttr.get(parser.integer())]),
     spell=lambda printer, each: str(each.elements[0].value),
 )
+_ALIGNMENT.storage = "optional number"
 
 CODE.op(
     "load store gather scatter masked_load masked_store",

@@ -106,6 +106,7 @@ class Layer:
             return cast(Constraint, given)
         implied = cast(Type, self.constant(entry["implied"])) if "implied" in entry else None
         made = Constraint(summary, self.predicate(key) or self._test(test), implied=implied)
+        made.storage = "flag" if key == "UnitProp" else ""
         form, *arguments = entry.get("syntax") or [""]
         if form == "enum":
             return self.enum(arguments[0]).integer_attr(cast(IntegerType, implied), summary)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container
 from typing import Final
 
+from ..attributes.base import has_symbol_refs
 from ..attributes.builtin import SymbolRefAttr
 from ..core import (
     Block,
@@ -28,6 +29,7 @@ from ..core import (
 )
 from ..core.context import Context, admits_any_version
 from ..core.recent import Recent, has_operand_types, operand_types
+from ..core.signature import symbol_refs_in
 from ..core.stored import NO_USES, Summary, is_closed, is_trusted, known_summary
 from ..core.upward import UPWARD
 from ..declare.constraints import Constraint
@@ -141,9 +143,12 @@ class _Uses:
         self.is_complete = True
         self.is_counted = True  # until the walk takes a summary, or leaves the order of the text
 
-    def note(self, op: Operation, checked: Checked) -> None:
-        for ref in op._signature.symbol_refs:
+    def count(self, refs: tuple[SymbolRefAttr, ...]) -> None:
+        for ref in refs:
             self.refs[ref] = self.refs.get(ref, 0) + 1
+
+    def note(self, op: Operation, checked: Checked) -> None:
+        self.count(op._signature.symbol_refs)
         if checked.callee is not None:
             self.callees[checked.callee] = None
         if checked.uses_symbols:
@@ -372,6 +377,9 @@ class Verifier:
     def _verify_block(
         self, block: Block, region: Region, is_ordered: bool, isolated: list[Operation]
     ) -> None:
+        for argument in block._arguments:
+            if has_symbol_refs(argument._type):
+                self._uses.count(symbol_refs_in([argument._type]))
         last = block._last
         needs_terminator = _needs_terminator(region)
         if last is None:
