@@ -85,6 +85,7 @@ if TYPE_CHECKING:
     from .declare import parameters
     from .declare.enums import Enum
     from .effects import EffectsOn, effects_by_value
+    from .foreign.bindings import export_like
     from .tablegen.loading import load_dialect
     from .transforms.loops import tile_loops, unroll_loop
     from .transforms.outlining import outline_region
@@ -177,6 +178,7 @@ __all__ = [
     "effects_by_value",
     "element_type_of",
     "erase_blocks",
+    "export_like",
     "is_internal_symbol",
     "load_dialect",
     "ops",
@@ -193,6 +195,7 @@ __all__ = [
 # These are imported on first use, as many runs need none. Each is a module, or a name in one.
 _HOMES = {
     "ops": ".ops",
+    "export_like": ".foreign.bindings",
     "outline_region": ".transforms.outlining",
     "tile_loops": ".transforms.loops",
     "unroll_loop": ".transforms.loops",
