@@ -36,8 +36,12 @@ def makes_descriptor(op: Operation) -> bool:
     return op.name != "memref.cast" or not is_unranked(op.operands[0])
 
 
-def stack_allocations(op: Operation, *, descriptors: bool = False) -> list[Operation]:
-    """The allocations inside `op` that nothing inside it frees, with `descriptors` if asked."""
+def stack_allocations(op: Operation) -> list[Operation]:
+    """The allocations inside `op` that nothing inside it frees.
+
+    Descriptors count too, except in a scope that gives an unranked memref: that must outlive it.
+    """
+    descriptors = not any(map(is_unranked, op.results))
     found: list[Operation] = []
     pending = children(op)
     while pending:
