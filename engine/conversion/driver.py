@@ -196,7 +196,7 @@ class _Run:
         return self._target._legality(op._signature.name).of(op)
 
     def _plan(self, op: Operation) -> Plan | None:
-        folds = self._conversion._rules(op._signature.name).folds
+        folds = self._conversion._rules(op._signature.kind.key).folds
         if not folds and not op._signature.bits & IS_COMMUTATIVE:
             return None
         if op is self._rewriter._root or self._status(op) == LEGAL:
@@ -231,7 +231,7 @@ class _Run:
             return
         name, rewriter = op._signature.name, self._rewriter
         reasons: list[str] | None = None
-        for entry in self._conversion._rules(name).entries:
+        for entry in self._conversion._rules(op._signature.kind.key).entries:
             if origin is not None and _has_led_here(entry, origin):
                 reason = "was applied on the way here already"
             else:
