@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, cast
 from ..attributes.affine import AffineMapAttr
 from ..attributes.builtin import ArrayAttr, IntegerAttr, StringAttr
 from ..attributes.dialect import DialectAttr
-from ..attributes.types import DYNAMIC, ShapedType
+from ..attributes.types import ShapedType
 from ..errors import Invalid
+from ..inference import may_match as may_match
 
 if TYPE_CHECKING:
     from ..attributes.base import Attribute
@@ -46,12 +47,6 @@ def map_of(op: Operation, name: str) -> AffineMapAttr:
     if not isinstance(found, AffineMapAttr):
         raise Invalid(f"requires an affine map attribute '{name}'")
     return found
-
-
-def may_match(first: Sequence[int], second: Sequence[int]) -> bool:
-    """Whether two shapes may be the same at run time."""
-    pairs = zip(first, second, strict=False)
-    return len(first) == len(second) and all(a == b or DYNAMIC in (a, b) for a, b in pairs)
 
 
 def is_permutation(order: Sequence[int], count: int) -> bool:

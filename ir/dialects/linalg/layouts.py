@@ -12,7 +12,7 @@ from ...interfaces import ConditionallySpeculatable
 from ...traits import Effect
 from ..shapes import is_permutation, may_match, number, shaped
 from ..shared import integers, verify_index_list
-from .structured import verify_destinations
+from .structured import results_like, verify_destinations
 
 if TYPE_CHECKING:
     from ...core import Operation
@@ -73,5 +73,6 @@ def extend(code: DialectExtension) -> None:
         "softmax",
         traits=[traits.BUFFER_EFFECTS],
         effects=EffectsOn(input=Effect.READ, output=Effect.READ | Effect.WRITE),
+        infer_results=results_like("output"),
         verify_types=_verify_softmax,
     )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Final, cast
 
 from ...attributes.affine import AffineExpr, AffineMapAttr
@@ -15,6 +16,7 @@ from ..shapes import is_projection
 from ..shared import parse_arrow_types, spell_arrow_types
 from . import bodies
 from .bodies import Body, Recipe
+from .implied import implied_body, with_body
 from .structured import (
     element_of,
     maps_of,
@@ -30,8 +32,10 @@ from .structured import (
 
 if TYPE_CHECKING:
     from ...attributes.base import Attribute
-    from ...core import Operation
+    from ...core import Block, Operation
+    from ...core.context import Context
     from ...declare.extension import DialectExtension
+    from ...inference import ImpliedBody
     from ...text.op_state import OpState
     from ...text.parser import Parser
     from ...text.printer import Printer
@@ -126,19 +130,26 @@ def _verify_fill(op: Operation) -> None:
         )
 
 
-def _parse_rest(
-    parser: Parser, state: OpState, count: int, recipe: Recipe, unsigned: bool, region: str
-) -> None:
+def _body(count: int, recipe: Recipe, unsigned: bool = False) -> ImpliedBody:
+    """The body of an operation with `count` inputs, which `recipe` computes."""
+
+    def fill(context: Context, block: Block, attributes: Mapping[str, Attribute]) -> None:
+        if len(block.arguments) != count + 1:
+            raise ValueError(f"region expects {count + 1} args, got {len(block.arguments)}")
+        conversion, is_unsigned = attributes.get("cast"), unsigned
+        if is_declared_as("#linalg.type_fn", conversion):
+            is_unsigned = _keyword(conversion) == "cast_unsigned"
+        body = Body(context, block, is_unsigned)
+        body.finish(recipe(body))
+
+    return implied_body(fill)
+
+
+def _parse_rest(parser: Parser, state: OpState, body: ImpliedBody, region: str = "region") -> None:
     types = parse_operands(parser, state)
     parser.attr_dict(state)
     state.types["results"] = parse_arrow_types(parser)
-    if len(types) != count + 1:
-        raise ValueError(f"region expects {count + 1} args, got {len(types)}")
-    conversion = state.attributes.get("cast")
-    if is_declared_as("#linalg.type_fn", conversion):
-        unsigned = _keyword(conversion) == "cast_unsigned"
-    body = Body(parser.context, parser.implicit_block(state, region, types), unsigned)
-    body.finish(recipe(body))
+    body.fill(parser.context, parser.implicit_block(state, region, types), state.attributes)
 
 
 def _keyword(attribute: Attribute | None) -> str:
@@ -153,10 +164,9 @@ def _print_rest(printer: Printer, op: Operation, elided: Sequence[str] = ()) -> 
 def _named(
     count: int, recipe: Recipe, verify: Callable[[Operation], None], unsigned: bool = False
 ) -> dict[str, Any]:
-    def parse(parser: Parser, state: OpState) -> None:
-        _parse_rest(parser, state, count, recipe, unsigned, "region")
-
-    return {"parse": parse, "print": _print_rest, **structured(verify)}
+    body = _body(count, recipe, unsigned)
+    syntax = {"parse": partial(_parse_rest, body=body), "print": _print_rest}
+    return {**syntax, **with_body(structured(verify), body)}
 
 
 def _parse_maps(parser: Parser, state: OpState) -> bool:
@@ -189,18 +199,19 @@ def _contraction(subscripts: str, region: str = "region") -> dict[str, Any]:
     loops, *operands = subscripts.split(" ")
     rows = [[AffineExpr.dim(loops.index(x)) for x in each] for each in operands]
     default = ArrayAttr.get([AffineMapAttr.get(len(loops), 0, each) for each in rows])
+    body = _body(2, bodies.product)
 
     def parse(parser: Parser, state: OpState) -> None:
         if not _parse_maps(parser, state) and not subscripts:
             raise ValueError(f"expected '{_MAPS}' attribute")
-        _parse_rest(parser, state, 2, bodies.product, False, region)
+        _parse_rest(parser, state, body, region)
 
     maps = Constraint("AffineMap array attribute", _is_maps)
     return {
         "attributes": {_MAPS: defaulted(maps, default) if subscripts else maps},
         "parse": parse,
         "print": lambda printer, op: _print_with_maps(printer, op, default),
-        **structured(_verify_contraction),
+        **with_body(structured(_verify_contraction), body),
     }
 
 
@@ -212,6 +223,14 @@ def _identities(count: int, rank: int) -> ArrayAttr:
     return ArrayAttr.get([AffineMapAttr.identity(rank)] * count)
 
 
+def _fill_elementwise(context: Context, block: Block, attributes: Mapping[str, Attribute]) -> None:
+    function = _keyword(attributes["kind"])
+    _body(_arity(function), bodies.elementwise(function)).fill(context, block, attributes)
+
+
+_ELEMENTWISE: Final = implied_body(_fill_elementwise)
+
+
 def _parse_elementwise(parser: Parser, state: OpState) -> None:
     parser.expect("kind")
     parser.expect("=")
@@ -220,7 +239,7 @@ def _parse_elementwise(parser: Parser, state: OpState) -> None:
         parser.fail("expected ElementwiseKind attribute", start)
     state.attributes["kind"], function = kind, _keyword(kind)
     _parse_maps(parser, state)
-    _parse_rest(parser, state, _arity(function), bodies.elementwise(function), False, "region")
+    _parse_rest(parser, state, _ELEMENTWISE)
     last = (state.types["inputs"] + state.types["outputs"])[-1]
     rank = len(last.shape) if isinstance(last, ShapedType) else 0
     state.attributes.setdefault(_MAPS, _identities(_arity(function) + 1, rank))
@@ -258,5 +277,5 @@ def extend(code: DialectExtension) -> None:
         "elementwise",
         parse=_parse_elementwise,
         print=_print_elementwise,
-        **structured(_verify_elementwise),
+        **with_body(structured(_verify_elementwise), _ELEMENTWISE),
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Final
 
 from ...attributes.builtin import DictAttr
@@ -10,9 +10,11 @@ from ...attributes.types import I64, TensorType
 from ...builder import Builder
 from ...core import op_kind
 from ...declare.constraints import dense_array_attr
+from ...declare.definition import SEGMENTS
 from ...errors import Invalid
 from ..shapes import is_permutation
 from ..shared import integers
+from .implied import implied_body, with_body
 from .structured import (
     argument_names,
     parse_operands,
@@ -25,8 +27,9 @@ from .structured import (
 )
 
 if TYPE_CHECKING:
-    from ...attributes.base import Type
+    from ...attributes.base import Attribute, Type
     from ...core import Block, Operation, Value
+    from ...core.context import Context
     from ...declare.extension import DialectExtension
     from ...text.op_state import OpState
     from ...text.parser import Parser
@@ -53,22 +56,27 @@ def _print_head(printer: Printer, op: Operation, key: str) -> None:
     printer.write(spell_attributes(printer, op, (key,)))
 
 
-def _finish(parser: Parser, block: Block, values: Sequence[Value]) -> None:
+def _finish(context: Context, block: Block, values: Sequence[Value]) -> None:
     location = block.arguments[0].location
-    block.insert(Builder(parser.context, location).create("linalg.yield", values))
+    block.insert(Builder(context, location).create("linalg.yield", values))
 
 
-def _moving(key: str) -> dict[str, Any]:
-    """The syntax of an operation whose body yields its input."""
+def _yield_input(context: Context, block: Block, attributes: Mapping[str, Attribute]) -> None:
+    if len(block.arguments) != 2:
+        raise ValueError("expected one input and one output")
+    _finish(context, block, block.arguments[:1])
+
+
+def _moving(key: str, verify: Callable[[Operation], None]) -> dict[str, Any]:
+    """The declaration of an operation whose body yields its input."""
 
     def parse(parser: Parser, state: OpState) -> None:
         types = _parse_head(parser, state, ("input", "init"), key)
-        if len(types) != 2:
-            raise ValueError("expected one input and one output")
         block = parser.implicit_block(state, "region", types)
-        _finish(parser, block, block.arguments[:1])
+        _yield_input(parser.context, block, state.attributes)
 
-    return {"parse": parse, "print": lambda printer, op: _print_head(printer, op, key)}
+    rules = with_body(structured(verify, "input", "init"), implied_body(_yield_input))
+    return {"parse": parse, "print": lambda printer, op: _print_head(printer, op, key), **rules}
 
 
 def _computing(outputs: str, region: str, key: str) -> dict[str, Any]:
@@ -95,14 +103,14 @@ def _computing(outputs: str, region: str, key: str) -> dict[str, Any]:
         builder = Builder(parser.context, block.arguments[0].location)
         payload = builder.create(name, passed(block), types[-1:], given.entries)
         block.insert(payload)
-        _finish(parser, block, payload.results)
+        _finish(parser.context, block, payload.results)
 
     def print(printer: Printer, op: Operation) -> None:
         block = op.regions[0].blocks[0]
         payload, *rest = block.operations
         is_short = len(rest) == 1 and len(payload.results) == 1 and payload.is_registered
         if is_short and payload.operands == passed(block) and rest[0].operands == payload.results:
-            if payload.operands and not payload.regions:
+            if payload.operands and _is_plain(payload) and not rest[0].attributes:
                 printer.write(f" {{ {payload.name}{_spell_payload(printer, payload)} }}")
                 _print_head(printer, op, key)
                 return
@@ -114,6 +122,11 @@ def _computing(outputs: str, region: str, key: str) -> dict[str, Any]:
         printer.indent(-1)
 
     return {"parse": parse, "print": print, "argument_names": argument_names("init")}
+
+
+def _is_plain(payload: Operation) -> bool:
+    """Whether a name and a dictionary of attributes are enough to make it again."""
+    return not payload.regions and payload.get_attribute(SEGMENTS) is None
 
 
 def _spell_payload(printer: Printer, payload: Operation) -> str:
@@ -156,15 +169,10 @@ def _verify_broadcast(op: Operation) -> None:
 
 
 def extend(code: DialectExtension) -> None:
-    for name, result, syntax, rules in (
-        ("map", "mapped", _computing("init", "mapper", ""), (_verify_map, "inputs", "init")),
-        (
-            "reduce",
-            "reduced",
-            _computing("inits", "combiner", "dimensions"),
-            (_verify_reduce, "inputs", "inits"),
-        ),
-        ("transpose", "transposed", _moving("permutation"), (_verify_transpose, "input", "init")),
-        ("broadcast", "broadcasted", _moving("dimensions"), (_verify_broadcast, "input", "init")),
-    ):
-        code.op(name, result_names=[result], **syntax, **structured(*rules))
+    mapping = _computing("init", "mapper", "") | structured(_verify_map, "inputs", "init")
+    code.op("map", result_names=["mapped"], **mapping)
+    reducing = _computing("inits", "combiner", "dimensions")
+    reducing |= structured(_verify_reduce, "inputs", "inits")
+    code.op("reduce", result_names=["reduced"], **reducing)
+    code.op("transpose", result_names=["transposed"], **_moving("permutation", _verify_transpose))
+    code.op("broadcast", result_names=["broadcasted"], **_moving("dimensions", _verify_broadcast))

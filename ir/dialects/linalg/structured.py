@@ -9,7 +9,7 @@ from ... import traits
 from ...attributes.affine import AffineMapAttr
 from ...attributes.builtin import DictAttr
 from ...attributes.types import DYNAMIC, MemRefType, ShapedType, TensorType, VectorType
-from ...declare.definition import SEGMENTS
+from ...declare.definition import SEGMENTS, InferResults
 from ...effects import EffectsOn
 from ...errors import Invalid
 from ...interfaces import ConditionallySpeculatable, holds_only_speculatable
@@ -77,9 +77,17 @@ def maps_of(op: Operation) -> list[AffineMapAttr]:
     return [each for each in elements(op, "indexing_maps") if isinstance(each, AffineMapAttr)]
 
 
-def verify_destinations(op: Operation) -> None:
+def _result_types(outputs: Sequence[Type]) -> list[Type]:
     """Each tensor among the outputs has a result of its type."""
-    tensors = [each.type for each in split(op)[1] if isinstance(each.type, TensorType)]
+    return [each for each in outputs if isinstance(each, TensorType)]
+
+
+def results_like(outputs: str) -> InferResults:
+    return lambda types, attributes: _result_types(types[outputs])
+
+
+def verify_destinations(op: Operation) -> None:
+    tensors = _result_types([each.type for each in split(op)[1]])
     if len(tensors) != len(op.results):
         raise Invalid(
             f"expected the number of tensor results ({len(op.results)}) to be equal to "
@@ -182,6 +190,7 @@ def structured(
     return {
         "traits": [traits.BUFFER_EFFECTS, ConditionallySpeculatable(_is_speculatable)],
         "effects": EffectsOn(**{inputs: Effect.READ, outputs: Effect.READ | Effect.WRITE}),
+        "infer_results": results_like(outputs),
         "verify_types": verify_types,
         "verify": _verify_body,
     }
