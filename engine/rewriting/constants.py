@@ -72,8 +72,8 @@ def _home(block: Block) -> Block:
 
 def _identity(signature: Signature) -> Signature:
     """What equal constants share: attributes that the operation does not declare do not count."""
-    if signature.attributes is EMPTY or not signature.kind.is_full:
-        return signature.normal or signature
+    if signature.attributes is EMPTY or signature.kind.definition is None:
+        return signature
     return signature.kind.signature(signature.properties, EMPTY, signature.types)
 
 

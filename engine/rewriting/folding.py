@@ -27,7 +27,7 @@ def fold(
     known = operand_constants(operands) if constants is None else tuple(constants)
     if len(known) != len(operands):
         refuse(op, f"has {len(operands)} operands, but {len(known)} constants were given")
-    folded = run_folds(folds_of(op._signature.name), op, known)
+    folded = run_folds(folds_of(op._signature.kind.key), op, known)
     if folded is None or isinstance(folded, Update):
         return None
     return stand_ins(op, folded)

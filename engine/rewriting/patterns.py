@@ -102,7 +102,7 @@ def admits(pattern: Pattern, op: Operation) -> bool:
             return False
         trait = need.trait
         if trait is None:
-            if definer._signature.name != need.name:
+            if definer._signature.kind.key != need.name:
                 return False
         elif not definer.has_trait(trait):
             return False

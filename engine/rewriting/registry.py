@@ -37,6 +37,11 @@ _LOADED: Final[dict[str, None]] = {}
 _EXPECTED: Final[list[dict[str, list[tuple[str, str]]]]] = []
 
 
+def has_stock_rules(name: str) -> bool:
+    """Whether an operation is of a dialect that has stock folds or patterns."""
+    return name.partition(".")[0] in _STOCK
+
+
 def _load(name: str) -> None:
     """Import the stock rules for an operation's dialect.
 
@@ -230,10 +235,10 @@ class PatternSet:
 
     def _rules(self, kind: OpKind) -> Rules:
         rules = self._recent[kind.slot]
-        if rules is None or rules.name != kind.name:
-            rules = self._index.get(kind.name)
+        if rules is None or rules.name != kind.key:
+            rules = self._index.get(kind.key)
             if rules is None:
-                rules = self._index[kind.name] = self._gather(kind.name)
+                rules = self._index[kind.key] = self._gather(kind.key)
             self._recent[kind.slot] = rules
         return rules
 
