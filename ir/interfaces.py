@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from .attributes.base import Attribute
 from .attributes.builtin import IntegerAttr
-from .attributes.types import bit_width
+from .data_layout import fit_constant, value_width
 from .errors import Invalid
 from .traits import CONSTANT, PURE, RECURSIVELY_SPECULATABLE, RETURN_LIKE
 
@@ -32,7 +32,7 @@ def defined_constant(value: Value) -> Attribute | None:
     definer = value.defining_op
     if definer is None or not definer.has_trait(CONSTANT):
         return None
-    return definer.get_attribute("value")
+    return fit_constant(definer.get_attribute("value"), value)
 
 
 class Interface:
@@ -205,7 +205,7 @@ class LoopCounter:
         constant = defined_constant(bound)
         if not isinstance(constant, IntegerAttr):
             return None
-        size = 1 << bit_width(constant.type)
+        size = 1 << value_width(bound)
         bits = constant.value % size
         return bits if self.is_unsigned or bits < size // 2 else bits - size
 

@@ -18,6 +18,7 @@ from .folding import is_out_of_order, move_constants_last, operand_constants, ru
 from .patterns import Folded, Pattern, Update, admits, marks, may_admit
 from .registry import PatternSet, Rules
 from .rewriter import WIDE, Rewriter
+from .rings import ops_in_rings, touches
 from .traversal import list_ops, order_uses
 
 if TYPE_CHECKING:
@@ -202,6 +203,7 @@ class _Greedy:
         self._surveyed_at = 0  # in edits
         self._ops: list[Operation] = []
         self._branching: list[Region] = []
+        self._rings: set[Operation] = set()
 
     def run(self, max_iterations: int) -> None:
         observer, outcome = self._driver.observer, self._driver.outcome
@@ -229,6 +231,7 @@ class _Greedy:
         holders: list[Operation] = []
         self._ops = list_ops(self._region, self._top_down, [], holders)
         self._branching = branching_regions(self._region, holders)
+        self._rings = ops_in_rings(self._region, holders)
 
     def _seed(self) -> None:
         """Queue every operation. Constants are merged and hoisted on the way."""
@@ -294,6 +297,8 @@ class _Greedy:
                 rewriter._erase(op)
                 driver.outcome.erased += 1
                 changed = True
+                continue
+            if self._rings and touches(op, self._rings):
                 continue
             signature = op._signature
             rules = patterns._rules(signature.kind)

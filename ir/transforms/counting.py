@@ -7,9 +7,10 @@ from typing import TypeAlias
 
 from ..attributes.affine import AffineExpr, AffineMapAttr
 from ..attributes.builtin import IntegerAttr
-from ..attributes.types import INDEX, bit_width
+from ..attributes.types import INDEX
 from ..builder import Builder
 from ..core import Operation, Value, refuse
+from ..data_layout import value_width
 from ..interfaces import LoopLike, defined_constant
 from ..ops import affine, arith, scf
 from ..traits import TERMINATOR
@@ -53,20 +54,24 @@ class Counted:
         constant = None if isinstance(bound, int) else defined_constant(bound)
         if not isinstance(constant, IntegerAttr):
             return bound if isinstance(bound, int) else None
-        limit = 1 << bit_width(constant.type)
+        limit = 1 << value_width(self.counter.variable)
         return constant.value % limit if self.counter.is_unsigned else constant.value
 
     def check_stride(self, steps: int) -> None:
-        """Refuse a stride of so many steps if a narrow counter might wrap around with it."""
-        type, upper, step = (
-            self.counter.variable.type,
-            self.number(self.upper),
-            self.number(self.step),
-        )
-        limit = 1 << (bit_width(type) - (not self.counter.is_unsigned))
-        if bit_width(type) < 64:
-            if upper is None or step is None or max(upper, 0) + step * steps >= limit:
-                refuse(self.op, f"counts in {type}, which {steps} steps at once might overflow")
+        """Refuse a stride of so many steps if the counter might wrap around with it.
+
+        For an `index` or a counter of 64 bits, a bound that is not known is taken to be in the
+        lower half of its range, and such a step to have no more than half of its bits.
+        """
+        variable = self.counter.variable
+        width, upper, step = value_width(variable), self.number(self.upper), self.number(self.step)
+        limit = 1 << (width - (not self.counter.is_unsigned))
+        if width >= 64 or variable.type is INDEX:
+            upper = limit // 2 if upper is None else upper
+            step = 1 << (width // 2) if step is None else step
+        if upper is None or step is None or max(upper, 0) + step * steps >= limit:
+            problem = f"which {steps} steps at once might overflow"
+            refuse(self.op, f"counts in {variable.type}, {problem}")
 
     def value(self, bound: Bound) -> Value:
         return (
