@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Final, cast
 
 from .base import Attribute, Speller, quote, require, require_all, unique
+
+POSITION_READERS: Final[list[Callable[[str], None]]] = []
+"""Each is called with `"line"` or `"filename"` when that is read from a location.
+
+A cached result may move to another line or file only if its passes have not looked at those.
+"""
+
+
+def note_position_read(part: str) -> None:
+    for reader in POSITION_READERS:
+        reader(part)
 
 
 class Location(Attribute):
@@ -36,6 +47,10 @@ class Location(Attribute):
     def _at(self, place: int) -> Location:
         raise NotImplementedError
 
+    def __str__(self) -> str:
+        note_position_read("line")
+        return super().__str__()
+
     def file_location(self) -> FileLocation | None:
         """The first file position inside this location, if there is one."""
         return self._file
@@ -59,11 +74,26 @@ class FileLocation(Location):
         super().__init__()
         require(file, str, "a file's name")
         self._file = self
-        self.file = file
-        self.line = line
+        self._path = file
+        self._line = line
         self.column = column
-        self.end_line = end_line
+        self._end_line = end_line
         self.end_column = end_column
+
+    @property
+    def file(self) -> str:
+        note_position_read("filename")
+        return self._path
+
+    @property
+    def line(self) -> int:
+        note_position_read("line")
+        return self._line
+
+    @property
+    def end_line(self) -> int:
+        note_position_read("line")
+        return self._end_line
 
     @staticmethod
     def get(
@@ -74,13 +104,13 @@ class FileLocation(Location):
         return cast(FileLocation, unique((FileLocation, file, line, column, end_line, end_column)))
 
     def _at(self, place: int) -> Location:
-        return FileLocation.get(self.file, place >> 32, place & 0xFFFFFFFF)
+        return FileLocation.get(self._path, place >> 32, place & 0xFFFFFFFF)
 
     def _spell_inside(self, speller: Speller) -> str:
-        file = self.file.replace("\0", "\\00") if speller.pretty_locations else quote(self.file)
-        text = f"{file}:{self.line}:{self.column}"
-        if self.end_line != self.line:
-            return f"{text} to {self.end_line}:{self.end_column}"
+        file = self._path.replace("\0", "\\00") if speller.pretty_locations else quote(self._path)
+        text = f"{file}:{self._line}:{self.column}"
+        if self._end_line != self._line:
+            return f"{text} to {self._end_line}:{self.end_column}"
         return text if self.end_column == self.column else f"{text} to :{self.end_column}"
 
 
