@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from . import traits
-from .interfaces import FunctionLike, Interface, LoopLike
+from .interfaces import FunctionLike, Interface, LoopLike, RegionBranchLike
 from .traits import Trait
 
 # The facts.
@@ -29,6 +29,9 @@ DEVICE: Final = 1 << 4
 """Which memory a symbol's address points into."""
 FUNCTION: Final = 1 << 5
 """Which function it is written in, and so which frame and which constructs are around it."""
+
+THREAD_IF_NULLARY: Final = 1 << 8
+"""Stands for `THREAD` in an operation that has no operands."""
 
 # Two more things that a border can say.
 NO_CALLS: Final = 1 << 6
@@ -227,8 +230,11 @@ def border_of(name: str, declared: Sequence[Trait | Interface]) -> int:
         return WRAPPER
     if traits.ISOLATED in declared:
         return ISOLATED if any(isinstance(each, FunctionLike) for each in declared) else SEALED
-    # To be a loop is to let invariant code leave, but it does not say who runs the iterations.
-    return OFFLOADED if any(isinstance(each, LoopLike) for each in declared) else SEALED
+    if not any(isinstance(each, LoopLike) for each in declared):
+        return SEALED
+    # To be a loop is to let invariant code leave. One that says which iteration follows which runs
+    # them in turn, but any other may hand them out.
+    return TRANSPARENT if any(isinstance(x, RegionBranchLike) for x in declared) else OFFLOADED
 
 
 def ties_of(
@@ -244,4 +250,4 @@ def ties_of(
     if name in TIES:
         return ties | TIES[name]
     is_given = has_operands or is_constant or traits.TERMINATOR in declared
-    return ties if is_given else ties | THREAD
+    return ties if is_given else ties | THREAD_IF_NULLARY

@@ -1,52 +1,49 @@
-"""Turning a region into a function and a call."""
+"""Turning a region, or some operations, into a function and a call."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
+from ..attributes.base import Type
 from ..attributes.builtin import SymbolRefAttr
 from ..attributes.types import FunctionType
 from ..builder import Builder
-from ..core import Operation, Region, Value, refuse
+from ..core import Block, Operation, Region, Value, check_change, order_of, refuse
+from ..dominance import has_ssa_dominance
+from ..slices import inputs_of
 from ..traits import CONSTANT, RETURN_LIKE, TERMINATOR
+from .separating import check_affine_uses, check_separable, delayed_by
 
 
 def outline_region(region: Region, name: str) -> Operation:
     """Move the code of a region into a new private `func.func`, and leave a call in its place.
 
     The function takes the region's arguments, and then the values from outside that it uses,
-    except constants, which it copies. It returns what the region's terminator took, so that must
-    not point into the stack. It comes back detached, for `state.declare` or `SymbolTable.insert`.
+    except constants, which it copies. It returns what the region's terminator took. It comes back
+    detached, for `state.declare` or `SymbolTable.insert`. If the code would mean something else in
+    a function, this raises `IRError` and changes nothing.
     """
     holder, blocks = region.parent_op, region.blocks
     if not blocks:
         refuse(holder, "has an empty region, which cannot be outlined")
     exits = _exits(region)
     moved = [op for block in blocks for op in block.operations if op not in exits]
-    ops = [inner for op in moved for inner in op.walk()] + list(exits)
-    inside = {*blocks, *[block for op in ops for each in op.regions for block in each.blocks]}
-    outer = dict.fromkeys(x for op in ops for x in op.operands if x.block not in inside)
-    constants = {x: op for x in outer if (op := x.defining_op) is not None and _is_constant(op)}
-    captured = [each for each in outer if each not in constants]
+    check_separable(blocks[0], moved, [each for op in exits for each in op.operands])
+    inside = set(blocks)
+    outer = [x for op in [*moved, *exits] for x in inputs_of(op) if x.block not in inside]
+    captured, constants = _split_inputs(outer)
 
     entry, last = blocks[0], next(iter(exits), None)
     own = entry.arguments
     results = [] if last is None else [each.type for each in last.operands]
-    type = FunctionType.get([each.type for each in [*own, *captured]], results)
-    header = {"sym_name": name, "function_type": type, "sym_visibility": "private"}
-    builder = Builder(holder.context, holder.location)
-    function = builder.create("func.func", (), (), header, regions=1)
+    function = _function(holder, name, [*own, *captured], results)
     for block in blocks:
         block.move_to_end(function.regions[0])
-    stand_ins: dict[Value, Value] = {x: entry.add_argument(x.type, x.location) for x in captured}
-    start = Builder.at_start(entry)
-    stand_ins |= {value: start.insert(op.clone()).result for value, op in constants.items()}
-    for op in ops:
-        if any(each in stand_ins for each in op.operands):
-            op.set_operands([stand_ins.get(each, each) for each in op.operands])
+    _close(function, captured, constants)
 
     caller = region.add_block()
     passed = [*[caller.add_argument(each.type, each.location) for each in own], *captured]
-    callee = {"callee": SymbolRefAttr.get(name)}
-    call = Builder.at_end(caller).create("func.call", passed, results, callee)
+    call = _call(Builder.at_end(caller), name, passed, results)
     for op in exits:
         Builder.before(op).create("func.return", op.operands)
         if op is not last:
@@ -57,6 +54,97 @@ def outline_region(region: Region, name: str) -> Operation:
     else:
         Builder.at_end(entry).create("func.return")
     return function
+
+
+def outline_ops(ops: Iterable[Operation], name: str) -> Operation:
+    """Move operations of one block into a new private `func.func`, and leave a call in their place.
+
+    The function takes the values from outside that they use, except constants, which it copies. It
+    returns those of their results that are used elsewhere. It comes back detached, for
+    `state.declare` or `SymbolTable.insert`. If no one call can do the same, this raises `IRError`
+    and changes nothing.
+    """
+    block, moved = _in_one_block(ops)
+    inside = {inner for op in moved for inner in op.walk()}
+    outputs = [x for op in moved for x in op.results if not inside.issuperset(x.users)]
+    check_separable(block, moved, outputs)
+    check_affine_uses(block, outputs, inside)
+    delayed = delayed_by(moved)
+    outer = [x for op in moved for x in inputs_of(op) if x.defining_op not in inside]
+    captured, constants = _split_inputs(outer)
+
+    results = [each.type for each in outputs]
+    function = _function(moved[-1], name, captured, results)
+    call = _call(Builder.after(moved[-1]), name, captured, results)
+    for op in reversed(delayed):
+        op.move_after(call)
+    replacements = dict(zip(outputs, call.results, strict=True))
+    for user in dict.fromkeys(user for x in outputs for user in x.users if user not in inside):
+        user.set_operands([replacements.get(each, each) for each in user.operands])
+    entry = function.regions[0].add_block()
+    for op in moved:
+        op.move_to_end(entry)
+    Builder.at_end(entry).create("func.return", outputs, location=call.location)
+    _close(function, captured, constants)
+    return function
+
+
+def _in_one_block(ops: Iterable[Operation]) -> tuple[Block, list[Operation]]:
+    """Those to move, in order: not what another of them holds, nor a constant needed elsewhere."""
+    given = dict.fromkeys(ops)
+    nested = {inner for op in given for inner in op.walk() if inner is not op}
+    outermost = [op for op in given if op not in nested]
+    moved = [op for op in outermost if not _is_constant(op)]
+    if not moved:
+        raise ValueError("there is nothing to outline, other than constants")
+    block, region = moved[0].parent_block, moved[0].parent_region
+    if block is None or region is None or not has_ssa_dominance(region):
+        refuse(moved[0], "cannot be outlined: it is not in a region that runs in order")
+    for op in moved:
+        check_change(op, "outline")
+        if op.parent_block is not block:
+            refuse(op, "cannot be outlined together with operations of another block")
+        if op.has_trait(TERMINATOR) or op.successors:
+            refuse(op, "cannot be outlined: it ends its block")
+    inside = nested.union(moved)
+    for op in outermost:
+        if _is_constant(op) and op.parent_block is block and inside.issuperset(op.result.users):
+            moved.append(op)
+    return block, sorted(moved, key=order_of)
+
+
+def _split_inputs(values: Iterable[Value]) -> tuple[list[Value], dict[Value, Operation]]:
+    """The values to pass, and the constants to copy."""
+    outer = dict.fromkeys(values)
+    constants = {x: op for x in outer if (op := x.defining_op) is not None and _is_constant(op)}
+    return [each for each in outer if each not in constants], constants
+
+
+def _function(
+    origin: Operation, name: str, inputs: Sequence[Value], results: Sequence[Type]
+) -> Operation:
+    if not isinstance(name, str) or not name:
+        raise ValueError(f"{name!r} cannot name a function")
+    type = FunctionType.get([each.type for each in inputs], results)
+    header = {"sym_name": name, "function_type": type, "sym_visibility": "private"}
+    return Builder(origin.context, origin.location).create("func.func", (), (), header, regions=1)
+
+
+def _call(
+    builder: Builder, name: str, inputs: Sequence[Value], results: Sequence[Type]
+) -> Operation:
+    return builder.create("func.call", inputs, results, {"callee": SymbolRefAttr.get(name)})
+
+
+def _close(function: Operation, captured: list[Value], constants: dict[Value, Operation]) -> None:
+    """Let the function use new arguments, and copies of constants, in place of outer values."""
+    entry = function.regions[0].blocks[0]
+    stand_ins: dict[Value, Value] = {x: entry.add_argument(x.type, x.location) for x in captured}
+    start = Builder.at_start(entry)
+    stand_ins |= {value: start.insert(op.clone()).result for value, op in constants.items()}
+    for op in function.walk():
+        if any(each in stand_ins for each in op.operands):
+            op.set_operands([stand_ins.get(each, each) for each in op.operands])
 
 
 def _is_constant(op: Operation) -> bool:
