@@ -45,6 +45,7 @@ from .attributes.types import (
 from .builder import Builder
 from .core import Block, BlockArgument, Operation, Region, Value, erase_blocks, replace_all_uses
 from .core.context import Context, register_dialect
+from .data_layout import fit_constant, index_width, pointer_width, value_width
 from .declare import constraints
 from .declare.definition import DerivedType, Directive, SameType
 from .declare.dialect import Dialect
@@ -179,17 +180,21 @@ __all__ = [
     "element_type_of",
     "erase_blocks",
     "export_like",
+    "fit_constant",
+    "index_width",
     "is_internal_symbol",
     "load_dialect",
     "ops",
     "outline_region",
     "parameters",
+    "pointer_width",
     "register_dialect",
     "replace_all_uses",
     "symbol_uses",
     "tile_loops",
     "traits",
     "unroll_loop",
+    "value_width",
 ]
 
 # These are imported on first use, as many runs need none. Each is a module, or a name in one.

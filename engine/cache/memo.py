@@ -13,6 +13,7 @@ from ...ir import Operation, traits
 from ...ir.body import inner_anchors
 from ...ir.body.portable import Exporter, Shared, Uncacheable
 from ...ir.core import describe, parent_of, settings_of, source_of, stands_alone
+from ...ir.data_layout import layout_around
 from ..analyses.manager import AnalysisManager
 from ..run.runner import Runner
 from ..run.stage import Plan
@@ -87,7 +88,9 @@ class BodyMemo:
         runner, terms = self._runner, self._terms
         flags = (*settings_of(runner.context)[:2], runner.verify_each, terms.is_per_child)
         names = [each.name for each in self._ancestors]
-        return FORMAT, flags, names, terms.output and tuple(terms.output), terms.last_segment
+        layout = tuple(layout_around(self._ancestors[0]))  # folds and lowerings read it unobserved
+        output = terms.output and tuple(terms.output)
+        return FORMAT, flags, names, layout, output, terms.last_segment
 
     def _prefix(self, number: int) -> bytes:
         if number not in self._prefixes:
