@@ -25,12 +25,11 @@ from .pipeline.container import (
     OpPassManager,
     fingerprint,
     holding,
-    offer_passes,
     register_dialects,
     split_pipeline,
 )
 from .run.outflow import replay
-from .run.root import print_root, run_root
+from .run.root import run_root
 from .run.runner import Runner
 from .run.stage import Plan, Prepared
 from .stages.planning import StagePlanner
@@ -41,7 +40,6 @@ from .workers.crew import Crew
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from .native.stages import NativePlanner
     from .native.tool import NativeTool
 
 Driver = Callable[["PassManager", str, Translation], bool]
@@ -100,15 +98,13 @@ class PassManager(OpPassManager):
         self._has_timeout = task_timeout is not None
         placement = Placement(self._crew, shuffle, verbose, progress)
         self._dispatch = self._chain(placement)
-        self._native: NativePlanner | None = None
+        self._planner = StagePlanner()
         if native := os.environ.get("NESTPASS_NATIVE") if native is None else native:
             from .native.stages import native_planner
 
-            insists = executor != "auto" or scheduler is not None or check or cache_dir is not None
-            rules = (insists or self._has_timeout, check, task_timeout, verify_each, fail_fast)
-            self._native = native_planner(native, self._crew, self._dispatch, placement.log, *rules)
-            offer_passes(self, self._native.passes)
-        self._planner = self._native or StagePlanner()
+            is_cached = cache_dir is not None
+            rules = (self._dispatch, is_cached, check, task_timeout, verify_each, fail_fast)
+            self._planner = native_planner(self, native, self._crew, placement.log, rules)
         self._seat = Seat()
         self._hooks: list[Instrumentation] = []
         self._handlers: list[tuple[type[Action], Handler]] = []
@@ -145,7 +141,7 @@ class PassManager(OpPassManager):
         return self._crew.jobs
 
     def dump(self) -> str:
-        return (self._native and self._native.dump(self)) or super().dump()
+        return self._planner.dump(self) or super().dump()
 
     def add_instrumentation(self, instrumentation: Instrumentation) -> None:
         if not isinstance(instrumentation, Instrumentation):
@@ -199,17 +195,10 @@ class PassManager(OpPassManager):
         _check_output(file)
         require(text, str, "the text to compile")
         context, options = context or Context(), options or PrintOptions()
-        if self._native is None:
-            where: dict[str, Any] = {"first_line": first_line, "implicit_module": implicit_module}
-            file.writelines(
-                [*self._run(context.parse(text, filename, lazy=True, **where), options), "\n"]
-            )
-            return
-        with self._native.running(
-            self, context, self._hooks, bool(self._handlers), options
-        ) as session:
-            op = session.read(self, text, filename, first_line, implicit_module)
-            file.writelines([*self._run_on(op, options), session.ending])
+        planner = self._planner
+        with planner.running(self, context, self._hooks, bool(self._handlers), options):
+            op = planner.read(context, text, filename, first_line, implicit_module)
+            file.writelines([*self._run_on(op, options), planner.ending()])
 
     def compile_files(
         self,
@@ -237,7 +226,7 @@ class PassManager(OpPassManager):
             inputs = [inputs]
         files = find_files([os.fspath(each) for each in inputs], os.fspath(output_dir))
         driver = driver or partial(_compile_text, options)
-        tool = "" if self._native is None else self._native.current_tool()
+        tool = self._planner.current_tool()
         settings = {"verify_each": self._verify_each, "fail_fast": self._fail_fast, "native": tool}
         cache = {"cache_dir": self._cache_dir, "cache_size": self._cache_size}
         cloner = partial(
@@ -268,16 +257,12 @@ class PassManager(OpPassManager):
 
     def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
         require(op, Operation, "what passes run on")
-        if self._native is None:
+        with self._planner.running(self, op.context, self._hooks, bool(self._handlers), output):
             return self._run_on(op, output)
-        with self._native.running(
-            self, op.context, self._hooks, bool(self._handlers), output
-        ) as session:
-            return self._run_on(session.begin(op), output)
 
     def _run_on(self, op: Operation, output: PrintOptions | None) -> list[str]:
         with self._exclusive(op):
-            if output is not None and (self._native or self._cache_dir):  # tools and keys need it
+            if output is not None and self._cache_dir:  # keys need it
                 output = fitted_to_input(op, output)
             if output is not None and op.parent_op is not None:  # a part follows no habits
                 layout = output.bit_layout or "packed"
@@ -291,18 +276,17 @@ class PassManager(OpPassManager):
             runner.handlers = self._handlers.copy()
             runner.digests = None if self._cache_dir is None else {}
             runner.set_hooks(self._hooks.copy())
-            writer = print_root if self._native is None else self._native.session.write
             # Unverified IR may turn out invalid, and then all of it must print in generic form.
             is_read = bool(self._handlers) or any(map(reads_finished_bodies, self._hooks))
-            prints_early = self._verify_each and not is_read and self._native is None
+            prints_early = self._verify_each and not is_read and self._planner.prints_bodies
             try:
-                return run_root(runner, op, self._plan, output, prints_early, writer)
+                return run_root(runner, op, self._plan, output, prints_early, self._planner.write)
             finally:  # passes may count in their options
                 self._fingerprint = self._state(op.context) if self._prepared else ()
 
     def _state(self, context: Context) -> tuple[Any, ...]:
         """What must stay equal for the plan to hold."""
-        return fingerprint(self, context), self._native is not None and self._native.is_observed
+        return fingerprint(self, context), self._planner.variant
 
     @contextmanager
     def _exclusive(self, op: Operation) -> Iterator[None]:
@@ -332,9 +316,8 @@ class PassManager(OpPassManager):
         if prepared is None:
             self._seat.identity.clear()
             repeats, may_fan_out = True, self._checks or not self._crew.is_serial
-            prepare = self._planner.prepare if self._native is None else self._native.prepare_top
             try:  # the plan must not hold this manager, or dropping that would not end the workers
-                prepared = prepare(holding(self.anchor, self), op, may_fan_out)
+                prepared = self._planner.prepare_top(holding(self.anchor, self), op, may_fan_out)
             except PipelineError as error:
                 context.emit(Diagnostic("error", str(error), UnknownLocation.get()))
                 return None

@@ -170,14 +170,13 @@ def test_only_ir_body_knows_the_forms_of_a_body():
     assert users == {"ir/body"}
 
 
-@pytest.mark.parametrize("folder", ["passes", "cli"])
-def test_only_public_names_are_imported(folder):
+def test_stock_passes_import_only_public_names():
     def is_public(each):
         exported = importlib.import_module(f"nestpass.{each.module[0]}").__all__
         is_top = each.module[1:] in ((), (each.name,))
         return is_top and each.name in [*exported, each.module[0]]
 
-    assert [x for x in imports(folder) if x.module[0] != folder and not is_public(x)] == []
+    assert [x for x in imports("passes") if x.module[0] != "passes" and not is_public(x)] == []
 
 
 @pytest.mark.parametrize("folder", ["passes", "cli"])

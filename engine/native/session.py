@@ -135,6 +135,7 @@ class Session:
 
     def _text(self, runner: Runner, anchor: Anchor) -> Text | None:
         """The module as it is now."""
+        self.begin(anchor.op)
         source, self._input = self._input, None
         if source is not None:
             return source

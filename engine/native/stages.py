@@ -12,7 +12,7 @@ from ...instrument import Instrumentation
 from ...instrument.output import send
 from ...ir import Context, IRError, Operation, PrintOptions
 from ..origins import rule_registry
-from ..pipeline.container import OpPassManager, passes_in, register_dialects
+from ..pipeline.container import OpPassManager, offer_passes, passes_in, register_dialects
 from ..pipeline.passes import OpInfo
 from ..run.anchor import Anchor
 from ..run.runner import Runner
@@ -36,6 +36,8 @@ class NativePlanner(StagePlanner):
 
     session: Session
     """The run that is under way."""
+
+    prints_bodies = False
 
     def __init__(self, settings: Settings, is_far: bool) -> None:
         self.tool = settings.tool
@@ -62,13 +64,14 @@ class NativePlanner(StagePlanner):
         hooks: list[Instrumentation],
         has_handlers: bool,
         output: PrintOptions | None,
-    ) -> Iterator[Session]:
+    ) -> Iterator[None]:
         if not self._is_running.acquire(blocking=False):
             raise IRError("this pass manager is running already; use one for each thread")
         try:
             self.current_tool()
             watchers = Watchers(hooks, has_handlers)
-            self.is_observed = watchers.is_observed
+            self.variant = self.is_observed = watchers.is_observed
+            self._pipeline = pipeline
             if self.is_observed or not all(isinstance(x, NativePass) for x in passes_in(pipeline)):
                 from .exchange import declare_anchors
 
@@ -76,10 +79,22 @@ class NativePlanner(StagePlanner):
                 register_dialects(pipeline, context)
             self.session = Session(self._settings, context, watchers, output)
             with self.session.blaming_the_tool():
-                yield self.session
+                yield
         finally:
             vars(self).pop("session", None)
+            vars(self).pop("_pipeline", None)
             self._is_running.release()
+
+    def read(
+        self, context: Context, text: str, filename: str, first_line: int, implicit_module: bool
+    ) -> Operation:
+        return self.session.read(self._pipeline, text, filename, first_line, implicit_module)
+
+    def write(self, runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
+        return self.session.write(runner, anchor, options)
+
+    def ending(self) -> str:
+        return self.session.ending
 
     def dump(self, manager: OpPassManager) -> str:
         """What the tool shows for `--dump-pass-pipeline`, if all the passes are its own."""
@@ -127,21 +142,21 @@ class NativePlanner(StagePlanner):
 
 
 def native_planner(
+    manager: OpPassManager,
     native: str | os.PathLike[str] | NativeTool,
     crew: Crew,
-    dispatch: Dispatch,
     log: Callable[[str], None],
-    insists: bool,
-    checks: bool,
-    timeout: float | None,
-    verify_each: bool,
-    fail_fast: bool,
+    rules: tuple[Dispatch, bool, bool, float | None, bool, bool],
 ) -> NativePlanner:
-    """If it `insists`, the tool gets shards however small the input is."""
+    """The planner of a manager, whose pipeline text can then name the tool's passes."""
+    dispatch, is_cached, checks, timeout, verify_each, fail_fast = rules
+    insists = not crew.is_auto or is_cached or checks
     tool = native if isinstance(native, NativeTool) else NativeTool(native)
     policy = Policy(1 if crew.is_serial else crew.jobs, insists, checks, log)
     settings = Settings(tool, dispatch, policy, timeout, verify_each, fail_fast)
-    return NativePlanner(settings, not crew.shares_files)
+    planner = NativePlanner(settings, not crew.shares_files)
+    offer_passes(manager, planner.passes)
+    return planner
 
 
 class NativeStage:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from typing import Any, cast
 
+from ...instrument import Instrumentation
 from ...instrument.output import CAPTURE, divert
 from ...ir import Context, Operation, PrintOptions
 from ...ir.core import op_kind
@@ -16,6 +18,7 @@ from ..pipeline.container import ANY, MAX_DEPTH, OpPassManager, holding, passes_
 from ..pipeline.passes import FunctionPass, OpInfo, Pass, initialize_pass
 from ..pipeline.registry import claims_per_child
 from ..run.anchor import Anchor
+from ..run.root import print_root
 from ..run.runner import Runner
 from ..run.stage import Plan, Prepared, Stage
 from .adaptor import Adaptor, run_children
@@ -27,7 +30,54 @@ Step = Pass | list[OpPassManager]
 
 
 class StagePlanner:
-    """The one way in which pipelines get ready: a manager's, a dynamic one, a worker's clone."""
+    """The one way in which pipelines get ready: a manager's, a dynamic one, a worker's clone.
+
+    The members up to `prepare_top` are for a `PassManager`. A native tool has other answers.
+    """
+
+    prints_bodies = True
+    """Whether the last stage may print bodies for `write`."""
+    variant: object = None
+    """Plans hold only while this stays equal."""
+
+    def running(
+        self,
+        pipeline: OpPassManager,
+        context: Context,
+        hooks: list[Instrumentation],
+        has_handlers: bool,
+        output: PrintOptions | None,
+    ) -> AbstractContextManager[None]:
+        """Surrounds one run, from `read` to `ending`."""
+        return nullcontext()
+
+    def read(
+        self, context: Context, text: str, filename: str, first_line: int, implicit_module: bool
+    ) -> Operation:
+        """The operation to run on."""
+        return context.parse(
+            text, filename, lazy=True, first_line=first_line, implicit_module=implicit_module
+        )
+
+    def write(self, runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
+        """The pieces of the output, once all stages have run. `None` is a failure."""
+        return print_root(runner, anchor, options)
+
+    def ending(self) -> str:
+        """What the command writes after those pieces."""
+        return "\n"
+
+    def dump(self, manager: OpPassManager) -> str:
+        """The text for `--dump-pass-pipeline`, where it is not the manager's own."""
+        return ""
+
+    def current_tool(self) -> Any:
+        """The `native=` of a manager that is to do the same in a worker."""
+        return ""
+
+    def prepare_top(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
+        """As `prepare`, for the manager's own pipeline."""
+        return self.prepare(manager, op, may_fan_out)
 
     def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
         plan = self.plan({0: manager}, op.context, 0)
