@@ -42,6 +42,7 @@ from .attributes.types import (
     bit_width,
     element_type_of,
 )
+from .borders import Borders
 from .builder import Builder
 from .core import Block, BlockArgument, Operation, Region, Value, erase_blocks, replace_all_uses
 from .core.context import Context, register_dialect
@@ -82,14 +83,17 @@ from .text.printer import Printer
 from .traits import Effect, Trait
 
 if TYPE_CHECKING:
-    from . import ops
+    from . import matchers, ops
     from .declare import parameters
     from .declare.enums import Enum
     from .effects import EffectsOn, effects_by_value
     from .foreign.bindings import export_like
+    from .linkage import is_plain_function
+    from .slices import backward_slice, forward_slice
+    from .speculation import can_run_early
     from .tablegen.loading import load_dialect
     from .transforms.loops import tile_loops, unroll_loop
-    from .transforms.outlining import outline_region
+    from .transforms.outlining import outline_ops, outline_region
 
 wiring.connect()
 
@@ -101,6 +105,7 @@ __all__ = [
     "Attribute",
     "Block",
     "BlockArgument",
+    "Borders",
     "BranchLike",
     "Builder",
     "CallLike",
@@ -172,7 +177,9 @@ __all__ = [
     "Value",
     "VectorType",
     "VerificationError",
+    "backward_slice",
     "bit_width",
+    "can_run_early",
     "constraints",
     "count_symbol_uses",
     "counted_loop",
@@ -181,10 +188,14 @@ __all__ = [
     "erase_blocks",
     "export_like",
     "fit_constant",
+    "forward_slice",
     "index_width",
     "is_internal_symbol",
+    "is_plain_function",
     "load_dialect",
+    "matchers",
     "ops",
+    "outline_ops",
     "outline_region",
     "parameters",
     "pointer_width",
@@ -201,6 +212,12 @@ __all__ = [
 _HOMES = {
     "ops": ".ops",
     "export_like": ".foreign.bindings",
+    "matchers": ".matchers",
+    "backward_slice": ".slices",
+    "forward_slice": ".slices",
+    "can_run_early": ".speculation",
+    "is_plain_function": ".linkage",
+    "outline_ops": ".transforms.outlining",
     "outline_region": ".transforms.outlining",
     "tile_loops": ".transforms.loops",
     "unroll_loop": ".transforms.loops",
