@@ -7,7 +7,7 @@ from typing import Any, cast
 
 
 class _Deferred:
-    def __init__(self, text: str, flags: int) -> None:
+    def __init__(self, text: Any, flags: int) -> None:
         self._source = (text, flags)
 
     def __getattr__(self, name: str) -> Any:
@@ -18,3 +18,7 @@ class _Deferred:
 def regex(text: str, flags: int = 0) -> re.Pattern[str]:
     """Like `re.compile`, which it calls when a method is first used."""
     return cast(Any, _Deferred(text, flags))  # type: ignore[no-any-return]
+
+
+def bytes_regex(text: bytes) -> re.Pattern[bytes]:
+    return cast(Any, _Deferred(text, 0))  # type: ignore[no-any-return]

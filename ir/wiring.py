@@ -36,6 +36,7 @@ def _torch_type(dialect: str, key: str) -> Parametric | None:
 
 def connect() -> None:
     ALONE.spell = join.spell_alone
+    ALONE.spell_briefly = join.spell_briefly
     UPWARD.parse = input.parse
     DECLARERS.append(_torch_type)
     UPWARD.parse_foreign = _parse_foreign

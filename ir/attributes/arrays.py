@@ -19,6 +19,23 @@ _TYPES: Final[dict[str, Type]] = {
 }
 
 
+# The types of the package `ml_dtypes`. Each takes whole bytes, with the bits at the low end.
+_ML_FLOATS: Final = {
+    "bfloat16": "bf16",
+    "float8_e3m4": "f8E3M4",
+    "float8_e4m3": "f8E4M3",
+    "float8_e4m3b11fnuz": "f8E4M3B11FNUZ",
+    "float8_e4m3fn": "f8E4M3FN",
+    "float8_e4m3fnuz": "f8E4M3FNUZ",
+    "float8_e5m2": "f8E5M2",
+    "float8_e5m2fnuz": "f8E5M2FNUZ",
+    "float8_e8m0fnu": "f8E8M0FNU",
+    "float6_e2m3fn": "f6E2M3FN",
+    "float6_e3m2fn": "f6E3M2FN",
+    "float4_e2m1fn": "f4E2M1FN",
+}
+
+
 def dtype_name(type: Type, widen: bool = False) -> str:
     """The dtype that stores `type` as we do, or with `widen` one that holds all its values.
 
@@ -39,12 +56,21 @@ def dtype_name(type: Type, widen: bool = False) -> str:
 
 def element_type_for(name: str) -> Type:
     """The element type for a dtype. Signed integers become signless, as MLIR's dialects want."""
-    for width in _WIDTHS:
+    if name in _ML_FLOATS:
+        return FloatType.get(_ML_FLOATS[name])
+    for width in (2, 4, *_WIDTHS):
         if name in (f"int{width}", f"uint{width}"):
             return IntegerType.get(width, "u" if name[0] == "u" else "")
     if name not in _TYPES:
         raise ValueError(f"NumPy's '{name}' stands for no element type; give the type to make")
     return _TYPES[name]
+
+
+def is_stored_alike(name: str, type: Type) -> bool:
+    """Whether an array of this dtype has the very bytes of elements of `type`."""
+    if isinstance(type, FloatType) and type.width % 8 == 0 and name in _ML_FLOATS:
+        return element_type_for(name) is type
+    return dtype_name(type) == name
 
 
 def own_bytes(array: Any) -> bytes:

@@ -6,7 +6,10 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, cast
 
+from ..blobs import Blob
+from ..compiling import mypyc_attr
 from ..limits import MAX_NESTING
+from .interning import WeakTable
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -16,6 +19,13 @@ from ..regex import regex
 # its parts print through aliases, if its text is this long and this many times its longest chain.
 _HEAVY: Final = 1_000_000
 _REPETITIVE: Final = 64
+
+# An attribute with a blob, or with more bytes than this, is freed as soon as nothing holds it.
+_LARGE: Final = 4096
+_MOST_BULK: Final = 1 << 40
+# The others stay for a while, as most are soon made again. About this many bytes of them do.
+_RECENT_BYTES: Final = 8_000_000
+_OVERHEAD: Final = 500
 
 
 def require(value: object, kind: type[Any], role: str) -> None:
@@ -54,7 +64,10 @@ class Speller:
     def distinct_id(self, identity: str, has_value: bool) -> str:
         raise NotImplementedError
 
-    def resource_name(self, origin: str, name: str) -> str:
+    def resource_name(self, name: str, blob: Blob | None, alignment: int) -> str:
+        raise NotImplementedError
+
+    def hex_digits(self, blob: Blob) -> str:
         raise NotImplementedError
 
 
@@ -62,11 +75,13 @@ class Alone:
     """How `str` spells an attribute. That takes the printer, so `ir/wiring.py` supplies it."""
 
     spell: Callable[[Attribute], str]
+    spell_briefly: Callable[[Attribute], str]
 
 
 ALONE: Final = Alone()
 
 
+@mypyc_attr(weakrefs=True)
 class Attribute:
     """A constant. Make one with its class's `get`; equal attributes are the same object."""
 
@@ -76,6 +91,7 @@ class Attribute:
         # Rough lengths of its text: in full, and along its longest chain of nested parts.
         self._weight = 0
         self._chain = 0
+        self._bulk = 0  # see `bulk`
         self._is_split = False
         self._has_symbol_refs = False
         self._alias = ""
@@ -98,7 +114,7 @@ class Attribute:
         return ALONE.spell(self)
 
     def __repr__(self) -> str:
-        text = str(self)
+        text = ALONE.spell_briefly(self)
         return f"{type(self).__name__}({text if len(text) < 200 else text[:200] + '...'})"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -117,20 +133,37 @@ class TypedAttr(Attribute):
         self.type = type
 
 
-_INTERNED: Final[dict[tuple[Any, ...], Attribute]] = {}
+class _Recent:
+    """The small attributes that were made last. Finding one here takes no weak reference."""
+
+    def __init__(self) -> None:
+        self.size = 0
+
+    def add(self, attribute: Attribute, size: int) -> None:
+        self.size += size + _OVERHEAD
+        if self.size > _RECENT_BYTES:
+            self.size = 0
+            _BY_KEY.clear()
+        _BY_KEY[attribute._key] = attribute
+
+
+_LIVE: Final = WeakTable()
+_RECENT: Final = _Recent()
+_BY_KEY: Final[dict[tuple[Any, ...], Attribute]] = {}  # those of `_RECENT`
 
 
 def unique(key: tuple[Any, ...]) -> Any:
     """Return the one attribute for `key`: its class, then its constructor's arguments."""
-    return _INTERNED.get(key) or adopt(cast(Attribute, key[0](*key[1:])), key)
+    return _BY_KEY.get(key) or adopt(cast(Attribute, key[0](*key[1:])), key)
 
 
 def interned(key: tuple[Any, ...]) -> Attribute | None:
     """With `adopt`, `unique` in two steps, between which compiled code can construct directly."""
-    return _INTERNED.get(key)
+    return _BY_KEY.get(key)
 
 
 def adopt(made: Attribute, key: tuple[Any, ...]) -> Attribute:
+    """Return `made`, unless an equal attribute is alive."""
     made._key = key
     own = _measure(made, key)
     made._measure_more()
@@ -146,7 +179,12 @@ def adopt(made: Attribute, key: tuple[Any, ...]) -> Attribute:
     if made._alias:
         made._weight = made._chain = 0
         made._alias_depth = max(made._alias_depth, 1)
-    return _INTERNED.setdefault(key, made)
+    if made._bulk or own > _LARGE:
+        made._bulk = min(made._bulk + own, _MOST_BULK)
+    found: Attribute = _LIVE.intern(key, made, made._bulk > 0)
+    if not found._bulk:
+        _RECENT.add(found, own)
+    return found
 
 
 def _measure(parent: Attribute, items: tuple[Any, ...]) -> int:
@@ -162,6 +200,7 @@ def _measure(parent: Attribute, items: tuple[Any, ...]) -> int:
                 raise TypeError(f"make a {type(item).__name__} with its `get`, not by calling it")
             parent._depth = max(parent._depth, item._depth + 1)
             parent._weight += item._weight
+            parent._bulk += item._bulk
             parent._chain = max(parent._chain, item._chain)
             parent._has_symbol_refs = parent._has_symbol_refs or item._has_symbol_refs
             if item._alias_depth:
@@ -171,6 +210,8 @@ def _measure(parent: Attribute, items: tuple[Any, ...]) -> int:
                 parent._alias_depth = max(parent._alias_depth, depth)
         elif isinstance(item, bytes):
             own += len(item)
+        elif type(item) is Blob:
+            parent._bulk += item.size + _OVERHEAD
     return own
 
 
@@ -257,6 +298,14 @@ def is_split(attribute: Attribute) -> bool:
 def text_length(attribute: Attribute) -> int:
     """Roughly how long its text is."""
     return attribute._weight
+
+
+def bulk(attribute: Attribute) -> int:
+    """Roughly how many bytes a large attribute keeps alive; 0 for a small one.
+
+    What lives long, such as a cache, should not hold a large one.
+    """
+    return attribute._bulk
 
 
 def has_symbol_refs(attribute: Attribute) -> bool:

@@ -17,6 +17,7 @@ from ..symbols import SymbolTable, nearest_table
 from ..text.reading import check_aliases, read_input, read_span
 from ..text.scanner import parse_error
 from ..text.source import Source, Span
+from ..verify.misfits import keep_misfits
 from ..verify.symbols import check_stand_ins
 from ..verify.verifier import Verifier
 
@@ -57,6 +58,7 @@ class TextBody(StoredBody):
         replace_body(op, None)
         for index, region in enumerate(regions):
             take_blocks(op._regions[index], region)
+        keep_misfits(op)
         if self.summary is None and not verifier.verify(op, None, depth):
             replace_body(op, self)
             raise parse_error(op.context, self.span.source, verifier.diagnostics)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import marshal
 from typing import TYPE_CHECKING, Any, Final, cast
 
-from ..attributes.base import Attribute, Type, alias_depth, key_of, text_length, unique
+from ..attributes.base import Attribute, Type, alias_depth, bulk, key_of, text_length, unique
 from ..attributes.builtin import EMPTY, DictAttr
 from ..attributes.locations import UNKNOWN, Location, located
+from ..blobs import Blob
 from ..core import (
     Block,
     BlockArgument,
@@ -46,6 +47,9 @@ if TYPE_CHECKING:
 CHARACTERS_PER_OP: Final = 50
 """The length of text that one operation is taken for, when sizes are compared."""
 
+BLOB: Final = "blob"
+"""In a row, a list refers to another attribute, and a dictionary with this key to a blob."""
+
 _INLINE: Final = -1
 _SHORT: Final = 300  # characters of text
 
@@ -59,11 +63,13 @@ class PackedBody(StoredBody):
         summary: Summary | None,
         data: bytes,
         inner: list[StoredBody],
+        blobs: list[Blob],
         plain: PlainAliases | None = None,
     ) -> None:
         super().__init__(size, summary)
         self.data = data
         self.inner = inner
+        self.blobs = blobs  # the tables hold their positions here
         self.plain = plain  # the aliases that it holds by number
 
     def load(self, op: Operation) -> None:
@@ -71,7 +77,7 @@ class PackedBody(StoredBody):
             unpack(op, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PackedBody, (self.size, self.summary, self.data, self.inner, self.plain)
+        return PackedBody, (self.size, self.summary, self.data, self.inner, self.blobs, self.plain)
 
 
 class AbsentBody(StoredBody):
@@ -109,6 +115,7 @@ class Packer:
         self._verifier = verifier
         self._attributes: dict[Attribute, int] = {}
         self._attribute_rows: list[Any] = []
+        self._blobs: list[Blob] = []
         self._signatures: dict[Signature, int] = {}
         self._signature_rows: list[object] = []
         self._values = ValueList()
@@ -132,7 +139,12 @@ class Packer:
     def _parameter(self, item: object) -> object:
         if isinstance(item, Attribute):
             return [self._attribute(item)]
-        return tuple([self._parameter(each) for each in item]) if isinstance(item, tuple) else item
+        if isinstance(item, tuple):
+            return tuple([self._parameter(each) for each in item])
+        if type(item) is Blob:
+            self._blobs.append(item)
+            return {BLOB: len(self._blobs) - 1}
+        return item
 
     def _signature(self, signature: Signature) -> int:
         number = self._signatures.get(signature)
@@ -144,7 +156,7 @@ class Packer:
         return number
 
     def _signature_row(self, signature: Signature) -> Any:
-        return signature.name, [self._attribute(each) for each in _parts_of(signature)]
+        return signature.kind.key, [self._attribute(each) for each in _parts_of(signature)]
 
     def _location(self, base: Location, place: int) -> None:
         if place < 0 and self._plain is not base:
@@ -221,7 +233,7 @@ class Packer:
         self._add_orders()
         data = join_tables(self._attribute_rows, self._signature_rows, numbers)
         size = CHARACTERS_PER_OP * len(self.ops) + sum([each.size for each in self._inner])
-        return PackedBody(size, summary, data, self._inner, self._plain)
+        return PackedBody(size, summary, data, self._inner, self._blobs, self._plain)
 
     def _add_orders(self) -> None:
         """Record the users and predecessors that are not in IR order, for passes can see that."""
@@ -262,7 +274,7 @@ def _parts_of(signature: Signature) -> list[Attribute]:
 def _packed_alone(signature: Signature) -> bytes:
     """A short signature has tables of its own, so that many bodies pack and read it only once."""
     for each in _parts_of(signature):
-        if alias_depth(each) or text_length(each) > _SHORT:
+        if alias_depth(each) or bulk(each) or text_length(each) > _SHORT:
             return b""
     packer = Packer(None, None)
     row = packer._signature_row(signature)
@@ -290,7 +302,7 @@ class Unpacker:
         self._values: list[Value] = []
         self._blocks: list[Block] = []
         self.ops: list[Operation] = []
-        self._attributes = unpack_attributes(attribute_rows, body.plain)
+        self._attributes = unpack_attributes(attribute_rows, body.blobs, body.plain)
         self._signatures: list[Signature] = []
         known: dict[bytes, Signature] = thread_memo(context, "packed signatures")
         for row in signature_rows:
@@ -299,7 +311,7 @@ class Unpacker:
                 continue
             if row not in known:
                 own, parts = marshal.loads(row)
-                known[row] = _signature_from(context, parts, unpack_attributes(own))
+                known[row] = _signature_from(context, parts, unpack_attributes(own, []))
             self._signatures.append(known[row])
 
     def _take(self) -> int:
@@ -389,21 +401,26 @@ class Unpacker:
 ATTRIBUTE_CLASSES: Final = _attribute_classes(Attribute)
 
 
-def unpack_attributes(rows: list[Any], plain: PlainAliases | None = None) -> list[Attribute]:
+def unpack_attributes(
+    rows: list[Any], blobs: list[Blob], plain: PlainAliases | None = None
+) -> list[Attribute]:
     attributes: list[Attribute] = []
     for row in rows:
         if plain is not None and isinstance(row, int):
             attributes.append(plain.value(plain.all[row]))
             continue
         name, parameters = row
-        attributes.append(unique((ATTRIBUTE_CLASSES[name], *_parameter(parameters, attributes))))
+        key = (ATTRIBUTE_CLASSES[name], *_parameter(parameters, attributes, blobs))
+        attributes.append(unique(key))
     return attributes
 
 
-def _parameter(item: object, known: list[Attribute]) -> Any:
+def _parameter(item: object, known: list[Attribute], blobs: list[Blob]) -> Any:
     if isinstance(item, list):
         return known[item[0]]
-    return tuple([_parameter(each, known) for each in item]) if isinstance(item, tuple) else item
+    if isinstance(item, tuple):
+        return tuple([_parameter(each, known, blobs) for each in item])
+    return blobs[item[BLOB]] if isinstance(item, dict) else item
 
 
 def _refill(old: Operation | None, new: Operation) -> Operation:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from binascii import a2b_base64, b2a_base64
 from typing import Any, Final
 
-from ..attributes.base import Attribute
+from ..attributes.base import Attribute, bulk
 from ..attributes.locations import Location, located
+from ..blobs import Blob
 from ..core import Operation, has_no_blocks
 from ..core.stored import Printed, StoredBody, Summary, stored_body
 from ..diagnostics import Diagnostic
@@ -15,6 +17,7 @@ from .changes import Change, Header
 from .encoding import join_tables, shared_tables
 from .packing import (
     ATTRIBUTE_CLASSES,
+    BLOB,
     PackedBody,
     Packer,
     pack,
@@ -30,6 +33,7 @@ _SAME: Final = "same"
 _EMPTY: Final = "empty"
 _PACKED: Final = "packed"
 _PRINTED: Final = "printed"
+_HOLDERS_OF_BLOBS: Final = ("DenseElementsAttr", "DenseResourceAttr")
 _ENCODER: Final = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
@@ -44,17 +48,23 @@ class Shared:
         self.source = source
         self.texts: dict[Attribute, str] = {}
         self.attributes: dict[str, Attribute] = {}
+        self.blobs: set[Blob] = set() if source is None else set(source.blobs())
+        """The weights that the input has. An entry refers to them, and holds only new ones."""
 
 
 class Exporter:
-    """Turns IR into data for JSON. The input's lines count from `base`, or from the first met."""
+    """Turns IR into data for JSON. The input's lines count from `base`, or from the first met.
 
-    def __init__(self, shared: Shared, base: int) -> None:
+    What it makes `for_key` is only ever digested, so any weight stands there as its digest.
+    """
+
+    def __init__(self, shared: Shared, base: int, for_key: bool = False) -> None:
         source = shared.source
         self._shared = shared
         self.has_own_file = False
         self.base = base
         self.lines: set[int] = set()
+        self._for_key = for_key
         self.has_resources = False
         self._file = None if source is None else source.filename
         self._location = None if source is None else source.location
@@ -67,18 +77,20 @@ class Exporter:
 
     def alone(self, attribute: Attribute) -> str | int:
         """For what many anchors have: a table of its own, as text, unless it holds a position."""
+        if bulk(attribute):
+            return self.attribute(attribute)
         text = self._shared.texts.get(attribute)
         if text is None:
             exporter = Exporter(self._shared, 1)
             exporter.attribute(attribute)
             table = exporter.table()
-            if exporter.has_own_file or exporter.has_resources:
+            if exporter.has_own_file:
                 return self.attribute(attribute)
             text = self._shared.texts[attribute] = to_json(table)
         return text
 
     def table(self) -> list[Any]:
-        return self._rows(self._packer._attribute_rows)
+        return self._rows(self._packer._attribute_rows, self._packer._blobs)
 
     def start_table(self) -> None:
         self._packer = Packer(None, None)
@@ -90,28 +102,35 @@ class Exporter:
         self.lines.add(line)
         return line - self.base
 
-    def _rows(self, rows: list[Any]) -> list[Any]:
+    def _blob(self, blob: Blob) -> list[Any]:
+        """Its size, sample and digest, and then its bytes if the input does not have them."""
+        row: list[Any] = [blob.size, blob.sample[1].hex(), blob.digest.hex()]
+        if self._for_key:
+            self._shared.blobs.add(blob)
+        elif blob not in self._shared.blobs:
+            row.append(b2a_base64(blob.view(), newline=False).decode())
+        return row
+
+    def _rows(self, rows: list[Any], blobs: list[Blob]) -> list[Any]:
         exported = []
         for name, parameters in rows:
             if name not in ATTRIBUTE_CLASSES:
                 raise Uncacheable(f"it has an attribute of the unknown class {name}")
             items = _export(parameters)
+            if name in _HOLDERS_OF_BLOBS:
+                for index, item in enumerate(parameters):
+                    if isinstance(item, dict):
+                        items[index] = {BLOB: self._blob(blobs[item[BLOB]])}
             if name == "FileLocation" and items[0] == self._file:
                 self.has_own_file = True
                 _, line, column, end_line, end_column = parameters
                 items = [None, self._line(line), column, self._line(end_line), end_column]
             elif name == "DistinctAttr":
                 origin, _, items[0] = items[0].partition(":")
-                self._check_origin(origin)
-            elif name == "DenseResourceAttr":
-                self._check_origin(items.pop(1))
-                self.has_resources = True
+                if origin != self._identity:
+                    raise Uncacheable("it has a `distinct` attribute from another input")
             exported.append([name, items])
         return exported
-
-    def _check_origin(self, origin: str) -> None:
-        if origin != self._identity:
-            raise Uncacheable("it has a `distinct` attribute or a resource from another input")
 
     def position(self, location: Location, place: int) -> list[Any]:
         """A location in the compact form that operations keep."""
@@ -180,7 +199,7 @@ class Exporter:
             self.lines.update([numbers[i] >> _LINE for i in places])
             _shift(numbers, places, -self.base)
         inner = [[self.packed(each), self.summary(each.summary)] for each in body.inner]
-        return [body.size, self._rows(rows), signatures, numbers, places, inner]
+        return [body.size, self._rows(rows, body.blobs), signatures, numbers, places, inner]
 
 
 class Importer:
@@ -190,24 +209,29 @@ class Importer:
         self._shared = shared
         self._source: Any = shared.source
         self._base = base
-        self.attributes: list[Any] = unpack_attributes(self._rows(table)) if table else []
+        self.attributes: list[Any] = self._attributes(table) if table else []
+
+    def _attributes(self, table: list[Any]) -> list[Attribute]:
+        blobs: list[Blob] = []
+        return unpack_attributes(self._rows(table, blobs), blobs)
 
     def _alone(self, data: str | int) -> Any:
         if isinstance(data, int):
             return self.attributes[data]
         found = self._shared.attributes.get(data)
         if found is None:
-            found = unpack_attributes(self._rows(json.loads(data)))[-1]
+            found = self._attributes(json.loads(data))[-1]
             self._shared.attributes[data] = found
         return found
 
     def _line(self, line: int | None) -> int:
         return 0 if line is None else line + self._base
 
-    def _rows(self, rows: list[Any]) -> list[Any]:
+    def _rows(self, rows: list[Any], blobs: list[Blob]) -> list[Any]:
+        """Rows as a packer makes them. What they refer to is added to `blobs`."""
         imported = []
         for name, exported in rows:
-            items = _import(exported)
+            items = _import(exported, blobs)
             if name not in ATTRIBUTE_CLASSES:
                 raise ValueError(f"{name!r} is no attribute class")
             if name == "FileLocation" and items[0] is None:
@@ -215,8 +239,6 @@ class Importer:
                 items = (self._source.filename, start, items[2], end, items[4])
             elif name == "DistinctAttr":
                 items = (f"{self._source.identity}:{items[0]}", *items[1:])
-            elif name == "DenseResourceAttr":
-                items = (items[0], self._source.identity, *items[1:])
             imported.append((name, items))
         return imported
 
@@ -271,8 +293,9 @@ class Importer:
         numbers = numbers.copy()
         _shift(numbers, places, self._base)
         bodies: list[StoredBody] = [self.packed(body, self.summary(its)) for body, its in inner]
-        tables = join_tables(self._rows(rows), [tuple(x) for x in signatures], numbers)
-        return PackedBody(size, summary, tables, bodies)
+        blobs: list[Blob] = []
+        tables = join_tables(self._rows(rows, blobs), [tuple(x) for x in signatures], numbers)
+        return PackedBody(size, summary, tables, bodies, blobs)
 
 
 def _shift(numbers: list[int], places: list[int], lines: int) -> None:
@@ -294,14 +317,27 @@ def _export(item: object) -> Any:
     return item
 
 
-def _import(item: object) -> Any:
+def _import(item: object, blobs: list[Blob]) -> Any:
     if isinstance(item, list):
-        return tuple([_import(each) for each in item])
+        return tuple([_import(each, blobs) for each in item])
     if not isinstance(item, dict):
         return item
+    if BLOB in item:
+        blobs.append(_import_blob(item[BLOB]))
+        return {BLOB: len(blobs) - 1}
     if "a" in item:
         return [item["a"]]
     return bytes.fromhex(item["b"]) if "b" in item else int(item["i"], 16)
+
+
+def _import_blob(row: list[Any]) -> Blob:
+    size, sample, digest, *data = row
+    if data:
+        return Blob.of_bytes(a2b_base64(data[0]), bytes.fromhex(digest))
+    blob = Blob.of_digest((size, bytes.fromhex(sample)), bytes.fromhex(digest))
+    if blob.is_absent:
+        raise ValueError("it refers to a weight that the input does not have")
+    return blob
 
 
 def to_json(data: object) -> str:

@@ -8,11 +8,13 @@ from typing import Any, Final, cast
 from ..core import Operation, describe, parent_of, root_of, source_of, stands_alone
 from ..core.stored import Printed, StoredBody, Summary, printed_text, replace_body
 from ..errors import IRError
-from ..text.aliases import DISTINCT, RESOURCE, Definitions, alias_keys
+from ..spelled import resources_with
+from ..text.aliases import DIGITS, DISTINCT, RESOURCE, Definitions, alias_keys
 from ..text.join import Join
 from ..text.options import PrintOptions
 from ..text.plain import PlainAliases
 from ..text.printer import PrintMemo
+from ..text.resources import with_blobs
 from ..text.source import Source
 from ..text.writing import all_printed, plain_aliases_around, print_apart
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
@@ -22,6 +24,7 @@ from .scenes import pack_headers
 from .state import Body
 
 _COMPARED: Final = PrintOptions(generic=True, local_scope=True)
+_OF_ITS_INPUT: Final = (DISTINCT, RESOURCE, DIGITS)
 _LOCATION_TOKEN: Final = r'"(?:[^"\\]|\\.)*"|\0[^\0]*\0| loc\(|[()]'
 
 
@@ -45,8 +48,8 @@ class PrintedBody(StoredBody):
     def __reduce__(self) -> tuple[Any, ...]:
         """Each object costs more to pickle than a short text does, so there are few."""
         final = self.final
-        has_aliases = bool(final.visits or final.pinned or final.definitions)
-        aliases = (final.visits, final.pinned, final.definitions) if has_aliases else None
+        tables = (final.visits, final.pinned, final.definitions, final.blobs)
+        aliases = tables if any(tables) else None
         values, arguments = final.values, final.arguments
         return _printed_body, (final.text, values, arguments, aliases, self.summary, self._headers)
 
@@ -54,8 +57,9 @@ class PrintedBody(StoredBody):
 def _printed_body(
     text: str, values: int, arguments: int, aliases: Any, summary: Any, headers: Any
 ) -> PrintedBody:
-    visits, pinned, definitions = aliases or ([], [], {})
+    visits, pinned, definitions, blobs = aliases or ([], [], {}, {})
     final = Printed(text, (values, arguments), visits, pinned, definitions)
+    final.blobs = blobs
     return PrintedBody(final, summary, headers)
 
 
@@ -91,7 +95,7 @@ class BodyPrinter:
                 definitions[key] = known[key]
                 pending += alias_keys(known[key][2])
         text = "".join([final.text, *[each[2] for each in definitions.values()]])
-        if "\0" in text and any(x[0] in (DISTINCT, RESOURCE) for x in text.split("\0")[1::2]):
+        if "\0" in text and any(x[0] in _OF_ITS_INPUT for x in text.split("\0")[1::2]):
             return None
         if any(each in text for each in file_in_text):
             return None
@@ -109,9 +113,7 @@ def same_definition(existing: Operation, symbol: Operation, output: PrintOptions
     """Whether two symbols are equal, locations aside. `existing` may be printed for `output`."""
     final, parent = printed_text(existing), parent_of(existing)
     if final is None or parent is None:
-        return not all_printed(existing) and existing.to_text(_COMPARED) == symbol.to_text(
-            _COMPARED
-        )
+        return not all_printed(existing) and _compared(existing) == _compared(symbol)
     if output is None or not Verifier(symbol.context).verify(symbol):
         return False
     memo = PrintMemo(output, output.generic, None, source_of(root_of(parent)))
@@ -120,12 +122,18 @@ def same_definition(existing: Operation, symbol: Operation, output: PrintOptions
     if texts[0] == texts[1] or "\0" not in texts[0]:
         return texts[0] == texts[1]
     # One alias may have two keys, and a worker defines each only in the first body that uses it.
-    definitions = other.definitions
+    definitions, blobs = other.definitions, other.blobs
     for each in all_printed(parent).values():
         definitions.update(each.definitions)
-    join = Join(definitions, plain_aliases_around(parent))
+        blobs.update(each.blobs)
+    join = Join(definitions, plain_aliases_around(parent), blobs)
     join.name_aliases(alias_keys(texts[0] + texts[1]), [], False)
-    return join.fill(texts[0]) == join.fill(texts[1])
+    return with_blobs([join.fill(texts[0])], blobs) == with_blobs([join.fill(texts[1])], blobs)
+
+
+def _compared(op: Operation) -> object:
+    text = op.to_text(_COMPARED)
+    return text, resources_with(text)
 
 
 def _without_locations(text: str) -> str:

@@ -27,7 +27,7 @@ from .upward import UPWARD
 if TYPE_CHECKING:
     from ..attributes.base import Attribute, Type
     from ..declare.parametric import Parametric
-    from ..text.source import Source
+    from ..text.source import Lines, Source
     from .operations import Operation
 
 # Each has a module of its name in `dialects`, a table there, or both. They load when first needed.
@@ -71,9 +71,9 @@ class Context:
         self._added: dict[str, Dialect] = dict(_FOR_NEW_CONTEXTS)
         self._kinds: dict[str, OpKind] = {}
         self._handlers: list[Callable[[Diagnostic], object]] = []
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, Lines] = {}
         self._snippet_names: set[str] = set()
-        self._resources: dict[tuple[str, str], str] = {}
+        self._inputs: list[Source] = []
         self._runs: list[object] = []
         self._per_thread = _local()
 
@@ -103,7 +103,6 @@ class Context:
         self._per_thread = _local()
         for kind in self._kinds.values():
             if kind.dialect == dialect.name:
-                kind.is_open = dialect.is_open
                 kind.define(definition_in(dialect, kind.name))
 
     def parse(
@@ -160,17 +159,18 @@ class Context:
         return render(diagnostic, self._source_line)
 
     def _source_line(self, file: str, line: int) -> str | None:
-        source = self._sources.get(file)
-        return line_on_disk(file, line) if source is None else source.line(line)
+        lines = self._sources.get(file)
+        return line_on_disk(file, line) if lines is None else lines.line(line)
 
     def _kind(self, name: str) -> OpKind:
         found = self._kinds.get(name)
         if found is None:
+            if "\0" in name:  # see `OpKind.key`
+                name, _, variant = name.partition("\0")
+                return self._kind(name).variant_of(variant)
             dialect = find_dialect(self, name.partition(".")[0])
             definition = None if dialect is None else definition_in(dialect, name)
-            made = OpKind(self, name, definition)
-            made.is_open = dialect is not None and dialect.is_open
-            found = self._kinds.setdefault(name, made)
+            found = self._kinds.setdefault(name, OpKind(self, name, definition))
         return found
 
     def __repr__(self) -> str:
@@ -250,8 +250,12 @@ def runs_of(context: Context) -> list[object]:
 
 
 def resources_of(context: Context) -> dict[tuple[str, str], str]:
-    """The text of each blob, by its input's identity and its name."""
-    return context._resources
+    """The digest of each blob, by its input's identity and its name."""
+    return {
+        (source.identity, name): f"{blob.digest.hex()} {alignment}"
+        for source in context._inputs
+        for name, (blob, alignment) in (source.resources or {}).items()
+    }
 
 
 def prints_op_on_diagnostic(context: Context) -> bool:
@@ -303,7 +307,8 @@ def admits_any_version(context: Context) -> bool:
 def remember_source(context: Context, source: Source) -> None:
     """Keep an input, so that diagnostics can quote it."""
     if not context._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet
-        context._sources[source.filename] = source
+        context._sources[source.filename] = source.lines
+        context._inputs.append(source)
     else:
         context._snippet_names.add(source.filename)
 
@@ -311,7 +316,7 @@ def remember_source(context: Context, source: Source) -> None:
 def is_only_input_named(context: Context, source: Source) -> bool:
     """Whether every location under the file name of `source` is a place in it."""
     file = source.filename
-    return context._sources.get(file) is source and file not in context._snippet_names
+    return context._sources.get(file) is source.lines and file not in context._snippet_names
 
 
 def forget_dialects(modules: Container[str]) -> None:

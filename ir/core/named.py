@@ -87,7 +87,7 @@ def operand_named(op: Operation, name: str, stand_ins: Sequence[Any]) -> Any:
 
 def _definition(op: Operation, name: str) -> OpDefinition:
     kind = op._signature.kind
-    if kind.definition is None or not kind.is_full:
+    if kind.definition is None:
         raise AttributeError(f"'{kind.name}' is not declared with its parts, so none is '{name}'")
     return kind.definition
 

@@ -109,8 +109,7 @@ class Operation:
     @property
     def signature(self) -> object:
         """A token that is identical for operations of one name, attributes and result types."""
-        signature = visible_signature(self)
-        return signature.normal or signature
+        return visible_signature(self)
 
     @property
     def location(self) -> Location:

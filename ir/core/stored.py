@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 from ..attributes.base import Type
 from ..attributes.builtin import DictAttr, SymbolRefAttr
 from ..attributes.locations import Location
+from ..blobs import Blob
 from .lifetime import STALE, clear_region
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ class Printed:
         self.visits = visits
         self.pinned = pinned
         self.definitions = definitions
+        self.blobs: dict[str, Blob] = {}  # by label
 
 
 class StoredBody:

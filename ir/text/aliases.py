@@ -17,6 +17,7 @@ ALIAS: Final = "#"
 BARE_ALIAS: Final = "@"  # a location inside another: it has no `loc(...)` if printed in place
 DISTINCT: Final = "d"
 RESOURCE: Final = "r"
+DIGITS: Final = "w"  # those of a large constant, which go straight from its blob to the output
 VALUE: Final = "v"
 ARGUMENT: Final = "a"
 

@@ -18,7 +18,7 @@ from ..attributes.builtin import (
     SymbolRefAttr,
     dictionary_of,
 )
-from ..attributes.dense import DenseArrayAttr, DenseResourceAttr
+from ..attributes.dense import DenseArrayAttr, dense_elements_of, resource_of
 from ..attributes.dialect import DialectAttr
 from ..attributes.floats import FORMATS
 from ..attributes.locations import (
@@ -51,11 +51,12 @@ from ..attributes.types import (
 from ..regex import regex
 from .affine_parser import AffineParser
 from .dialect_parser import DialectParser
-from .literals import Literal, TensorLiteral, sparse_elements
+from .literals import Literal, TensorLiteral, is_stored_as_written, sparse_elements
 from .scanner import (
     integer_value,
     is_digit,
 )
+from .source import Resources
 
 _INTEGER_TYPE: Final = regex(r"([su]?)i([0-9]+)")
 _DIMENSION: Final = regex(r"(?:([0-9]++|\?)|\[\s*+([0-9]++)\s*+\])\s*+x", re.ASCII)
@@ -280,14 +281,28 @@ class AttributeParser(DialectParser):
         self.expect("<", f"after '{word}'")
         if word == "dense_resource":
             name = self.string() if self.at('"') else self.keyword()
-            key = (DenseResourceAttr, name, self._source.identity, self._shaped_type(type))
-            return cast(Attribute, unique(key))
+            blob, alignment = self._resources().get(name) or (None, 0)
+            return resource_of(name, blob, alignment, self._shaped_type(type))
+        opening = self._position
+        if word == "dense" and (cut := self._cut_string(len("0x"))) is not None:
+            shaped = self._elements_type(type)
+            if is_stored_as_written(shaped):
+                return dense_elements_of(cut, shaped)
+            self._position = opening
         is_empty, first = self.at(">"), TensorLiteral(self)
         if word == "dense":
             return first.attribute(self._elements_type(type), start)
         if not is_empty:
             self.expect(",")
         return sparse_elements(first, TensorLiteral(self), self._elements_type(type), start)
+
+    def _resources(self) -> Resources:
+        source = self._source
+        if source.resources is None:
+            from .metadata import look_ahead
+
+            source.resources = look_ahead(self.context, source)
+        return source.resources
 
     def _shaped_type(self, type: Type | None) -> ShapedType:
         self.expect(">")

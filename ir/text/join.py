@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, cast
 
-from ..attributes.base import Attribute, quote_if_needed
+from ..attributes.base import Attribute
+from ..blobs import Blob
 from ..limits import HEADROOM
+from ..spelled import with_resources
 from .aliases import (
     ARGUMENT,
     BARE_ALIAS,
+    DIGITS,
     DISTINCT,
     VALUE,
     VALUED,
@@ -17,6 +20,7 @@ from .aliases import (
     alias_keys,
     is_alias,
 )
+from .resources import ResourceNames, as_strings, with_blobs
 from .speller import MarkingSpeller
 
 if TYPE_CHECKING:
@@ -31,7 +35,9 @@ _LONGEST_INLINE: Final = 1_000_000
 class Join:
     """Fills in one text, whose aliases are in `definitions` or among the input's `plain` ones."""
 
-    def __init__(self, definitions: Definitions, plain: PlainAliases | None) -> None:
+    def __init__(
+        self, definitions: Definitions, plain: PlainAliases | None, blobs: dict[str, Blob]
+    ) -> None:
         self._definitions = definitions
         self._plain: list[Alias] = [] if plain is None else plain.all
         self._by_parts: dict[tuple[object, ...], Alias] = {} if plain is None else plain.by_parts
@@ -41,8 +47,7 @@ class Join:
         self._inlined: dict[Alias, str] = {}
         self._sizes: dict[Alias, int] = {}
         self._distinct: dict[str, int] = {}
-        self._resource_names: set[str] = set()
-        self.resources: dict[tuple[str, str], str] = {}
+        self.resources = ResourceNames(blobs)
 
     def _alias(self, text: str, start: int) -> Alias:
         """The alias whose key is `text` from `start` on."""
@@ -127,6 +132,13 @@ class Join:
                 counts[stem] = count
         return before, after
 
+    def reserve_names(self, texts: list[str]) -> None:
+        """Call it after `name_aliases` with all that will be filled, if any resource has data."""
+        for text in texts:
+            self.resources.reserve(text)
+        for key in self._defined:
+            self.resources.reserve(self._definitions[key][2])
+
     def _is_too_long(self, alias: Alias) -> bool:
         nested = sum([self._sizes.get(cast(Alias, each), 0) for each in alias.parts[1::2]])
         too_long = nested > _LONGEST_INLINE or alias.stem == "#attr" or alias.stem == "!type"
@@ -166,6 +178,7 @@ class Join:
         return text[4:-1] if is_bare else text
 
     def fill(self, text: str, first_value: int = 0, first_argument: int = 0) -> str:
+        """Replace all markers but those for digits."""
         if "\0" not in text:
             return text
         parts = text.split("\0")
@@ -190,19 +203,7 @@ class Join:
             return str(first_argument + int(key))
         if kind == DISTINCT:
             return str(self._distinct.setdefault(key, len(self._distinct)))
-        return self._resource(key)
-
-    def _resource(self, key: str) -> str:
-        origin, _, encoded = key.partition(":")
-        stem = name = bytes.fromhex(encoded).decode("utf-8", "surrogateescape")
-        if (origin, stem) not in self.resources:
-            suffix = 0
-            while name in self._resource_names and name != "__elided__":
-                suffix += 1
-                name = f"{stem}_{suffix}"
-            self._resource_names.add(name)
-            self.resources[origin, stem] = quote_if_needed(name)
-        return self.resources[origin, stem]
+        return f"\0{marker}\0" if kind == DIGITS else self.resources.spell(key)
 
 
 def _read_number(text: str, start: int) -> int:
@@ -217,8 +218,24 @@ def _read_number(text: str, start: int) -> int:
 def spell_alone(attribute: Attribute) -> str:
     """The text of one attribute. Only parts too large to write out stay aliases."""
     speller = MarkingSpeller(100, -1, False, None)
+    text, join = _filled(attribute, speller)
+    if not speller.blobs:
+        return text
+    text = "".join(as_strings(with_blobs([text], speller.blobs)))
+    return with_resources(text, join.resources.used)
+
+
+def spell_briefly(attribute: Attribute) -> str:
+    """As `spell_alone`, with dots for the digits of each large constant."""
+    text = _filled(attribute, MarkingSpeller(100, -1, False, None))[0]
+    return "...".join(text.split("\0")[::2])
+
+
+def _filled(attribute: Attribute, speller: MarkingSpeller) -> tuple[str, Join]:
     with HEADROOM:
         text = speller.spell_in_place(attribute)
-        join = Join(speller.definitions, None)
+        join = Join(speller.definitions, None, speller.blobs)
         join.name_aliases(alias_keys(text), [], True)
-        return join.fill(text)
+        if speller.blobs:
+            join.reserve_names([text])
+        return join.fill(text), join

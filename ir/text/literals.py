@@ -32,6 +32,8 @@ from ..regex import regex
 from .scanner import Scanner, integer_value
 
 _CHUNK: Final = 1024
+_DIGIT_VALUES: Final = bytes.maketrans(b"01", b"\0\1")
+_TRUTH_VALUES: Final = b"\0" + b"\1" * 255
 _NUMBERS: Final = regex(r"(?:[ \n]*+-?[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?+,)*+")
 
 
@@ -192,7 +194,7 @@ class TensorLiteral:
     def attribute(self, type: ShapedType, position: int) -> ElementsAttr:
         scanner, count = self._scanner, self._count
         scalar = scalar_type(type.element_type)
-        is_numeric = scalar is INDEX or isinstance(scalar, (IntegerType, FloatType))
+        is_numeric = _is_number(scalar)
         if is_numeric and not self.shape and count == 1 and self._first[0].is_string:
             return self._from_hex(self._first[0], type)
         if self.shape and tuple(self.shape) != type.shape:
@@ -228,12 +230,22 @@ class TensorLiteral:
             if data == b"\x00" or data == b"\xff":
                 data = bytes([data[0] & 1])
             elif len(data) == (count + 7) // 8:
-                data = bytes([(data[i >> 3] >> (i & 7)) & 1 for i in range(count)])
+                digits = format(int.from_bytes(data, "little"), f"0{8 * len(data)}b")
+                data = digits[::-1][:count].encode().translate(_DIGIT_VALUES)
             elif len(data) == count or data == b"\x01":
-                data = bytes([1 if each else 0 for each in data])
+                data = data.translate(_TRUTH_VALUES)
             else:
                 raise ValueError(f"elements hex data size is invalid for provided type: '{type}'")
         return DenseElementsAttr.from_bytes(data, type)
+
+
+def _is_number(type: Type) -> bool:
+    return type is INDEX or isinstance(type, (IntegerType, FloatType))
+
+
+def is_stored_as_written(type: ShapedType) -> bool:
+    """Whether a hex string of this type spells the very bytes that its attribute holds."""
+    return _is_number(scalar_type(type.element_type)) and not is_bit(type.element_type)
 
 
 def _next_literal(scanner: Scanner) -> Literal:

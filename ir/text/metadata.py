@@ -6,29 +6,50 @@ from collections.abc import Iterator
 from typing import Final
 
 from ..attributes.base import quote
-from ..core import resources_of
+from ..blobs import Blob
+from ..core.context import Context
+from ..errors import ParseError
 from ..regex import regex
+from .cutouts import ALIGNMENT_DIGITS
 from .scanner import Scanner
+from .source import Resources, Source
 
 _SECTIONS: Final = ("dialect_resources", "external_resources")
 _HEX: Final = regex(r"0x[0-9a-fA-F]*")
+_DATA_START: Final = len("0x") + ALIGNMENT_DIGITS
 
 
-def read_metadata(scanner: Scanner) -> None:
-    """Take what follows `{-#` into the source's `metadata`."""
-    source = scanner._source
+def read_metadata(
+    scanner: Scanner, resources: Resources, others: dict[str, dict[str, dict[str, str]]]
+) -> None:
+    """Take what follows `{-#`: the data of each `dense_resource`, and all other entries."""
     for section in _keys(scanner, "#-}"):
         if section not in _SECTIONS:
             problem = f"unknown key '{section}' in file metadata dictionary"
             scanner.fail(problem, max(scanner._position - len(section), 0))
         for provider in _nested_keys(scanner):
-            entries = source.metadata.setdefault(section, {}).setdefault(provider, {})
-            is_builtin = (section, provider) == ("dialect_resources", "builtin")
             for key in _nested_keys(scanner):
                 scanner.expect(":")
-                entries[key] = _value(scanner, key, is_builtin)
-                if is_builtin:
-                    resources_of(scanner.context)[source.identity, key] = entries[key]
+                if (section, provider) == ("dialect_resources", "builtin"):
+                    resources[key] = _resource(scanner, key)
+                else:
+                    entries = others.setdefault(section, {}).setdefault(provider, {})
+                    entries[key] = _value(scanner, key)
+
+
+def look_ahead(context: Context, source: Source) -> Resources:
+    """The resources that the input seems to have. Their data comes after their uses.
+
+    Only a parse can tell a block from a comment that looks like one, so the parser checks this.
+    """
+    scanner, resources = Scanner(context, source), source.brought.copy()
+    while (start := source.text.find("{-#", scanner._position)) >= 0:
+        scanner._position, scanner._is_trying = start + len("{-#"), True
+        try:
+            read_metadata(scanner, resources, {})
+        except ParseError:
+            scanner._position = max(scanner._position, start + 1)
+    return resources
 
 
 def _keys(scanner: Scanner, closing: str) -> Iterator[str]:
@@ -49,23 +70,38 @@ def _nested_keys(scanner: Scanner) -> Iterator[str]:
     return _keys(scanner, "}")
 
 
-def _value(scanner: Scanner, key: str, is_blob: bool) -> str:
-    """Take a bool, string or blob, and return it as it prints."""
-    start, expected = scanner.position(), f"expected hex string blob for key '{key}'"
+def _resource(scanner: Scanner, key: str) -> tuple[Blob, int]:
+    start = scanner.position()
     if not scanner.at('"'):
-        word = "" if is_blob else scanner.optional_keyword(("true", "false"))
-        return word or scanner.fail(
-            expected if is_blob else f"expected string value for key '{key}'"
-        )
+        scanner.fail(f"expected hex string blob for key '{key}'")
+    blob = scanner._cut_string(_DATA_START)
+    text = scanner.string() if blob is None else scanner._text[start + 1 : start + 1 + _DATA_START]
+    alignment = _alignment(scanner, key, text, start)
+    return blob or Blob.of_bytes(bytes.fromhex(text[_DATA_START:])), alignment
+
+
+def _value(scanner: Scanner, key: str) -> str:
+    """Take a bool, string or blob, and return it as it prints."""
+    start = scanner.position()
+    if not scanner.at('"'):
+        word = scanner.optional_keyword(("true", "false"))
+        return word or scanner.fail(f"expected string value for key '{key}'")
     text = scanner.string()
-    if not is_blob and not text.startswith("0x"):
+    if not text.startswith("0x"):
         return quote(text)
+    _alignment(scanner, key, text, start)
+    return f'"0x{text[2:].upper()}"'
+
+
+def _alignment(scanner: Scanner, key: str, text: str, start: int) -> int:
+    """Check the text of a blob, and return the alignment that it starts with."""
+    expected = f"expected hex string blob for key '{key}'"
     if len(text) % 2 or not _HEX.fullmatch(text):
         scanner.fail(expected, start)
     expected += " to encode alignment in first 4 bytes"
-    if len(text) < 10:
+    if len(text) < _DATA_START:
         scanner.fail(expected, start)
-    alignment = int.from_bytes(bytes.fromhex(text[2:10]), "little")
+    alignment = int.from_bytes(bytes.fromhex(text[2:_DATA_START]), "little")
     if alignment & (alignment - 1):
         scanner.fail(f"{expected}, but got non-power-of-2 value: {alignment}", start)
-    return f'"0x{text[2:].upper()}"'
+    return alignment

@@ -21,6 +21,7 @@ from ..attributes.base import (
 from ..attributes.builtin import DistinctAttr, SymbolRefAttr
 from ..attributes.dense import DenseResourceAttr
 from ..attributes.dialect import Parts
+from ..blobs import Blob
 from ..core.context import context_with_all_dialects
 from .options import PrintOptions
 from .parser import Parser
@@ -47,6 +48,9 @@ class _PartsSpeller(MarkingSpeller):
 
     def spell_bare(self, attribute: Attribute) -> str:
         return self.spell(attribute) if _is_kept(attribute) else spell_bare_with(attribute, self)
+
+    def hex_digits(self, blob: Blob) -> str:
+        return blob.hex()
 
 
 def _is_kept(attribute: Attribute) -> bool:

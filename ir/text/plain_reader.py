@@ -38,6 +38,7 @@ class PlainReader:
         self._source = source
         self._context = context
         self._text = source.text
+        self._cutouts = source.cutouts
         self._found = PlainAliases(source)
         # A `raw_copy` of whole lines, where that starts in the text, and a position in the copy.
         self._data = b""
@@ -257,6 +258,8 @@ class PlainReader:
         if is_quoted or (body < end and data[body] != 60) or not ends_definition(text, base + end):
             return ()
         if self._form is None or not self._form.matches(text, base + body, base + end):
+            return ()
+        if self._cutouts is not None and self._cutouts.tag in self._slice(body, end):
             return ()
         parts.append(self._slice(start, end))
         is_flat = brackets == 2 and data[end - 1] == 62 and data[end - 2] != 45  # > ->

@@ -26,6 +26,7 @@ from ..core import (
 from ..core.context import Context
 from ..diagnostics import Diagnostic
 from ..limits import HEADROOM
+from ..verify.misfits import keep_misfits
 from ..verify.verifier import Verifier
 from .op_state import Opening
 from .parser import Parser
@@ -52,6 +53,7 @@ def read_input(
     plain = PlainReader(source, context) if lazy else None
     top = Block()
     last: Operation | None = None
+    resources = source.brought.copy()
     while True:
         char = parser._peek()
         if char == END:
@@ -68,9 +70,15 @@ def read_input(
         elif parser.accept("{-#"):
             from .metadata import read_metadata
 
-            read_metadata(parser)
+            read_metadata(parser, resources, source.metadata)
         else:
             parser._locate(parser._named_operation(top, Lesson()))
+    if source.resources is not None and source.resources != resources:
+        # The look ahead took a comment, or the text of an attribute, for the block.
+        source.forget_aliases()
+        source.resources = resources
+        return read_input(context, source, on_skip)
+    source.resources = resources
     parser._finish()
     for name in parser._resolved_aliases:
         del source.unchecked_aliases[name]
@@ -86,6 +94,7 @@ def read_input(
         )
         add_regions(root, 1)
         link_block(root._regions[0], top, None)
+    keep_misfits(root)
     verifier = Verifier(context)
     if not verifier.verify(root):
         raise parse_error(context, source, verifier.diagnostics)
@@ -117,9 +126,12 @@ def read_alone(context: Context, source: Source, take: Callable[[Parser], T], st
 def read_type(context: Context, text: str) -> Type:
     require(text, str, "the text to parse")
     known: dict[str, Type] = thread_memo(context, "types")
-    if text not in known:
-        known[text] = read_alone(context, Source(text, "<type>", 1, True), lambda x: x.type())
-    return known[text]
+    found = known.get(text)
+    if found is None:
+        found = read_alone(context, Source(text, "<type>", 1, True), lambda x: x.type())
+        if "dense_resource" not in text:  # whose data is no part of the text
+            known[text] = found
+    return found
 
 
 def read_attribute(context: Context, text: str) -> Attribute:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final, NoReturn, TypeVar
 from ..attributes.base import word_end
 from ..attributes.builtin import read_integer
 from ..attributes.locations import Location, located
+from ..blobs import Blob
 from ..core.context import Context
 from ..diagnostics import Diagnostic, quote_from, shorten
 from ..errors import ParseError
@@ -140,13 +141,15 @@ class Scanner:
         self.context = context
         self._source = source
         self._text = source.text
+        self._cutouts = source.cutouts
         self._position = 0
         self._end = len(source.text)
         self._depth = 0
         # The last position where something optional, other than punctuation, was looked for.
         self._probed = -1
         self._is_trying = False
-        # Lines are counted up to `_counted`, on demand.
+        # Lines are counted up to `_counted`, on demand. The start of the line is moved back by
+        # the digits that were cut out of it, so that columns count them.
         self._counted = 0
         self._line = source.first_line
         self._line_start = 0
@@ -189,6 +192,9 @@ class Scanner:
             if lines:
                 self._line += lines
                 self._line_start = text.rfind("\n", 0, position) + 1
+            if self._cutouts is not None:
+                since = self._line_start if lines else self._counted
+                self._line_start -= self._cutouts.gaps.missing(since, position)
             self._counted = position
         return (self._line << 32) + position - self._line_start + 1
 
@@ -339,7 +345,20 @@ class Scanner:
                 self.fail("expected '\"' in string literal", end)
             body = text[start + 1 : end]
         self._position = end + 1
+        if self._cutouts is not None:
+            body = self._cutouts.restore(body + '"')[:-1]
         return unescape(body)
+
+    def _cut_string(self, kept: int) -> Blob | None:
+        """Take the next string if all but `kept` characters of it were cut out of the input."""
+        if self._cutouts is None or self._peek() != 34:
+            return None
+        text, start = self._text, self._position + 1
+        blob = self._cutouts.blob_at(text, start + kept)
+        if blob is None or not text[start : start + kept].isalnum():
+            return None
+        self._position = text.index('"', start) + 1
+        return blob
 
     def symbol_name(self) -> str:
         """Take `@name` or `@"name"`, and return the name."""
@@ -400,6 +419,6 @@ def integer_value(literal: str, width: int) -> int:
 
 def parse_error(context: Context, source: Source, diagnostics: list[Diagnostic]) -> ParseError:
     for each in diagnostics:
-        quote_from(each, source.filename, source.line)
+        quote_from(each, source.filename, source.lines.line)
     text = "".join([context.format_diagnostic(each) for each in diagnostics])
     return ParseError(text.rstrip("\n"), diagnostics)

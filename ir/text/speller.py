@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from _blake2 import blake2b  # as in `hashlib`, which takes long to import
 from typing import TYPE_CHECKING
 
 from ..attributes.base import (
@@ -11,11 +10,14 @@ from ..attributes.base import (
     Type,
     alias_depth,
     alias_stem,
+    bulk,
     is_split,
     spell_bare_with,
     spell_with,
 )
-from .aliases import ALIAS, BARE_ALIAS, PLAIN, RESOURCE, Definitions, distinct_marker
+from ..blobs import Blob
+from .aliases import ALIAS, BARE_ALIAS, DIGITS, PLAIN, Definitions, distinct_marker
+from .resources import resource_marker, with_digests
 
 if TYPE_CHECKING:
     from .habits import Habits
@@ -33,9 +35,12 @@ class MarkingSpeller(Speller):
         self.habits: Habits | None = None
         self.definitions: Definitions = {}
         self._new: Definitions = {}
+        self.blobs: dict[str, Blob] = {}  # by label
+        self._new_blobs: dict[str, Blob] = {}
         self._spelled: dict[Attribute, str] = {}
         self._parts: dict[Attribute, str] = {}
         self._is_splitting = False
+        self._has_large = False
 
     def bit_layout(self) -> str:
         return "" if self.habits is None else self.habits.settled().bit_layout
@@ -66,6 +71,7 @@ class MarkingSpeller(Speller):
     def spell_in_place(self, attribute: Attribute) -> str:
         """Spell an attribute itself, even if it has an alias."""
         self._is_splitting = is_split(attribute)
+        self._has_large = self._has_large or bulk(attribute) > 0
         text = spell_with(attribute, self)
         self._is_splitting = False
         return text
@@ -85,7 +91,7 @@ class MarkingSpeller(Speller):
     def _define(self, stem: str, depth: int, text: str) -> str:
         # A pretty location starts with its file's name, which may be anything.
         is_key = len(text) < 64 and "\0" not in text and not text.startswith(PLAIN)
-        key = text if is_key else _digest(text)
+        key = text if is_key else _digest(with_digests(text, self.blobs) if self.blobs else text)
         self.definitions[key] = self._new[key] = (stem, depth, text)
         return f"\0{ALIAS}{key}\0"
 
@@ -93,6 +99,15 @@ class MarkingSpeller(Speller):
         """The definitions made since the last call. A worker sends each only once."""
         new, self._new = self._new, {}
         return new
+
+    def take_new_blobs(self) -> dict[str, Blob]:
+        """As `take_new`."""
+        new, self._new_blobs = self._new_blobs, {}
+        return new
+
+    def holds_much(self) -> bool:
+        """Whether it keeps a large attribute alive."""
+        return self._has_large
 
     def spell_bare(self, attribute: Attribute) -> str:
         if alias_stem(attribute) or self._is_splitting:
@@ -106,9 +121,21 @@ class MarkingSpeller(Speller):
     def distinct_id(self, identity: str, has_value: bool) -> str:
         return distinct_marker(identity, has_value)
 
-    def resource_name(self, origin: str, name: str) -> str:
-        return f"\0{RESOURCE}{origin}:{name.encode('utf-8', 'surrogateescape').hex()}\0"
+    def resource_name(self, name: str, blob: Blob | None, alignment: int) -> str:
+        if blob is not None:
+            self._note(blob)
+        return resource_marker(name, blob, alignment)
+
+    def hex_digits(self, blob: Blob) -> str:
+        self._note(blob)
+        return f"\0{DIGITS}{blob.label}\0"
+
+    def _note(self, blob: Blob) -> None:
+        self.blobs[blob.label] = self._new_blobs[blob.label] = blob
+        self._has_large = True
 
 
 def _digest(text: str) -> str:
+    from hashlib import blake2b
+
     return blake2b(text.encode("utf-8", "surrogateescape"), digest_size=12).hexdigest()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from ..attributes.base import quote_if_needed
 from ..attributes.locations import Location
 from ..core import (
     Operation,
@@ -17,7 +16,6 @@ from ..core import (
     ops_in,
     parent_of,
     prints_op_on_diagnostic,
-    resources_of,
     root_of,
     source_of,
     stands_alone,
@@ -30,6 +28,7 @@ from ..core.stored import Printed, is_closed, printed_text
 from ..core.watching import current_watch, start_watch
 from ..diagnostics import Diagnostic, shorten
 from ..limits import HEADROOM
+from ..spelled import with_resources
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
 from .habits import Habits
@@ -38,7 +37,8 @@ from .numbering import Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
 from .printer import Printer, PrintMemo, default_dialect_in
-from .source import Source
+from .resources import Piece, as_strings, metadata_block, with_blobs
+from .source import Resources, Source
 
 _IS_VALID: Final = "is valid"
 _DEFAULT: Final = PrintOptions()
@@ -95,11 +95,22 @@ def to_text(op: Operation, options: PrintOptions | None) -> str:
                 child.regions  # noqa: B018  (raises if that is a sibling's body)
         for printed in all_printed(op):
             open_regions(printed)  # raises
-    return "".join(write(op, options or _DEFAULT))
+    pieces, unwritten = _write(op, options or _DEFAULT)
+    return with_resources("".join(as_strings(pieces)), unwritten)
 
 
 def write(op: Operation, options: PrintOptions) -> list[str]:
     """The text of `op`, in pieces. One inside another prints in local scope."""
+    return list(as_strings(write_pieces(op, options)))
+
+
+def write_pieces(op: Operation, options: PrintOptions) -> list[Piece]:
+    """As `write`, but the digits of weights stay in their blobs until they are written out."""
+    return _write(op, options)[0]
+
+
+def _write(op: Operation, options: PrintOptions) -> tuple[list[Piece], Resources]:
+    """Also return the resources that the text names but does not hold."""
     with HEADROOM:
         scope = op
         while not scope._signature.bits & IS_ISOLATED:
@@ -125,6 +136,8 @@ def write(op: Operation, options: PrintOptions) -> list[str]:
         printer._operation(op, printer._recent())
         if printer._commenter is not None:
             printer.write(printer._commenter.comment(op))
+        if printer._speller.holds_much():
+            thread_memo(op.context, "print").pop(options, None)
         return _join(op, printer, options)
 
 
@@ -134,50 +147,37 @@ def _known_of(scope: Operation) -> dict[object, object]:
     return watch.known
 
 
-def _join(op: Operation, printer: Printer, options: PrintOptions) -> list[str]:
+def _join(op: Operation, printer: Printer, options: PrintOptions) -> tuple[list[Piece], Resources]:
     is_whole = op._block is None and not options.local_scope
-    out, definitions = printer._out, printer._speller.definitions
-    plain = printer._speller.plain
+    out, speller = printer._out, printer._speller
+    definitions, plain, blobs = speller.definitions, speller.plain, speller.blobs
     if printer._printed:
-        definitions, plain = definitions.copy(), plain_aliases_around(op)
+        definitions, plain, blobs = definitions.copy(), plain_aliases_around(op), blobs.copy()
         for _, printed in printer._printed.values():
             definitions.update(printed.definitions)
-    join = Join(definitions, plain)
+            blobs.update(printed.blobs)
+    join = Join(definitions, plain, blobs)
     before, after = join.name_aliases(printer._visits, printer._pinned, not is_whole)
-    pieces = [join.define(before)]
+    if blobs:
+        join.reserve_names(["".join(out)])
+    texts = [join.define(before)]
     start = 0
     for index, (apart, _) in printer._printed.items():
         values, arguments = printer._numbering.bases[apart]
-        pieces.append(join.fill("".join(out[start:index])))
-        pieces.append(join.fill(out[index], values, arguments))
+        texts.append(join.fill("".join(out[start:index])))
+        texts.append(join.fill(out[index], values, arguments))
         start = index + 1
-    pieces.append(join.fill("".join(out[start:])))
+    texts.append(join.fill("".join(out[start:])))
     if is_whole:
-        pieces += ["\n", join.define(after), _metadata(op, join, options)]
-    return pieces
-
-
-def _metadata(op: Operation, join: Join, options: PrintOptions) -> str:
-    """The `{-# ... #-}` block: the blobs that are used, and all else that the input had there."""
-    known, limit = resources_of(op.context), options.elide_resources_above
-    blobs = {name: known[key] for key, name in join.resources.items() if key in known}
-    sections = {"dialect_resources": {"builtin": blobs}}
-    source = source_of(op)
-    for section, providers in ({} if source is None else source.metadata).items():
-        for provider, entries in providers.items():
-            quoted = {quote_if_needed(key): value for key, value in entries.items()}
-            sections.setdefault(section, {}).setdefault(provider, quoted)
-    blocks: list[str] = []
-    for section, providers in sections.items():
-        groups: list[str] = []
-        for provider, entries in providers.items():
-            rows = [f"      {k}: {v}" for k, v in entries.items() if limit < 0 or len(v) <= limit]
-            if rows:
-                groups.append(f"    {provider}: {{\n" + ",\n".join(rows) + "\n    }")
-        if groups:
-            blocks.append(f"  {section}: {{\n" + ",\n".join(groups) + "\n  }")
-    has_any = any(any(providers.values()) for providers in sections.values())
-    return "\n{-#\n" + ",\n".join(blocks) + "\n#-}\n" if has_any else ""
+        texts += ["\n", join.define(after)]
+    pieces, used = with_blobs(texts, blobs), join.resources.used
+    if is_whole:
+        source = source_of(op)
+        others = {} if source is None else source.metadata
+        return pieces + metadata_block(used, others, options.elide_resources_above), {}
+    if used and stands_alone(op) and not options.local_scope:  # it may be read again as a file
+        return [*pieces, "\n", *metadata_block(used, {}, options.elide_resources_above)], {}
+    return pieces, used
 
 
 def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
@@ -211,7 +211,9 @@ def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> Pri
     printer._operation(op, printer._recent())
     visits, pinned = list(dict.fromkeys(printer._visits)), list(dict.fromkeys(printer._pinned))
     counts = (numbering.next_value, numbering.next_argument)
-    return Printed("".join(printer._out), counts, visits, pinned, memo.speller.take_new())
+    printed = Printed("".join(printer._out), counts, visits, pinned, memo.speller.take_new())
+    printed.blobs = memo.speller.take_new_blobs()
+    return printed
 
 
 def snippet(op: Operation, generic: bool, header_only: bool = False) -> str:
