@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .attributes.base import has_symbol_refs
 from .attributes.builtin import StringAttr, SymbolRefAttr
 from .core import (
     Operation,
@@ -17,6 +18,7 @@ from .core import (
     visible_signature,
 )
 from .core.guards import check_read
+from .core.signature import symbol_refs_in
 from .core.stored import Summary, known_summary, outline_of
 from .errors import IRError
 from .interfaces import CallLike
@@ -59,6 +61,20 @@ class SymbolTable:
             table = self._nested[holder]
         found = table._symbols.get(path[-1])
         return found if found is not None and table._holds(found, path[-1]) else None
+
+    def resolve(self, symbol: SymbolRefAttr) -> list[Operation]:
+        """The symbols that a reference names, outermost first, as far as it can be followed.
+
+        The rest may name something in a symbol that is no table, as a port of a circuit does.
+        """
+        found: list[Operation] = []
+        for count in range(len(symbol.path)):
+            nested = symbol.path[1 : count + 1]
+            each = self.lookup(SymbolRefAttr.get(symbol.root, *nested) if nested else symbol.root)
+            if each is None:
+                break
+            found.append(each)
+        return found
 
     def _holds(self, op: Operation, name: str) -> bool:
         """Whether a symbol has not since been erased, moved away or renamed."""
@@ -156,11 +172,24 @@ def count_symbol_uses(op: Operation) -> dict[SymbolRefAttr, int]:
         if op._regions and not op._signature.bits & IS_SYMBOL_TABLE:
             summary = _counted_summary(op)
             if summary is None:
+                for ref in argument_refs(op):
+                    counts[ref] = counts.get(ref, 0) + 1
                 pending += [x for x in children_of(op) if x._regions or x._signature.symbol_refs]
                 continue
             for index, count in enumerate(summary.counts or ()):
                 counts[summary.refs[index]] = counts.get(summary.refs[index], 0) + count
     return counts
+
+
+def argument_refs(op: Operation) -> list[SymbolRefAttr]:
+    """The references in the types of the arguments of its own blocks, for each argument."""
+    found: list[SymbolRefAttr] = []
+    for region in open_regions(op):
+        for block in blocks_in(region):
+            for argument in block._arguments:
+                if has_symbol_refs(argument._type):
+                    found += symbol_refs_in([argument._type])
+    return found
 
 
 def called_symbols(function: Operation) -> list[SymbolRefAttr]:
@@ -200,6 +229,8 @@ def collect_uses(op: Operation, refs: dict[SymbolRefAttr, None]) -> bool:
         refs.update(dict.fromkeys(summary.refs))
         return summary.is_complete
     complete = True
+    for ref in argument_refs(op):
+        refs[ref] = None
     for region in open_regions(op):
         for block in blocks_in(region):
             inner = block._first

@@ -47,6 +47,8 @@ class _Search:
 
     def run(self) -> None:
         self._open(self._root)
+        for use in self._root.symbol_refs:  # a module's attribute may name its entry point
+            self._follow(use, self._root)
         while self._pending:
             op, table = self._pending.pop()
             uses = symbol_uses(op)
@@ -73,10 +75,7 @@ class _Search:
                 self._open(op)
 
     def _follow(self, use: SymbolRefAttr, table: Operation) -> None:
-        """Keep a symbol that exists, and the tables on the way to it."""
-        if use in self.tables[table]:
-            for name in use.path:
-                symbol = self.tables[table].lookup(name)
-                assert symbol is not None
-                self._keep(symbol, table)
-                table = symbol
+        """Keep a symbol, and those on the way to it."""
+        for symbol in self.tables[table].resolve(use):
+            self._keep(symbol, table)
+            table = symbol

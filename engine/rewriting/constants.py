@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Any
 
 from ...ir.attributes.base import Attribute, Type
 from ...ir.attributes.builtin import EMPTY
 from ...ir.attributes.locations import UNKNOWN
+from ...ir.borders import own_ties, region_around
 from ...ir.builder import Builder
 from ...ir.core import Block, Operation, Value, check_block_live, move_op, thread_memo
 from ...ir.core.context import Context
 from ...ir.core.signature import Signature
 from ...ir.errors import IRError
-from ...ir.traits import IS_CONSTANT, IS_ISOLATED, IS_UNREGISTERED
+from ...ir.traits import IS_CONSTANT
 from .registry import materializer_of
-
-_KEEPS_CONSTANTS: Final = IS_ISOLATED | IS_UNREGISTERED
 
 
 def constant_value(value: Value) -> Attribute | None:
@@ -57,17 +56,15 @@ def _is_plain_constant(op: Operation) -> bool:
     return len(op._results) == 1 and not op._operands and not op._regions
 
 
-def _home(block: Block) -> Block:
-    """The entry block where the constants used in `block` belong."""
-    while True:
-        region = block._region
-        if region is None:
-            return block
-        parent = region._op
-        outer = None if parent is None else parent._block
-        if parent is None or outer is None or parent._signature.bits & _KEEPS_CONSTANTS:
-            return region._first or block
-        block = outer
+def _home(block: Block, constant: Signature) -> Block:
+    """The outermost entry block that a constant used in `block` can go to."""
+    region = block._region
+    if region is None:
+        return block
+    ties = own_ties(constant, False)
+    while (outer := region_around(region, ties)) is not None:
+        region = outer
+    return region._first or block
 
 
 def _identity(signature: Signature) -> Signature:
@@ -78,7 +75,7 @@ def _identity(signature: Signature) -> Signature:
 
 
 class ConstantPool:
-    """Hands out one constant operation for each value, at the top of the isolated region."""
+    """Hands out one constant operation for each value, as far out as no border stops it."""
 
     def __init__(self, context: Context) -> None:
         self._materializers = Materializers(context)
@@ -90,7 +87,7 @@ class ConstantPool:
         signature = self._materializers.signature(dialect, value, type)
         if signature is None:
             return None
-        home = _home(block)
+        home = _home(block, signature)
         scope = self._scope(home)
         op = scope.get(_identity(signature))
         if op is None or op._state:
@@ -109,7 +106,7 @@ class ConstantPool:
         block = op._block
         if block is None or not _is_plain_constant(op):
             return op
-        home = _home(block)
+        home = _home(block, op._signature)
         scope = self._scope(home)
         identity = _identity(op._signature)
         kept = scope.get(identity)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from ...ir.attributes.base import Attribute
+from ...ir.borders import is_wrapped
 from ...ir.core import Operation, Value, describe, refuse
 from ...ir.errors import IRError
 from ...ir.traits import IS_COMMUTATIVE, IS_CONSTANT
@@ -48,7 +49,7 @@ def run_folds(folds: tuple[Fold, ...], op: Operation, constants: Constants) -> F
         folded = each(op, constants)
         # In unreachable code an operation can be its own operand.
         if folded is not None and not (isinstance(folded, Value) and folded._op is op):
-            return folded
+            return None if is_wrapped(op) else folded
     return None
 
 

@@ -9,19 +9,21 @@ The dialects that we declare in full have theirs in place: `remsi`, `remui` and 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Final
 
 from ..attributes.affine import AffineExpr, AffineMapAttr, IntegerSetAttr
 from ..attributes.types import ShapedType
-from ..interfaces import ConditionallySpeculatable, holds_only_speculatable
+from ..interfaces import ConditionallySpeculatable
 from ..traits import PURE, Effect
 from .shared import constant_of, safe_division
 
 if TYPE_CHECKING:
+    from ..attributes.base import Attribute
     from ..core import Operation
 
 CORRECTIONS: Final[dict[str, dict[str, Any]]] = {}
+_ALWAYS: Final = ConditionallySpeculatable(lambda op: True)
 
 
 def _correct(names: dict[str, str], **arguments: Any) -> None:
@@ -49,7 +51,7 @@ def _divides_by_numbers(op: Operation) -> bool:
                 if right.kind != "constant" or right.value <= 0:
                     return False
             pending += [expression.lhs, right]
-    return holds_only_speculatable(op)
+    return True
 
 
 def _is_positive_basis(op: Operation) -> bool:
@@ -117,6 +119,17 @@ _correct(
 
 # Each call makes a new group, so two are not one.
 _correct({"async": "create_group"}, effects=Effect.ALLOCATE)
+
+
+def _buffer_effects(attributes: Mapping[str, Attribute]) -> int:
+    return Effect.NONE if "read_only" in attributes else Effect.ALLOCATE
+
+
+# Its users may write to the buffer, and then it is a copy of the tensor.
+_correct({"bufferization": "to_buffer"}, effects=_buffer_effects, traits=[_ALWAYS])
+
+# Whatever their bodies do, these wait for other threads or write the variables of their clauses.
+_correct({"omp": "distribute simd taskloop workshare wsloop"}, effects=Effect.READ | Effect.WRITE)
 
 # These write, or other processes wait for them, so they stay even if their results are unused.
 _correct(

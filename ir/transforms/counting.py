@@ -8,6 +8,7 @@ from typing import TypeAlias
 from ..attributes.affine import AffineExpr, AffineMapAttr
 from ..attributes.builtin import IntegerAttr
 from ..attributes.types import INDEX
+from ..borders import Borders
 from ..builder import Builder
 from ..core import Operation, Value, refuse
 from ..data_layout import value_width
@@ -40,6 +41,10 @@ class Counted:
         self.arguments = [each.argument for each in self._carried]
         self.yielded = [each.yielded for each in self._carried if each.yielded is not None]
         self.work = [each for each in self.block.operations if not each.has_trait(TERMINATOR)]
+        borders, outside = Borders(), op.parent_block
+        for each in self.work:
+            if outside is not None and not borders.can_move(each, outside):
+                refuse(each, f"would not mean the same outside its '{op.name}'")
 
     def copy_body(
         self, builder: Builder, counters: dict[Value, Value], carried: Sequence[Value]
@@ -117,7 +122,7 @@ class Counted:
 
 
 class AffineCounted(Counted):
-    """An `affine.for`. What it makes stays affine, as the operations inside may need."""
+    """A loop of `affine`. What it makes stays affine, as the operations inside may need."""
 
     def _add(self, start: Bound, stride: Bound) -> Value:
         (first, second), operands = _dimensions([start, stride])
@@ -151,4 +156,4 @@ def _dimensions(bounds: Sequence[Bound]) -> tuple[list[AffineExpr], list[Value]]
 
 
 def counted(op: Operation) -> Counted:
-    return AffineCounted(op) if op.name == "affine.for" else Counted(op)
+    return AffineCounted(op) if op.name in ("affine.for", "affine.parallel") else Counted(op)

@@ -3,6 +3,7 @@
 Two operations are equivalent if they have one signature, the same operands (in any order, if they
 commute) and identical single-block regions. The later one is replaced if the earlier dominates
 it and neither has effects, or if both only read, in one block, with no write between them.
+One is not replaced from beyond a border that changes its meaning.
 Erasure waits for the end, so an operation that only dead ones use survives this run.
 """
 
@@ -10,7 +11,17 @@ from __future__ import annotations
 
 from typing import Final
 
-from ...ir import Block, Dominance, Effect, Operation, Region, Value, replace_all_uses, traits
+from ...ir import (
+    Block,
+    Borders,
+    Dominance,
+    Effect,
+    Operation,
+    Region,
+    Value,
+    replace_all_uses,
+    traits,
+)
 
 _WIDE: Final = 64
 
@@ -20,6 +31,7 @@ class Eliminator:
 
     def __init__(self, dominance: Dominance) -> None:
         self._dominance = dominance
+        self._borders = Borders()
         self._known: dict[object, Operation] = {}
         # The keys added since the scopes began, so that leaving one can take them out again.
         self._added: list[object] = []
@@ -67,14 +79,6 @@ class Eliminator:
                     pending.append((child, len(self._added)))
         self._leave(start)
 
-    def _nested(self, op: Operation) -> None:
-        known, added = self._known, self._added
-        if op.has_trait(traits.ISOLATED) or not op.is_registered:
-            self._known, self._added = {}, []
-        for region in op.regions:
-            self._region(region)
-        self._known, self._added = known, added
-
     def _block(self, block: Block, is_ordered: bool) -> None:
         reads: dict[object, Operation] = {}  # since the last write
         op = block.first_op
@@ -84,7 +88,8 @@ class Eliminator:
             has_regions = len(op.regions) > 0
             if has_regions:
                 writes = self._writes
-                self._nested(op)
+                for region in op.regions:
+                    self._region(region)
                 # Asking for its effects would search all inside it again, at each level of a nest.
                 if self._writes != writes and op.has_trait(traits.RECURSIVE_EFFECTS):
                     reads.clear()
@@ -111,7 +116,18 @@ class Eliminator:
             op = op.next_op
 
     def _twin(self, key: object, op: Operation) -> Operation:
-        """The known operation with this key; `op` becomes it if there is none."""
+        """The known operation that can replace `op`, which becomes known if there is none.
+
+        Where that lies beyond a border, the one on this side is known under a key made from it.
+        """
+        existing = self._first(key, op)
+        while existing is not op and not self._borders.can_merge(op, existing):
+            if existing.parent_region is op.parent_region:
+                return op
+            existing = self._first(existing, op)
+        return existing
+
+    def _first(self, key: object, op: Operation) -> Operation:
         existing = self._known.setdefault(key, op)
         if existing is op:
             self._added.append(key)
@@ -120,8 +136,10 @@ class Eliminator:
     def _twin_with_regions(self, op: Operation) -> Operation:
         if any(len(region.blocks) > 1 for region in op.regions):
             return op
-        first = self._twin(_key(op), op)
-        if first is op or self._deep_key(first) == self._deep_key(op):
+        first = self._first(_key(op), op)
+        if first is op:
+            return op
+        if self._deep_key(first) == self._deep_key(op) and self._borders.can_merge(op, first):
             return first
         return self._twin(self._deep_key(op), op)
 

@@ -8,7 +8,6 @@ from typing import Final, NamedTuple
 from ...ir import (
     Block,
     CallLike,
-    FunctionLike,
     Operation,
     SymbolRefAttr,
     SymbolTable,
@@ -16,8 +15,9 @@ from ...ir import (
     count_symbol_uses,
     traits,
 )
-from .._common import children, is_defined_function
-from .placement import is_affine_scope, is_tied, needs_affine_scope
+from .._common import is_defined_function
+from .placement import is_affine_scope, needs_affine_scope
+from .policy import accepts_body, is_inlinable
 from .splicing import copy_body, is_straight, splice_branching, splice_straight
 from .stack import MOST_BYTES, Repeats, stack_bytes
 from .uses import Change, Counts, functions_among, reaches_far
@@ -88,8 +88,7 @@ class _Body:
         ops = list(function.walk())[1:]
         self.size = len(ops)
         self.uses = uses
-        self.is_movable = all(op.is_registered for op in ops) and _allows_inlining(function)
-        self.is_movable = self.is_movable and not any(map(is_tied, children(function)))
+        self.is_movable = is_inlinable(function)
         self.needs_scope = any(needs_affine_scope(op) for op in ops)
         self.stack = stack_bytes(function)
         repeats = Repeats()
@@ -189,10 +188,7 @@ class Inliner:
 
     def _may_inline(self, site: _Site) -> bool:
         op, callee = site.op, site.callee
-        if op.has_trait(traits.TERMINATOR) or _is_pinned(op) or _is_pinned(callee):
-            return False
-        call = op.interface(CallLike)
-        if call is not None and call.may_inline is not None and not call.may_inline(op, callee):
+        if not accepts_body(op, site.caller, callee):
             return False
         onward = self._callees[callee]
         if callee is site.caller or callee in onward or site.caller in onward:
@@ -253,16 +249,6 @@ class Inliner:
         self._found.bodies.pop(site.caller, None)
         self._copied.add(site.callee)
         return sites
-
-
-def _allows_inlining(op: Operation) -> bool:
-    function = op.interface(FunctionLike)
-    tests = [] if function is None else [function.is_plain, function.may_inline]
-    return all(test is None or test(op) for test in tests)
-
-
-def _is_pinned(op: Operation) -> bool:
-    return op.get_attribute("no_inline") is not None
 
 
 def _arguments(op: Operation) -> Sequence[Value]:

@@ -43,6 +43,8 @@ class Order:
         pending = [root]
         while pending:
             table = SymbolTable(pending.pop())
+            if table.op is root:  # a module's attribute may name its entry point
+                others.append((root, table))
             for op in children(table.op):
                 if is_defined_function(op):
                     self._tables[op] = table

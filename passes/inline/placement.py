@@ -1,4 +1,4 @@
-"""Operations that are valid only in certain places, which a call may not be."""
+"""Affine operations that are valid only at the top of a function, which a call may not be."""
 
 from __future__ import annotations
 
@@ -6,15 +6,9 @@ from typing import Final
 
 from ...ir import IndexType, Operation, Trait, Value, traits
 
-_HAS_PARENT: Final = Trait("HasParent")
 _AFFINE_SCOPE: Final = Trait("AffineScope")
 # These take any index, or pass it on.
 _LENIENT: Final = ("affine.yield", "affine.min", "affine.max")
-
-
-def is_tied(op: Operation) -> bool:
-    """Whether it must stay directly in its function. A terminator is not copied."""
-    return op.has_trait(_HAS_PARENT) and not op.has_trait(traits.TERMINATOR)
 
 
 def is_affine_scope(op: Operation) -> bool:

@@ -18,11 +18,12 @@ from ...ir import (
     VectorType,
     bit_width,
 )
-from .._stack import frees_stack, stack_allocations
+from .._stack import frees_stack, makes_descriptor, stack_allocations
 
 MOST_BYTES: Final = 1 << 16
 """How large the stack frame of a function may grow by inlining."""
 
+_DESCRIPTOR_BYTES: Final = 256  # enough for a memref of 14 dimensions
 _RUN_ONCE: Final = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
 
 
@@ -35,6 +36,8 @@ def stack_bytes(function: Operation) -> int | None:
 
 
 def _bytes(op: Operation) -> int:
+    if makes_descriptor(op):
+        return _DESCRIPTOR_BYTES * len(op.results)
     type, counts = op.result.type, [constant_value(each) for each in op.operands]
     numbers = [each.value for each in counts if isinstance(each, IntegerAttr)]
     if not isinstance(type, MemRefType) or type.layout is not None:

@@ -18,9 +18,8 @@ def functions_among(symbols: dict[SymbolRefAttr, int], table: SymbolTable) -> Co
     """The counts of those symbols that are functions with a body."""
     counts: Counts = {}
     for symbol, count in symbols.items():
-        found = table.lookup(symbol)
-        if found is not None and is_defined_function(found):
-            counts[found] = count
+        for found in filter(is_defined_function, table.resolve(symbol)):
+            counts[found] = counts.get(found, 0) + count
     return counts
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...ir import ConditionallySpeculatable, Effect, LoopLike, Operation, Value, traits
+from ...ir import Borders, LoopLike, Operation, Value, can_run_early, traits
 from .._common import children
 from .._poison import has_source_of_poison
 
@@ -25,6 +25,7 @@ class _Hoister:
     def __init__(self, root: Operation) -> None:
         self._levels = [_Level(root, 0)]
         self._depths: dict[Operation | None, int] = {}
+        self._borders = Borders()
         self.moves = 0
 
     def visit(self, holder: Operation) -> None:
@@ -36,7 +37,7 @@ class _Hoister:
 
     def _enter(self, op: Operation) -> _Level:
         depth = self._depths[op] = len(self._levels)
-        is_loop = op.interface(LoopLike) is not None and not op.has_trait(traits.ISOLATED)
+        is_loop = op.interface(LoopLike) is not None
         self._levels.append(_Level(op, self._levels[-1].floor if is_loop else depth))
         self.visit(op)
         return self._levels.pop()
@@ -51,14 +52,23 @@ class _Hoister:
         if inside is not None and inside.is_stuck and op.has_trait(traits.RECURSIVE_EFFECTS):
             level.is_stuck = True
         elif target < depth and not op.has_trait(traits.TERMINATOR):
-            loop = self._levels[target + 1].op
-            if not _is_pure(op):
+            if can_run_early(op):
+                level = self._levels[self._hoist(op, target, depth)]
+            else:
                 level.is_stuck = True
-            elif inside is None or not _may_branch_on_poison(op, loop):
+        level.needs |= needs
+
+    def _hoist(self, op: Operation, outermost: int, depth: int) -> int:
+        """Move `op` towards a level, as far as it means the same. Return where it is then."""
+        for target in range(outermost, depth):
+            loop = self._levels[target + 1].op
+            if loop.parent_block is not None and self._borders.can_move(op, loop.parent_block):
+                if op.regions and _may_branch_on_poison(op, loop):
+                    break
                 op.move_before(loop)
                 self.moves += depth - target
-                level = self._levels[target]
-        level.needs |= needs
+                return target
+        return depth
 
 
 def hoist_invariants(root: Operation) -> int:
@@ -66,23 +76,6 @@ def hoist_invariants(root: Operation) -> int:
     hoister = _Hoister(root)
     hoister.visit(root)
     return hoister.moves
-
-
-def _is_pure(root: Operation) -> bool:
-    """Whether running it when the loop would not have can do no harm."""
-    if root.effects != Effect.NONE:
-        return False
-    pending = [root]
-    while pending:
-        op = pending.pop()
-        condition = op.interface(ConditionallySpeculatable)
-        if condition is not None and not condition.is_speculatable(op):
-            return False
-        if op.has_trait(traits.RECURSIVELY_SPECULATABLE):
-            pending.extend(children(op))
-        elif condition is None and not op.has_trait(traits.PURE):
-            return False
-    return True
 
 
 def _tested(op: Operation) -> Sequence[Value]:

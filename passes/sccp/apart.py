@@ -20,8 +20,7 @@ def unconnected_functions(root: Operation) -> list[Operation]:
         if uses is None:
             return []
         for use in uses:
-            symbol = table.lookup(use)
-            if symbol is not None and is_defined_function(symbol):
+            for symbol in filter(is_defined_function, table.resolve(use)):
                 connected.update((op, symbol))
     return [
         op

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from ...engine import constant_value, fold
-from ...ir import Attribute, CallLike, Operation, Value
+from ...ir import Attribute, CallLike, Operation, Value, fit_constant
 
 
 class Fact:
@@ -23,7 +23,8 @@ Facts = Callable[[Value], Fact | None]
 
 
 def folded_facts(op: Operation, operands: Sequence[Fact], facts: Facts) -> list[Fact] | None:
-    constant = None if operands else constant_value(op.results[0])
+    result = op.results[0] if op.results and not operands else None
+    constant = None if result is None else fit_constant(constant_value(result), result)
     folded = fold(op, [each.constant for each in operands]) if constant is None else (constant,)
     if folded is None or op.regions or op.interface(CallLike) is not None:
         return None

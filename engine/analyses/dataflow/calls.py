@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ....ir import (
     CallLike,
-    FunctionLike,
     Operation,
+    SymbolRefAttr,
     SymbolTable,
     is_internal_symbol,
+    is_plain_function,
     symbol_uses,
     traits,
 )
 from ....ir.core import children_of
+from ....ir.symbols import argument_refs
 
 
 class Calls:
@@ -24,6 +28,7 @@ class Calls:
             return
         self._without = without
         self._escaped: set[Operation] = set()
+        self._plain: dict[Operation, bool] = {}
         self._is_complete = True
         self._tables = [root]
         while self._tables:
@@ -33,8 +38,10 @@ class Calls:
     def _scan(self, holder: Operation, root: Operation) -> None:
         table = SymbolTable(holder)
         pending = [op for op in children_of(holder) if op not in self._without]
+        if holder is root:  # a module's attribute may name its entry point
+            self._escape(root.symbol_refs, table)
         for op in pending:
-            if _has_body(op) and is_internal_symbol(op, root):
+            if is_internal_symbol(op, root) and is_plain_function(op):
                 self.closed.add(op)
         while pending:
             op = pending.pop()
@@ -46,22 +53,21 @@ class Calls:
                 self._is_complete = False  # it may be a symbol table, where names mean other things
             elif op.regions:
                 pending.extend(children_of(op))
+                self._escape(argument_refs(op), table)
+
+    def _escape(self, refs: Iterable[SymbolRefAttr], table: SymbolTable) -> None:
+        self._escaped.update([each for ref in refs for each in table.resolve(ref)])
 
     def _note_uses(self, op: Operation, table: SymbolTable) -> None:
         call = op.interface(CallLike)
         callee = None if call is None else call.callee(op)
         for ref in op.symbol_refs:
-            symbol = table.lookup(ref)
-            if symbol is not None and _has_body(symbol):
-                if ref is callee:
-                    self.targets[op] = symbol
-                else:
-                    self._escaped.add(symbol)
+            if ref is not callee:
+                self._escape([ref], table)
+            elif (symbol := table.lookup(ref)) is not None and self._is_plain(symbol):
+                self.targets[op] = symbol
 
-
-def _has_body(op: Operation) -> bool:
-    """Whether it is a function whose body tells what a call to it does."""
-    function = op.interface(FunctionLike)
-    if function is None or op.is_declaration:
-        return False
-    return function.is_plain is None or function.is_plain(op)
+    def _is_plain(self, function: Operation) -> bool:
+        if function not in self._plain:
+            self._plain[function] = is_plain_function(function)
+        return self._plain[function]
