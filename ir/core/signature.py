@@ -59,8 +59,6 @@ class OpKind:
         self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
         self.definition: OpDefinition | None = None
         self.bits = 0
-        self.is_full = False
-        self.is_open = False
         self.defaults: dict[str, Attribute] = {}
         # The types, counts and attribute names that the verifier has seen fit the definition.
         self.valid_shapes: set[tuple[object, ...]] = set()
@@ -73,7 +71,6 @@ class OpKind:
         self.bits = IS_UNREGISTERED if definition is None else definition.bits
         if definition is None and declared is not None:
             self.bits |= declared.bits & _OF_FOREIGN
-        self.is_full = definition is not None
         self.defaults = {} if definition is None else definition.defaults()
         self.valid_shapes = set()
         for each in list(self.signatures.values()):
@@ -196,7 +193,6 @@ class Signature:
         self.effects: i64 = 0
         self.constant: Attribute | None = None  # the value of a constant operation
         self.entries = entries_of(properties)
-        self.normal: Signature | None = None
         self.packed: bytes | None = None  # see `ir/body/packing.py`
         self.groups: OperandGroups | None = None  # as last asked for
         self.symbol_refs: tuple[SymbolRefAttr, ...] = ()

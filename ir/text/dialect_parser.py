@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, cast
 
-from ..attributes.base import Attribute, Type, alias_stem, word_end
+from ..attributes.base import Attribute, Type, alias_stem, bulk, word_end
 from ..attributes.builtin import (
     DistinctAttr,
 )
@@ -86,7 +86,7 @@ class DialectParser(Scanner):
         return found
 
     def _remember(self, text: str, start: int, found: Attribute) -> None:
-        if self._position == start + len(text) and self._is_memorable(text):
+        if self._position == start + len(text) and self._is_memorable(text) and not bulk(found):
             self._memo[text] = found
 
     def _is_memorable(self, text: str) -> bool:
@@ -244,11 +244,11 @@ class DialectParser(Scanner):
                     self._position = at
                     found, resume = self.attribute(), self._position
             if found is not None:
-                parts.append(as_text(text[start:at]))
+                parts.append(as_text(self._source.restore(text[start:at])))
                 parts.append(found)
                 start = resume
             at = resume
-        parts.append(as_text(text[start:end]))
+        parts.append(as_text(self._source.restore(text[start:end])))
         return parts
 
     def _alias(self, name: str, used_at: int) -> Attribute | None:

@@ -17,7 +17,6 @@ from ...interfaces import (
     LoopLike,
     RegionBranchLike,
     counted_loop,
-    holds_only_speculatable,
 )
 from ..memref.access import ATOMIC_KINDS
 from ..scf.loops import give_types, parse_assignments, spell_assignments
@@ -155,7 +154,7 @@ def _for_counters(op: Operation) -> list[LoopCounter]:
 
 def _surely_ends(op: Operation) -> bool:
     """With a larger step the counter may wrap around, and never reach its bound."""
-    return number(op, "step") == 1 and holds_only_speculatable(op)
+    return number(op, "step") == 1
 
 
 def _parse_if(parser: Parser, state: OpState) -> None:

@@ -19,7 +19,7 @@ from ...declare.constraints import (
 )
 from ...declare.definition import SameType
 from ...errors import Invalid
-from ...interfaces import ConditionallySpeculatable, holds_only_speculatable
+from ...interfaces import ConditionallySpeculatable
 from ..shared import constant_of, verify_edge
 from . import flow
 
@@ -149,7 +149,7 @@ def _verify_for_body(op: Operation) -> None:
 
 def _is_safe_loop(op: Operation) -> bool:
     # Any other step might pass the upper bound by overflowing, and never end.
-    return constant_of(op.operands[2]) == 1 and holds_only_speculatable(op)
+    return constant_of(op.operands[2]) == 1
 
 
 def _parse_while(parser: Parser, state: OpState) -> None:

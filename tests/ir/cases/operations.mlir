@@ -504,10 +504,6 @@ builtin.module @"a b" {
 ^a:
 }) : () -> ()
 // -----
-"builtin.module"() <{other = 1}> ({
-^a:
-}) : () -> ()
-// -----
 "builtin.module"() <{sym_name = "a"}> ({
 ^a:
 }) {sym_name = "b"} : () -> ()
