@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 from .. import traits
+from ..attributes.base import Type
 from ..attributes.builtin import IntegerAttr
 from ..attributes.dense import DenseArrayAttr
-from ..attributes.types import I32, I64
+from ..attributes.types import I1, I32, I64
 from ..declare.constraints import BOOL_ATTR, I64_ATTR, ONE_BLOCK, TYPED_ATTR, optional, variadic
 from ..declare.definition import SEGMENTS
 from ..declare.dialect import Dialect
 from ..errors import Invalid
+from ..inference import Inputs, Shape, ShapeRule
 from ..traits import Effect
 from . import hlo
 from .hlo import DIMS, FUNCTIONAL, TENSOR, tensors
-from .shapes import number
+from .shapes import broadcast, number
 
 if TYPE_CHECKING:
     from ..core import Operation, Region
@@ -31,13 +34,36 @@ def _declare(names: str, operands: str, syntax: str | None, **rest: Any) -> None
     DIALECT.op(names, operands=tensors(operands), syntax=syntax, **{**usual, **rest})
 
 
-def _with_arrow(names: str, operands: str, **rest: Any) -> None:
+def _with_arrow(names: str, operands: str, rule: ShapeRule = hlo.SAME_TYPE, **rest: Any) -> None:
+    rest |= rule.arguments()
     values = " `,` ".join([f"${each}" for each in operands.split()])
     types = " `,` ".join([f"type(${each})" for each in operands.split()])
     _declare(names, operands, f"{values} attr-dict `:` {types} `->` type($result)", **rest)
 
 
-def _broadcasting(names: str, attributes: dict[str, Any] | None = None, **rest: Any) -> None:
+def _broadcast_shape(inputs: Inputs) -> Shape:
+    """The dimensions of a lower rank are those that the attribute lists, or else the last ones."""
+    shapes = [inputs.shape(name) for name in inputs.groups]
+    rank, listed = max(map(len, shapes)), inputs.integers("broadcast_dimensions")
+    stretched = []
+    for shape in shapes:
+        dims = listed if len(listed) == len(shape) < rank else range(rank - len(shape), rank)
+        sizes = dict(zip(dims, shape, strict=True))
+        stretched.append([sizes.get(dim, 1) for dim in range(rank)])
+    return broadcast(stretched)
+
+
+def _top_shape(inputs: Inputs) -> Shape:
+    return [*inputs.shape()[:-1], inputs.number("k")]
+
+
+def _broadcasting(
+    names: str,
+    attributes: dict[str, Any] | None = None,
+    element: Callable[[Type], Type] = lambda element: element,
+    **rest: Any,
+) -> None:
+    rest |= ShapeRule(_broadcast_shape, lambda inputs: [element(inputs.element())]).arguments()
     names = " ".join([f"broadcast_{each}" for each in names.split()])
     attributes = {"broadcast_dimensions": optional(DIMS), **(attributes or {})}
     _declare(names, "lhs rhs", f"$lhs `,` $rhs {FUNCTIONAL}", attributes=attributes, **rest)
@@ -53,22 +79,39 @@ DIALECT.op(
 )
 _with_arrow(
     "_asin_acos_kernel acos acosh asin asinh atan atanh bessel_i1e conj cosh digamma erf erf_inv "
-    "erfc is_inf is_neg_inf is_pos_inf lgamma sinh square tan",
+    "erfc lgamma sinh square tan",
     "operand",
 )
+_with_arrow("is_inf is_neg_inf is_pos_inf", "operand", hlo.PREDICATE)
 _with_arrow("mulhi", "lhs rhs", traits=[traits.COMMUTATIVE])
 _with_arrow("next_after", "x y")
 _with_arrow("polygamma", "n x")
 _with_arrow("zeta", "x q")
 _broadcasting("add and maximum minimum multiply or xor", traits=[traits.COMMUTATIVE])
 _broadcasting(
-    "atan2 complex divide next_after polygamma power remainder shift_left shift_right_arithmetic "
+    "atan2 divide next_after polygamma power remainder shift_left shift_right_arithmetic "
     "shift_right_logical subtract zeta"
 )
+_broadcasting("complex", element=hlo.complex_of)
 _DIRECTION, _TYPE = hlo.comparison(DIALECT)
-_broadcasting("compare", {"comparison_direction": _DIRECTION, "compare_type": optional(_TYPE)})
-_declare("broadcast_select", "pred on_true on_false", f"operands {FUNCTIONAL}")
-_declare("constant_like", "operand", None, attributes={"value": TYPED_ATTR})
+_broadcasting(
+    "compare",
+    {"comparison_direction": _DIRECTION, "compare_type": optional(_TYPE)},
+    lambda element: I1,
+)
+_declare(
+    "broadcast_select",
+    "pred on_true on_false",
+    f"operands {FUNCTIONAL}",
+    **ShapeRule(_broadcast_shape, lambda inputs: [inputs.element(1)]).arguments(),
+)
+_declare(
+    "constant_like",
+    "operand",
+    None,
+    attributes={"value": TYPED_ATTR},
+    infer_results=lambda types, attributes: types["operand"],
+)
 _declare(
     "ragged_dot",
     "lhs rhs group_sizes",
@@ -91,6 +134,7 @@ _declare(
     attributes={"k": I64_ATTR},
     results=tensors("values indices"),
     result_names=["values", "indices"],
+    **ShapeRule(_top_shape, lambda inputs: [inputs.element(), I32]).arguments(),
 )
 
 

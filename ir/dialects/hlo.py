@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..attributes.base import Attribute
+from ..attributes.base import Attribute, Type
 from ..attributes.builtin import ArrayAttr
 from ..attributes.dense import ElementsAttr
 from ..attributes.dialect import declaration_of, is_declared_as
-from ..attributes.types import I64, FunctionType, TensorType
+from ..attributes.types import (
+    I1,
+    I64,
+    ComplexType,
+    FloatType,
+    FunctionType,
+    TensorType,
+    element_type_of,
+)
 from ..declare import parameters as P
 from ..declare.constraints import Constraint, dense_array_attr, instance_of
 from ..declare.dialect import Dialect
 from ..declare.enums import Enum
 from ..errors import Invalid
+from ..inference import Inputs, Shape, ShapeRule, elements_agree, may_match
 
 if TYPE_CHECKING:
     from ..core import Operation
@@ -25,10 +36,53 @@ TENSOR = instance_of("tensor", TensorType)
 ELEMENTS = instance_of("constant vector/tensor attribute", ElementsAttr)
 DIMS = dense_array_attr(I64)
 FUNCTIONAL = "attr-dict `:` functional-type(operands, results)"
+_INCOMPATIBLE = "requires compatible types for all operands and results"
 
 
 def tensors(names: str) -> dict[str, Constraint]:
     return dict.fromkeys(names.split(), TENSOR)
+
+
+def common_shape(shapes: Sequence[Shape]) -> Shape:
+    """The one shape that all have at run time, with each size that any of them knows."""
+    if all(len(each) == len(shapes[0]) for each in shapes):
+        common = [max(column) for column in zip(*shapes, strict=True)]
+        if all(may_match(each, common) for each in shapes):
+            return common
+    raise Invalid(_INCOMPATIBLE)
+
+
+def common_element(types: Sequence[Type]) -> Type:
+    elements = [element_type_of(each) for each in types]
+    if not elements:
+        raise Invalid("expect at least one input")
+    if not elements_agree(elements):
+        raise Invalid(_INCOMPATIBLE)
+    return elements[0]
+
+
+def elementwise(element: Callable[[Type], Type] | None) -> ShapeRule:
+    """The rule of operands of one type. `element` maps their element type to the result's."""
+
+    def elements(inputs: Inputs) -> list[Type]:
+        assert element is not None
+        return [element(common_element(inputs.types))]
+
+    return ShapeRule(
+        lambda inputs: common_shape(inputs.ranked_shapes(inputs.types)),
+        None if element is None else elements,
+        encoding_of=0,
+    )
+
+
+def complex_of(element: Type) -> Type:
+    if not isinstance(element, FloatType):
+        raise Invalid(f"needs floating-point operands, but got '{element}'")
+    return ComplexType.get(element)
+
+
+SAME_TYPE = elementwise(lambda element: element)
+PREDICATE = elementwise(lambda element: I1)
 
 
 def integers(parser: Parser) -> tuple[int, ...]:
@@ -70,7 +124,15 @@ def record(dialect: Dialect, mnemonic: str, lists: str = "", **others: P.Paramet
         printer.write(f"<{', '.join(pairs)}>")
 
     dialect.attribute(mnemonic, parameters=fields, parse=parse, print=print)
-    return P.declared(f"#{dialect.name}.{mnemonic}")
+    constraint = P.declared(f"#{dialect.name}.{mnemonic}")
+    constraint.convert = partial(from_fields, f"#{dialect.name}.{mnemonic}")
+    return constraint
+
+
+def from_fields(name: str, fields: Mapping[str, Any]) -> Attribute:
+    """The attribute so named, such as `#stablehlo.gather`, with these parameters."""
+    made: Attribute = declaration_of(name).get(**fields)
+    return made
 
 
 def keyword(dialect: Dialect, mnemonic: str, cases: str) -> Constraint:

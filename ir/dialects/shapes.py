@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, cast
 from ..attributes.affine import AffineMapAttr
 from ..attributes.builtin import ArrayAttr, IntegerAttr, StringAttr
 from ..attributes.dialect import DialectAttr
-from ..attributes.types import ShapedType
+from ..attributes.types import DYNAMIC, ShapedType
 from ..errors import Invalid
 from ..inference import may_match as may_match
 
 if TYPE_CHECKING:
     from ..attributes.base import Attribute
     from ..core import Operation, Value
+    from ..inference import Inputs, Shape
 
 
 def shaped(op: Operation, name: str) -> ShapedType:
@@ -47,6 +48,33 @@ def map_of(op: Operation, name: str) -> AffineMapAttr:
     if not isinstance(found, AffineMapAttr):
         raise Invalid(f"requires an affine map attribute '{name}'")
     return found
+
+
+def concatenated(inputs: Inputs, axis: int) -> Shape:
+    """The shape of all operands, put end to end along `axis`."""
+    shapes = inputs.ranked_shapes(inputs.types)
+    if len({len(each) for each in shapes}) > 1:
+        raise Invalid("expect all operands to have the same rank")
+    if not 0 <= axis < len(shapes[0]):
+        raise Invalid(f"specified axis is outside the rank of the tensor: {axis}")
+    sizes = []
+    for dim, column in enumerate(zip(*shapes, strict=True)):
+        if dim == axis:
+            is_known = DYNAMIC not in column and len(shapes) == len(inputs.types)
+            sizes.append(sum(column) if is_known else DYNAMIC)
+        elif len(set(column) - {DYNAMIC}) > 1:
+            raise Invalid("expect all operand shapes to have the same sizes on non-axis dimensions")
+        else:
+            sizes.append(max(column))
+    return sizes
+
+
+def broadcast(shapes: Sequence[Shape]) -> Shape:
+    """The shape that results where shapes of one rank stretch their sizes of 1."""
+    sizes = [set(column) - {1} for column in zip(*shapes, strict=True)]
+    if any(len(each - {DYNAMIC}) > 1 for each in sizes):
+        raise Invalid("operands don't have broadcast-compatible shapes")
+    return [max(each, default=1) for each in sizes]
 
 
 def is_permutation(order: Sequence[int], count: int) -> bool:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:  # the stubs beside this file
     from . import bufferization as bufferization
     from . import builtin as builtin
     from . import cf as cf
+    from . import chlo as chlo
     from . import complex as complex
     from . import func as func
     from . import index as index
@@ -25,7 +26,9 @@ if TYPE_CHECKING:  # the stubs beside this file
     from . import math as math
     from . import memref as memref
     from . import scf as scf
+    from . import stablehlo as stablehlo
     from . import tensor as tensor
+    from . import tosa as tosa
     from . import ub as ub
     from . import vector as vector
 

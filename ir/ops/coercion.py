@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from numbers import Integral
 from typing import Any
 
+from ..attributes.affine import AffineMapAttr
 from ..attributes.base import Attribute, Type, TypedAttr, quote
 from ..attributes.builtin import (
     UNIT,
@@ -43,6 +45,10 @@ def constant_of(value: Any, type: Type) -> TypedAttr:
     if isinstance(type, ShapedType):
         if getattr(value, "ndim", 0):
             return DenseElementsAttr.from_numpy(value, type)
+        if not type.has_static_shape:
+            raise ValueError(
+                f"{value!r} cannot be a constant of type {type}, which has no fixed shape"
+            )
         return DenseElementsAttr.get(_flat(value), type)
     if type is not INDEX and not isinstance(type, (IntegerType, FloatType)):
         raise ValueError(f"{value!r} cannot be a constant of type {type}")
@@ -58,6 +64,15 @@ def _flat(value: Any) -> list[Any]:
     )
 
 
+def shape_of_lists(value: Any) -> list[int]:
+    if not isinstance(value, (list, tuple)):
+        return []
+    shapes = [shape_of_lists(each) for each in value] or [[]]
+    if any(each != shapes[0] for each in shapes):
+        raise ValueError(f"the lists in {value!r} differ in length")
+    return [len(value), *shapes[0]]
+
+
 def usual_type(value: object, constraint: Constraint) -> Type:
     """The type of a number where nothing else tells."""
     choices = [I1] if isinstance(value, bool) else [INDEX, I64, I32] * isinstance(value, int)
@@ -71,6 +86,11 @@ def attribute_for(value: Any, constraint: Constraint, context: Context) -> Attri
     """The attribute that `value` stands for, or `None` for a unit that is to be absent."""
     if isinstance(value, Attribute):
         return value
+    if constraint.convert is not None and not isinstance(value, str):
+        try:
+            return constraint.convert(value)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{value!r} is no {constraint.summary}: {error}") from None
     if isinstance(value, bool) and constraint.accepts(UNIT):
         if not constraint.accepts(to_attribute(value)):
             return UNIT if value else None
@@ -99,9 +119,22 @@ def _readings(value: Any, constraint: Constraint, context: Context) -> Iterator[
     elif isinstance(value, dict):
         yield DictAttr.get({name: to_attribute(each) for name, each in value.items()})
     elif isinstance(value, (list, tuple, range)):
-        yield from _list_readings(list(value))
+        if value and all(isinstance(each, str) and each.isidentifier() for each in value):
+            if constraint.parse is not None:  # keywords, as custom syntax lists them
+                with suppress(ParseError):
+                    source = Source(f"[{', '.join(map(str, value))}]", "<attribute>", 1, True)
+                    yield read_alone(context, source, constraint.parse)
+        yield from _list_readings([_list_item(each) for each in value])
     elif hasattr(value, "__array__"):
         yield DenseElementsAttr.from_numpy(value)
+        yield from _readings(value.tolist(), constraint, context)
+
+
+def _list_item(item: Any) -> Any:
+    """A function stands for an affine map, and one of NumPy's integers for Python's."""
+    if callable(item):
+        return AffineMapAttr.from_function(item)
+    return int(item) if isinstance(item, Integral) and not isinstance(item, int) else item
 
 
 def _list_readings(items: list[Any]) -> Iterator[Attribute]:
@@ -115,5 +148,10 @@ def _list_readings(items: list[Any]) -> Iterator[Attribute]:
                 yield ArrayAttr.get(numbers)
                 yield constant_of(items, TensorType.get([len(items)], type))
                 yield constant_of(items, VectorType.get([len(items)], type))
+        with suppress(ValueError):
+            yield constant_of(items, TensorType.get([len(items)], INDEX))
+    elif all(isinstance(each, (list, tuple)) for each in items):
+        with suppress(ValueError):
+            yield constant_of(items, TensorType.get(shape_of_lists(items), I64))
     elif all(isinstance(each, str) for each in items):
         yield ArrayAttr.get([SymbolRefAttr.get(each) for each in items])

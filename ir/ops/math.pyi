@@ -1,4 +1,5 @@
 # Written by `python -m nestpass.ir.ops.stubs ir/ops`. Do not edit.
+# mypy: disable-error-code="overload-cannot-match"
 from . import hints as _
 
 def absf(operand: _.Operand, type: _.Type | None = ..., *, fastmath: _.Keyword | None = ..., **rest: _.Unpack[_.Rest]) -> _.Value: ...

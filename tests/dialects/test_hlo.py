@@ -135,10 +135,10 @@ def test_parts_have_names():
         (f"stablehlo.reshape %x : ({V}) -> {S}", "number of output elements"),
         (f"stablehlo.transpose %x, dims = [1] : ({V}) -> {V}", "no permutation"),
         (f"stablehlo.broadcast_in_dim %x, dims = [0] : ({V}) -> tensor<5xf32>", "cannot broadcast"),
-        (f"stablehlo.slice %x [0:2] : ({V}) -> {V}", "not that of the slice"),
+        (f"stablehlo.slice %x [0:2] : ({V}) -> {V}", "expected output shape '2', got '4'"),
         (
             f"stablehlo.dot_general %x, %y, contracting_dims = [0] x [0] : ({V}, {V}) -> {V}",
-            "product",
+            "expected output shape '', got '4'",
         ),
         (f"stablehlo.compare LESS, %x, %y : ({V}, {V}) -> tensor<4xi1>", "one of: EQ"),
         (

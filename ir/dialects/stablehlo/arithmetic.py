@@ -13,9 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ... import traits
 from ...attributes.base import Type
 from ...attributes.builtin import IntegerAttr
-from ...attributes.dialect import DialectType
 from ...attributes.types import (
-    I1,
     I32,
     ComplexType,
     FunctionType,
@@ -25,10 +23,22 @@ from ...attributes.types import (
 )
 from ...declare.constraints import I32_ATTR, optional
 from ...declare.definition import Directive
-from ...errors import Invalid
+from ...inference import Inputs, Shape, ShapeRule, shape_if_ranked
 from ...traits import Effect
-from ...verify.declared import shapes_agree
-from ..hlo import ELEMENTS, FUNCTIONAL, parse_constant, print_constant, set_signature, tensors
+from ..hlo import (
+    ELEMENTS,
+    FUNCTIONAL,
+    PREDICATE,
+    SAME_TYPE,
+    common_element,
+    common_shape,
+    complex_of,
+    elementwise,
+    parse_constant,
+    print_constant,
+    set_signature,
+    tensors,
+)
 from ..shapes import number
 from .attributes import ACCURACY, COMPARE_TYPE, DIALECT, DIRECTION
 
@@ -61,30 +71,42 @@ SAME = short_type(lambda type, count: [type] * count)
 SHORT = "attr-dict `:` custom<Type>()"
 
 
-def declare(names: str, operands: str, syntax: str | None, **rest: Any) -> None:
+def declare(
+    names: str, operands: str, syntax: str | None, rule: ShapeRule | None = None, **rest: Any
+) -> None:
     """Declare operations on tensors that have no effects and, unless told, one result."""
     usual = {"results": tensors("result"), "directives": SAME, "effects": Effect.NONE}
+    usual |= {} if rule is None else rule.arguments()
     given = {**tensors(operands), **rest.pop("more", {})}
     DIALECT.op(names, operands=given, syntax=syntax, **{**usual, **rest})
 
 
-def _same_shape(op: Operation) -> None:
-    if not shapes_agree([each.type for each in (*op.operands, *op.results)]):
-        raise Invalid("requires the same shape for all operands and results")
+def _shape_beside_scalars(*names: str) -> Callable[[Inputs], Shape]:
+    """The shape of the operands, of which those with these `names` may be scalars instead."""
+
+    def shape(inputs: Inputs) -> Shape:
+        types = [inputs.type(x) for x in inputs.groups if x not in names or _has_sizes(inputs, x)]
+        return common_shape(inputs.ranked_shapes(types))
+
+    return shape
 
 
-def _compatible(op: Operation, first: int = 0) -> None:
-    types = [each.type for each in (*op.operands[first:], *op.results)]
-    elements = {element_type_of(each) for each in types}
-    is_quantized = any(isinstance(each, DialectType) for each in elements)
-    if not shapes_agree(types) or (len(elements) > 1 and not is_quantized):
-        raise Invalid("requires compatible types for all operands and results")
+def _has_sizes(inputs: Inputs, name: str) -> bool:
+    return bool(shape_if_ranked(inputs.type(name)))
 
 
-def _predicate(op: Operation) -> None:
-    _same_shape(op)
-    if element_type_of(op.results[0].type) is not I1:
-        raise Invalid(f"result #0 must be tensor of bool values, but got '{op.results[0].type}'")
+def _real_part(element: Type) -> Type:
+    return element.element_type if isinstance(element, ComplexType) else element
+
+
+_SELECT = ShapeRule(
+    _shape_beside_scalars("pred"), lambda inputs: [common_element(inputs.types[1:])], encoding_of=1
+)
+_CLAMP = ShapeRule(
+    _shape_beside_scalars("min", "max"),
+    lambda inputs: [common_element(inputs.types)],
+    encoding_of=1,
+)
 
 
 def _constant_name(op: Operation) -> list[str]:
@@ -104,7 +126,7 @@ declare(
     "ceil count_leading_zeros floor negate not popcnt round_nearest_afz round_nearest_even sign",
     "operand",
     f"$operand {SHORT}",
-    verify_types=_compatible,
+    rule=SAME_TYPE,
 )
 declare(
     "cbrt cosine exponential exponential_minus_one log log_plus_one logistic rsqrt sine sqrt tan "
@@ -112,29 +134,30 @@ declare(
     "operand",
     f"$operand {SHORT}",
     attributes={"result_accuracy": ACCURACY},
-    verify_types=_compatible,
+    rule=SAME_TYPE,
 )
 declare(
-    "abs convert imag real uniform_dequantize uniform_quantize",
+    "convert uniform_dequantize uniform_quantize",
     "operand",
     f"$operand {SHORT}",
-    verify_types=_same_shape,
+    rule=elementwise(None),
 )
+declare("abs imag real", "operand", f"$operand {SHORT}", rule=elementwise(_real_part))
 declare(
     "add and atan2 divide maximum minimum multiply or power remainder shift_left "
     "shift_right_arithmetic shift_right_logical subtract xor",
     "lhs rhs",
     f"$lhs `,` $rhs {SHORT}",
-    verify_types=_compatible,
+    rule=SAME_TYPE,
 )
-declare("is_finite", "x", f"$x {FUNCTIONAL}", results=tensors("y"), verify_types=_predicate)
-declare("clamp", "min operand max", f"$min `,` $operand `,` $max {SHORT}")
+declare("is_finite", "x", f"$x {FUNCTIONAL}", results=tensors("y"), rule=PREDICATE)
+declare("clamp", "min operand max", f"$min `,` $operand `,` $max {SHORT}", rule=_CLAMP)
 declare(
     "compare",
     "lhs rhs",
     f"$comparison_direction `,` $lhs `,` $rhs (`,` $compare_type^)? {FUNCTIONAL}",
     attributes={"comparison_direction": DIRECTION, "compare_type": optional(COMPARE_TYPE)},
-    verify_types=_predicate,
+    rule=PREDICATE,
 )
 
 
@@ -149,7 +172,7 @@ declare(
     "lhs rhs",
     f"$lhs `,` $rhs {SHORT}",
     directives=short_type(_parts),
-    verify_types=_same_shape,
+    rule=elementwise(complex_of),
 )
 
 
@@ -176,7 +199,7 @@ declare(
     "pred on_true on_false",
     f"operands {SHORT}",
     directives={"Type": Directive(_parse_select_type, _print_select_type)},
-    verify_types=lambda op: _compatible(op, 1),
+    rule=_SELECT,
 )
 
 
@@ -200,5 +223,5 @@ declare(
     attributes={"exponent_bits": I32_ATTR, "mantissa_bits": I32_ATTR},
     results=tensors("output"),
     directives={**SAME, "Bits": Directive(_parse_bits, _print_bits)},
-    verify_types=_compatible,
+    rule=SAME_TYPE,
 )

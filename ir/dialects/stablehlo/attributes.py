@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from ...attributes.base import Attribute
 from ...attributes.builtin import IntegerAttr
 from ...attributes.dialect import from_parts
 from ...attributes.types import I1, NONE
 from ...declare import parameters as P
 from ...declare.constraints import ANY, BOOL_ATTR, optional
 from ...declare.dialect import Dialect
-from ..hlo import NUMBERS, bracketed, comparison, precisions, record
+from ..hlo import NUMBERS, bracketed, comparison, from_fields, precisions, record
 
 if TYPE_CHECKING:
     from ...text.parser import Parser
@@ -36,6 +38,23 @@ DOT = record(
     "lhs_batching_dimensions rhs_batching_dimensions "
     "lhs_contracting_dimensions rhs_contracting_dimensions",
 )
+
+
+def _dot_numbers(given: Any) -> Attribute:
+    """Takes JAX's `(contracting, batching)`, each a pair of lists, or the first pair alone."""
+    if not isinstance(given, Mapping):
+        is_one_pair = all(isinstance(x, int) for each in given for x in each)
+        (lhs, rhs), (lhs_batch, rhs_batch) = (given, ((), ())) if is_one_pair else given
+        given = {
+            "lhs_contracting_dimensions": lhs,
+            "rhs_contracting_dimensions": rhs,
+            "lhs_batching_dimensions": lhs_batch,
+            "rhs_batching_dimensions": rhs_batch,
+        }
+    return from_fields("#stablehlo.dot", given)
+
+
+DOT.convert = _dot_numbers
 GATHER = record(
     DIALECT,
     "gather",

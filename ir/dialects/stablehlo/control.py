@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ... import traits
-from ...attributes.base import Attribute
+from ...attributes.base import Attribute, Type
 from ...attributes.builtin import EMPTY, ArrayAttr, IntegerAttr
 from ...attributes.types import I32, TensorType, element_type_of
 from ...builder import Builder
@@ -29,6 +29,7 @@ from ...errors import Invalid
 from ...interfaces import PartialSyntax
 from ...traits import Effect
 from ..hlo import DIMS, ELEMENTS, FUNCTIONAL, TENSOR, set_signature, tensors, verify_returns
+from . import rules
 from .arithmetic import SAME, SHORT, declare
 from .attributes import CHANNEL, DIALECT, FALSE, FLAG, SCATTER, TOKEN
 
@@ -191,6 +192,7 @@ _holder(
     parse=_parse_reduce,
     print=_print_reduce,
     verify_regions=_verify_reducer,
+    **rules.REDUCE.arguments(),
 )
 _holder(
     "reduce_window",
@@ -202,6 +204,7 @@ _holder(
         **dict.fromkeys(["base_dilations", "window_dilations"], optional(DIMS)),
     },
     verify_regions=_verify_reducer,
+    **rules.REDUCE_WINDOW.arguments(),
 )
 _holder(
     "while",
@@ -212,16 +215,24 @@ _holder(
     traits=[traits.RECURSIVE_EFFECTS, traits.SINGLE_BLOCK, PartialSyntax(_is_uniform)],
     argument_names=lambda region: ["iterArg"] * len(region.blocks[0].arguments),
     verify_regions=_verify_while,
+    infer_results=lambda types, attributes: types["operand"],
 )
 _holder("if", tensors("pred"), "true_branch false_branch")
 _holder("case", tensors("index"), "", regions={"branches": variadic(ONE_BLOCK)})
-_holder("map", {"inputs": _TENSORS}, "computation", attributes={"dimensions": DIMS})
+_holder(
+    "map",
+    {"inputs": _TENSORS},
+    "computation",
+    attributes={"dimensions": DIMS},
+    **rules.MAP.arguments(),
+)
 _holder(
     "sort",
     {"inputs": _TENSORS},
     "comparator",
     attributes={"dimension": optional(I64_ATTR), "is_stable": FLAG},
     verify_regions=None,
+    **rules.SORT.arguments(),
 )
 _holder(
     "scatter",
@@ -232,12 +243,14 @@ _holder(
         "indices_are_sorted": FLAG,
         "unique_indices": FLAG,
     },
+    **rules.SCATTER.arguments(),
 )
 _holder(
     "select_and_scatter",
     tensors("operand source init_value"),
     "select scatter",
     attributes={"window_dimensions": optional(DIMS), **_WINDOWS},
+    **rules.SELECT_AND_SCATTER.arguments(),
 )
 DIALECT.op(
     "return",
@@ -293,6 +306,7 @@ DIALECT.op(
         traits.PURE,
         PartialSyntax(lambda op: [x.type for x in op.operands] == [x.type for x in op.results]),
     ],
+    infer_results=lambda types, attributes: types["operand"],
     syntax="attr-dict ($operand^ `:` custom<Types>()):(`(` `)`)?",
     directives={
         "Types": Directive(_parse_pairwise, lambda p, op: p.write(p.types(op.operands))),
@@ -344,6 +358,21 @@ _TALKING: list[tuple[str, dict[str, Any], dict[str, Any], str]] = [
     ("recv", {"token": TOKEN}, _TRANSFER, ""),
     ("async_done", {"operand": ANY}, {}, ""),
 ]
+_KEEPING_TYPES = ("all_reduce", "collective_broadcast", "collective_permute")
+
+
+def _like_operands(types: Mapping[str, Sequence[Type]], attributes: object) -> list[Type]:
+    return [each for group in types.values() for each in group]
+
+
 for _name, _operands, _attributes, _regions in _TALKING:
-    _holder(_name, _operands, _regions, attributes=_attributes, traits=[], verify_regions=None)
+    _holder(
+        _name,
+        _operands,
+        _regions,
+        attributes=_attributes,
+        traits=[],
+        infer_results=_like_operands if _name in _KEEPING_TYPES else None,
+        verify_regions=None,
+    )
 _holder("async_start", {"operands": _VALUES}, "body", traits=[traits.ISOLATED], verify_regions=None)

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
+from ...attributes.base import Attribute, Type
+from ...attributes.builtin import FloatAttr
 from ...attributes.dense import DenseArrayAttr, DenseElementsAttr
 from ...attributes.dialect import DialectAttr, declaration_of
-from ...attributes.types import I1, I64, TensorType
+from ...attributes.types import I1, I64, FloatType, TensorType
 from ...declare import parameters as P
 from ...declare.constraints import (
     ANY,
     BOOL_ATTR,
     I64_ATTR,
     STRING_ATTR,
+    Constraint,
     dense_array_attr,
     instance_of,
     optional,
 )
 from ...declare.definition import Directive
-from ...errors import Invalid
 from ...traits import Effect
-from ..hlo import DIMS, FUNCTIONAL, bracketed, integers, keyword, tensors
-from ..shapes import may_match, shaped_type
+from ..hlo import DIMS, FUNCTIONAL, bracketed, from_fields, integers, keyword, tensors
+from . import rules
 from .arithmetic import SHORT, declare
 from .attributes import (
     ALGORITHM,
@@ -49,6 +53,9 @@ _WINDOW = {
     "reverse": "window_reversal",
 }
 _FLAGS = dense_array_attr(I1)
+_EPSILON = Constraint(
+    "float attribute", ANY.accepts, convert=lambda value: FloatAttr.get(value, FloatType.get("f32"))
+)
 
 
 def _fields(op: Operation, name: str) -> dict[str, Any]:
@@ -91,25 +98,6 @@ def _print_dot(printer: Printer, op: Operation, name: str, precision: str, algor
         if (found := op.get_attribute(key)) is not None:
             parts.append(f"{word} = {P.of(constraint).spell(printer, found)}")
     printer.write(", ".join(parts))
-
-
-def _verify_dot(op: Operation) -> None:
-    values, types = _fields(op, "dot_dimension_numbers"), list(map(shaped_type, op.operands))
-    result = shaped_type(op.results[0])
-    if not all(each.has_rank for each in (*types, result)):
-        return
-    paired, free = [], []
-    for side, type in zip(("lhs", "rhs"), types, strict=True):
-        dims = values[f"{side}_batching_dimensions"] + values[f"{side}_contracting_dimensions"]
-        if len(set(dims) & set(range(len(type.shape)))) != len(dims):
-            raise Invalid(f"the dimensions of {side} must be distinct and within its rank")
-        paired.append([type.shape[each] for each in dims])
-        free += [size for dim, size in enumerate(type.shape) if dim not in dims]
-    batch = len(values["lhs_batching_dimensions"])
-    if batch != len(values["rhs_batching_dimensions"]) or not may_match(*paired):
-        raise Invalid("batching and contracting dimension sizes must match for lhs/rhs")
-    if not may_match(paired[0][:batch] + free, result.shape):
-        raise Invalid("the result's shape is not that of the product")
 
 
 def _parse_window(parser: Parser, state: OpState, *names: str) -> None:
@@ -156,16 +144,18 @@ declare(
         "algorithm": optional(ALGORITHM),
     },
     directives={"Dot": Directive(_parse_dot, _print_dot)},
-    verify_types=_verify_dot,
+    rule=rules.DOT_GENERAL,
 )
 declare(
     "dot",
     "lhs rhs",
     f"$lhs `,` $rhs (`,` `precision` `=` $precision_config^)? {FUNCTIONAL}",
     attributes={"precision_config": PRECISIONS},
+    rule=rules.DOT,
 )
 _CONV = P.declared("#stablehlo.conv")
 _CONV.parse = lambda parser: CONV_NUMBERS.get(**parse_layouts(parser))
+_CONV.convert = partial(from_fields, "#stablehlo.conv")
 _CONV.spell = lambda printer, each: spell_layouts(each.parameters)
 _CONVOLVING = {
     **dict.fromkeys(["window_strides", "lhs_dilation", "rhs_dilation"], optional(DIMS)),
@@ -182,6 +172,7 @@ declare(
     f"custom<Window>({', '.join(['$' + each for each in _WINDOW.values()])}) `}}` {FUNCTIONAL}",
     attributes={**_CONVOLVING, "padding": optional(instance_of("elements", DenseElementsAttr))},
     directives={"Window": Directive(_parse_window, _print_window)},
+    rule=rules.CONVOLUTION,
 )
 declare("dynamic_conv", "lhs rhs padding", None, attributes=_CONVOLVING)
 labelled("einsum", "lhs rhs", {"config=einsum_config": STRING_ATTR})
@@ -193,8 +184,15 @@ labelled(
         "type=fft_type": keyword(DIALECT, "fft_type", "FFT IFFT RFFT IRFFT"),
         "length=fft_length": DIMS,
     },
+    rule=rules.FFT,
 )
-declare("cholesky", "a", f"$a (`,` `lower` `=` $lower^)? {SHORT}", attributes={"lower": FLAG})
+declare(
+    "cholesky",
+    "a",
+    f"$a (`,` `lower` `=` $lower^)? {SHORT}",
+    attributes={"lower": FLAG},
+    rule=rules.LIKE_FIRST,
+)
 declare(
     "triangular_solve",
     "a b",
@@ -205,7 +203,17 @@ declare(
             DIALECT, "transpose", "TRANSPOSE_INVALID NO_TRANSPOSE TRANSPOSE ADJOINT"
         ),
     },
+    rule=rules.SOLVE,
 )
+
+
+def _normalized(
+    count: int, types: Mapping[str, Sequence[Type]], attributes: Mapping[str, Attribute]
+) -> list[Type]:
+    """The first result is like the operand, and any others have one element for each feature."""
+    return [types["operand"][0], *[types["scale"][0]] * (count - 1)]
+
+
 for _kind, _operands, _results in (
     ("grad", "operand scale mean variance grad_output", "grad_operand grad_scale grad_offset"),
     ("inference", "operand scale offset mean variance", "result"),
@@ -215,8 +223,9 @@ for _kind, _operands, _results in (
         f"batch_norm_{_kind}",
         _operands,
         None,
-        attributes={"epsilon": ANY, "feature_index": I64_ATTR},
+        attributes={"epsilon": _EPSILON, "feature_index": I64_ATTR},
         results=tensors(_results),
+        infer_results=partial(_normalized, len(_results.split())),
         result_names=_results.split() if " " in _results else (),
     )
 labelled(

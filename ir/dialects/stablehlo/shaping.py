@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from ... import traits
+from ...attributes.base import Attribute, Type
+from ...attributes.builtin import IntegerAttr
 from ...attributes.dense import DenseArrayAttr
 from ...attributes.types import DYNAMIC, TupleType
 from ...declare.constraints import ANY, I32_ATTR, I64_ATTR, optional, variadic
@@ -13,7 +15,8 @@ from ...declare.definition import Directive
 from ...errors import Invalid
 from ...interfaces import PartialSyntax
 from ..hlo import DIMS, FUNCTIONAL, TENSOR, bracketed, tensors
-from ..shapes import is_permutation, may_match, number, shaped_type
+from ..shapes import shaped_type
+from . import rules
 from .arithmetic import SHORT, declare, short_type
 from .attributes import FLAG, GATHER
 
@@ -55,14 +58,6 @@ def _verify_reshape(op: Operation) -> None:
             )
 
 
-def _verify_transpose(op: Operation) -> None:
-    order, shapes = _dims(op, "permutation"), _shapes(op)
-    if shapes and not is_permutation(order, len(shapes[0])):
-        raise Invalid(f"{bracketed(order)} is no permutation of the operand's dimensions")
-    if shapes and not may_match([shapes[0][each] for each in order], shapes[1]):
-        raise Invalid("the result's shape is not the permuted shape of the operand")
-
-
 def _verify_broadcast(op: Operation) -> None:
     dims, shapes = _dims(op, "broadcast_dimensions"), _shapes(op)
     if shapes is None:
@@ -75,21 +70,20 @@ def _verify_broadcast(op: Operation) -> None:
             raise Invalid(f"cannot broadcast a size of {size} to {result[dim]}")
 
 
-def _verify_slice(op: Operation) -> None:
-    lists, shapes = [_dims(op, name) for name in _RANGES], _shapes(op)
-    if len({len(each) for each in (*lists, *(shapes or ()))}) > 1:
-        raise Invalid("needs one start, limit and stride for each dimension")
-    ranges = list(zip(*lists, strict=True))
-    if not all(0 <= start <= limit and stride > 0 for start, limit, stride in ranges):
-        raise Invalid("needs 0 <= start <= limit and a positive stride in each dimension")
-    if shapes and not may_match([len(range(*each)) for each in ranges], shapes[1]):
-        raise Invalid("the result's shape is not that of the slice")
+def _element_of_tuple(
+    types: Mapping[str, Sequence[Type]], attributes: Mapping[str, Attribute]
+) -> Sequence[Type]:
+    type, index = types["operand"][0], cast(IntegerAttr, attributes["index"]).value
+    if not isinstance(type, TupleType) or not 0 <= index < len(type.types):
+        raise ValueError(f"index {index} is out of bounds of '{type}'")
+    return [type.types[index]]
 
 
 def _verify_element(op: Operation) -> None:
-    type, index = op.operands[0].type, number(op, "index")
-    if not isinstance(type, TupleType) or not 0 <= index < len(type.types):
-        raise Invalid(f"index {index} is out of bounds of '{type}'")
+    try:
+        _element_of_tuple({"operand": [op.operands[0].type]}, op.attributes)
+    except ValueError as error:
+        raise Invalid(str(error)) from None
 
 
 def _parse_ranges(parser: Parser, state: OpState, *names: str) -> None:
@@ -124,8 +118,14 @@ _LEADING = {
     )
 }
 
-declare("bitcast_convert", "operand", f"operands {FUNCTIONAL}")
-declare("reshape", "operand", f"operands {FUNCTIONAL}", verify_types=_verify_reshape)
+declare("bitcast_convert", "operand", f"operands {FUNCTIONAL}", rule=rules.BITCAST)
+declare(
+    "reshape",
+    "operand",
+    f"operands {FUNCTIONAL}",
+    infer_results=rules.RESHAPE,
+    verify_types=_verify_reshape,
+)
 declare("dynamic_reshape", "operand output_shape", f"operands {FUNCTIONAL}")
 declare(
     "real_dynamic_slice", "operand start_indices limit_indices strides", f"operands {FUNCTIONAL}"
@@ -140,12 +140,14 @@ declare(
     "operand update",
     f"operands {FUNCTIONAL}",
     more={"start_indices": variadic(TENSOR)},
+    rule=rules.DYNAMIC_UPDATE_SLICE,
 )
-labelled("broadcast", "operand", {"sizes=broadcast_sizes": DIMS})
+labelled("broadcast", "operand", {"sizes=broadcast_sizes": DIMS}, rule=rules.BROADCAST)
 labelled(
     "broadcast_in_dim",
     "operand",
     {"dims=broadcast_dimensions": DIMS},
+    infer_results=rules.RESHAPE,
     verify_types=_verify_broadcast,
 )
 labelled(
@@ -155,16 +157,17 @@ labelled(
     attributes={f"known_{x}expanding_dimensions": optional(DIMS) for x in ("", "non")},
     verify_types=_verify_broadcast,
 )
-labelled("transpose", "operand", {"dims=permutation": DIMS}, verify_types=_verify_transpose)
-labelled("reverse", "operand", {"dims=dimensions": DIMS}, SHORT)
+labelled("transpose", "operand", {"dims=permutation": DIMS}, rule=rules.TRANSPOSE)
+labelled("reverse", "operand", {"dims=dimensions": DIMS}, SHORT, rule=rules.REVERSE)
 labelled(
     "pad",
     "operand padding_value",
     dict.fromkeys(
         ["low=edge_padding_low", "high=edge_padding_high", "interior=interior_padding"], DIMS
     ),
+    rule=rules.PAD,
 )
-labelled("get_dimension_size", "operand", {"dim=dimension": I64_ATTR})
+labelled("get_dimension_size", "operand", {"dim=dimension": I64_ATTR}, rule=rules.DIMENSION_SIZE)
 labelled("set_dimension_size", "operand size", {"dim=dimension": I64_ATTR})
 labelled("dynamic_iota", "output_shape", {"dim=iota_dimension": I64_ATTR})
 labelled(
@@ -181,7 +184,7 @@ declare(
     f"$operand custom<Ranges>($start_indices, $limit_indices, $strides) {FUNCTIONAL}",
     attributes=dict.fromkeys(_RANGES, DIMS),
     directives={"Ranges": Directive(_parse_ranges, _print_ranges)},
-    verify_types=_verify_slice,
+    rule=rules.SLICE,
 )
 declare(
     "dynamic_slice",
@@ -190,6 +193,7 @@ declare(
     more={"start_indices": variadic(TENSOR)},
     attributes={"slice_sizes": DIMS},
     directives=_LEADING,
+    rule=rules.DYNAMIC_SLICE,
     # jaxlib cannot read the two commas that it prints for a scalar.
     traits=[PartialSyntax(lambda op: len(op.operands) > 1)],
 )
@@ -200,9 +204,16 @@ declare(
     more={"inputs": variadic(TENSOR)},
     attributes={"dimension": I64_ATTR},
     directives=_LEADING,
+    rule=rules.CONCATENATE,
 )
 _GATHERING = {"dimension_numbers": GATHER, "indices_are_sorted": FLAG}
-declare("gather", "operand start_indices", None, attributes={**_GATHERING, "slice_sizes": DIMS})
+declare(
+    "gather",
+    "operand start_indices",
+    None,
+    attributes={**_GATHERING, "slice_sizes": DIMS},
+    rule=rules.GATHER,
+)
 declare("dynamic_gather", "operand start_indices slice_sizes", None, attributes=_GATHERING)
 declare(
     "torch_index_select",
@@ -217,6 +228,7 @@ declare(
     more={"val": variadic(ANY)},
     results={"result": ANY},
     directives=short_type(lambda type, count: type.types if isinstance(type, TupleType) else []),
+    infer_results=lambda types, attributes: [TupleType.get(types["val"])],
     traits=[traits.PURE],
 )
 declare(
@@ -227,5 +239,6 @@ declare(
     attributes={"index": I32_ATTR},
     results={"result": ANY},
     traits=[traits.PURE],
+    infer_results=_element_of_tuple,
     verify_types=_verify_element,
 )

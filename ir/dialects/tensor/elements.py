@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...attributes.types import DYNAMIC, INDEX
 from ...errors import Invalid
+from ...inference import Shape, ShapeRule
 from ...interfaces import ConditionallySpeculatable
 from ..shapes import shaped, shaped_type
 from ..shared import constant_of, integers
@@ -45,6 +47,10 @@ def _is_in_range(op: Operation) -> bool:
     return index is not None and 0 <= index < len(type.shape)
 
 
+def _gathered(whole: Shape, indices: Shape, dims: Sequence[int]) -> Shape:
+    return (*indices[:-1], *[1 if dim in dims else size for dim, size in enumerate(whole)])
+
+
 def _verify_gather(op: Operation) -> None:
     """A `scatter` is a `gather` whose source and result have changed places."""
     gathers = op.name == "tensor.gather"
@@ -57,9 +63,8 @@ def _verify_gather(op: Operation) -> None:
         raise Invalid(f"{name} length must match the size of last dimension of indices")
     if not gathers and op.get_attribute("unique") is None:
         raise Invalid("requires 'unique' attribute to be set")
-    kept = [1 if dim in dims else size for dim, size in enumerate(whole.shape)]
     dropped = [size for dim, size in enumerate(whole.shape) if dim not in dims]
-    shapes = ((*indices[:-1], *kept), (*indices[:-1], *dropped))
+    shapes = (_gathered(whole.shape, indices, dims), (*indices[:-1], *dropped))
     if part.shape not in shapes or part.element_type is not whole.element_type:
         raise Invalid(f"{'result' if gathers else 'source'} type mismatch: got '{part}'")
 
@@ -70,3 +75,8 @@ def extend(code: DialectExtension) -> None:
     code.op("extract insert", verify_types=_verify_indices)
     code.op("dim", traits=[ConditionallySpeculatable(_is_in_range)])
     code.op("gather scatter", verify_types=_verify_gather)
+    gather = ShapeRule(lambda x: _gathered(x.shape(0), x.shape(1), x.integers("gather_dims")))
+    code.op("gather", infer_results=gather)
+    code.op("scatter", infer_results=lambda types, attributes: types["dest"])
+    code.op("splat", infer_results=ShapeRule(None))
+    code.op("from_elements", infer_results=ShapeRule(lambda inputs: [len(inputs.types)]))

@@ -5,11 +5,13 @@ from __future__ import annotations
 from math import prod
 from typing import TYPE_CHECKING, cast
 
+from ...attributes.base import Attribute
 from ...attributes.builtin import ArrayAttr, IntegerAttr
 from ...attributes.types import DYNAMIC, FloatType, IntegerType, bit_width
 from ...errors import Invalid
+from ...inference import Inputs, Shape, ShapeRule, may_match
 from ...verify.declared import shapes_agree
-from ..shapes import elements, number, shaped, shaped_type
+from ..shapes import concatenated, number, shaped, shaped_type
 from ..shared import incompatible_cast, integers
 
 if TYPE_CHECKING:
@@ -46,6 +48,20 @@ def _verify_reshape(op: Operation) -> None:
         raise Invalid("length of shape operand differs from the result's tensor rank")
 
 
+def _groups(reassociation: Attribute) -> list[list[int]]:
+    return [
+        [cast(IntegerAttr, each).value for each in cast(ArrayAttr, group).elements]
+        for group in cast(ArrayAttr, reassociation).elements
+    ]
+
+
+def _collapsed(shape: Shape, groups: list[list[int]]) -> Shape:
+    if groups and [each for group in groups for each in group] != list(range(len(shape))):
+        raise Invalid("expected reassociation maps to be valid and contiguous")
+    parts = [[shape[each] for each in group] for group in groups]
+    return [DYNAMIC if DYNAMIC in each else prod(each) for each in parts]
+
+
 def _verify_regrouping(op: Operation) -> None:
     source, result = shaped(op, "src"), shaped_type(op.result)
     expands = op.name == "tensor.expand_shape"
@@ -61,10 +77,7 @@ def _verify_regrouping(op: Operation) -> None:
             )
         if sizes.count(DYNAMIC) != len(op.operands) - 1:
             raise Invalid("mismatch in dynamic dims in output_shape and static_output_shape")
-    groups = [
-        [cast(IntegerAttr, each).value for each in cast(ArrayAttr, group).elements]
-        for group in elements(op, "reassociation")
-    ]
+    groups = _groups(op.attributes["reassociation"])
     if len(many) < len(few):
         raise Invalid("expected the expanded type to have a higher (or same) rank than the other")
     if len(groups) != len(few):
@@ -72,11 +85,7 @@ def _verify_regrouping(op: Operation) -> None:
             f"expected collapsed rank ({len(few)}) to equal "
             f"the number of reassociation maps ({len(groups)})."
         )
-    if groups and [each for group in groups for each in group] != list(range(len(many))):
-        raise Invalid("expected reassociation maps to be valid and contiguous")
-    for dim, group in enumerate(groups):
-        parts = [many[each] for each in group]
-        wanted = DYNAMIC if DYNAMIC in parts else prod(parts)
+    for dim, wanted in enumerate(_collapsed(many, groups)):
         if few[dim] != wanted:
             what = "dynamic" if wanted == DYNAMIC else f"static value of {wanted}"
             raise Invalid(f"expected dimension {dim} of collapsed type to be {what}")
@@ -95,16 +104,13 @@ def _verify_concat(op: Operation) -> None:
         raise Invalid("inputs and result element type must match")
     if not 0 <= along < len(result.shape):
         raise Invalid("concatenation dim must be less than the tensor rank")
-    for dim, size in enumerate(result.shape):
-        sizes = [each.shape[dim] for each in inputs]
-        if dim == along:
-            sizes = [DYNAMIC if DYNAMIC in sizes else sum(sizes)]
-        elif len(set(sizes) - {DYNAMIC}) > 1:
+    for dim in range(len(result.shape)):
+        if dim != along and len({each.shape[dim] for each in inputs} - {DYNAMIC}) > 1:
             raise Invalid(
                 f"static concatenation size mismatch along non-concatenated dimension {dim}"
             )
-        if len({size, *sizes} - {DYNAMIC}) > 1:
-            raise Invalid(f"result type '{result}' does not match inferred shape")
+    if not may_match(concatenated(Inputs.of(op), along), result.shape):
+        raise Invalid(f"result type '{result}' does not match inferred shape")
 
 
 def extend(code: DialectExtension) -> None:
@@ -112,3 +118,14 @@ def extend(code: DialectExtension) -> None:
     code.op("reshape", verify_types=_verify_reshape)
     code.op("collapse_shape expand_shape", verify_types=_verify_regrouping)
     code.op("concat", verify_types=_verify_concat)
+    rules = {
+        "cast reshape": ShapeRule(None),
+        "bitcast": ShapeRule(Inputs.shape, None),
+        "collapse_shape": ShapeRule(
+            lambda inputs: _collapsed(inputs.shape(), _groups(inputs.attributes["reassociation"]))
+        ),
+        "expand_shape": ShapeRule(lambda inputs: inputs.integers("static_output_shape")),
+        "concat": ShapeRule(lambda inputs: concatenated(inputs, inputs.number("dim"))),
+    }
+    for names, rule in rules.items():
+        code.op(names, infer_results=rule)

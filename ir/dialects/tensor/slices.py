@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...attributes.types import DYNAMIC
 from ...errors import Invalid
+from ...inference import Inputs, Shape, ShapeRule
 from ..shapes import may_match, shaped, shaped_type
 from ..shared import integers, verify_index_list
 from .elements import verify_element_region
@@ -62,12 +63,18 @@ def _verify_parallel(op: Operation) -> None:
         raise Invalid("expected InParallelOpInterface parent", prefix=False)
 
 
+def _padded(inputs: Inputs) -> Shape:
+    lists = [inputs.shape(), inputs.integers("static_low"), inputs.integers("static_high")]
+    if len({len(each) for each in lists}) > 1:
+        raise Invalid("needs a low and a high padding for each dimension")
+    return [DYNAMIC if DYNAMIC in each else sum(each) for each in zip(*lists, strict=True)]
+
+
 def _verify_pad(op: Operation) -> None:
     source, result = shaped(op, "source"), shaped_type(op.result)
     for side in ("low", "high"):
         verify_index_list(op, side, len(source.shape), side, f"static_{side}")
-    parts = zip(source.shape, integers(op, "static_low"), integers(op, "static_high"), strict=True)
-    sizes = [DYNAMIC if DYNAMIC in each else sum(each) for each in parts]
+    sizes = _padded(Inputs.of(op))
     loses_size = any(a == DYNAMIC != b for a, b in zip(result.shape, sizes, strict=False))
     if not may_match(sizes, result.shape) or loses_size:
         raise Invalid(f"specified type '{result}' does not match the inferred type", prefix=False)
@@ -76,4 +83,7 @@ def _verify_pad(op: Operation) -> None:
 def extend(code: DialectExtension) -> None:
     code.op("extract_slice insert_slice parallel_insert_slice", verify_types=_verify_slice)
     code.op("parallel_insert_slice", verify=_verify_parallel)
+    sizes = ShapeRule(lambda inputs: inputs.integers("static_sizes"), encoding_of=0)
+    code.op("extract_slice", infer_results=sizes)
+    code.op("pad", infer_results=ShapeRule(_padded))
     code.op("pad", verify_types=_verify_pad, verify_regions=verify_element_region)
