@@ -12,7 +12,7 @@ from ...attributes.types import DYNAMIC, MemRefType, ShapedType, TensorType, Vec
 from ...declare.definition import SEGMENTS, InferResults
 from ...effects import EffectsOn
 from ...errors import Invalid
-from ...interfaces import ConditionallySpeculatable, holds_only_speculatable
+from ...interfaces import ConditionallySpeculatable
 from ...traits import Effect
 from ..shapes import elements
 
@@ -174,8 +174,7 @@ def _verify_body(op: Operation) -> None:
 
 
 def _is_speculatable(op: Operation) -> bool:
-    on_buffers = any(isinstance(each.type, MemRefType) for each in op.operands)
-    return not on_buffers and holds_only_speculatable(op)
+    return not any(isinstance(each.type, MemRefType) for each in op.operands)
 
 
 def structured(
