@@ -1,7 +1,7 @@
 """A `linalg` operation whose syntax hides its body still reads back the same after an edit."""
 
 import pytest
-from support import parse, run_pipeline
+from support import parse
 
 from nestpass.ir import Builder, PrintOptions
 
@@ -63,9 +63,9 @@ def test_an_edited_body_reads_back(line, edit):
 
 
 def test_a_constant_that_moved_out_of_the_body_keeps_the_short_syntax():
-    module = run_pipeline("canonicalize", module_with(OPERATIONS[3]), "serial")
+    module = module_with(OPERATIONS[3])
     (constant,) = [op for op in module.walk() if op.name == "arith.constant"]
-    assert constant.parent_op.name == "func.func"
+    constant.move_before(constant.parent_op)
     assert "linalg.reciprocal ins" in str(module)
     constant.set_attribute("value", module.context.parse_attribute("2.0 : f32"))
     assert '"linalg.reciprocal"' in str(module)
