@@ -42,6 +42,14 @@ class ParseError(DiagnosticError):
     """The input does not parse, or does not verify."""
 
 
+class UnknownEncodingError(ParseError):
+    """Bytecode holds an encoding or a property layout that we do not know. Its text would read."""
+
+
+class BytecodeWriteError(DiagnosticError):
+    """Bytecode, or the version of it that was asked for, cannot hold some of the IR."""
+
+
 class VerificationError(DiagnosticError):
     """An operation breaks a rule of the IR."""
 

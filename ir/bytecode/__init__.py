@@ -1,0 +1,1 @@
+"""MLIR's bytecode, in and out. Nothing imports this until a run meets or asks for bytecode."""

@@ -1,0 +1,91 @@
+"""Reading a whole file, perhaps skipping the sections of functions, and reading one of those."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ..core import Operation, Region, ops_in, unlink_op
+from ..core.context import Context
+from ..diagnostics import Diagnostic, shorten
+from ..errors import ParseError, UnknownEncodingError
+from ..limits import HEADROOM
+from ..text.reading import root_of_input
+from ..text.source import Source
+from . import format
+from .reader import Reader
+from .sections import File
+from .tables import Tables
+from .varints import Cursor, Malformed, Unknown
+
+_HLO = ("stablehlo.", "chlo.", "sdy.")
+_ADVICE = "a tool that knows it can read the file: use --native=TOOL, or convert it to text"
+
+
+@contextmanager
+def _reporting(context: Context, source: Source) -> Iterator[None]:
+    kind: type[ParseError]
+    try:
+        yield
+        return
+    except Malformed as error:
+        kind, problem = ParseError, f"invalid bytecode at byte {error.offset}: {error.message}"
+    except Unknown as error:
+        kind, problem = UnknownEncodingError, f"{error}; {_ADVICE}"
+    diagnostic = Diagnostic("error", shorten(problem), source.location)
+    raise kind(context.format_diagnostic(diagnostic).rstrip("\n"), [diagnostic]) from None
+
+
+def open_source(context: Context, data: bytes, filename: str, implicit_module: bool) -> Source:
+    source = Source("", filename, 1, implicit_module)
+    with _reporting(context, source):
+        source.bytecode = File(data)
+    return source
+
+
+def _habits_of(file: File) -> tuple[bool, str]:
+    """See `Habits`. A producer that did not know StableHLO could not read its custom syntax."""
+    hlo = [known for name, known in file.operation_names if name.startswith(_HLO)]
+    is_generic = bool(hlo) and not any(hlo) and file.version >= format.NATIVE_PROPERTIES
+    return is_generic, "packed" if not hlo and file.is_of_our_version else "list"
+
+
+def _tables(context: Context, source: Source) -> Tables:
+    file = source.bytecode
+    assert file is not None
+    tables = file.tables
+    if tables is None or tables.context is not context or tables.identity != source.identity:
+        tables = file.tables = Tables(context, source.identity, file)
+    return tables
+
+
+def read_file(
+    context: Context, source: Source, on_skip: Callable[[Operation, int, int], None] | None
+) -> Operation:
+    """Read and verify. `on_skip` gets the bounds of a section, counted within the IR section."""
+    tables = _tables(context, source)
+    source.metadata, source.habits = tables.file.resources.metadata, _habits_of(tables.file)
+    with _reporting(context, source):
+        top = Reader(tables, tables.file.section(format.OPERATIONS), 0, on_skip).top_block()
+    return root_of_input(context, source, top)
+
+
+def read_unverified(context: Context, data: bytes) -> Operation:
+    """The operation in a file that we have just written."""
+    tables = _tables(context, open_source(context, data, "<bytecode>", False))
+    with HEADROOM:
+        top = Reader(tables, tables.file.section(format.OPERATIONS), 0, None).top_block()
+    (op,) = ops_in(top)
+    unlink_op(op)
+    return op
+
+
+def read_regions(op: Operation, source: Source, start: int, end: int, depth: int) -> list[Region]:
+    """Those of a skipped `op`, which is inside `depth` others."""
+    tables = _tables(op.context, source)
+    first = tables.file.section(format.OPERATIONS).position
+    regions = [Region(None) for _ in op._regions]
+    with _reporting(op.context, source):
+        section = Cursor(tables.file.data, first + start, first + end)
+        Reader(tables, section, depth, None).regions(tuple(regions))
+    return regions
