@@ -1,9 +1,9 @@
 """What a command does first, before the imports that take time, and last."""
 
-import _signal as signal  # type: ignore[import-not-found]  # `signal` would build three enums
 import atexit
 import gc
 import os
+import signal
 import sys
 
 _YOUNG_OBJECTS = 5_000_000  # imports make no garbage, and a finished run is not worth collecting

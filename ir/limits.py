@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
-from _thread import allocate_lock
+from threading import Lock
 from typing import Final
 
 MAX_NESTING: Final = 1000
@@ -28,7 +28,7 @@ class Headroom:
     """
 
     def __init__(self) -> None:
-        self._lock = allocate_lock()
+        self._lock = Lock()
         self._holders = 0
         self._recursion = 0
         self._thresholds: tuple[int, ...] = ()

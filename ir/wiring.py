@@ -26,6 +26,12 @@ def _parse_foreign(
     return parse_foreign(context, given, filename, implicit_module, lazy)
 
 
+def _to_bytecode(op: Operation, version: int | None) -> bytes:
+    from .bytecode.output import to_bytecode
+
+    return to_bytecode(op, version)
+
+
 def _torch_type(dialect: str, key: str) -> Parametric | None:
     if dialect != "torch":
         return None
@@ -44,6 +50,7 @@ def connect() -> None:
     UPWARD.parse_attribute = reading.read_attribute
     UPWARD.verify = verifier.verify_or_raise
     UPWARD.to_text = writing.to_text
+    UPWARD.to_bytecode = _to_bytecode
     UPWARD.snippet = writing.snippet
     UPWARD.diagnostic_on = writing.diagnostic_on
     UPWARD.clone_op = cloning.clone_op

@@ -8,8 +8,9 @@ None of this is for users.
 
 from ..core.stored import StoredBody, Summary
 from ..text.reading import check_aliases
+from ..text.resources import Piece, as_strings
 from ..text.source import Source, Span
-from ..text.writing import can_print_apart, plain_aliases_around, write
+from ..text.writing import can_print_apart, plain_aliases_around, write, write_pieces
 from ..verify.verifier import Verifier
 from .changes import Change, Header, header_of, inner_anchors, visible_header
 from .copies import header_copy, take_over, whole_copy
@@ -25,12 +26,14 @@ __all__ = [
     "Change",
     "Findings",
     "Header",
+    "Piece",
     "Source",
     "Span",
     "StoredBody",
     "Summary",
     "Verifier",
     "accept_findings",
+    "as_strings",
     "can_print_apart",
     "check_aliases",
     "header_copy",
@@ -50,4 +53,5 @@ __all__ = [
     "vouch_for",
     "whole_copy",
     "write",
+    "write_pieces",
 ]

@@ -6,10 +6,11 @@ eagerly, so both paths report the same.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from ..core import STALE, Operation, children_of, depth_of, destroy, source_of, take_blocks
-from ..core.context import Context, remember_source
+from ..core.context import Context, remember_source, trim_caches
 from ..core.stored import StoredBody, Summary, replace_body, stored_body
 from ..errors import ParseError
 from ..limits import HEADROOM
@@ -20,6 +21,7 @@ from ..text.source import Source, Span
 from ..verify.misfits import keep_misfits
 from ..verify.symbols import check_stand_ins
 from ..verify.verifier import Verifier
+from .section import MAGIC, bytecode_source, read_bytecode, read_section
 
 
 class Skipped:
@@ -54,7 +56,10 @@ class TextBody(StoredBody):
 
     def read(self, op: Operation, verifier: Verifier, depth: int) -> list[str]:
         """Parse it into `op`, and verify it if nobody has. Return the aliases first parsed here."""
-        regions, aliases = read_span(op, self.span, depth)
+        if self.span.source.bytecode is None:
+            regions, aliases = read_span(op, self.span, depth)
+        else:
+            regions, aliases = read_section(op, self.span, depth), []
         replace_body(op, None)
         for index, region in enumerate(regions):
             take_blocks(op._regions[index], region)
@@ -119,17 +124,32 @@ def _aliases_parse(op: Operation, source: Source) -> bool:
 
 
 def parse(
-    context: Context, text: str, filename: str, first_line: int, implicit_module: bool, lazy: bool
+    context: Context,
+    text: str | bytes,
+    filename: str,
+    first_line: int,
+    implicit_module: bool,
+    lazy: bool,
 ) -> Operation:
-    source = Source(text, filename, first_line, implicit_module)
-    remember_source(context, source)
+    if isinstance(text, bytes) and text.startswith(MAGIC):
+        source = bytecode_source(context, text, filename, implicit_module)
+    else:
+        source = Source(text, filename, first_line, implicit_module)
+        remember_source(context, source)
+    trim_caches(context)
     with HEADROOM:
         if lazy:
             try:
-                return read_input(context, source, Skipped().add)
+                return _read(context, source, Skipped().add)
             except ParseError:
                 source = source.unread()
-        return read_input(context, source, None)
+        return _read(context, source, None)
+
+
+def _read(
+    context: Context, source: Source, on_skip: Callable[[Operation, Span], None] | None
+) -> Operation:
+    return (read_input if source.bytecode is None else read_bytecode)(context, source, on_skip)
 
 
 def input_error(context: Context, source: Source, seen: ParseError) -> ParseError:
@@ -141,7 +161,7 @@ def eager_error(context: Context, source: Source) -> ParseError | None:
     try:
         if not source.is_valid:
             with HEADROOM:
-                destroy(read_input(context, source.unread(), None), STALE)
+                destroy(_read(context, source.unread(), None), STALE)
     except ParseError as error:
         return error
     source.is_valid = True

@@ -31,7 +31,7 @@ from ..core import (
     tag_of,
     thread_memo,
 )
-from ..core.context import Context
+from ..core.context import Context, trim_caches
 from ..core.listing import ValueList
 from ..core.signature import Signature
 from ..core.stored import StoredBody, Summary, replace_body, stored_body
@@ -456,6 +456,7 @@ def pack_op(op: Operation) -> PackedBody:
 
 def unpack_op(context: Context, packed: StoredBody) -> list[Operation]:
     """Undo `pack_op`. The first of the operations holds the others."""
+    trim_caches(context)
     unpacker = Unpacker(context, cast(PackedBody, packed), {})
     unpacker.operation()
     unpacker.finish()

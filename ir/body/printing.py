@@ -7,7 +7,7 @@ from typing import Any, Final, cast
 
 from ..core import Operation, describe, parent_of, root_of, source_of, stands_alone
 from ..core.stored import Printed, StoredBody, Summary, printed_text, replace_body
-from ..errors import IRError
+from ..errors import BytecodeWriteError, IRError
 from ..spelled import resources_with
 from ..text.aliases import DIGITS, DISTINCT, RESOURCE, Definitions, alias_keys
 from ..text.join import Join
@@ -19,8 +19,9 @@ from ..text.source import Source
 from ..text.writing import all_printed, plain_aliases_around, print_apart
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
-from .packing import unpack_op
+from .packing import pack, unpack_op
 from .scenes import pack_headers
+from .section import BodyEncoder, through_bytecode
 from .state import Body
 
 _COMPARED: Final = PrintOptions(generic=True, local_scope=True)
@@ -37,7 +38,7 @@ class PrintedBody(StoredBody):
         self._headers = headers  # of a symbol table that others may refer into
 
     def load(self, op: Operation) -> None:
-        raise IRError(f"the body of {describe(op)} is gone: it was compiled straight to text")
+        raise IRError(f"the body of {describe(op)} is gone: it was compiled straight to output")
 
     def printed(self) -> Printed | None:
         return self.final
@@ -51,15 +52,23 @@ class PrintedBody(StoredBody):
         tables = (final.visits, final.pinned, final.definitions, final.blobs)
         aliases = tables if any(tables) else None
         values, arguments = final.values, final.arguments
-        return _printed_body, (final.text, values, arguments, aliases, self.summary, self._headers)
+        return _printed_body, (
+            final.text,
+            values,
+            arguments,
+            aliases,
+            self.summary,
+            self._headers,
+            final.fragment,
+        )
 
 
 def _printed_body(
-    text: str, values: int, arguments: int, aliases: Any, summary: Any, headers: Any
+    text: str, values: int, arguments: int, aliases: Any, summary: Any, headers: Any, fragment: Any
 ) -> PrintedBody:
     visits, pinned, definitions, blobs = aliases or ([], [], {}, {})
     final = Printed(text, (values, arguments), visits, pinned, definitions)
-    final.blobs = blobs
+    final.blobs, final.fragment = blobs, fragment
     return PrintedBody(final, summary, headers)
 
 
@@ -76,16 +85,25 @@ class BodyPrinter:
         self, options: PrintOptions, plain: PlainAliases | None, source: Source | None
     ) -> None:
         self._memo = PrintMemo(options, options.generic, plain, source)
+        version = options.bytecode_version
+        self._encoder = None if version is None else BodyEncoder(version)
 
     def print(self, body: Body) -> StoredBody:
         """The final text of a verified body. Hand it to `body.put`."""
         op = body.op
-        final = print_apart(op, parent_of(op), self._memo)
+        if self._encoder is None:
+            final = print_apart(op, parent_of(op), self._memo)
+        elif (encoded := self._encoder.encode(op)) is not None:
+            final = encoded
+        else:
+            return pack(op, body.summary)
         is_named_table = op._signature.bits & IS_SYMBOL_TABLE != 0 and op.symbol_name is not None
         return PrintedBody(final, body.summary, pack_headers(op) if is_named_table else None)
 
     def portable(self, printed: StoredBody, file_in_text: tuple[str, ...]) -> StoredBody | None:
         """A copy with all its definitions, unless the text depends on the input that it is from."""
+        if self._encoder is not None:
+            return None
         final, known = cast(PrintedBody, printed).final, self._memo.speller.definitions
         definitions: Definitions = {}
         pending = [*final.visits, *final.pinned, *alias_keys(final.text)]
@@ -116,6 +134,8 @@ def same_definition(existing: Operation, symbol: Operation, output: PrintOptions
         return not all_printed(existing) and _compared(existing) == _compared(symbol)
     if output is None or not Verifier(symbol.context).verify(symbol):
         return False
+    if output.bytecode_version is not None:
+        return _same_in_bytecode(existing, symbol, output.bytecode_version)
     memo = PrintMemo(output, output.generic, None, source_of(root_of(parent)))
     other = print_apart(symbol, parent, memo)
     texts = [_without_locations(final.text), _without_locations(other.text)]
@@ -129,6 +149,15 @@ def same_definition(existing: Operation, symbol: Operation, output: PrintOptions
     join = Join(definitions, plain_aliases_around(parent), blobs)
     join.name_aliases(alias_keys(texts[0] + texts[1]), [], False)
     return with_blobs([join.fill(texts[0])], blobs) == with_blobs([join.fill(texts[1])], blobs)
+
+
+def _same_in_bytecode(existing: Operation, symbol: Operation, version: int) -> bool:
+    encoded = list(all_printed(root_of(existing)).values())
+    try:
+        other = through_bytecode(symbol, version, [])
+    except BytecodeWriteError:  # unlike the one that has been encoded
+        return False
+    return _compared(through_bytecode(existing, version, encoded)) == _compared(other)
 
 
 def _compared(op: Operation) -> object:

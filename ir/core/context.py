@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
-from _thread import _local
 from collections.abc import Callable, Container
 from importlib import import_module
+from threading import local
 from typing import TYPE_CHECKING, Any, Final
 
 from ..attributes.dialect import DECLARERS
@@ -42,6 +43,12 @@ STOCK_DIALECTS: Final = frozenset(
 # These are declared in Python alone, and the commonest inputs need no code that reads tables.
 _WITHOUT_TABLES: Final = ("arith", "builtin", "cf", "func", "math", "memref", "scf", "ub")
 
+# A context's caches are emptied once they have grown by so many bytes: at any time, and between
+# two inputs, when they are worth less.
+_MOST_GROWTH: Final = 64_000_000
+_MOST_GROWTH_KEPT: Final = 4_000_000
+_BYTES_PER_SIGNATURE: Final = 1500
+
 _LOADED: Final[dict[str, Dialect]] = {}
 _FOR_NEW_CONTEXTS: Final[dict[str, Dialect]] = {}
 
@@ -49,7 +56,7 @@ Settings = tuple[tuple[bool, bool], bool, tuple[Dialect, ...]]
 """Whether any dialect and any version are admitted, whether diagnostics show the operation, and the
 dialects that were added."""
 
-DIVERTED: Final = _local()
+DIVERTED: Final = local()
 """While a thread's `sink` attribute is set, it receives the diagnostics that the thread emits."""
 
 
@@ -75,7 +82,8 @@ class Context:
         self._snippet_names: set[str] = set()
         self._inputs: list[Source] = []
         self._runs: list[object] = []
-        self._per_thread = _local()
+        self._per_thread = local()
+        self._growth = 0  # roughly how many bytes the caches have gained since they were emptied
 
     @property
     def allow_unregistered_dialects(self) -> bool:
@@ -100,7 +108,7 @@ class Context:
                 "list it in the pass's `dependent_dialects`"
             )
         self._added[dialect.name] = dialect
-        self._per_thread = _local()
+        self._per_thread = local()
         for kind in self._kinds.values():
             if kind.dialect == dialect.name:
                 kind.define(definition_in(dialect, kind.name))
@@ -116,11 +124,18 @@ class Context:
     ) -> Operation:
         """Parse and verify MLIR text, or raise `ParseError`.
 
+        The text may be a string, bytes, or a `Path`, which then is the default `filename`.
         It also takes a module or operation of MLIR's Python bindings, or a `jax.export.Exported`.
         With `lazy`, function bodies are skipped, and parsed by whatever first touches them.
         Without `implicit_module`, the text must hold one operation, which is returned as it is.
         """
-        if not isinstance(text, str):
+        if isinstance(text, os.PathLike):
+            filename = os.fsdecode(text) if filename == "<string>" else filename
+            with open(text, "rb") as file:
+                text = file.read()
+        elif isinstance(text, (bytearray, memoryview)):
+            text = bytes(text)  # weights stay spans of it, so it must never change
+        if not isinstance(text, (str, bytes)):
             return UPWARD.parse_foreign(self, text, filename, implicit_module, lazy)
         return UPWARD.parse(self, text, filename, first_line, implicit_module, lazy)
 
@@ -172,6 +187,19 @@ class Context:
             definition = None if dialect is None else definition_in(dialect, name)
             found = self._kinds.setdefault(name, OpKind(self, name, definition))
         return found
+
+    def _note_signature(self, bulk: int) -> None:
+        """Count a new signature, whose large attributes take `bulk` bytes."""
+        self._growth += _BYTES_PER_SIGNATURE + bulk
+        if self._growth > _MOST_GROWTH:
+            self._empty_caches()
+
+    def _empty_caches(self) -> None:
+        """Signatures that no operation has are then freed, and their attributes with them."""
+        self._growth = 0
+        self._per_thread = local()
+        for kind in list(self._kinds.values()):
+            kind.empty_caches()
 
     def __repr__(self) -> str:
         return f"<Context with {', '.join(self.dialects)}>"
@@ -228,6 +256,12 @@ def thread_memo(context: Context, name: str) -> dict[Any, Any]:
     if found is None:
         found = memos[name] = {}
     return found
+
+
+def trim_caches(context: Context) -> None:
+    """Call this before work on other IR begins, so that what earlier IR left does not pile up."""
+    if context._growth > _MOST_GROWTH_KEPT:
+        context._empty_caches()
 
 
 def settings_of(context: Context) -> Settings:
@@ -297,7 +331,7 @@ def admit_any_version(context: Context) -> None:
     """
     if not context._any_version:
         context._allow_unregistered = context._any_version = True
-        context._per_thread = _local()
+        context._per_thread = local()
 
 
 def admits_any_version(context: Context) -> bool:

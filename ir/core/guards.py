@@ -7,7 +7,7 @@ hold handles into, is hidden: each operation and block in it names the guard tha
 
 from __future__ import annotations
 
-from _thread import _local, allocate_lock, get_ident
+from threading import Lock, get_ident, local
 from typing import TYPE_CHECKING, Final, NoReturn
 
 from ..attributes.builtin import StringAttr
@@ -21,8 +21,8 @@ from .watching import touch_op
 if TYPE_CHECKING:
     from .operations import Operation
 
-_LOCK: Final = allocate_lock()
-_THREAD: Final = _local()
+_LOCK: Final = Lock()
+_THREAD: Final = local()
 _this_thread: Final = get_ident  # compiled code looks an import up at each use
 
 

@@ -453,6 +453,11 @@ class Operation:
         check_live(self)
         return UPWARD.to_text(self, options)
 
+    def to_bytecode(self, version: int | None = None) -> bytes:
+        """Return MLIR bytecode, by default of the newest version. Raises `BytecodeWriteError`."""
+        check_live(self)
+        return UPWARD.to_bytecode(self, version)
+
     def __str__(self) -> str:
         return self.to_text()
 

@@ -15,6 +15,7 @@ from ..blobs import Blob
 from .lifetime import STALE, clear_region
 
 if TYPE_CHECKING:
+    from ..bytecode.rows import Fragment
     from .operations import Operation
 
 SymbolUser = tuple[str, DictAttr, DictAttr, tuple[Type, ...], tuple[Type, ...]]
@@ -74,6 +75,7 @@ class Printed:
         self.pinned = pinned
         self.definitions = definitions
         self.blobs: dict[str, Blob] = {}  # by label
+        self.fragment: Fragment | None = None  # in place of all those, if the output is bytecode
 
 
 class StoredBody:

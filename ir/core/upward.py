@@ -20,12 +20,13 @@ if TYPE_CHECKING:
 
 
 class Upward:
-    parse: Callable[[Context, str, str, int, bool, bool], Operation]
+    parse: Callable[[Context, str | bytes, str, int, bool, bool], Operation]
     parse_foreign: Callable[[Context, object, str, bool, bool], Operation]
     parse_type: Callable[[Context, str], Type]
     parse_attribute: Callable[[Context, str], Attribute]
     verify: Callable[[Operation], None]
     to_text: Callable[[Operation, PrintOptions | None], str]
+    to_bytecode: Callable[[Operation, int | None], bytes]
     snippet: Callable[[Operation, bool], str]
     diagnostic_on: Callable[[Operation, str, str, Sequence[tuple[Location, str]], bool], Diagnostic]
     clone_op: Callable[[Operation, dict[Any, Any]], Operation]

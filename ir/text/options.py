@@ -35,3 +35,5 @@ class PrintOptions(NamedTuple):
     """Print `stablehlo`, `chlo` and `sdy` in generic form; by default, if the input did so."""
     bit_layout: str = ""
     """Large `i1` constants as "packed" hex, hex "bytes" or a "list"; else as the input suits."""
+    bytecode_version: int | None = None
+    """Have a pass manager's `compile` write this version of bytecode, from 0 to 6, and not text."""

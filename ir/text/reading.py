@@ -48,6 +48,8 @@ def read_input(
     parser = Parser(context, source, memo)
     if source.text.startswith("ML\xefR") or source.text.startswith("ML\xc3\xafR"):
         parser.fail("this is MLIR bytecode; convert it to text with `mlir-opt`", 0)
+    if source.text.startswith(("\xff\xfe", "\xfe\xff")):
+        parser.fail("this is UTF-16 text; save it as UTF-8", 0)
     if lazy:
         parser._skimmer, parser._on_skip = Skimmer(source.text), on_skip
     plain = PlainReader(source, context) if lazy else None
@@ -84,6 +86,11 @@ def read_input(
         del source.unchecked_aliases[name]
     if not parser._has_skipped:
         check_aliases(context, source)
+    return root_of_input(context, source, top)
+
+
+def root_of_input(context: Context, source: Source, top: Block) -> Operation:
+    """Verify the operations at the top of an input, and return the one that is or holds them."""
     ops = ops_in(top)
     if len(ops) == 1 and ops[0].name == "builtin.module" and not ops[0]._operands:
         root = ops[0]

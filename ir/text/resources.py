@@ -42,8 +42,11 @@ class ResourceNames:
     def reserve(self, text: str) -> None:
         """Note the references in a part of the text. One without data has nothing but its name."""
         for key in _MARKER.findall(text):
-            name, blob, _ = self._parse(key)
-            (self._taken if blob is None else self._wanted).add(name)
+            self.want(*self._parse(key)[:2])
+
+    def want(self, name: str, blob: Blob | None) -> None:
+        """Note one reference, before any is given its name."""
+        (self._taken if blob is None else self._wanted).add(name)
 
     def _parse(self, key: str) -> tuple[str, Blob | None, int]:
         label, alignment, encoded = key.split(":")
@@ -52,9 +55,11 @@ class ResourceNames:
 
     def spell(self, key: str) -> str:
         """The name for what follows the first character of a marker."""
-        stem, blob, alignment = self._parse(key)
+        return quote_if_needed(self.name(*self._parse(key)))
+
+    def name(self, stem: str, blob: Blob | None, alignment: int) -> str:
         if blob is None:
-            return quote_if_needed(stem)
+            return stem
         name = self._names.get((stem, blob, alignment))
         if name is None:
             name = stem
@@ -63,7 +68,7 @@ class ResourceNames:
                 name = f"{stem}_{suffix}"
             self._taken.add(name)
             self._names[stem, blob, alignment], self.used[name] = name, (blob, alignment)
-        return quote_if_needed(name)
+        return name
 
 
 def with_blobs(texts: list[str], blobs: dict[str, Blob]) -> list[Piece]:

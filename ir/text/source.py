@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, getincrementaldecoder
 from threading import Lock
 from typing import TYPE_CHECKING, Final
 
 from ..attributes.base import Attribute
 from ..attributes.locations import FileLocation
-from ..blobs import Blob
+from ..blobs import CHUNK, Blob
 from ..regex import regex
 from ..spelled import resources_with
 from .cutouts import SHORTEST, Cutouts, Gaps, find_weights
 
 if TYPE_CHECKING:
+    from ..bytecode.sections import File
     from .aliases import Alias
     from .op_state import Opening
     from .plain import PlainAliases
@@ -36,6 +37,28 @@ def as_text(data: str) -> str:
     return data if data.isascii() else data.encode("latin-1").decode("utf-8", "surrogateescape")
 
 
+def _without_mark(data: bytes) -> int:
+    """Where an input starts, after any byte order mark."""
+    return len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
+
+
+def text_of(data: bytes) -> str:
+    """A whole input as ordinary text, for what does not parse it."""
+    return str(memoryview(data)[_without_mark(data) :], "utf-8", "surrogateescape")
+
+
+def first_line_not_utf8(data: bytes) -> int:
+    """The number of that line; 0 if there is none."""
+    decoder = getincrementaldecoder("utf-8")()
+    for start in range(0, 0 if data.isascii() else len(data), CHUNK):
+        end = min(start + CHUNK, len(data))
+        try:
+            decoder.decode(data[start:end], end == len(data))
+        except UnicodeDecodeError as error:
+            return data.count(b"\n", 0, end - len(error.object) + error.start) + 1
+    return 0
+
+
 def _decode(content: str | bytes) -> tuple[str, Cutouts | None]:
     """An input in the form of `as_bytes`: with no byte order mark, plain line ends, no weights."""
     if isinstance(content, str):
@@ -45,7 +68,7 @@ def _decode(content: str | bytes) -> tuple[str, Cutouts | None]:
     view, weights = memoryview(content), find_weights(content)
     cutouts = Cutouts() if weights else None
     pieces: list[str] = []
-    taken, length = len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0, 0
+    taken, length = _without_mark(content), 0
     if cutouts is not None:
         for start, end, is_upper in weights:
             before = _with_line_feeds(str(view[taken:start], "latin-1"))
@@ -107,6 +130,7 @@ class Source:
         text, cutouts = _decode(content)
         self.text = text
         self.cutouts = cutouts
+        self.bytecode: File | None = None  # if the input is that; its `text` is then empty
         self.lines = Lines(text, first_line, None if cutouts is None else cutouts.gaps)
         self.filename = filename
         self.first_line = first_line
@@ -124,13 +148,14 @@ class Source:
         # Those that a lazy parse skipped and nobody has checked since.
         self.unchecked_aliases: dict[str, None] = {}
         self.habits: tuple[bool, str] | None = None  # see `Habits`
+        self._blobs: list[Blob] | None = None
         self.is_valid = False  # whether an eager read has found no error
 
     def unread(self) -> Source:
         """The same input, before any parser has seen it."""
         source = Source("", self.filename, self.first_line, self.implicit_module)
         source.text, source.cutouts, source.lines = self.text, self.cutouts, self.lines
-        source.brought = self.brought
+        source.brought, source.bytecode = self.brought, self.bytecode
         return source
 
     def forget_aliases(self) -> None:
@@ -164,9 +189,14 @@ class Source:
         return names if len(names) == part.count("dense_resource") else list(self.resources or ())
 
     def blobs(self) -> list[Blob]:
-        """Its weights, in an order that a copy of it shares."""
-        cut = [] if self.cutouts is None else self.cutouts.blobs
-        return list(dict.fromkeys(cut + [each[0] for each in (self.resources or {}).values()]))
+        """Its weights, in an order that a copy of it shares. Call it only after the parse."""
+        if self.bytecode is not None:
+            return self.bytecode.blobs()
+        if self._blobs is None:
+            cut = [] if self.cutouts is None else self.cutouts.blobs
+            named = [each[0] for each in (self.resources or {}).values()]
+            self._blobs = list(dict.fromkeys(cut + named))
+        return self._blobs
 
 
 class Span:

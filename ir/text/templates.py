@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from ..attributes.base import Attribute, Type
+from ..attributes.base import Attribute, Type, bulk
 from ..core import Operation, Region
 from ..core.recent import operand_types
 from ..core.signature import Signature
@@ -268,6 +268,8 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
     by_region = lesson.openings_of(op)
     if by_region is None or memo.templates > _MOST_TEMPLATES or (openings and lesson.labels):
         return
+    if bulk(op._signature.properties) or bulk(op._signature.attributes):
+        return  # a template would keep its weights alive
     cuts, start = _Cuts(scanner, lesson.start, plain is not None), lesson.start
     for opening in openings:
         if not cuts.cut_to_region(start, opening):

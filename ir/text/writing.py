@@ -87,7 +87,8 @@ def all_printed(op: Operation) -> dict[Operation, Printed]:
     return found
 
 
-def to_text(op: Operation, options: PrintOptions | None) -> str:
+def check_printable(op: Operation) -> None:
+    """Raise unless this thread may read all of `op`."""
     if op._regions:
         check_read(op)
         if is_frozen(op):
@@ -95,6 +96,10 @@ def to_text(op: Operation, options: PrintOptions | None) -> str:
                 child.regions  # noqa: B018  (raises if that is a sibling's body)
         for printed in all_printed(op):
             open_regions(printed)  # raises
+
+
+def to_text(op: Operation, options: PrintOptions | None) -> str:
+    check_printable(op)
     pieces, unwritten = _write(op, options or _DEFAULT)
     return with_resources("".join(as_strings(pieces)), unwritten)
 
