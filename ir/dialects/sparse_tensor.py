@@ -14,6 +14,7 @@ from ..attributes.types import DYNAMIC, INDEX, spell_size
 from ..declare import parameters
 from ..declare.definition import Directive
 from ..declare.extension import DialectExtension
+from ..errors import Invalid
 from ..text.affine_parser import AffineParser
 from ..text.op_state import OpState
 from .shapes import number
@@ -183,6 +184,11 @@ def _print_levels(printer: Printer, holder: Operation | Values, *names: str) -> 
     printer.write(str(low) if high == low + 1 else f"{low} to {high}")
 
 
+def _verify_levels(op: Operation) -> None:
+    if not 0 <= number(op, "loLvl") < number(op, "hiLvl"):
+        raise Invalid("expected smaller level low than level high")
+
+
 def _encoding_of(type: Type) -> Attribute | None:
     found = getattr(type, "encoding", None)
     return found if is_declared_as("#sparse_tensor.encoding", found) else None
@@ -205,3 +211,4 @@ CODE.type("storage_specifier", parse=_parse_specifier, print=_print_specifier)
 CODE.directive("LevelRange", Directive(_parse_levels, _print_levels))
 CODE.predicate("getSparseTensorEncoding", _encoding_of)
 CODE.predicate("isSlice", lambda encoding: bool(getattr(encoding, "dim_slices", ())))
+CODE.op("extract_iteration_space", verify_types=_verify_levels)

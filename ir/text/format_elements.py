@@ -283,7 +283,7 @@ class Regions(Named):
     def print(self, printer: Printer, op: Operation) -> None:
         for index, region in enumerate(self._regions(op)):
             printer.write(", " if index else "")
-            printer.region(region, terminator=not self.definition.terminator or _says_more(region))
+            printer.region(region, terminator=False)
 
     def is_present(self, op: Operation) -> bool:
         return any(self.is_many or each._first is not None for each in self._regions(op))
@@ -480,9 +480,3 @@ def _group(items: Sequence[T], declared: dict[str, Constraint], name: str) -> Se
         return items
     positions = split_groups(declared, len(items))[name]
     return items[positions.start : positions.stop]
-
-
-def _says_more(region: Region) -> bool:
-    """Whether a region's terminator differs from the one that parsing would add."""
-    last = None if region._first is None else region._first._last
-    return last is None or bool(last._operands or last._results or last._signature.entries)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Final
+from typing import Final, cast
 
 from ..attributes.base import Attribute, Type, TypedAttr, alias_depth, quote, spell_with
 from ..attributes.builtin import EMPTY, DictAttr, entries_of, spell_entries
@@ -18,15 +18,26 @@ from ..core import (
     Value,
     blocks_in,
     destroy,
+    owner_of,
+    thread_memo,
 )
 from ..core.recent import Recent, has_operand_types, operand_types
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
-from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks
+from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks, OpDefinition
 from ..interfaces import PartialSyntax
-from ..traits import IS_TERMINATOR
+from ..traits import IS_ISOLATED
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
+from .format_read_back import (
+    BEFORE_BRACE,
+    BEFORE_CUSTOM,
+    BEFORE_GENERIC,
+    BEFORE_LABEL,
+    BEFORE_RESULT,
+    Sample,
+)
+from .format_shapes import Shape, body_of, has_repeats, shape_of
 from .habits import Habits
 from .numbering import NameMemo, Numbering
 from .options import PrintOptions
@@ -41,6 +52,7 @@ _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
 # While a template is made, markers stand for operand `n`, successor `~n`, and the indentation.
 _HOLE: Final = "h"
 _INDENTATION: Final = 1 << 40
+_PLACEHOLDER: Final = '"builtin.unrealized_conversion_cast"() : () -> ()\n'
 
 
 class Template:
@@ -64,6 +76,7 @@ class Template:
         self.pieces = tuple(pieces[1:])
         self.visits = visits
         self.pinned = pinned
+        self.doubt: _Fit | None = None  # where the text does not suit every such operation
 
     def fits(self, op: Operation) -> bool:
         return len(op._successors) == self.successors and has_operand_types(op, self.types)
@@ -119,6 +132,9 @@ class Printer:
         self._indent = ""
         self._default_dialect = "builtin"
         self._out: list[str] = []
+        # Of the operation in hand: how many of its regions are written, and how its syntax fits.
+        self._regions_written = 0
+        self._fit: _Fit | None = None
         # Bodies that workers printed, by their place in the output.
         self._printed: dict[int, tuple[Operation, Printed]] = {}
         # Alias keys in the order that MLIR meets them, and those that must be defined first.
@@ -221,14 +237,31 @@ class Printer:
         terminator: bool = True,
         empty_block: bool = False,
     ) -> None:
-        """Write `{...}`, with the entry block's arguments, terminator, and label if empty."""
+        """Write `{...}`, with the entry block's arguments, terminator, and label if empty.
+
+        A terminator is left out only if it is just the one that the parser would add.
+        """
+        written = self._regions_written
+        self._region(
+            region, _declared_default(region._op), entry_arguments, terminator, empty_block
+        )
+        self._regions_written = written + (region._first is not None)
+
+    def _region(
+        self,
+        region: Region,
+        dialect: str,
+        entry_arguments: bool,
+        terminator: bool,
+        empty_block: bool,
+    ) -> None:
         out = self._out
         if self._skip_regions:
             out.append("{...}")
             return
         out.append("{\n")
         outer = self._default_dialect
-        self._default_dialect = default_dialect_in(region._op)
+        self._default_dialect = dialect
         for block in blocks_in(region):
             is_entry = block._previous is None
             if not is_entry or (block._arguments and entry_arguments):
@@ -265,7 +298,7 @@ class Printer:
             out.extend([f"{indent}{row}\n" for row in commenter.argument_comments(block)])
         op = block._first
         while op is not None:
-            if op._next is None and not terminator and op._signature.bits & IS_TERMINATOR:
+            if op._next is None and not terminator and _is_implied(op, block):
                 break
             out.append(indent)
             self._operation(op, recent)
@@ -299,22 +332,29 @@ class Printer:
             if template is None or not template.fits(op):
                 template = self._template(op)
                 recent.put(op._signature, template)
-            out.append(template.first)
-            operands, holes, pieces = op._operands, template.holes, template.pieces
-            for index in range(len(holes)):
-                hole = holes[index]
-                if hole == _INDENTATION:
-                    out.append(self._indent)
-                elif hole >= 0:
-                    out.append(self.value(operands[hole]))
-                else:
-                    out.append(self.successor(op._successors[~hole]))
-                out.append(pieces[index])
-            if template.pinned:
-                self._visits.extend(template.visits)
-                self._pinned.extend(template.pinned)
+            if template.doubt is not None and template.doubt.concerns(op):
+                self._name_and_rest(op)
+            else:
+                self._fill(template, op)
         if location:
             out.append(location)
+
+    def _fill(self, template: Template, op: Operation) -> None:
+        out = self._out
+        out.append(template.first)
+        operands, holes, pieces = op._operands, template.holes, template.pieces
+        for index in range(len(holes)):
+            hole = holes[index]
+            if hole == _INDENTATION:
+                out.append(self._indent)
+            elif hole >= 0:
+                out.append(self.value(operands[hole]))
+            else:
+                out.append(self.successor(op._successors[~hole]))
+            out.append(pieces[index])
+        if template.pinned:
+            self._visits.extend(template.visits)
+            self._pinned.extend(template.pinned)
 
     def _is_new_and_plain(self, signature: Signature) -> bool:
         """Many signatures occur just once, and a template would not repay its making.
@@ -360,6 +400,9 @@ class Printer:
                 printer._labels[block] = _hole(~index)
             printer._name_and_rest(stand_in)
             found = Template(op, "".join(printer._out), printer._visits, printer._pinned)
+            fit = printer._fit
+            if fit is not None and (fit.reads_names or fit.misread_before):
+                found.doubt = fit
             self._memo.templates[key] = found
             for value in values:
                 value._op = None
@@ -372,12 +415,44 @@ class Printer:
         return None if self._generic_only or kind.definition is None else hooks_of(kind.definition)
 
     def _name_and_rest(self, op: Operation) -> None:
-        kind = op._signature.kind
-        hooks = None if op._signature.has_namesakes() else self._hooks(kind)
-        syntax = None if hooks is None else op.interface(PartialSyntax)
-        if hooks is None or (syntax is not None and not syntax.covers(op)):
+        """Write custom syntax if that reads back as `op`, and otherwise generic form."""
+        hooks = self._hooks(op._signature.kind)
+        fit = None if hooks is None else _fit_of(op, hooks)
+        self._fit = fit
+        if hooks is None or fit is None or (fit.misread_before and self._runs_on(op, fit)):
             self._generic(op)
             return
+        if not op._regions:
+            self._custom(op, hooks)
+            return
+        start, visits, pinned = len(self._out), len(self._visits), len(self._pinned)
+        outer, self._regions_written = self._regions_written, 0
+        self._custom(op, hooks)
+        if self._regions_written < _filled_regions(op) and not fit.implies_body(op, hooks):
+            del self._out[start:], self._visits[visits:], self._pinned[pinned:]
+            self._printed = {at: each for at, each in self._printed.items() if at < start}
+            self._generic(op)
+        self._regions_written = outer
+
+    def _runs_on(self, op: Operation, fit: _Fit) -> bool:
+        """Whether its syntax would take the start of the next line."""
+        following, block = op._next, op._block
+        if op._signature.bits & IS_ISOLATED:  # a worker that prints it may not have its neighbours
+            return True
+        if following is None:
+            line = BEFORE_BRACE if block is None or block._next is None else BEFORE_LABEL
+        elif following._results:
+            line = BEFORE_RESULT
+        else:
+            hooks = self._hooks(following._signature.kind)
+            next_fit = None if hooks is None else _fit_of(following, hooks)
+            if next_fit is not None and next_fit.misread_before:  # so it may take either form
+                return BEFORE_GENERIC in fit.misread_before or BEFORE_CUSTOM in fit.misread_before
+            line = BEFORE_GENERIC if next_fit is None else BEFORE_CUSTOM
+        return line in fit.misread_before
+
+    def _custom(self, op: Operation, hooks: Hooks) -> None:
+        kind = op._signature.kind
         name = kind.name
         if kind.dialect == self._default_dialect and name.count(".") == 1:
             name = name.partition(".")[2]
@@ -397,7 +472,7 @@ class Printer:
             out.append(f" <{properties}>")
         for index, region in enumerate(op._regions):
             out.append(", " if index else " (")
-            self.region(region, empty_block=True)
+            self._region(region, "", True, True, True)  # generic form has no default dialect
         if op._regions:
             out.append(")")
         # MLIR looks for aliases in this order, and not at all in the properties of an unknown
@@ -420,7 +495,130 @@ def _hole(number: int) -> str:
     return f"\0{_HOLE}{number}\0"
 
 
+class _SamplePrinter(Printer):
+    """Writes one operation for `Sample`, and of a region only what its holder's syntax decides."""
+
+    def __init__(self, op: Operation, hooks: Hooks) -> None:
+        self.sample = Sample(op)
+        memo = PrintMemo(PrintOptions())
+        memo.speller = self.sample.speller
+        super().__init__(memo)
+        self._default_dialect = ""
+        self._custom(op, hooks)
+        self.sample.text = "".join(self._out)
+
+    def value(self, value: Value) -> str:
+        return self._names.get(value) or "%" + self.sample.name(value)
+
+    def successor(self, block: Block) -> str:
+        return "^" + self.sample.name(block)
+
+    def _region(
+        self,
+        region: Region,
+        dialect: str,
+        entry_arguments: bool,
+        terminator: bool,
+        empty_block: bool,
+    ) -> None:
+        entry, holder = region._first, region._op
+        if holder is not self.sample.op:  # in an operation that is written in place
+            super()._region(region, dialect, entry_arguments, terminator, empty_block)
+            return
+        self.sample.shown.append(region)
+        self.write("{\n")
+        if entry is not None:
+            first = entry._first
+            if (entry._arguments and entry_arguments) or (empty_block and first is None):
+                self._label(entry)
+            if first is not None and (terminator or not _is_implied(first, entry)):
+                self.write(_PLACEHOLDER)
+        self.write("}")
+
+
+class _Fit:
+    """What is known of one shape of operation whose custom syntax has read back."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.reads_names = sample.reads_names
+        self.misread_before = sample.misread_before()
+        self._implies_types = sample.implies_types()
+        # The exact types, and the hidden bodies, with which it has read back.
+        self._types: set[Shape] = {(operand_types(sample.op), sample.op._signature.types)}
+        self._bodies: set[Shape] = set()
+
+    def concerns(self, op: Operation) -> bool:
+        """Whether a template, which knows neither names nor neighbours, may be wrong for `op`."""
+        return bool(self.misread_before) or has_repeats(op._operands)
+
+    def suits_types(self, op: Operation, hooks: Hooks) -> bool:
+        if not self._implies_types:
+            return True
+        types = (operand_types(op), op._signature.types)
+        if types not in self._types and _SamplePrinter(op, hooks).sample.reads_back(False):
+            self._types.add(types)
+        return types in self._types
+
+    def implies_body(self, op: Operation, hooks: Hooks) -> bool:
+        """Whether the regions that the syntax does not write read back too."""
+        body = body_of(op)
+        if body not in self._bodies and _SamplePrinter(op, hooks).sample.reads_back(True):
+            self._bodies.add(body)
+        return body in self._bodies
+
+
+def _fit_of(op: Operation, hooks: Hooks) -> _Fit | None:
+    """`None` if its custom syntax would lose something.
+
+    That is not remembered for its shape, as the cause may be a value that others do not have.
+    """
+    signature = op._signature
+    syntax = op.interface(PartialSyntax)
+    if signature.has_namesakes() or (syntax is not None and not syntax.covers(op)):
+        return None
+    known: dict[Shape, _Fit] = thread_memo(signature.kind.context, "shapes that read back")
+    shape = shape_of(op, cast(OpDefinition, signature.kind.definition))
+    found = known.get(shape)
+    if found is not None:
+        return found if found.suits_types(op, hooks) else None
+    sample = _SamplePrinter(op, hooks).sample
+    if sample.reads_back(False):
+        found = known[shape] = _Fit(sample)
+    return found
+
+
+def _filled_regions(op: Operation) -> int:
+    count = 0
+    for region in op._regions:
+        count += region._first is not None
+    return count
+
+
+def _is_implied(op: Operation, block: Block) -> bool:
+    """Whether `op` is the very terminator that the parser adds to a block that lacks one."""
+    signature, holder = op._signature, owner_of(block)
+    definition = None if holder is None else holder._signature.kind.definition
+    if definition is None or signature.kind.key != definition.terminator:
+        return False
+    if op._operands or op._results or signature.entries or op._successors:
+        return False
+    for region in op._regions:
+        if region._first is None or region._first._first is not None or region._first._arguments:
+            return False
+    return True
+
+
 def default_dialect_in(op: Operation | None) -> str:
+    """The dialect whose prefix is left out inside `op`. In generic form it has none."""
+    definition = None if op is None else op._signature.kind.definition
+    if op is not None and definition is not None and definition.default_dialect:
+        hooks = hooks_of(definition)
+        if hooks is None or _fit_of(op, hooks) is None:
+            return ""
+    return _declared_default(op)
+
+
+def _declared_default(op: Operation | None) -> str:
     if op is None:
         return "builtin"
     definition = op._signature.kind.definition

@@ -30,7 +30,6 @@ RESPELLED = {
     "scf.for %i = %n to %n step %n : index { scf.yield }": "step %arg1 {\n    }",
     "scf.for %i = %n to %n step %n iter_args() -> () {}": "step %arg1 {\n    }",
     "scf.forall (%i) = (0) to (4) step (1) {}": "scf.forall (%arg3) in (4) {",
-    "%c = arith.constant 1 : index scf.forall (%i) = (0) to (4) step (%c) {}": "in (4) {",
     "%0 = affine.min affine_map<(i)[s] -> (i, s)>(%n, %n)": "(%arg1)[%arg1]",
     "%k = ub.poison : i32 %0 = llvm.alloca %k x i8 {alignment = 0 : i32} "
     ": (i32) -> !llvm.ptr": "x i8 : (i32)",

@@ -8,7 +8,7 @@ from ... import traits
 from ...attributes.builtin import ArrayAttr
 from ...attributes.dense import DenseArrayAttr
 from ...attributes.dialect import DialectAttr
-from ...attributes.types import DYNAMIC, I64, INDEX, TensorType
+from ...attributes.types import I64, INDEX, TensorType
 from ...declare.constraints import (
     ANY,
     INDEX_TYPE,
@@ -156,9 +156,7 @@ def _parse_forall(parser: Parser, state: OpState) -> None:
 
 
 def _all_equal(op: Operation, token: str, number: int) -> bool:
-    dynamic, static = _FORALL_BOUNDS[token]
-    known = {*integers(op, static), *map(constant_of, op.operand_group(dynamic))}
-    return known <= {number, DYNAMIC}
+    return set(integers(op, _FORALL_BOUNDS[token][1])) <= {number}
 
 
 def _print_forall(printer: Printer, op: Operation) -> None:
