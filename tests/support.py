@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from nestpass.ir import Context
+from nestpass.ir import Context, Operation
 
 ROOT = Path(__file__).parent.parent
 PLUGINS = ROOT / "tests" / "plugins"
@@ -73,7 +73,9 @@ def run_pipeline(pipeline, op, executor, jobs=2, **settings):
 
 
 def count_steps(work):
-    """How many lines of Python `work()` runs. Compiled code shows none, and so always passes."""
+    """How many lines of Python `work()` runs. Compiled code shows none, so there this skips."""
+    if not sys.modules[Operation.__module__].__file__.endswith(".py"):
+        pytest.skip("steps can be counted only in an interpreted build")
     count = 0
 
     def trace(frame, event, argument):

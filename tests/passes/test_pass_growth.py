@@ -5,6 +5,8 @@ import sys
 import pytest
 from support import ROOT, count_steps, parse, run_pipeline
 
+from nestpass.ir import traits
+
 sys.path.append(str(ROOT / "bench"))
 from growth import stock_passes
 from growth_shapes import SHAPES, each, function
@@ -40,6 +42,19 @@ def test_steps_grow_with_the_input(shape, pipeline):
     steps(shape, 8, pipeline)  # loads the pass and its rules
     n = 70 if shape in WIDE else 40
     assert steps(shape, 4 * n, pipeline) < 4.4 * steps(shape, n, pipeline)
+
+
+@pytest.mark.parametrize("shape", ["lookup-table", "carried-values"])
+def test_the_count_notices_when_cse_replaces_wide_operands_one_by_one(shape, monkeypatch):
+    steps(shape, 8, "cse")
+    monkeypatch.setattr("nestpass.passes.cse.eliminator._WIDE", 10**9)
+    assert steps(shape, 280, "cse") > 4.4 * steps(shape, 70, "cse")
+
+
+def test_the_count_notices_when_cse_searches_each_level_of_a_nest(monkeypatch):
+    steps("nest-of-loops", 8, "cse")
+    monkeypatch.setattr("nestpass.ir.traits.RECURSIVE_EFFECTS", traits.Trait("Absent"))
+    assert steps("nest-of-loops", 160, "cse") > 4.4 * steps("nest-of-loops", 40, "cse")
 
 
 def test_a_long_chain_is_inlined_up_to_each_call_that_must_stay():
