@@ -11,7 +11,7 @@ from typing import Final, TypeAlias, TypeVar
 from ...ir.attributes.base import Attribute, Type
 from ...ir.builder import Builder
 from ...ir.core import Operation
-from ...ir.core.signature import KIND_SLOTS, OpKind
+from ...ir.core.signature import OpKind
 from ..errors import NeedsCoordinator
 from ..origins import import_again, is_ours, owners
 from .patterns import Constants, Folded, Pattern
@@ -198,8 +198,7 @@ def _match_coordinator(name: str) -> None:
 class Rules:
     """All that a driver tries on operations of one name, in order."""
 
-    def __init__(self, name: str, folds: tuple[Fold, ...], patterns: list[Pattern]) -> None:
-        self.name = name
+    def __init__(self, folds: tuple[Fold, ...], patterns: list[Pattern]) -> None:
         self.folds = folds
         self.patterns = tuple(patterns)
 
@@ -224,22 +223,18 @@ class PatternSet:
         self._disabled = frozenset(disabled)
         self._enabled = frozenset(enabled)
         self._index: dict[str, Rules] = {}
-        self._recent: list[Rules | None] = [None] * KIND_SLOTS
         self._generation = 0
 
     def _refresh(self) -> None:
         """Take in the rules that were registered since the last use."""
         if self._generation != _GENERATION[0]:
-            self._index, self._recent = {}, [None] * KIND_SLOTS
+            self._index = {}
             self._generation = _GENERATION[0]
 
     def _rules(self, kind: OpKind) -> Rules:
-        rules = self._recent[kind.slot]
-        if rules is None or rules.name != kind.key:
-            rules = self._index.get(kind.key)
-            if rules is None:
-                rules = self._index[kind.key] = self._gather(kind.key)
-            self._recent[kind.slot] = rules
+        rules = self._index.get(kind.key)
+        if rules is None:
+            rules = self._index[kind.key] = self._gather(kind.key)
         return rules
 
     def _gather(self, name: str) -> Rules:
@@ -250,4 +245,4 @@ class PatternSet:
         found = [each for each in found if each.name not in self._disabled]
         if self._enabled:
             found = [each for each in found if each.name in self._enabled]
-        return Rules(name, folds, sorted(found, key=lambda each: -each.benefit))
+        return Rules(folds, sorted(found, key=lambda each: -each.benefit))
