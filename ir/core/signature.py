@@ -5,9 +5,11 @@ from __future__ import annotations
 from itertools import count
 from typing import TYPE_CHECKING, Final, cast
 
-from ..attributes.base import Attribute, Type, has_symbol_refs, nested_attributes
+from ..attributes.base import Attribute, Type, bulk, has_symbol_refs, nested_attributes
 from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, dictionary_of, entries_of
 from ..attributes.dialect import DialectAttr, DialectType, symbols_in_text
+from ..attributes.interning import WeakTable
+from ..compiling import mypyc_attr
 from ..declare.definition import OpDefinition
 from ..traits import IS_CONSTANT, IS_SYMBOL, IS_SYMBOL_TABLE, IS_TERMINATOR, IS_UNREGISTERED, Effect
 
@@ -56,6 +58,8 @@ class OpKind:
         self.dialect = name.partition(".")[0]
         self.name_bit: i64 = name_bit(self.key)
         self.slot: i64 = next(_KIND_SERIALS) % KIND_SLOTS
+        self._live = WeakTable()
+        # Those that were asked for lately, but no large ones. A key may be unsorted.
         self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
         self.definition: OpDefinition | None = None
         self.bits = 0
@@ -73,8 +77,30 @@ class OpKind:
             self.bits |= declared.bits & _OF_FOREIGN
         self.defaults = {} if definition is None else definition.defaults()
         self.valid_shapes = set()
-        for each in list(self.signatures.values()):
-            each.describe()
+        for each in self._live.values():
+            cast(Signature, each).describe()
+
+    def empty_caches(self) -> None:
+        self.signatures, self.valid_shapes = {}, set()
+        for variant in list(self._variants.values()):
+            variant.empty_caches()
+
+    def _unique(
+        self, properties: DictAttr, attributes: DictAttr, types: tuple[Type, ...]
+    ) -> Signature:
+        """The one signature of this kind with just these parts."""
+        made = Signature(self, properties, attributes, types)
+        found: Signature = self._live.intern((properties, attributes, types), made, made.bulk > 0)
+        if found is made:
+            self.context._note_signature(made.bulk)
+        return found
+
+    def _cached(
+        self, key: tuple[DictAttr, DictAttr, tuple[Type, ...]], made: Signature
+    ) -> Signature:
+        if not made.bulk and not bulk(key[0]) and not bulk(key[1]):
+            self.signatures[key] = made
+        return made
 
     def variant_of(self, variant: str) -> OpKind:
         """The kind of this name that is `EXTENDED` or `FOREIGN`."""
@@ -96,10 +122,10 @@ class OpKind:
         if self.variant == EXTENDED:  # the property may be gone
             return self.context._kind(self.name).signature(properties, attributes, types)
         if self._is_sorted(entries_of(properties), entries_of(attributes)):
-            made = Signature(self, properties, attributes, types)
+            made = self._unique(properties, attributes, types)
         else:
             made = self._sorted(entries_of(properties), entries_of(attributes), types)
-        return self.signatures.setdefault(key, made)
+        return self._cached(key, made)
 
     def signature_as_read(
         self, properties: DictAttr, attributes: DictAttr, types: tuple[Type, ...]
@@ -153,7 +179,7 @@ class OpKind:
         if found is not None:
             return found
         kind = self if self._declares(properties) else self.variant_of(EXTENDED)
-        return self.signatures.setdefault(key, Signature(kind, first, second, types))
+        return self._cached(key, kind._unique(first, second, types))
 
 
 def _definition_of(variant: str, declared: OpDefinition | None) -> OpDefinition | None:
@@ -177,6 +203,7 @@ class OperandGroups:
         self.slices = {name: slice(each.start, each.stop) for name, each in positions.items()}
 
 
+@mypyc_attr(weakrefs=True)
 class Signature:
     """An operation's name, attributes and result types. Equal signatures are one object."""
 
@@ -188,6 +215,10 @@ class Signature:
         self.properties = properties
         self.attributes = attributes
         self.types = types
+        self.bulk = bulk(properties) + bulk(attributes)
+        """As `bulk` of an attribute: what lives long should not hold it unless this is 0."""
+        for type in types:
+            self.bulk += bulk(type)
         self.serial: i64 = next(_SERIALS)
         self.bits: i64 = 0
         self.effects: i64 = 0

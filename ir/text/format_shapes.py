@@ -68,7 +68,7 @@ def _add_type(shape: list[object], seen: list[Type], each: Type) -> None:
             return
     seen.append(each)
     if isinstance(each, DialectType):
-        shape.append((each.dialect, each._mnemonic))
+        shape.append((each.dialect, each.mnemonic))
     else:
         shape.append(each if each is I1 else type(each))
 
@@ -82,7 +82,7 @@ def _add_attribute(shape: list[object], types: list[Type], each: Attribute, is_s
         shape.append(not each.value)
         _add_type(shape, types, each.type)
     elif isinstance(each, DialectAttr):
-        shape.append(each._mnemonic)
+        shape.append(each.mnemonic)
     elif isinstance(each, TypedAttr):
         _add_type(shape, types, each.type)
     elif isinstance(each, DenseArrayAttr):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..attributes.base import Type
+from ..attributes.base import Type, bulk
 from ..attributes.dialect import DialectAttr, DialectType, Parts, from_parts, set_parameters
 from ..attributes.types import NONE
 from ..declare.parameters import ATTRIBUTE, Parameter
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ..declare.parametric import Parametric, Values
     from .parser import Parser
     from .printer import Printer
+
+_MOST_KNOWN = 4096  # texts that a declaration remembers, and whose attributes it keeps alive
 
 
 class ParameterText:
@@ -77,7 +79,9 @@ class ParameterText:
         set_parameters(made, values)
         text = made.parts[0]
         if len(made.parts) == 1 and type is NONE and isinstance(text, str) and text.isascii():
-            if "!" not in text and "#" not in text:
+            if "!" not in text and "#" not in text and not bulk(made):
+                if len(declaration.known) > _MOST_KNOWN:
+                    declaration.known.clear()
                 declaration.known[text] = made
         return made
 

@@ -290,7 +290,9 @@ class Verifier:
             except Invalid as fault:
                 fault.op = fault.op or op
                 raise
-            checked = self._passed.all[key] = Checked(op)
+            checked = Checked(op)
+            if not signature.bulk:
+                self._passed.all[key] = checked
         self._passed.recent.put(signature, checked)
         return checked
 
