@@ -75,6 +75,7 @@ from .interfaces import (
     RegionEdge,
     counted_loop,
 )
+from .region_limits import may_hold_several_blocks
 from .symbols import SymbolTable, count_symbol_uses, is_internal_symbol, symbol_uses
 from .text.op_state import OpState
 from .text.options import PrintOptions
@@ -194,6 +195,7 @@ __all__ = [
     "is_plain_function",
     "load_dialect",
     "matchers",
+    "may_hold_several_blocks",
     "ops",
     "outline_ops",
     "outline_region",
