@@ -15,7 +15,7 @@ from .attributes.builtin import (
     SymbolRefAttr,
     UnitAttr,
 )
-from .attributes.dense import DenseArrayAttr, DenseElementsAttr, ElementsAttr
+from .attributes.dense import DenseArrayAttr, DenseElementsAttr, DenseResourceAttr, ElementsAttr
 from .attributes.dialect import DialectAttr, DialectType
 from .attributes.locations import (
     CallSiteLocation,
@@ -117,6 +117,7 @@ __all__ = [
     "Context",
     "DenseArrayAttr",
     "DenseElementsAttr",
+    "DenseResourceAttr",
     "DerivedType",
     "Diagnostic",
     "Dialect",
