@@ -131,9 +131,9 @@ def _read_field(entry: EntryReader, form: str, kind: Parameter) -> Any:
         return StringAttr.get(entry.string())
     if form == "list":
         return _read_list(entry)
-    if form == "optional_number":
-        return cursor.number() if cursor.flag() else None
     number = cursor.number()
+    if form == "optional_number":
+        return number >> 1 if number & 1 else None
     if form == "number":
         return number
     if not number and kind.is_optional:
@@ -184,9 +184,7 @@ def _write_field(out: EntryWriter, form: str, kind: Parameter, value: Any) -> No
             for each in value:
                 out.optional_attribute(each)
     elif form == "optional_number":
-        out.flag(value is not None)
-        if value is not None:
-            out.number(value)
+        out.number(0 if value is None else value << 1 | 1)
     elif form == "number" or value is None:
         out.number(value or 0)
     elif kind.keywords is None:
