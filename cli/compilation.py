@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 
@@ -15,6 +15,10 @@ from .instrumentation import Instruments
 from .pipelines import Recipe, build_manager, recipe_for
 
 _SEVERITIES = ("error", "warning", "remark")
+
+
+def _name_of(file: Translation) -> str:
+    return "<stdin>" if file.input == "-" else file.input
 
 
 class Compilation:
@@ -52,30 +56,42 @@ class Compilation:
             self._managers[key] = built
         return self._managers[key]
 
+    def run_file(self, file: Translation) -> bool:
+        """Read the input and `run` it. Unless a flag needs it as text, it stays bytes."""
+        arguments = self._arguments
+        if arguments.tool or arguments["verify-diagnostics"] or arguments["split-input-file"]:
+            return self.run(file.load(takes_bytecode=arguments.tool is not None), file)
+        self._file = file
+        return self._run_parts([(file.read_bytes(), 1)], _name_of(file), self._show)
+
     def run(self, text: str, file: Translation) -> bool:
         """Compile each part, and return whether all succeeded."""
-        self._file, filename = file, "<stdin>" if file.input == "-" else file.input
+        self._file, filename = file, _name_of(file)
         mode = self._arguments["verify-diagnostics"]
         if not mode:
-            return self._run_parts(text, filename, self._show)
+            return self._run_parts(self._split(text, filename), filename, self._show)
         from .expectations import Expectations
 
         expectations = Expectations(text, filename, mode == "only-expected")
-        self._run_parts(text, filename, expectations.check)
+        self._run_parts(self._split(text, filename), filename, expectations.check)
         return expectations.finish()
 
+    def _split(self, text: str, filename: str) -> list[tuple[str, int]]:
+        marker = self._arguments["split-input-file"]
+        if not marker or text.startswith("ML\udcefR"):
+            return [(text, 1)]
+        from .splitting import split_input
+
+        return split_input(text, filename, marker)
+
     def _run_parts(
-        self, text: str, filename: str, handler: Callable[[Context, Diagnostic], None]
+        self,
+        parts: Sequence[tuple[str | bytes, int]],
+        filename: str,
+        handler: Callable[[Context, Diagnostic], None],
     ) -> bool:
         arguments, ok = self._arguments, True
         shows_op = arguments["mlir-print-op-on-diagnostic"] and not arguments["verify-diagnostics"]
-        marker = arguments["split-input-file"]
-        is_split = marker and not text.startswith("ML\udcefR")
-        parts = [(text, 1)]
-        if is_split:
-            from .splitting import split_input
-
-            parts = split_input(text, filename, marker)
         for number, (part, line) in enumerate(parts):
             if number:
                 self._file.write(arguments["output-split-marker"] + "\n")
@@ -96,10 +112,10 @@ class Compilation:
                 )
             sys.stderr.write(context.format_diagnostic(diagnostic))
 
-    def _compile(self, context: Context, text: str, filename: str, line: int) -> bool:
+    def _compile(self, context: Context, text: str | bytes, filename: str, line: int) -> bool:
         arguments = self._arguments
         try:
-            if arguments.tool is not None:
+            if arguments.tool is not None and isinstance(text, str):
                 self._compile_with_tool(context, text, filename, line)
                 return True
             with self._instruments.parsing():

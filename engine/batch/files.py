@@ -4,12 +4,23 @@ from __future__ import annotations
 
 import io
 import os
-import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import TextIO
 
 from ...ir import Context
+from ...ir.blobs import CHUNK, Blob
+from ...ir.text.resources import Piece, as_strings
+from ...ir.text.source import first_line_not_utf8, text_of
+from .replacing import replace_file
+
+_Bytes = bytes | memoryview
+_Output = Piece | _Bytes | Iterator[_Bytes]
+
+_BYTECODE = b"ML\xefR"
+# These may stand for a file that someone holds open, which must not be replaced under them.
+_DEVICES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 class FileError(ValueError):
@@ -27,10 +38,10 @@ class Translation(io.StringIO):
         """After a batch, whether the output was written."""
         self.context = Context()
         """In a batch, the context to parse in. A driver that makes its own puts it here."""
-        self._pieces: list[str] = []
+        self._pieces: list[_Output] = []
 
-    def load(self, *, takes_bytecode: bool = False) -> str:
-        """The text of the input. Bytecode, for a native tool, comes with surrogate escapes."""
+    def read_bytes(self, *, takes_bytecode: bool = False) -> bytes:
+        """The input as it is stored. `Context.parse` reads a model fastest in this form."""
         path = self.input
         name = "standard input" if path == "-" else f"'{path}'"
         try:
@@ -38,21 +49,23 @@ class Translation(io.StringIO):
                 data = file.read()
         except OSError as error:
             raise FileError(f"cannot open input file {name}: {error.strerror}") from None
-        if data.startswith(b"ML\xefR"):
-            if takes_bytecode:
-                return data.decode("utf-8", "surrogateescape")
-            raise FileError(f"{name} is MLIR bytecode; convert it to text with `mlir-opt`")
-        try:
-            return data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise FileError(f"{name} is not UTF-8 text, at line {line}; save it as UTF-8") from None
+        if data.startswith(_BYTECODE):
+            if not takes_bytecode:
+                raise FileError(f"{name} is MLIR bytecode; convert it to text with `mlir-opt`")
+        elif line := first_line_not_utf8(data):
+            raise FileError(f"{name} is not UTF-8 text, at line {line}; save it as UTF-8")
+        return data
+
+    def load(self, *, takes_bytecode: bool = False) -> str:
+        """The text of the input. Bytecode, for a native tool, comes with surrogate escapes."""
+        return text_of(self.read_bytes(takes_bytecode=takes_bytecode))
 
     def write(self, text: str) -> int:
         self._pieces.append(text)
         return len(text)
 
-    def writelines(self, lines: Iterable[str]) -> None:  # type: ignore[override]
+    def writelines(self, lines: Iterable[_Output]) -> None:  # type: ignore[override]
+        """Beside text, this takes bytes, and iterators of them that `save` will go through."""
         self._pieces.extend(lines)
 
     def save(self) -> None:
@@ -64,11 +77,11 @@ class Translation(io.StringIO):
         try:
             if path == "-":
                 sys.stdout.flush()
-                self._write(os.dup(1))
+                self._write(1)
             elif (os.path.exists(path) and not os.path.isfile(path)) or path.startswith(_DEVICES):
                 self._write(path)
             else:
-                self._replace(os.path.realpath(path), keeps_equal)
+                replace_file(os.path.realpath(path), self._write, keeps_equal)
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -86,29 +99,27 @@ class Translation(io.StringIO):
     def __repr__(self) -> str:
         return f"<Translation of '{self.input}' to '{self.output}'>"
 
-    def _write(self, target: str | int, mode: str = "w") -> None:
-        with open(target, mode, 1 << 18, "utf-8", "surrogateescape", "") as file:
-            file.writelines(self._pieces)
+    def _write(self, target: str | int) -> None:
+        with open(target, "wb", CHUNK // 2, closefd=isinstance(target, str)) as file:
+            file.writelines(self._encoded())
 
-    def _replace(self, path: str, keeps_equal: bool) -> None:
-        temporary = os.path.join(os.path.dirname(path), f".nestpass-{os.urandom(6).hex()}")
-        try:
-            self._write(temporary, "x")
-            if os.path.exists(path):
-                if keeps_equal and _are_equal(temporary, path):
-                    return
-                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-            os.replace(temporary, path)
-        finally:
-            if os.path.exists(temporary):
-                os.remove(temporary)
+    def _as_text(self) -> str:
+        """All that was written, in a form that `write` takes again."""
+        return b"".join(self._encoded()).decode("utf-8", "surrogateescape")
 
-
-def _are_equal(new: str, old: str) -> bool:
-    from filecmp import cmp
-
-    return os.access(old, os.R_OK) and cmp(new, old, shallow=False)
+    def _encoded(self) -> Iterator[_Bytes]:
+        for piece in self._pieces:
+            if isinstance(piece, str):
+                yield piece.encode("utf-8", "surrogateescape")
+            elif isinstance(piece, (bytes, memoryview)):
+                yield piece
+            else:
+                yield from piece.hex_chunks() if isinstance(piece, Blob) else piece
 
 
-# These may stand for a file that someone holds open, which must not be replaced under them.
-_DEVICES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+def write_output(file: TextIO, pieces: Iterable[Piece]) -> None:
+    """Write a printed module. No more than a little of a weight is ever text at a time."""
+    if isinstance(file, Translation):
+        file.writelines(pieces)
+    else:
+        file.writelines(as_strings(pieces))
