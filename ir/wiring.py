@@ -51,6 +51,7 @@ def connect() -> None:
     UPWARD.verify = verifier.verify_or_raise
     UPWARD.to_text = writing.to_text
     UPWARD.to_bytecode = _to_bytecode
+    UPWARD.preview = writing.preview
     UPWARD.snippet = writing.snippet
     UPWARD.diagnostic_on = writing.diagnostic_on
     UPWARD.clone_op = cloning.clone_op

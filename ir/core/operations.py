@@ -11,11 +11,13 @@ from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location, UnknownLocation, located
 from ..attributes.types import MemRefType
 from ..declare.definition import SEGMENTS, split_groups
+from ..endless import is_endless
 from ..traits import (
     HAS_BUFFER_EFFECTS,
     HAS_RECURSIVE_EFFECTS,
     IS_TERMINATOR,
     IS_UNREGISTERED,
+    IS_WHILE_LOOP,
     Effect,
     Trait,
     bits_of,
@@ -464,6 +466,10 @@ class Operation:
     def __repr__(self) -> str:
         return f"<Operation {describe(self)}{', erased' if self._state else ''}>"
 
+    def _repr_pretty_(self, pretty: Any, is_cycle: bool) -> None:
+        """What IPython and Jupyter show: the text without its weights."""
+        pretty.text(repr(self) if self._state else UPWARD.preview(self))
+
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"{describe(self)} cannot be pickled; send its text instead")
 
@@ -474,4 +480,6 @@ def own_effects(op: Operation) -> int:
     if signature.bits & HAS_BUFFER_EFFECTS:
         if not any(isinstance(value._type, MemRefType) for value in op._operands):
             return Effect.NONE
+    if signature.bits & IS_WHILE_LOOP and is_endless(op):
+        return signature.effects | Effect.WRITE
     return signature.effects

@@ -27,6 +27,7 @@ class Upward:
     verify: Callable[[Operation], None]
     to_text: Callable[[Operation, PrintOptions | None], str]
     to_bytecode: Callable[[Operation, int | None], bytes]
+    preview: Callable[[Operation], str]
     snippet: Callable[[Operation, bool], str]
     diagnostic_on: Callable[[Operation, str, str, Sequence[tuple[Location, str]], bool], Diagnostic]
     clone_op: Callable[[Operation, dict[Any, Any]], Operation]

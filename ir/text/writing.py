@@ -42,6 +42,8 @@ from .source import Resources, Source
 
 _IS_VALID: Final = "is valid"
 _DEFAULT: Final = PrintOptions()
+_IN_NOTEBOOK: Final = PrintOptions(elide_above=100, elide_resources_above=0)
+_MOST_PREVIEWED: Final = 2000  # lines
 _IN_NOTE: Final = PrintOptions(local_scope=True, elide_above=16)
 _IN_ERROR: Final = PrintOptions(local_scope=True, elide_above=16, generic=True)
 
@@ -102,6 +104,17 @@ def to_text(op: Operation, options: PrintOptions | None) -> str:
     check_printable(op)
     pieces, unwritten = _write(op, options or _DEFAULT)
     return with_resources("".join(as_strings(pieces)), unwritten)
+
+
+def preview(op: Operation) -> str:
+    """The text for a notebook: with no weights, and without its middle if it is still long."""
+    if all_printed(op):
+        return repr(op)
+    text = to_text(op, _IN_NOTEBOOK).removesuffix("\n{-#\n\n#-}\n").rstrip("\n")
+    lines, half = text.split("\n"), _MOST_PREVIEWED // 2
+    if len(lines) > _MOST_PREVIEWED:
+        lines[half:-half] = [f"// ... {len(lines) - 2 * half} lines; `print` shows them all"]
+    return "\n".join([shorten(each) for each in lines])
 
 
 def write(op: Operation, options: PrintOptions) -> list[str]:
