@@ -18,10 +18,7 @@ if TYPE_CHECKING:
 
     from .context import Context
 
-KIND_SLOTS: Final = 128
-"""How many places a table by `OpKind.slot` has."""
 _SERIALS: Final = count()
-_KIND_SERIALS: Final = count()
 _FIRST_NAME_BIT: Final = 24  # above those of the traits
 
 RAW_PROPERTIES: Final = ""
@@ -57,9 +54,12 @@ class OpKind:
         self._variants: dict[str, OpKind] = {}
         self.dialect = name.partition(".")[0]
         self.name_bit: i64 = name_bit(self.key)
+<<<<<<< ours
         self.slot: i64 = next(_KIND_SERIALS) % KIND_SLOTS
         self._live = WeakTable()
         # Those that were asked for lately, but no large ones. A key may be unsorted.
+=======
+>>>>>>> theirs
         self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
         self.definition: OpDefinition | None = None
         self.bits = 0

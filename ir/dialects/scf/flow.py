@@ -8,6 +8,7 @@ from ...attributes.builtin import IntegerAttr
 from ...attributes.types import DYNAMIC
 from ...interfaces import (
     CarriedValue,
+    Interface,
     Known,
     LoopCounter,
     LoopLike,
@@ -15,6 +16,7 @@ from ...interfaces import (
     RegionEdge,
     counted_loop,
 )
+from ...traits import WHILE_LOOP, Trait
 from ..shared import integers
 
 if TYPE_CHECKING:
@@ -84,7 +86,8 @@ def _forall_carried(op: Operation) -> list[CarriedValue]:
 IF = RegionBranchLike(_enter_if)
 INDEX_SWITCH = RegionBranchLike(_enter_switch)
 FOR = counted_loop(_for_counters, lambda op: op.operands[3:])
-WHILE = [
+WHILE: list[Trait | Interface] = [
+    WHILE_LOOP,
     LoopLike(carried=_while_carried),
     RegionBranchLike(lambda op, known: [RegionEdge(op.regions[0], op.operands)], _leave_while),
 ]
