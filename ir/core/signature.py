@@ -54,12 +54,8 @@ class OpKind:
         self._variants: dict[str, OpKind] = {}
         self.dialect = name.partition(".")[0]
         self.name_bit: i64 = name_bit(self.key)
-<<<<<<< ours
-        self.slot: i64 = next(_KIND_SERIALS) % KIND_SLOTS
         self._live = WeakTable()
         # Those that were asked for lately, but no large ones. A key may be unsorted.
-=======
->>>>>>> theirs
         self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
         self.definition: OpDefinition | None = None
         self.bits = 0
