@@ -1,6 +1,6 @@
 """What follows from an operation's operands and attributes: its result types, and its body.
 
-A dialect states each rule once. Builders apply it; the verifier and the printer compare with it.
+A dialect states each rule once. Builders apply it, and so do the verifier or the parser.
 """
 
 from __future__ import annotations

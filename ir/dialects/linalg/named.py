@@ -16,9 +16,9 @@ from ..shapes import is_projection
 from ..shared import parse_arrow_types, spell_arrow_types
 from . import bodies
 from .bodies import Body, Recipe
-from .implied import implied_body, with_body
 from .structured import (
     element_of,
+    implied_body,
     maps_of,
     parse_operands,
     shape_of,
@@ -28,6 +28,7 @@ from .structured import (
     structured,
     verify_loops,
     verify_maps,
+    with_body,
 )
 
 if TYPE_CHECKING:

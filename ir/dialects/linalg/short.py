@@ -10,13 +10,12 @@ from ...attributes.types import I64, TensorType
 from ...builder import Builder
 from ...core import op_kind
 from ...declare.constraints import dense_array_attr
-from ...declare.definition import SEGMENTS
 from ...errors import Invalid
 from ..shapes import is_permutation
 from ..shared import integers
-from .implied import implied_body, with_body
 from .structured import (
     argument_names,
+    implied_body,
     parse_operands,
     shape_of,
     spell_attributes,
@@ -24,6 +23,7 @@ from .structured import (
     split,
     structured,
     verify_loops,
+    with_body,
 )
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def _computing(outputs: str, region: str, key: str) -> dict[str, Any]:
         payload, *rest = block.operations
         is_short = len(rest) == 1 and len(payload.results) == 1 and payload.is_registered
         if is_short and payload.operands == passed(block) and rest[0].operands == payload.results:
-            if payload.operands and _is_plain(payload) and not rest[0].attributes:
+            if payload.operands and not payload.regions:
                 printer.write(f" {{ {payload.name}{_spell_payload(printer, payload)} }}")
                 _print_head(printer, op, key)
                 return
@@ -122,11 +122,6 @@ def _computing(outputs: str, region: str, key: str) -> dict[str, Any]:
         printer.indent(-1)
 
     return {"parse": parse, "print": print, "argument_names": argument_names("init")}
-
-
-def _is_plain(payload: Operation) -> bool:
-    """Whether a name and a dictionary of attributes are enough to make it again."""
-    return not payload.regions and payload.get_attribute(SEGMENTS) is None
 
 
 def _spell_payload(printer: Printer, payload: Operation) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ... import traits
@@ -12,13 +12,15 @@ from ...attributes.types import DYNAMIC, MemRefType, ShapedType, TensorType, Vec
 from ...declare.definition import SEGMENTS, InferResults
 from ...effects import EffectsOn
 from ...errors import Invalid
+from ...inference import ImpliedBody
 from ...interfaces import ConditionallySpeculatable
 from ...traits import Effect
 from ..shapes import elements
 
 if TYPE_CHECKING:
-    from ...attributes.base import Type
-    from ...core import Operation, Region, Value
+    from ...attributes.base import Attribute, Type
+    from ...core import Block, Operation, Region, Value
+    from ...core.context import Context
     from ...text.op_state import OpState
     from ...text.parser import Parser
     from ...text.printer import Printer
@@ -193,6 +195,15 @@ def structured(
         "verify_types": verify_types,
         "verify": _verify_body,
     }
+
+
+def implied_body(fill: Callable[[Context, Block, Mapping[str, Attribute]], None]) -> ImpliedBody:
+    """A body that nobody writes, and that sees one element of each operand."""
+    return ImpliedBody(lambda types: [element_of(each) for each in types], fill)
+
+
+def with_body(arguments: dict[str, Any], body: ImpliedBody) -> dict[str, Any]:
+    return {**arguments, "traits": [*arguments["traits"], body]}
 
 
 def argument_names(output: str) -> Callable[[Region], list[str]]:
