@@ -8,6 +8,7 @@ it. `NESTPASS_COMPILE=0` skips the compiler, and an editable install is always i
 from __future__ import annotations
 
 import os
+import runpy
 import shutil
 import sys
 import tempfile
@@ -133,6 +134,9 @@ class Compile(build_ext):
             debug_level="0",
             group_name="nestpass.native",
         )
+        for path in [Path(each) for extension in extensions for each in extension.sources]:
+            if path.name.startswith("__native"):  # the C of all modules, without their docstrings
+                runpy.run_path("tools/docstrings.py")["add_docstrings"](path, STAGE)
         flags = [flag for flag in QUICKER if self._can_compile([flag])]
         for extension in extensions:
             if flags and extension.name.endswith("__mypyc"):
