@@ -13,7 +13,7 @@ from .attributes.base import Attribute
 from .attributes.builtin import IntegerAttr
 from .data_layout import fit_constant, value_width
 from .errors import Invalid
-from .traits import CONSTANT, PURE, RECURSIVELY_SPECULATABLE, RETURN_LIKE
+from .traits import CONSTANT, RETURN_LIKE
 
 if TYPE_CHECKING:
     from .attributes.builtin import SymbolRefAttr
@@ -297,22 +297,10 @@ class NamesUsers(Interface):
 
 
 class ConditionallySpeculatable(Interface):
-    """An operation that is safe to run early only where `is_speculatable` says so."""
+    """An operation that is safe to run early only where `is_speculatable` says so.
+
+    The test need not look into its regions: `can_run_early` does that.
+    """
 
     def __init__(self, is_speculatable: Callable[[Operation], bool]) -> None:
         self.is_speculatable = is_speculatable
-
-
-def is_speculatable(op: Operation) -> bool:
-    """Whether `op` always ends without undefined behaviour. Its effects are another question."""
-    condition = op.interface(ConditionallySpeculatable)
-    if condition is not None:
-        return condition.is_speculatable(op)
-    if op.has_trait(RECURSIVELY_SPECULATABLE):
-        return holds_only_speculatable(op)
-    return op.has_trait(PURE)
-
-
-def holds_only_speculatable(op: Operation) -> bool:
-    blocks = [block for region in op.regions for block in region.blocks]
-    return all(is_speculatable(inner) for block in blocks for inner in block.operations)

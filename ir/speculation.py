@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, cast
 
 from .attributes.base import Type
+from .attributes.builtin import IntegerAttr
+from .attributes.dense import DenseArrayAttr
 from .attributes.types import DYNAMIC, MemRefType, ShapedType, TensorType
 from .borders import makes_buffer
-from .core import Operation, children_of
-from .interfaces import ConditionallySpeculatable
+from .core import Operation, Value, children_of
+from .interfaces import ConditionallySpeculatable, LoopLike, defined_constant
 from .traits import ELEMENTWISE, PURE, RECURSIVELY_SPECULATABLE, TERMINATOR
 
 # These dialects call operations pure that, once lowered, trust sizes which no verifier has seen.
@@ -46,13 +48,52 @@ def _may_mistake_sizes(op: Operation) -> bool:
     if name == "tensor.cast":
         return not _implies_shape(operands[0].type, op.result.type)
     if name == "tensor.extract_slice" and len(operands) > 1:
-        return True
+        return not _is_slice_inside(op)
     if not any(_is_dynamic(each.type) for each in operands + op.results):
         return False
     if name in _READS_SIZES or op.has_trait(TERMINATOR):
         return False
     is_unary = len(operands) == 1 and op.has_trait(ELEMENTWISE)
     return not is_unary and name.partition(".")[0] in _TRUSTS_SIZES
+
+
+def _is_slice_inside(op: Operation) -> bool:
+    """Whether only its offsets vary, and each within a range that keeps it inside its source."""
+    source, dynamic = op.operands[0].type, list(op.operands[1:])
+    offsets, sizes, strides = [
+        cast(DenseArrayAttr, op.get_attribute(f"static_{name}")).values
+        for name in ("offsets", "sizes", "strides")
+    ]
+    if not isinstance(source, TensorType) or DYNAMIC in (*source.shape, *sizes, *strides):
+        return False
+    for limit, offset, size, stride in zip(source.shape, offsets, sizes, strides, strict=True):
+        if offset == DYNAMIC:
+            starts = _range_of(dynamic.pop(0))
+            reach = (size - 1) * stride
+            if not starts or starts[0] < 0 or reach < 0 or starts[-1] + reach >= limit:
+                return False
+    return True
+
+
+def _range_of(index: Value) -> range | None:
+    """The numbers that a constant, or the counter of a loop with constant bounds, can be."""
+    constant = _number(index)
+    if constant is not None:
+        return range(constant, constant + 1)
+    holder = None if index.block is None else index.block.parent_op
+    loop = None if holder is None else holder.interface(LoopLike)
+    for counter in () if holder is None or loop is None else loop.counters(holder):
+        if counter.variable is index and counter.trip_count:
+            lower, step = cast(int, _number(counter.lower)), cast(int, _number(counter.step))
+            return range(lower, lower + counter.trip_count * step, step)
+    return None
+
+
+def _number(bound: Value | int | None) -> int | None:
+    constant = defined_constant(bound) if isinstance(bound, Value) else bound
+    if isinstance(constant, IntegerAttr):
+        return constant.value
+    return constant if isinstance(constant, int) else None
 
 
 def _is_dynamic(type: Type) -> bool:
