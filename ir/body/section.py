@@ -46,7 +46,16 @@ def read_bytecode(
 def read_section(op: Operation, span: Span, depth: int) -> list[Region]:
     from ..bytecode.input import read_regions
 
-    return read_regions(op, span.source, span.start, span.end, depth)
+    return read_regions(op, span, depth)
+
+
+def keyed_input(context: Context, span: Span) -> bytes:
+    """What stands for a skipped body in a key, whether that is text or a section."""
+    if span.source.bytecode is None:
+        return span.keyed_text().encode("latin-1")
+    from ..bytecode.input import digest_of
+
+    return digest_of(context, span)
 
 
 class BodyEncoder:

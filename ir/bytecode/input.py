@@ -11,7 +11,7 @@ from ..diagnostics import Diagnostic, shorten
 from ..errors import ParseError, UnknownEncodingError
 from ..limits import HEADROOM
 from ..text.reading import root_of_input
-from ..text.source import Source
+from ..text.source import Source, Span
 from . import format
 from .reader import Reader
 from .sections import File
@@ -80,12 +80,23 @@ def read_unverified(context: Context, data: bytes) -> Operation:
     return op
 
 
-def read_regions(op: Operation, source: Source, start: int, end: int, depth: int) -> list[Region]:
-    """Those of a skipped `op`, which is inside `depth` others."""
-    tables = _tables(op.context, source)
+def _section(tables: Tables, span: Span) -> Cursor:
     first = tables.file.section(format.OPERATIONS).position
+    return Cursor(tables.file.data, first + span.start, first + span.end)
+
+
+def digest_of(context: Context, span: Span) -> bytes:
+    """Of all that a skipped section holds or names."""
+    from .digests import section_digest  # only a cache asks
+
+    tables = _tables(context, span.source)
+    return section_digest(tables, _section(tables, span), span.source.filename)
+
+
+def read_regions(op: Operation, span: Span, depth: int) -> list[Region]:
+    """Those of a skipped `op`, which is inside `depth` others."""
+    tables = _tables(op.context, span.source)
     regions = [Region(None) for _ in op._regions]
-    with _reporting(op.context, source):
-        section = Cursor(tables.file.data, first + start, first + end)
-        Reader(tables, section, depth, None).regions(tuple(regions))
+    with _reporting(op.context, span.source):
+        Reader(tables, _section(tables, span), depth, None).regions(tuple(regions))
     return regions

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_ENCODED_DIALECTS: Final = ("chlo", "llvm", "quant", "stablehlo")
+_ENCODED_DIALECTS: Final = ("chlo", "llvm", "quant", "sdy", "stablehlo")
 
 
 class Tables:
@@ -39,6 +39,8 @@ class Tables:
         self.attributes: list[Attribute | None] = [None] * len(file.attributes.dialects)
         self.signatures: dict[int, dict[bytes, Signature]] = {}
         """By the operation's name and mask, and then by the bytes that give the rest."""
+        self.digests: dict[object, bytes] = {}
+        """Of attributes and signatures, if there is a cache."""
         self._types: list[Type | None] = [None] * len(file.types.dialects)
         self._files: dict[int, Location] = {}
 

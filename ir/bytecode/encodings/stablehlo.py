@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Final
 
-from ...attributes.base import Attribute, Type
+from ...attributes.base import Attribute, Type, quote
+from ...attributes.builtin import ArrayAttr, SymbolRefAttr
+from ...attributes.dense import DenseElementsAttr
 from ...attributes.dialect import DialectAttr, declaration_of, is_declared_as
 from ...attributes.types import F64, spell_size
 from ..entries import EntryReader, expect
@@ -63,7 +65,7 @@ def read_attribute(entry: EntryReader, code: int) -> Attribute | None:
         values = dict(zip(declaration.parameters, fields, strict=True))
         return expect(declaration.get(**values), Attribute)
     text = _text(entry, code)
-    return entry.tables.parse_attribute("#stablehlo." + text, entry.index) if text else None
+    return entry.tables.parse_attribute(f"#stablehlo<{text}>", entry.index) if text else None
 
 
 def _field(entry: EntryReader, letter: str) -> Any:
@@ -87,17 +89,47 @@ def _text(entry: EntryReader, code: int) -> str:
         fields = [f"{name} = {F64.format.spell(x)}" for name, x in tolerances.items() if x]
         ulps = cursor.signed()
         fields += [f"ulps = {ulps}"] if ulps else []
-        mode = _nested(entry.attribute(), "result_accuracy_mode")
-        return f"result_accuracy<{', '.join([*fields, f'mode = {mode}'])}>"
+        mode = text_after(entry.attribute(), "stablehlo", "result_accuracy_mode")
+        fields.append(f"mode = #stablehlo.result_accuracy_mode{mode}")
+        return f"result_accuracy<{', '.join(fields)}>"
+    return _mesh_text(entry, code)
+
+
+def _mesh_text(entry: EntryReader, code: int) -> str:
+    cursor = entry.cursor
     if code == _SUB_AXIS:
-        return f"sub_axis_info<pre_size = {cursor.signed()}, size = {cursor.signed()}>"
+        return f"sub_axis_info({cursor.signed()}){cursor.signed()}"
+    if code == _AXIS:
+        text = f"name = {quote(entry.string())}"
+        if cursor.flag():
+            text += ", sub_axis_info = " + text_after(
+                entry.attribute(), "stablehlo", "sub_axis_info"
+            )
+        return f"axis_ref<{text}>"
+    if code == _MESH_AXIS:
+        return f"mesh_axis<name = {quote(entry.string())}, size = {cursor.signed()}>"
+    if code == _MESH:
+        listed = expect(entry.attribute(), ArrayAttr).elements
+        text = (
+            f"axes=[{', '.join([text_after(each, 'stablehlo', 'mesh_axis') for each in listed])}]"
+        )
+        if cursor.flag():
+            text += f", device_ids={expect(entry.attribute(), DenseElementsAttr)}"
+        return f"mesh<{text}>"
+    if code == _REPLICA_GROUPS:
+        mesh, axes = entry.attribute(), entry.attributes()
+        names = ["#stablehlo.axis_ref" + text_after(each, "stablehlo", "axis_ref") for each in axes]
+        if not isinstance(mesh, SymbolRefAttr) and expect(mesh, DialectAttr).mnemonic != "mesh":
+            raise ValueError("expected a mesh, or the name of one")
+        return f"replica_group_mesh_axes<mesh = {mesh}, axes = [{', '.join(names)}]>"
     return ""
 
 
-def _nested(attribute: Attribute, mnemonic: str) -> DialectAttr:
-    if not is_declared_as("#stablehlo." + mnemonic, attribute):
-        raise ValueError(f"expected a #stablehlo.{mnemonic}")
-    return expect(attribute, DialectAttr)
+def text_after(attribute: Attribute, dialect: str, mnemonic: str) -> str:
+    """The text of an attribute that must have this mnemonic, without that."""
+    if not is_declared_as(f"#{dialect}.{mnemonic}", attribute):
+        raise ValueError(f"expected a #{dialect}.{mnemonic}")
+    return "".join(map(str, expect(attribute, DialectAttr).parts))[len(mnemonic) :]
 
 
 def read_type(entry: EntryReader, code: int) -> Type | None:
