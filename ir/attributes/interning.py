@@ -49,7 +49,7 @@ class WeakTable:
                 entry = self._small.get(key)
                 if entry is not None and entry() is None:
                     del self._small[key]
-            self._sweep_at = _FEWEST_SWEPT + 3 * len(self._small)
+            self._sweep_at = _FEWEST_SWEPT + 2 * len(self._small)
 
     def values(self) -> list[Any]:
         with _LOCK:

@@ -6,6 +6,7 @@ If a pass there reads one, `WeightsNotSent` tells the engine to start again and 
 
 from __future__ import annotations
 
+import copyreg
 import io
 import pickle
 from typing import Any, cast
@@ -85,7 +86,7 @@ def pickle_source(source: Source, with_weights: bool) -> bytes:
     buffer = io.BytesIO()
     pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
     if not with_weights and sum([each.size for each in source.blobs()]) > _MOST_SENT_WITH_INPUT:
-        pickler.dispatch_table = {Blob: _by_digest}
+        pickler.dispatch_table = {**copyreg.dispatch_table, Blob: _by_digest}
     pickler.dump(source)
     return buffer.getvalue()
 

@@ -301,7 +301,8 @@ def _reduce_source(source: Source) -> tuple[Any, ...]:
     """A worker's copy of an input finds the plain aliases again: sending them is slower."""
     plain = [] if source.plain is None else [each.start for each in source.plain.all]
     fields = (source.text, source.filename, source.first_line, source.identity)
-    return _copy_for_worker, (*fields, source.alias_starts, plain)
+    rest = (source.cutouts, source.resources, source.bytecode, source.habits)
+    return _copy_for_worker, (*fields, source.alias_starts, plain, rest)
 
 
 def _copy_for_worker(
@@ -311,10 +312,12 @@ def _copy_for_worker(
     identity: str,
     alias_starts: dict[str, int],
     plain: list[int],
+    rest: Any,
 ) -> Source:
-
     source = Source("", filename, first_line, True)
-    source.text, source.identity, source.alias_starts = text, identity, alias_starts
+    cutouts, source.resources, source.bytecode, source.habits = rest
+    source.set_text(text, cutouts)
+    source.identity, source.alias_starts = identity, alias_starts
     reader = PlainReader(source, Context())
     for start in plain:
         reader.read(start)

@@ -158,6 +158,11 @@ class Source:
         source.brought, source.bytecode = self.brought, self.bytecode
         return source
 
+    def set_text(self, text: str, cutouts: Cutouts | None) -> None:
+        """Make an empty source a copy of one with this `text` and these `cutouts`."""
+        self.text, self.cutouts = text, cutouts
+        self.lines = Lines(text, self.first_line, None if cutouts is None else cutouts.gaps)
+
     def forget_aliases(self) -> None:
         self.alias_starts, self.alias_values, self.unchecked_aliases = {}, {}, {}
         self.plain = None

@@ -36,9 +36,11 @@ def test_many_small_attributes_do_not_pile_up():
     module = Context().parse("module {}")
     module.attributes["t.a"] = kept = ArrayAttr.get([IntegerAttr.get(-7)])
     signature, held = module.signature, []
-    for number in range(10**9, 10**9 + 60_000):
-        module.attributes["t.a"] = made = IntegerAttr.get(number)
+    for number in range(60_000):
+        if number % 1000 == 0:
+            module.context.parse("")
+        module.attributes["t.a"] = made = IntegerAttr.get(10**9 + number)
         held.append(weakref.ref(made))
-    assert sum(each() is not None for each in held) < 50_000
+    assert not any(each() for each in held[:10_000])
     module.attributes["t.a"] = ArrayAttr.get([IntegerAttr.get(-7)])
     assert module.attributes["t.a"] is kept and module.signature is signature

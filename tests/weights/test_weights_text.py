@@ -88,7 +88,7 @@ def test_a_long_splat_is_a_splat():
         f'#t.raw<dense<"0x{digits(1).lower()}">, key: "0x{digits(2)}">',
         f'dense<"0x{digits(1)}"> : tensor<2x!t.string>',
         f'"0x{digits(1).lower()}"',
-        f"sparse<{[[each] for each in range(COUNT)]}, \"0x{digits(1)}\"> : {TYPE}",
+        f'sparse<{[[each] for each in range(COUNT)]}, "0x{digits(1)}"> : {TYPE}',
         f'dense<"0x{digits(1)}"> : tensor<{32 * COUNT}xi1>',
     ],
     ids=["opaque", "strings", "string", "sparse", "bits"],
@@ -148,7 +148,7 @@ def test_names_are_unique_and_kept_where_possible():
         holding("x"),
     ]
     for text in others:
-        module.regions[0].entry.append(children(parse(text))[0].clone())
+        module.regions[0].entry.insert(children(parse(text))[0].clone())
     expected = block(w="01000000", w_2="02000000", w_1="03000000", x_1="04000000")
     assert str(module).endswith(expected)
     assert "dense_resource<x> :" in str(module)
