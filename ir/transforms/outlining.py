@@ -7,10 +7,12 @@ from collections.abc import Iterable, Sequence
 from ..attributes.base import Type
 from ..attributes.builtin import SymbolRefAttr
 from ..attributes.types import FunctionType
+from ..borders import Borders
 from ..builder import Builder
-from ..core import Block, Operation, Region, Value, check_change, order_of, refuse
+from ..core import Block, Operation, Region, Value, check_change, refuse
 from ..dominance import has_ssa_dominance
-from ..slices import inputs_of
+from ..slices import in_text_order, inputs_of
+from ..speculation import can_run_early
 from ..traits import CONSTANT, RETURN_LIKE, TERMINATOR
 from .separating import check_affine_uses, check_separable, delayed_by
 
@@ -31,7 +33,7 @@ def outline_region(region: Region, name: str) -> Operation:
     check_separable(blocks[0], moved, [each for op in exits for each in op.operands])
     inside = set(blocks)
     outer = [x for op in [*moved, *exits] for x in inputs_of(op) if x.block not in inside]
-    captured, constants = _split_inputs(outer)
+    captured, constants = _split_inputs(outer, set())
 
     entry, last = blocks[0], next(iter(exits), None)
     own = entry.arguments
@@ -59,19 +61,22 @@ def outline_region(region: Region, name: str) -> Operation:
 def outline_ops(ops: Iterable[Operation], name: str) -> Operation:
     """Move operations of one block into a new private `func.func`, and leave a call in their place.
 
-    The function takes the values from outside that they use, except constants, which it copies. It
-    returns those of their results that are used elsewhere. It comes back detached, for
-    `state.declare` or `SymbolTable.insert`. If no one call can do the same, this raises `IRError`
-    and changes nothing.
+    The function takes the values from outside that they use, and returns those of their results
+    that are used elsewhere. It gets copies of constants, and of those of `ops` that only compute
+    with constants, so equal graphs give equal functions whatever they share. It comes back
+    detached, for `state.declare` or `SymbolTable.insert`. If no one call can do the same, this
+    raises `IRError` and changes nothing.
     """
-    block, moved = _in_one_block(ops)
+    given = _outermost(ops)
+    block, moved = _to_move(given)
+    copied = set(given).difference(moved)
     inside = {inner for op in moved for inner in op.walk()}
     outputs = [x for op in moved for x in op.results if not inside.issuperset(x.users)]
     check_separable(block, moved, outputs)
     check_affine_uses(block, outputs, inside)
     delayed = delayed_by(moved)
     outer = [x for op in moved for x in inputs_of(op) if x.defining_op not in inside]
-    captured, constants = _split_inputs(outer)
+    captured, constants = _split_inputs(outer, copied)
 
     results = [each.type for each in outputs]
     function = _function(moved[-1], name, captured, results)
@@ -86,38 +91,61 @@ def outline_ops(ops: Iterable[Operation], name: str) -> Operation:
         op.move_to_end(entry)
     Builder.at_end(entry).create("func.return", outputs, location=call.location)
     _close(function, captured, constants)
+    for op in reversed(given):
+        if op in copied and not op.result.use_count:
+            op.erase()
     return function
 
 
-def _in_one_block(ops: Iterable[Operation]) -> tuple[Block, list[Operation]]:
-    """Those to move, in order: not what another of them holds, nor a constant needed elsewhere."""
+def _outermost(ops: Iterable[Operation]) -> list[Operation]:
+    """Those that no other of them holds, in the order of the text."""
     given = dict.fromkeys(ops)
     nested = {inner for op in given for inner in op.walk() if inner is not op}
-    outermost = [op for op in given if op not in nested]
-    moved = [op for op in outermost if not _is_constant(op)]
-    if not moved:
-        raise ValueError("there is nothing to outline, other than constants")
-    block, region = moved[0].parent_block, moved[0].parent_region
+    return in_text_order([op for op in given if op not in nested])
+
+
+def _to_move(ops: list[Operation]) -> tuple[Block, list[Operation]]:
+    """The block of the last, and those that are not just to be copied."""
+    if not ops:
+        raise ValueError("there are no operations to outline")
+    block, region = ops[-1].parent_block, ops[-1].parent_region
     if block is None or region is None or not has_ssa_dominance(region):
-        refuse(moved[0], "cannot be outlined: it is not in a region that runs in order")
+        refuse(ops[-1], "cannot be outlined: it is not in a region that runs in order")
+    fixed: set[Operation | None] = set()
+    borders = Borders()
+    for op in ops[:-1]:
+        sources = [each.defining_op for each in op.operands]
+        if all(each in fixed or (each is not None and _is_constant(each)) for each in sources):
+            is_plain = len(op.results) == 1 and not op.regions and can_run_early(op)
+            if is_plain and borders.can_change_function(op) and borders.can_move(op, block):
+                fixed.add(op)
+    moved = [op for op in ops if op not in fixed]
     for op in moved:
         check_change(op, "outline")
         if op.parent_block is not block:
             refuse(op, "cannot be outlined together with operations of another block")
         if op.has_trait(TERMINATOR) or op.successors:
             refuse(op, "cannot be outlined: it ends its block")
-    inside = nested.union(moved)
-    for op in outermost:
-        if _is_constant(op) and op.parent_block is block and inside.issuperset(op.result.users):
-            moved.append(op)
-    return block, sorted(moved, key=order_of)
+    return block, moved
 
 
-def _split_inputs(values: Iterable[Value]) -> tuple[list[Value], dict[Value, Operation]]:
-    """The values to pass, and the constants to copy."""
-    outer = dict.fromkeys(values)
-    constants = {x: op for x in outer if (op := x.defining_op) is not None and _is_constant(op)}
-    return [each for each in outer if each not in constants], constants
+def _split_inputs(
+    values: Sequence[Value], copied: set[Operation]
+) -> tuple[list[Value], list[Operation]]:
+    """The values to pass, and the operations to copy, each after those that it uses."""
+    captured: dict[Value, None] = {}
+    constants: dict[Operation, None] = {}
+    pending = list(reversed(values))
+    while pending:
+        value = pending.pop()
+        op = value.defining_op
+        if op is None or not (op in copied or _is_constant(op)):
+            captured[value] = None
+        elif missing := [each for each in op.operands if each.defining_op not in constants]:
+            pending += [value, *reversed(missing)]
+        else:
+            constants[op] = None
+    return list(captured), list(constants)
 
 
 def _function(
@@ -136,12 +164,13 @@ def _call(
     return builder.create("func.call", inputs, results, {"callee": SymbolRefAttr.get(name)})
 
 
-def _close(function: Operation, captured: list[Value], constants: dict[Value, Operation]) -> None:
+def _close(function: Operation, captured: list[Value], constants: list[Operation]) -> None:
     """Let the function use new arguments, and copies of constants, in place of outer values."""
     entry = function.regions[0].blocks[0]
     stand_ins: dict[Value, Value] = {x: entry.add_argument(x.type, x.location) for x in captured}
     start = Builder.at_start(entry)
-    stand_ins |= {value: start.insert(op.clone()).result for value, op in constants.items()}
+    for op in constants:
+        stand_ins[op.result] = start.insert(op.clone(stand_ins)).result
     for op in function.walk():
         if any(each in stand_ins for each in op.operands):
             op.set_operands([stand_ins.get(each, each) for each in op.operands])

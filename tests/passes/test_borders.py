@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support import ROOT, parse, run_pipeline
+from support import ROOT, llvm_tool, nestpass_opt, parse, run_pipeline
 
 from nestpass.engine import apply_patterns_greedily, fold
 from nestpass.engine.rewriting import registry
@@ -229,6 +229,7 @@ def test_what_leaves_a_loop_is_pure_in_its_regions_and_results(operation, is_hoi
 @pytest.mark.parametrize(("bounds", "is_hoisted"), [("0 to 4 step 2", True), ("0 to 4", False)])
 def test_a_slice_leaves_a_loop_if_its_offset_is_known_to_fit(bounds, is_hoisted):
     slice = "%r = tensor.extract_slice %t[%i] [2] [1] : tensor<4xi32> to tensor<2xi32>"
+    slice += '\n"t.use"() : () -> ()'
     module = after(LICM, f"affine.for %i = {bounds} {{ affine.for %j = 0 to %n {{ {slice} }} }}")
     outer, _ = named(module, "affine.for")
     assert (named(module, "tensor.extract_slice")[0].parent_op is outer) == is_hoisted
@@ -412,3 +413,27 @@ def test_what_the_module_itself_names_stays(pipeline):
     text = f'module attributes {{t.entry = #t.at<@"on error">}} {{ {CALLEE.replace("$", "")} }}'
     module = run_pipeline(f"symbol-privatize,{pipeline}", parse(text), "serial")
     assert [op.name for op in named(module, "func.func")[0].walk()] == ["func.func", "func.return"]
+
+
+IMPORTED = """
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+def Lab : Dialect { let name = "lab"; }
+class Holder<string name, list<Trait> traits> : Op<Lab, name, traits # [Pure, NoTerminator]> {
+  let results = (outs Variadic<AnyType>:$out);
+  let regions = (region SizedRegion<1>:$body);
+}
+def Shut : Holder<"shut", []>;
+def Open : Holder<"open", [NativeOpTrait<"TransparentRegions">]>;
+"""
+
+
+@pytest.mark.parametrize(("holder", "sums"), [("shut", 2), ("open", 1)])
+def test_an_imported_region_is_a_border_and_has_effects(holder, sums, tmp_path):
+    llvm_tool("llvm-tblgen")
+    (tmp_path / "Lab.td").write_text(IMPORTED)
+    text = f"""func.func @f(%a: i32, %m: memref<i32>) -> i32 {{ %x = arith.addi %a, %a : i32
+        "lab.{holder}"() ({{ %y = arith.addi %a, %a : i32\n memref.store %y, %m[] : memref<i32> }})
+        : () -> ()\n return %x : i32 }}"""
+    done = nestpass_opt(f"--load-dialect={tmp_path / 'Lab.td'}", "--cse", text=text)
+    assert (done.stdout.count("arith.addi"), done.stdout.count("memref.store")) == (sums, 1)

@@ -142,6 +142,16 @@ def test_outlining_passes_inputs_returns_what_is_used_and_delays_its_users():
     assert ops[2].operands[0] is call.results[0] and ops[6].operands[1] is call.results[1]
 
 
+def test_graphs_that_share_a_computed_constant_give_equal_functions():
+    module, ops = function("""%k = arith.constant 2.0 : f32\n %n = arith.negf %k : f32
+        %0 = arith.mulf %a, %n : f32\n %1 = arith.mulf %0, %n : f32\n "t.use"(%1) : (f32) -> ()""")
+    scale = m.op("arith.mulf", "x", m.op("arith.negf", 2))
+    first, second = [outline_ops(scale.match(op).ops, "scale") for op in ops[2:4]]
+    assert str(first) == str(second)
+    assert names(children(first)) == ["constant", "negf", "mulf", "return"]
+    assert names(children(children(module)[0])) == ["call", "call", "use", "return"]
+
+
 def test_outlining_takes_regions_along():
     module, ops = function(CHAIN)
     outlined = outline_ops([*ops[3].walk(), ops[2]], "part")
