@@ -1,4 +1,4 @@
-"""A pass on the dialect of `Wave.td`, and the one syntax that its TableGen leaves to C++.
+"""A pass on the dialect of `Wave.td`, and the syntax and inlining that TableGen leaves to C++.
 
 nestpass-opt examples/wave.mlir --load-dialect=examples/Wave.td \\
     --load-pass-plugin=examples/wave_pass.py --cancel-mirrors --cse
@@ -9,7 +9,9 @@ from __future__ import annotations
 from nestpass.engine import Pass, PassState, register_pass
 from nestpass.ir import DialectExtension, Operation
 
-DialectExtension("wave").op("func", like="func.func")
+WAVE = DialectExtension("wave")
+WAVE.op("func", like="func.func")
+WAVE.allow_inlining()
 
 
 @register_pass

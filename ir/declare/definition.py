@@ -45,6 +45,9 @@ InferResults = Callable[[Mapping[str, Sequence[Type]], Mapping[str, Attribute]],
 SEGMENTS = "operandSegmentSizes"
 RESULT_SEGMENTS = "resultSegmentSizes"
 
+OPTIONAL_SYMBOL = Trait("OptionalSymbol")
+"""A symbol that is valid without a name."""
+
 UNKNOWN_REGION_KINDS = Trait("RegionKindInterface")
 """Code that we lack says which regions are graphs, so any region of one block may be one."""
 
@@ -161,7 +164,6 @@ class OpDefinition:
         verify_symbols: Callable[[Operation, SymbolTable], None] | None = None,
     ) -> None:
         self.name = name
-        self.is_light = False
         self.is_open = open
         self.operands = dict(operands or {})
         self.results = dict(results or {})

@@ -42,6 +42,10 @@ class DialectExtension:
         for name in names.split():
             self._give("op", name, {"like": like, "new": new, **arguments})
 
+    def allow_inlining(self) -> None:
+        """Let `inline` take all its operations, but for those that `op` gives `NO_INLINE`."""
+        self._give("inlining", "", True)
+
     def directive(self, name: str, directive: Directive) -> None:
         """Give the code behind `custom<name>(...)`, in operations, types and attributes."""
         self._give("directive", name, directive)

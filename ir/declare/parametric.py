@@ -55,6 +55,8 @@ class Parametric:
         self.dialect, _, self.mnemonic = name[1:].partition(".")
         self.normalize = normalize
         self.is_opaque = parameters is None and syntax is None and parse is None
+        # Whether its dialect's parser may take a `<...>` that its declaration does not show.
+        self.may_take_more = False
         self.parameters = dict(parameters or {})
         self.syntax = syntax
         self.directives = dict(directives or {})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 from ..attributes.builtin import StringAttr, SymbolRefAttr
-from ..declare.definition import Directive
+from ..declare.definition import UNKNOWN_REGION_KINDS, Directive
 from ..declare.extension import DialectExtension
 from ..errors import Invalid
 from ..symbols import SymbolTable, nearest_table
@@ -113,6 +113,7 @@ CODE.directive("SymbolVisibility", Directive(_parse_visibility, _print_visibilit
 CODE.directive("TypedInitialValue", Directive(_parse_value, _print_value))
 CODE.directive("TokenOrdering", Directive(_parse_ordering, _print_ordering))
 CODE.op("func subgraph", like="func.func")
+CODE.op("func", without=[UNKNOWN_REGION_KINDS])  # only a subgraph is a graph
 CODE.op("return output", like="func.return")
 CODE.op("global", verify_types=_verify_global)
 CODE.op("global_load global_load_const", result_names=lambda op: _symbol(op).path[-1:])

@@ -37,7 +37,7 @@ def load_dialect(
     tables = [_read(Path(each), folders, cache_dir) for each in (path, *more)]
     dialects = {each.name: each for each in dialects_of(tables)}
     for each, table in zip((path, *more), tables, strict=True):
-        if Path(each).suffix != ".td":
+        if not _is_tablegen(Path(each)):
             _check(table, dialects, Path(each))
     known = (context or Context()).dialects
     for name, dialect in dialects.items():
@@ -46,6 +46,10 @@ def load_dialect(
         if has_operations or name not in known or name == _main(tables[0]):
             (register_dialect if context is None else context.register_dialect)(dialect)
     return cast(TableDialect, dialects[_main(tables[0])])
+
+
+def _is_tablegen(path: Path) -> bool:
+    return path.suffix.lower() == ".td"
 
 
 def _check(table: Table, dialects: dict[str, Dialect], path: Path) -> None:
@@ -70,7 +74,7 @@ def _read(path: Path, include: list[Path], cache_dir: Place | None) -> Table:
         data = path.read_bytes()
     except OSError as error:
         raise DialectLoadError(f"cannot read {path}: {error.strerror}") from None
-    if path.suffix == ".td":
+    if _is_tablegen(path):
         data = _imported(path.absolute(), include, cache_dir)
     table = read_table(data, str(path))
     if not table:

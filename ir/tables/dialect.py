@@ -11,11 +11,12 @@ from typing import Any, cast
 
 from ..attributes.base import Attribute
 from ..core.context import Context, context_from, op_kind, settings_of
-from ..declare.definition import OpDefinition
+from ..declare.definition import OPTIONAL_SYMBOL, OpDefinition
 from ..declare.dialect import Dialect
 from ..declare.extension import DialectExtension, changes, extensions_of, given_by, is_users
 from ..declare.parametric import Parametric
 from ..errors import DialectLoadError, ParseError
+from ..traits import NO_INLINE, Trait
 from . import code
 from .files import Entry, read_table, table_text
 from .layers import Layer
@@ -38,6 +39,8 @@ class TableDialect(Dialect):
         self._tables, self._family = tables, family
         entries = [each[name] for each in (stock_table(name), *tables) if name in each]
         self._layers = [Layer(name, each, self._constant) for each in reversed(entries)]
+        # Those of a user's tables. Nobody has compared them with the C++ of their dialect.
+        self._imported = self._layers[: len([each for each in tables if name in each])]
         self._open = {each for entry in entries for each in entry.get("open", ())}
         self.is_open = "operations" in self._open
         self._constants: dict[str, Attribute] = {}
@@ -92,15 +95,38 @@ class TableDialect(Dialect):
     def _build_anew(self, sort: str, name: str, additions: list[Any]) -> tuple[Any, list[str]]:
         layer, entry = self._locate(sort, name)
         if sort != "op":
-            if entry is None and not additions and _SECTIONS[sort] not in self._open:
+            is_open = _SECTIONS[sort] in self._open
+            if entry is None and not additions and not is_open and not self._imported:
                 return None, []
-            return build_parametric(layer, sort + name, entry)
+            made, gaps = build_parametric(layer, sort + name, entry)
+            is_bare = not made.parameters and made.syntax is None and made.parse is None
+            made.may_take_more = is_bare and is_open and layer in self._imported
+            return made, gaps
         if entry is None and not any(each["new"] for each in additions):
             return None, []
         full = f"{self.name}.{name}"
         corrections = cast(Any, code.stock_module("corrections")).CORRECTIONS
         additions = [*additions, corrections[full]] if full in corrections else additions
+        if entry is not None:
+            additions = [
+                {"traits": self._assumed_traits(entry, layer in self._imported)},
+                *additions,
+            ]
         return build_operation(layer, full, entry or {}, additions, self._model)
+
+    def _assumed_traits(self, entry: Entry, is_imported: bool) -> list[Trait]:
+        """What follows from the C++ that no table shows: passes assume the worst of it."""
+        names, found = entry.get("traits", ()), []
+        is_function = "FunctionOpInterface" in names
+        if is_imported and "Symbol" in names and not is_function:
+            found.append(OPTIONAL_SYMBOL)
+        # The dialect's inliner may refuse anything whose place can matter.
+        is_value = "AlwaysSpeculatable" in names and entry.get("effects") == []
+        is_placed = not is_value or "regions" in entry
+        is_placed = is_placed and "ReturnLike" not in names
+        if is_function or "CallOpInterface" in names or (is_imported and is_placed):
+            found += [] if code.given(self.name, "inlining", "") else [NO_INLINE]
+        return found
 
     def _definition(self, name: str) -> OpDefinition | None:
         return super()._definition(name) or self._build("op", name.partition(".")[2])[0]

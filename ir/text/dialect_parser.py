@@ -17,6 +17,7 @@ from ..core.context import Context, admits_any_version
 from ..declare.dialect import parametric_in
 from ..errors import ParseError
 from ..regex import regex
+from .format_spellings import first_spelling
 from .printed_form import printed_form
 from .scanner import (
     END,
@@ -140,22 +141,27 @@ class DialectParser(Scanner):
         end = self._position
         mnemonic = self._text[first : word_end(self._text, first, last)]
         declaration = self._declaration(sigil, namespace, mnemonic)
-        if declaration is None or declaration.is_opaque:
+        body = first + len(mnemonic)
+        if (
+            declaration is None
+            or declaration.is_opaque
+            or (declaration.may_take_more and body < last)
+        ):
+            if last == end and body < end and ord(self._text[body]) == 60:  # <
+                name = f"{sigil}{namespace}.{mnemonic}"
+                body, last = self._respaced(name, declaration, body, end)
+                first = body - len(mnemonic)
             return self._opaque(sigil, namespace, declaration, self._parts(first, last), end)
         known = declaration.known.get(self._memo_key_to(first, last))
         if known is not None:
             return known
         form = printed_form(self.context, mnemonic) if sigil + namespace == "#llvm" else None
-        if (
-            form is not None
-            and last == end
-            and form.matches(self._text, first + len(mnemonic), end)
-        ):
+        if form is not None and last == end and form.matches(self._text, body, end):
             parts = self._parts(first, last)
             if all(_stays_a_part(each) for each in parts):
                 return self._opaque(sigil, namespace, None, parts, end)
         outer, probed = self._end, self._probed
-        self._position, self._end = first + len(mnemonic), last
+        self._position, self._end = body, last
         try:
             found = declaration.read(cast("Parser", self))
             if self._peek() != END:
@@ -164,6 +170,20 @@ class DialectParser(Scanner):
             self._end, self._probed = outer, probed
         self._position = end
         return found
+
+    def _respaced(
+        self, name: str, declaration: Parametric | None, start: int, end: int
+    ) -> tuple[int, int]:
+        """Where to take the `<...>` of one that is kept as text from.
+
+        As in MLIR, spaces do count in an unknown dialect. A tool always spaces its output alike.
+        """
+        context = self.context
+        if declaration is not None and declaration.normalize is not str:
+            return start, end
+        if admits_any_version(context) or find_dialect(context, name[1:].partition(".")[0]) is None:
+            return start, end
+        return first_spelling(context, self._source, name, start, end)
 
     def _declaration(self, sigil: str, namespace: str, mnemonic: str) -> Parametric | None:
         kind = "attribute" if sigil == "#" else "type"
@@ -214,7 +234,7 @@ class DialectParser(Scanner):
                 end = balanced_end(self._text, start, self._end) if self.at("<") else -1
                 if end < 0:
                     self.fail(f"expected '<', or '{name}' written in full")
-                parts = self._parts(start, end)
+                parts = self._parts(*self._respaced(name, declaration, start, end))
                 parts[0] = mnemonic + cast(str, parts[0])
                 found = self._opaque(sigil, namespace, declaration, parts, end)
         except ValueError as error:

@@ -11,6 +11,7 @@ from ..attributes.types import DYNAMIC, ShapedType, TensorType, VectorType, elem
 from ..core import Operation
 from ..declare.constraints import Constraint
 from ..declare.definition import (
+    OPTIONAL_SYMBOL,
     RESULT_SEGMENTS,
     SEGMENTS,
     OpDefinition,
@@ -114,7 +115,8 @@ def check_terminators(op: Operation, wanted: str) -> None:
 
 def _check_symbol(op: Operation, definition: OpDefinition) -> None:
     entries, declared = op._signature.entries, definition.attributes.get("sym_name")
-    if "sym_name" not in entries and declared is not None:
+    may_be_absent = declared is not None or OPTIONAL_SYMBOL in definition.traits
+    if "sym_name" not in entries and may_be_absent:
         return  # optional, or reported with the other attributes
     if not isinstance(entries.get("sym_name"), StringAttr):
         raise Invalid("requires string attribute 'sym_name'")

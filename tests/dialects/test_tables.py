@@ -74,7 +74,9 @@ def test_an_extension_that_workers_cannot_import_keeps_the_work_at_home():
 
 
 def test_stock_passes_use_a_tables_functions_and_calls():
-    DialectExtension("wave").op("func", like="func.func")
+    code = DialectExtension("wave")
+    code.op("func", like="func.func")
+    code.allow_inlining()
     try:
         module = loaded(FORMAT_1).parse((ROOT / "examples" / "wave.mlir").read_text())
         run_pipeline("inline,symbol-dce", module, "serial")
