@@ -95,6 +95,7 @@ class File:
         if format.RESOURCES in self._bounds or format.RESOURCE_SIZES in self._bounds:
             sizes, values = self.section(format.RESOURCE_SIZES), self.section(format.RESOURCES)
             self.resources.read(sizes, values, self.string, self.dialect)
+        self._blobs: list[Blob] | None = None
         self.tables: Tables | None = None
         """What has been decoded so far."""
 
@@ -206,8 +207,11 @@ class File:
                 self.constants[index] = Blob.of_bytes(view)
 
     def blobs(self) -> list[Blob]:
-        resources = [each[1] for each in self.resources.handles if each and each[1]]
-        return list(dict.fromkeys([*self.constants.values(), *resources]))
+        """Its weights, in an order that a copy of it shares."""
+        if self._blobs is None:
+            resources = [each[1] for each in self.resources.handles if each and each[1]]
+            self._blobs = list(dict.fromkeys([*self.constants.values(), *resources]))
+        return self._blobs
 
     def without_weights(self) -> bytes:
         """A file with the same entries and operations, but no resources or data of `constants`."""
