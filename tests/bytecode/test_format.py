@@ -224,14 +224,14 @@ def test_what_we_do_not_know_is_never_guessed(text, old, new, message):
 
 
 def test_an_unknown_dialect_must_be_allowed():
-    with pytest.raises(ParseError, match="dialect 't' is unknown.*allow-unregistered"):
+    with pytest.raises(ParseError, match=r"dialect 't' is unknown.*allow-unregistered"):
         Context().parse(parse('"t.a"() : () -> ()').to_bytecode())
 
 
 def test_what_is_read_is_verified():
     module = parse("func.func @f() -> i1 {\n %0 = arith.constant true\n return %0 : i1 }")
     children(children(module)[0])[1].set_operands([])
-    with pytest.raises(ParseError, match="input.mlir:3:2: error: 'func.return' op has 0 operands"):
+    with pytest.raises(ParseError, match=r"input.mlir:3:2: error: 'func.return' op has 0 operands"):
         parse(module.to_bytecode())
     with pytest.raises(ParseError, match="has 0 operands"):
         list(parse(module.to_bytecode(), lazy=True).walk())

@@ -1,4 +1,4 @@
-"""jaxlib and we read each other's bytecode. It runs in a process of its own, as it starts threads."""
+"""jaxlib and we read each other's bytecode. It starts threads, so it has a process of its own."""
 
 import pickle
 import sys

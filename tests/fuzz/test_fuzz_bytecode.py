@@ -88,7 +88,7 @@ def test_damage_raises_only_parse_errors_and_the_same_when_lazy():
 def test_a_truncated_file_is_refused():
     data = parse(SAMPLE).to_bytecode()
     for size in range(4, len(data)):
-        with pytest.raises(ParseError, match="input.mlir:0:0: error: invalid bytecode at byte"):
+        with pytest.raises(ParseError, match=r"input.mlir:0:0: error: invalid bytecode at byte"):
             parse(data[:size])
 
 

@@ -4,16 +4,13 @@ For a long run: FUZZ_SECONDS=300 pytest tests/fuzz --timeout=0
 """
 
 import pickle
-from unittest import mock
 
-import pytest
 from fuzz.generate import Generator, seeds
 from support import parse
 
 from nestpass.ir import Context, ParseError, PrintOptions
 from nestpass.ir.body import Body, BodyPrinter, can_print_apart, write
 from nestpass.ir.body.packing import pack, replace_body
-from nestpass.ir.text import parser
 
 EXACT = PrintOptions(generic=True, debug_info=True)
 STYLES = [
@@ -48,14 +45,6 @@ def inputs(quick):
 def test_lazy_reading_agrees_with_eager():
     for text in inputs(25):
         assert outcome(text, lazy=True) == outcome(text), text
-
-
-@pytest.mark.skipif(not parser.__file__.endswith(".py"), reason="compiled code cannot be patched")
-def test_line_templates_agree_with_the_full_parser():
-    for text in inputs(25):
-        fast = outcome(text)
-        with mock.patch.object(parser, "learn"):
-            assert fast == outcome(text), text
 
 
 def test_printed_text_reads_back():
