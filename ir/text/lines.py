@@ -20,6 +20,7 @@ from .slots import DEBUG_ALIAS
 from .templates import (
     AT_BREAK,
     AT_LINE_END,
+    AT_NEXT,
     AT_OPERAND,
     AT_REGION,
     LONGEST_LINE,
@@ -110,6 +111,14 @@ class LineReader:
             if openings is not None or not self._is_one_line:
                 parser._place(self._at - 1)
             following, alias = self._at, 0
+            if leaf.ending == AT_NEXT:
+                op = self._make(parser, template, place, start, openings)
+                if op is None:
+                    return _miss(parser, openings)
+                append_op(block, op)
+                start = parser._position = following - 1
+                parser._place(start)
+                continue
             cut = following - (1 if leaf.ending == AT_LINE_END else len(" loc("))
             if leaf.ending != AT_LINE_END:
                 alias = self._plain_place(parser)

@@ -19,6 +19,7 @@ _BASE: Final = 131
 _CODE_MASK: Final = (1 << 55) - 1
 _LONGEST_EXACT: Final = 7
 _FIRST_BUCKETS: Final = 16
+_LONGEST_CHAIN: Final = 12
 
 
 class Name:
@@ -42,13 +43,15 @@ class Name:
 class NameTable:
     """One object for each name. Functions use the same names, so a table serves many.
 
-    It is no `dict`, which would take a new string for each name that is looked up.
+    It is no `dict`, which would take a new string for each name that is looked up. Only names
+    that find their bucket full go to one: its hash is seeded, so no input can make many collide.
     """
 
     def __init__(self) -> None:
         self.count: i64 = 0
         self._buckets: list[Name | None] = [None] * _FIRST_BUCKETS
         self._mask: i64 = _FIRST_BUCKETS - 1
+        self._overflow: dict[bytes, Name] | None = None
 
     def named(self, text: str) -> Name:
         data = text.encode("ascii") if text.isascii() else text.encode("unicode_escape")
@@ -80,16 +83,29 @@ class NameTable:
 
     def _find(self, data: bytes, start: i64, size: i64, code: i64) -> Name:
         found = self._buckets[code & self._mask]
+        length: i64 = 0
         while found is not None:
             if found.code == code and found.size == size:
                 if size <= _LONGEST_EXACT or has_bytes(data, start, found.data):
                     return found
             found = found.next
+            length += 1
+        return self._missing(data[start : start + size], code, length >= _LONGEST_CHAIN)
+
+    def _missing(self, data: bytes, code: i64, is_full: bool) -> Name:
+        """The name that no bucket holds."""
+        if self._overflow is not None and data in self._overflow:
+            return self._overflow[data]
         if 2 * self.count > self._mask:
             self._grow()
-        made = Name(data[start : start + size], code)
-        self._link(made)
+        made = Name(data, code)
         self.count += 1
+        if not is_full:
+            self._link(made)
+        elif self._overflow is None:
+            self._overflow = {data: made}
+        else:
+            self._overflow[data] = made
         return made
 
     def _link(self, name: Name) -> None:

@@ -40,6 +40,7 @@ AT_BREAK: Final = 3  # a line's end, after which the operation goes on
 AT_LINE_END: Final = 4
 AT_LOCATION: Final = 5
 AT_REGION: Final = 6
+AT_NEXT: Final = 7  # the first character of the next operation, on the same line
 
 
 class Template:
@@ -150,10 +151,13 @@ class _Cuts:
         self.keys.append(self._text[start:end].encode("latin-1"))
         self.endings.append(ending)
 
-    def cut_lines(self, start: int, least: int) -> bool:
-        """Take the text up to a location or a line's end from `least` on, and leave `end` there."""
+    def cut_lines(self, start: int, least: int, following: int = -1) -> bool:
+        """Take the text up to a location or a line's end from `least` on, and leave `end` there.
+
+        `following` is where the next operation starts, if it shares the last line.
+        """
         text = self._text
-        stop: i64 = min(start + LONGEST_LINE, self._limit)
+        stop: i64 = min(start + LONGEST_LINE, self._limit if following < 0 else following)
         at: i64 = start
         while at < stop:
             char: i64 = ord(text[at])
@@ -175,7 +179,11 @@ class _Cuts:
                 return False
             else:
                 at += 1
-        return False
+        if at != following:
+            return False
+        self._add(start, following + 1, AT_NEXT)
+        self.end = least
+        return True
 
     def _is_slot(self, at: int) -> bool:
         return self._has_slots and has_at(self._text, at, DEBUG_ALIAS)
@@ -196,6 +204,8 @@ class _Cuts:
 
     def cut_to_region(self, start: int, opening: Opening) -> bool:
         """Take lines that end with the brace of `opening`, and hold its arguments."""
+        if not has_at(self._text, opening.start, "{\n"):
+            return False
         if not self.cut_lines(start, opening.start) or self.endings[-1] != AT_LINE_END:
             return False
         if self.end != opening.start + 1:
@@ -278,7 +288,12 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
     least = following = scanner.position()
     while ord(text[least - 1]) == 32 or ord(text[least - 1]) == 10:
         least -= 1
-    if not cuts.cut_lines(start, least) or "" in cuts.names:
+    shares_line = text.find("\n", least, following) < 0 and not has_at(text, following, "loc(")
+    if shares_line:
+        is_next = has_at(text, following, "%") or has_at(text, following, '"')
+        if not is_next or scanner._probed >= least or following >= scanner._end:
+            return
+    if not cuts.cut_lines(start, least, following if shares_line else -1) or "" in cuts.names:
         return
     end = cuts.end
     if following < end or (following > end and not text[end:following].isspace()):
