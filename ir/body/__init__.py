@@ -17,8 +17,10 @@ from .copies import header_copy, take_over, whole_copy
 from .input import input_error, vouch_for
 from .packing import pack_op, unpack_op
 from .printing import BodyPrinter, is_printable_apart, print_verbatim, same_definition
-from .scenes import pack_scene, scene_of
 from .state import Body, Findings, accept_findings
+from .surroundings import pack_surroundings, surroundings_of
+
+pack_scene, scene_of = pack_surroundings, surroundings_of
 
 __all__ = [
     "Body",
@@ -43,10 +45,12 @@ __all__ = [
     "is_printable_apart",
     "pack_op",
     "pack_scene",
+    "pack_surroundings",
     "plain_aliases_around",
     "print_verbatim",
     "same_definition",
     "scene_of",
+    "surroundings_of",
     "take_over",
     "unpack_op",
     "visible_header",

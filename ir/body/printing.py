@@ -20,9 +20,9 @@ from ..text.writing import all_printed, plain_aliases_around, print_apart
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
 from .packing import pack, unpack_op
-from .scenes import pack_headers
 from .section import BodyEncoder, through_bytecode
 from .state import Body
+from .surroundings import pack_headers
 
 _COMPARED: Final = PrintOptions(generic=True, local_scope=True)
 _OF_ITS_INPUT: Final = (DISTINCT, RESOURCE, DIGITS)

@@ -24,8 +24,8 @@ from ..interfaces import NamesUsers
 from ..limits import MAX_NESTING
 from ..regex import regex
 from .aliases import ARGUMENT, VALUE
-from .habits import Habits
 from .options import PrintOptions
+from .style import InputStyle
 
 _UNSAFE: Final = regex(r"[^A-Za-z0-9$._-]")
 
@@ -57,8 +57,8 @@ class ValueNames:
 class NameMemo:
     """What numberings can share: the strings for numbers, and each signature's name hints."""
 
-    def __init__(self, relative: bool, habits: Habits) -> None:
-        self.habits = habits
+    def __init__(self, relative: bool, style: InputStyle) -> None:
+        self.style = self.habits = style
         self.relative = relative
         self.numbers: list[str] = []
         self.labels: list[str] = []
@@ -85,7 +85,7 @@ class NameMemo:
         if hints is None:
             definition = op._signature.kind.definition
             hook = None if definition is None else definition.result_names
-            if self.habits.is_generic(op._signature.kind.dialect):
+            if self.style.is_generic(op._signature.kind.dialect):
                 hook = None
             hints = [] if hook is None else [sanitize(name) for name in hook(op)]
             self._hints[op._signature] = hints
@@ -218,6 +218,6 @@ def _argument_hints(entry: Block, memo: NameMemo) -> list[str]:
     definition = None if holder is None else holder._signature.kind.definition
     if region is None or definition is None or definition.argument_names is None:
         return []
-    if memo.habits.is_generic(definition.name.partition(".")[0]):
+    if memo.style.is_generic(definition.name.partition(".")[0]):
         return []
     return list(definition.argument_names(region))

@@ -301,7 +301,7 @@ def _reduce_source(source: Source) -> tuple[Any, ...]:
     """A worker's copy of an input finds the plain aliases again: sending them is slower."""
     plain = [] if source.plain is None else [each.start for each in source.plain.all]
     fields = (source.text, source.filename, source.first_line, source.identity)
-    rest = (source.cutouts, source.resources, source.bytecode, source.habits)
+    rest = (source.cutouts, source.resources, source.bytecode, source.style)
     return _copy_for_worker, (*fields, source.alias_starts, plain, rest)
 
 
@@ -315,7 +315,7 @@ def _copy_for_worker(
     rest: Any,
 ) -> Source:
     source = Source("", filename, first_line, True)
-    cutouts, source.resources, source.bytecode, source.habits = rest
+    cutouts, source.resources, source.bytecode, source.style = rest
     source.set_text(text, cutouts)
     source.identity, source.alias_starts = identity, alias_starts
     reader = PlainReader(source, Context())

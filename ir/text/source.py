@@ -147,9 +147,17 @@ class Source:
         self.metadata: dict[str, dict[str, dict[str, str]]] = {}
         # Those that a lazy parse skipped and nobody has checked since.
         self.unchecked_aliases: dict[str, None] = {}
-        self.habits: tuple[bool, str] | None = None  # see `Habits`
+        self.style: tuple[bool, str] | None = None  # see `InputStyle`
         self._blobs: list[Blob] | None = None
         self.is_valid = False  # whether an eager read has found no error
+
+    @property
+    def habits(self) -> tuple[bool, str] | None:
+        return self.style
+
+    @habits.setter
+    def habits(self, style: tuple[bool, str] | None) -> None:
+        self.style = style
 
     def unread(self) -> Source:
         """The same input, before any parser has seen it."""

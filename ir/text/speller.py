@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..attributes.base import (
     Attribute,
@@ -20,8 +20,8 @@ from .aliases import ALIAS, BARE_ALIAS, DIGITS, PLAIN, Definitions, distinct_mar
 from .resources import resource_marker, with_digests
 
 if TYPE_CHECKING:
-    from .habits import Habits
     from .plain import PlainAliases
+    from .style import InputStyle
 
 
 class MarkingSpeller(Speller):
@@ -32,7 +32,7 @@ class MarkingSpeller(Speller):
     ) -> None:
         super().__init__(hex_above, elide_above, pretty_locations)
         self.plain = None if pretty_locations else plain
-        self.habits: Habits | None = None
+        self.style: InputStyle | None = None
         self.definitions: Definitions = {}
         self._new: Definitions = {}
         self.blobs: dict[str, Blob] = {}  # by label
@@ -42,8 +42,16 @@ class MarkingSpeller(Speller):
         self._is_splitting = False
         self._has_large = False
 
+    @property
+    def habits(self) -> Any:
+        return self.style
+
+    @habits.setter
+    def habits(self, style: Any) -> None:
+        self.style = style
+
     def bit_layout(self) -> str:
-        return "" if self.habits is None else self.habits.settled().bit_layout
+        return "" if self.style is None else self.style.settled().bit_layout
 
     def spell(self, attribute: Attribute) -> str:
         if self._is_splitting:

@@ -31,7 +31,6 @@ from ..limits import HEADROOM
 from ..spelled import with_resources
 from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE
 from ..verify.verifier import Verifier
-from .habits import Habits
 from .join import Join
 from .numbering import Numbering
 from .options import PrintOptions
@@ -39,6 +38,7 @@ from .plain import PlainAliases
 from .printer import Printer, PrintMemo, default_dialect_in
 from .resources import Piece, as_strings, metadata_block, with_blobs
 from .source import Resources, Source
+from .style import InputStyle
 
 _IS_VALID: Final = "is valid"
 _DEFAULT: Final = PrintOptions()
@@ -66,13 +66,13 @@ def plain_aliases_around(op: Operation) -> PlainAliases | None:
 
 
 def whole_source(op: Operation) -> Source | None:
-    """The input whose habits the text of `op` follows: one of which it is all that was read."""
+    """The input whose style the text of `op` follows: one of which it is all that was read."""
     return source_of(op) if op._block is None else None
 
 
 def fitted_to_input(op: Operation, options: PrintOptions) -> PrintOptions:
     """Settle the options that follow the input now."""
-    return Habits(options, whole_source(op)).settled()
+    return InputStyle(options, whole_source(op)).settled()
 
 
 def all_printed(op: Operation) -> dict[Operation, Printed]:

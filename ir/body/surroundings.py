@@ -26,7 +26,7 @@ def pack_headers(table: Operation) -> PackedBody:
     return packer.finish(None)
 
 
-def scene_of(parent: Operation) -> list[Operation]:
+def surroundings_of(parent: Operation) -> list[Operation]:
     """All that a task under `parent` may read: the ancestors and their children, parents first."""
     found, opened = [], _with_ancestors(parent)
     pending = [root_of(parent)]
@@ -50,8 +50,8 @@ def _with_ancestors(op: Operation | None) -> set[Operation]:
     return found
 
 
-def pack_scene(parent: Operation, readable: list[Operation]) -> PackedBody:
-    """The headers of `scene_of(parent)`, which `unpack_op` lists alike, and `readable` bodies."""
+def pack_surroundings(parent: Operation, readable: list[Operation]) -> PackedBody:
+    """The headers of `surroundings_of(parent)`, in its order, and the `readable` bodies."""
     root = root_of(parent)
     source = source_of(root)
     packer = Packer(_with_ancestors(parent), None, None if source is None else source.plain)
