@@ -43,9 +43,8 @@ def _generic_text(given: Any) -> str:
     if _is_jax_export(given):
         with _jax_context():
             return _generic_text(given.mlir_module(serialized=False))
-    operation = _operation_of(given)
-    if operation.parent is not None:  # MLIR prints the weights only with an outermost operation
-        operation = operation.clone(ip=False).operation
+    # MLIR prints the weights only with an outermost operation. A copy is one, and shares them.
+    operation = _operation_of(given).clone(ip=False).operation
     return str(operation.get_asm(print_generic_op_form=True, enable_debug_info=True))
 
 
