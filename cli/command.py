@@ -41,6 +41,9 @@ def main(words: Sequence[str], tool: NativeTool | None) -> NoReturn:
     except (UsageError, FileError, ClusterError, DialectLoadError) as error:
         complain(arguments, error)
         ok = False
+    except MemoryError:
+        complain(None, "out of memory")
+        ok = False
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would complain
         ok = False
@@ -81,7 +84,7 @@ def _run(arguments: Arguments) -> bool:
 
             return run_batch(arguments, compilation)
         file = Translation(only_input(arguments), arguments["output"])
-        ok = compilation.run(file.load(takes_bytecode=arguments.tool is not None), file)
+        ok = compilation.run_file(file)
     if ok or file.output == "-":
         file.save()
     return ok

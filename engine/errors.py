@@ -48,12 +48,15 @@ def exception_diagnostic(error: BaseException, culprit: str, op: Operation) -> D
     """An error that names who raised what on which operation, with the author's frames only."""
     import traceback
 
+    symbol = "" if op.symbol_name is None else f" @{op.symbol_name}"
+    if isinstance(error, MemoryError):
+        message = f"{culprit} ran out of memory on '{op.name}'{symbol}"
+        return Diagnostic("error", message, op.location)
     trace = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = trace
     while link is not None:
         link.stack[:] = [each for each in link.stack if not each.filename.startswith(_OUR_FOLDERS)]
         link = link.__cause__ or link.__context__
-    symbol = "" if op.symbol_name is None else f" @{op.symbol_name}"
     message = f"{culprit} raised {type(error).__name__} on '{op.name}'{symbol}: {error}"
     note = Diagnostic("note", "".join(trace.format()).rstrip("\n"), op.location)
     return Diagnostic("error", message, op.location, [note] if trace.stack else [])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import weakref
 from _thread import allocate_lock
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TextIO
@@ -15,9 +15,10 @@ from ..instrument.actions import Handler
 from ..instrument.hooks import reads_finished_bodies
 from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
 from ..ir.attributes.base import require
+from ..ir.body import Piece
 from ..ir.core import check_live, guard_of, refuse, runs_of
 from ..ir.text.writing import fitted_to_input
-from .batch.files import Translation
+from .batch.files import Translation, write_output
 from .dispatch.placement import Placement
 from .errors import PassFailure, PipelineError
 from .pipeline.container import (
@@ -175,7 +176,7 @@ class PassManager(OpPassManager):
         Nothing is written on a failure. This is the fast way from text to text.
         """
         _check_output(file)
-        file.writelines(self._run(op, options or PrintOptions()))
+        write_output(file, self._run(op, options or PrintOptions()))
 
     def compile_text(
         self,
@@ -198,7 +199,7 @@ class PassManager(OpPassManager):
         planner = self._planner
         with planner.running(self, context, self._hooks, bool(self._handlers), options):
             op = planner.read(context, text, filename, first_line, implicit_module)
-            file.writelines([*self._run_on(op, options), planner.ending()])
+            write_output(file, [*self._run_on(op, options), planner.ending()])
 
     def compile_files(
         self,
@@ -255,12 +256,12 @@ class PassManager(OpPassManager):
             return "the cache is on this machine"
         return "a task timeout applies to each body" if self._has_timeout else ""
 
-    def _run(self, op: Operation, output: PrintOptions | None) -> list[str]:
+    def _run(self, op: Operation, output: PrintOptions | None) -> Sequence[Piece]:
         require(op, Operation, "what passes run on")
         with self._planner.running(self, op.context, self._hooks, bool(self._handlers), output):
             return self._run_on(op, output)
 
-    def _run_on(self, op: Operation, output: PrintOptions | None) -> list[str]:
+    def _run_on(self, op: Operation, output: PrintOptions | None) -> Sequence[Piece]:
         with self._exclusive(op):
             if output is not None and self._cache_dir:  # keys need it
                 output = fitted_to_input(op, output)

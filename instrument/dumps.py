@@ -111,7 +111,8 @@ class IRPrinter(Instrumentation):
         shown = self._subjects(op)
         if shown and self._module_scope:
             shown = [whole_copy(lineage(op)[0])]
-        return "".join(each.to_text(self._options) + "\n" for each in shown)
+        nested = self._options._replace(local_scope=True)  # which leaves out the resources' data
+        return "".join(x.to_text(nested if x.parent_op else self._options) + "\n" for x in shown)
 
     def _outcome(self, op: Operation, earlier: str | None) -> str:
         return diff_ir(earlier or "", self._text(op)) if self._is_diff else self._text(op)

@@ -199,7 +199,7 @@ class _Compiler:
         elif task.content is None:
             file._save_in_folder()
         else:
-            outcome.result = Replaced("".join(file._pieces))
+            outcome.result = Replaced(file._as_text())
 
     def _flush(self, outcome: Outcome) -> None:
         if self._deliver is not None:

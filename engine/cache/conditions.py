@@ -7,7 +7,6 @@ from functools import cached_property
 from ...ir import Operation, SymbolTable
 from ...ir.attributes.base import quote
 from ...ir.body.portable import Exporter, Uncacheable, to_json
-from ...ir.core import resources_of
 from ...ir.core.context import is_only_input_named
 from ...ir.core.guards import Reads
 from ...ir.text.source import Source
@@ -15,7 +14,7 @@ from ..analyses.manager import AnalysisManager, ancestry_of
 from ..run.inputs import FILE, VARIABLE, digest_of
 from .code import Code, registered_code
 from .entries import Entry
-from .keys import Aliases, Input, Surroundings, digest
+from .keys import Aliases, Input, Surroundings
 
 _IN_WORDS = {
     FILE: "the file '{}' has",
@@ -26,7 +25,6 @@ _IN_WORDS = {
     "header lines": "the lines of the headers around the anchor have",
     "analyses": "the ancestors' cached analyses have",
     "passes": "the code of the passes that a dynamic pipeline may name has",
-    "resources": "the input's resources have",
 }
 
 
@@ -58,10 +56,6 @@ class Conditions:
     def _registered(self) -> Code:
         return registered_code()
 
-    @cached_property
-    def _resources(self) -> str:
-        return digest([(x[1], y) for x, y in resources_of(self._parent.context).items()]).hex()
-
     def _value(self, kind: str, name: str, start: Input) -> str:
         if kind in (FILE, VARIABLE):
             if (kind, name) not in self._inputs:
@@ -79,8 +73,6 @@ class Conditions:
             return str([[each.__qualname__ for each in level] for level in self._analyses])
         if kind == "passes":
             return self._registered.digest.hex()
-        if kind == "resources":
-            return self._resources
         raise ValueError(f"{kind!r} is no kind of condition")
 
     def first_broken(self, conditions: list[list[str]], start: Input) -> str:
@@ -113,10 +105,6 @@ class Conditions:
             codes.append(self._registered)
         if has_left:
             kinds.append("headers")
-        if resources_of(self._parent.context):
-            in_aliases = self._aliases is not None and self._aliases.have_resources
-            if in_aliases or has_left or start.has_resources():
-                kinds.append("resources")
         if any(x.reads_lines for x in codes) or not self._can_move(
             start, entry, exporter, has_left
         ):

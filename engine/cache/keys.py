@@ -55,7 +55,6 @@ class Aliases:
         self._reached: set[str] = set()
         # Of any alias that has been digested.
         self.name_own_file = False
-        self.have_resources = False
 
     def mentioned(self, text: str) -> list[str]:
         starts = self.starts
@@ -84,18 +83,16 @@ class Aliases:
         end = alias_end(source.text, starts[name]) if name[0] == "#" else -1
         if end < 0:
             self._children[name] = []
-            exporter = Exporter(Shared(source), 1)
+            exporter = Exporter(Shared(source), 1, True)
             plain, alias = source.plain, source.plain_alias(name)
             exporter.attribute(plain.value(alias) if plain and alias else source.alias_values[name])
             table = exporter.table()
             self.name_own_file |= exporter.has_own_file
-            self.have_resources |= exporter.has_resources
             return table
         text = source.text[starts[name] : end]
         self._children[name] = [x for x in self.mentioned(text) if starts[x] < starts[name]]
         self.name_own_file |= may_name(text, source.filename)
-        self.have_resources |= "dense_resource" in text
-        return text
+        return source.keyed(text)
 
     def newly_reached(self, names: list[str]) -> list[str]:
         """These aliases and those that they mention, but none that an earlier call has given."""
@@ -125,7 +122,7 @@ class Input:
         self.span = span = task.body.span
         self.aliases: list[str] = []
         header, content = header_of(op), b""
-        exporter = Exporter(shared, 0 if span is None else span.place >> 32)
+        exporter = Exporter(shared, 0 if span is None else span.place >> 32, True)
         parts: list[Any] = [header.name, header.regions, task.prints]
         for dictionary in (header.properties, header.attributes):
             parts.append([(name, exporter.alone(x)) for name, x in entries_of(dictionary).items()])
@@ -135,7 +132,7 @@ class Input:
         elif span.source is not source or aliases is None:
             raise Uncacheable("its text is from another input than its module's")
         else:
-            text = span.text()
+            text = span.keyed_text()
             content, starts = text.encode("latin-1"), aliases.starts
             self.aliases = aliases.mentioned(text)
             parts.append([(x, aliases.digest(x), starts[x] < span.start) for x in self.aliases])
@@ -146,10 +143,9 @@ class Input:
         self.key = hasher.digest()
         self.base = exporter.base
         self._lines = (min(exporter.lines, default=self.base), max(exporter.lines, default=0))
-        self._has_resources = exporter.has_resources
 
     def _text(self) -> str:
-        return "" if self.span is None else self.span.text()
+        return "" if self.span is None else self.span.keyed_text()
 
     def lines(self) -> tuple[int, int]:
         """The first and last line that the anchor's positions may be on."""
@@ -161,16 +157,13 @@ class Input:
     def names_file(self, file: str) -> bool:
         return may_name(self._text(), file)
 
-    def has_resources(self) -> bool:
-        return self._has_resources or "dense_resource" in self._text()
-
 
 class Surroundings:
     """All that a pass may read outside the children of `parent`, as it was when they began."""
 
     def __init__(self, parent: Operation, source: Source | None) -> None:
         self._source = source
-        self._exporter = Exporter(Shared(source), 1)
+        self._exporter = Exporter(Shared(source), 1, True)
         self._rows: list[object] = []
         self._places: list[int] = []
         self.numbers: dict[Operation, int] = {}

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from ...instrument.output import CAPTURE, divert
+from ...ir.blobs import WeightsNotSent
 from ..work.jobs import CannotCross, Job
 from ..work.results import Outcome
 from ..work.tasks import Performer, Task, perform
@@ -41,6 +42,7 @@ class Placement:
         self._shuffle = shuffle
         self._verbose = verbose
         self._meter = Meter(progress)
+        self._sends_weights = False  # until a pass in a worker reads one
 
     def log(self, message: str) -> None:
         if self._verbose:
@@ -122,7 +124,13 @@ class Placement:
         executor = self._crew.executor(kind) if shared and kind != "serial" else None
         schedule = self._schedule(job, shared)
         if executor is not None:
-            executor.run(job, schedule)
+            try:
+                executor.run(job, schedule)
+            except WeightsNotSent:
+                self.log("a pass reads weights, so the workers get their bytes from now on")
+                self._sends_weights = True
+                schedule = self._schedule(job, shared)
+                executor.run(job, schedule)
             reason = "auto: enough work to share; " if self._crew.is_auto else ""
             self._tell(reason + job.says_shared, job, shared, jobs=schedule.jobs, kind=kind)
         performer = job.here(share)
@@ -141,6 +149,7 @@ class Placement:
 
             random = Random(self._shuffle)
         schedule = Schedule(job, tasks, max(min(self._crew.jobs, len(tasks)), 1), random)
+        schedule.sends_weights = self._sends_weights
         schedule.on_finish = self._meter.finish
         return schedule
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from ...instrument.output import CAPTURE
 from ...ir import Operation, ParseError, PrintOptions
-from ...ir.body import Body, check_aliases, input_error, write
+from ...ir.body import Body, Piece, as_strings, check_aliases, input_error, write_pieces
 from ...ir.core import parent_of
 from ...ir.core.context import Quoting
 from ...ir.core.guards import freeze, thaw
@@ -20,7 +20,7 @@ from .outflow import Outflow
 from .runner import Runner
 from .stage import Plan
 
-Writer = Callable[[Runner, Anchor, PrintOptions], list[str] | None]
+Writer = Callable[[Runner, Anchor, PrintOptions], Sequence[Piece] | None]
 """Makes the pieces of the output once all stages have run, as `print_root` does."""
 
 
@@ -31,7 +31,7 @@ def run_root(
     output: PrintOptions | None,
     prints_early: bool,
     writer: Writer,
-) -> list[str]:
+) -> Sequence[Piece]:
     """Return the pieces of the `output`, or raise. If it `prints_early`, the last stage may print.
 
     All that the run says is held back until the whole input is known to be valid.
@@ -68,7 +68,7 @@ def _run_guarded(
     output: PrintOptions | None,
     prints_early: bool,
     writer: Writer,
-) -> list[str] | None:
+) -> Sequence[Piece] | None:
     """`None` is a failure."""
     body, parent = anchor.body, parent_of(anchor.op)
     freeze(parent)
@@ -93,11 +93,17 @@ def _run_guarded(
 
 
 def print_root(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
+    pieces = print_pieces(runner, anchor, options)
+    return None if pieces is None else list(as_strings(pieces))
+
+
+def print_pieces(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[Piece] | None:
+    """The text of the root, with the digits of its weights still in their blobs."""
     op = anchor.op
     is_valid = anchor.body.summary is not None or runner.verify(anchor, {}, False)
     if is_valid and not runner.planner.read_children(runner, anchor, options):
         return None
     runner.begin("print", op)
-    pieces = write(op, options._replace(assume_verified=is_valid or options.assume_verified))
+    pieces = write_pieces(op, options._replace(assume_verified=is_valid or options.assume_verified))
     runner.end("print", op)
     return pieces

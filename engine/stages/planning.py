@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from typing import Any, cast
@@ -10,6 +10,7 @@ from typing import Any, cast
 from ...instrument import Instrumentation
 from ...instrument.output import CAPTURE, divert
 from ...ir import Context, Operation, PrintOptions
+from ...ir.body import Piece
 from ...ir.core import op_kind
 from ...ir.traits import IS_ISOLATED
 from ..errors import PipelineError, exception_diagnostic
@@ -18,7 +19,7 @@ from ..pipeline.container import ANY, MAX_DEPTH, OpPassManager, holding, passes_
 from ..pipeline.passes import FunctionPass, OpInfo, Pass, initialize_pass
 from ..pipeline.registry import claims_per_child
 from ..run.anchor import Anchor
-from ..run.root import print_root
+from ..run.root import print_pieces
 from ..run.runner import Runner
 from ..run.stage import Plan, Prepared, Stage
 from .adaptor import Adaptor, run_children
@@ -59,9 +60,11 @@ class StagePlanner:
             text, filename, lazy=True, first_line=first_line, implicit_module=implicit_module
         )
 
-    def write(self, runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
+    def write(
+        self, runner: Runner, anchor: Anchor, options: PrintOptions
+    ) -> Sequence[Piece] | None:
         """The pieces of the output, once all stages have run. `None` is a failure."""
-        return print_root(runner, anchor, options)
+        return print_pieces(runner, anchor, options)
 
     def ending(self) -> str:
         """What the command writes after those pieces."""

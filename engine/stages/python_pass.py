@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...ir import PrintOptions
+from ...ir.blobs import WeightsNotSent
 from ..errors import (
     NeedsCoordinator,
     PassFailure,
@@ -56,7 +57,7 @@ class PassStage:
 
 def report_raised(error: BaseException, name: str, runner: Runner, anchor: Anchor) -> None:
     """Say what the code of a pass has raised, or raise it on if that is not its failure."""
-    if isinstance(error, (KeyboardInterrupt, NeedsCoordinator)):
+    if isinstance(error, (KeyboardInterrupt, NeedsCoordinator, WeightsNotSent)):
         raise error
     if not isinstance(error, PassFailure):
         runner.context.emit(exception_diagnostic(error, f"pass '{name}'", anchor.op))

@@ -9,7 +9,9 @@ from types import FunctionType
 from typing import Any
 
 from ...ir import Operation
+from ...ir.blobs import Blob
 from ...ir.body import Source
+from ...ir.body.lending import Loans, lent
 
 
 class Link:
@@ -17,6 +19,7 @@ class Link:
 
     def __init__(self) -> None:
         self.sources: dict[str, Source] = {}
+        self.loans = Loans()
         self.ops: list[Operation] = []
         self.numbers: dict[Operation, int] = {}
         self.pack_scene: Callable[[], object] | None = None
@@ -34,7 +37,7 @@ class Link:
         return buffer.getvalue()
 
     def _by_reference(self) -> dict[type, Callable[[Any], Any]]:
-        return {Source: self._reduce_source, Operation: self._reduce_op}
+        return {Source: self._reduce_source, Operation: self._reduce_op, Blob: self.loans.reduce}
 
     def dumps_code(self, message: object) -> bytes:
         """For what may be the user's, such as passes: a worker then needs their modules."""
@@ -47,6 +50,7 @@ class Link:
 
     def _reduce_source(self, source: Source) -> tuple[Any, ...]:
         self.sources[source.identity] = source
+        self.loans.add_source(source)
         return _by_reference, (source.identity,)
 
     def _reduce_op(self, op: Operation) -> tuple[Any, ...]:
@@ -90,6 +94,8 @@ class _Loader(pickle.Unpickler):
         self._link = link
 
     def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == (lent.__module__, lent.__name__):
+            return self._link.loans.resolve
         if (module, name) != (__name__, _by_reference.__name__):
             return super().find_class(module, name)
         link = self._link

@@ -24,6 +24,8 @@ class Schedule:
     def __init__(self, job: Job, tasks: list[Task], jobs: int, random: Random | None) -> None:
         self.jobs = jobs
         self.fail_fast = job.fail_fast
+        self.sends_weights = False
+        """Whether other processes get the bytes of weights, and not just their digests."""
         self.outcomes: list[Outcome] = []
         # Told the index of each task that finishes, by one thread at a time.
         self.on_finish: Callable[[int], None] | None = None

@@ -5,6 +5,8 @@ from __future__ import annotations
 import pickle
 from collections.abc import Container
 
+from ...ir.blobs import WeightsNotSent
+from ...ir.body.lending import pickle_source
 from ..user_code.description import UserCode
 from ..work.jobs import CannotCross, Job
 from ..work.link import Link
@@ -23,6 +25,7 @@ class Session:
     def __init__(self, job: Job, schedule: Schedule, shares_files: bool) -> None:
         self.schedule = schedule
         self.link = Link()
+        self.link.loans.sends_bytes = schedule.sends_weights
         self._job = job
         try:
             parcel = self.link.dumps_code(job.parcel(self.link, shares_files))
@@ -57,7 +60,7 @@ class Session:
         """Every input that the messages so far refer to. Those that are `known` are left empty."""
         for key, source in self.link.sources.items():
             if key not in known and key not in self._sources:
-                self._sources[key] = pickle.dumps(source, pickle.HIGHEST_PROTOCOL)
+                self._sources[key] = pickle_source(source, self.schedule.sends_weights)
         return {key: b"" if key in known else self._sources[key] for key in self.link.sources}
 
     def orders(self, batch: list[Task]) -> bytes:
@@ -66,6 +69,8 @@ class Session:
 
     def receive(self, answer: bytes) -> None:
         outcomes = self.link.loads(answer)
+        if isinstance(outcomes, WeightsNotSent):
+            raise outcomes
         if isinstance(outcomes, str):
             raise WorkerRefused(outcomes)
         for outcome in outcomes:

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from ...ir.blobs import WeightsNotSent
+from ...ir.body.lending import Loans, receive_source
 from ..errors import NeedsCoordinator
 from ..user_code.description import Registrations
 from ..work.jobs import CannotCross
@@ -42,13 +44,17 @@ class Worker:
                 self.is_ready = False
                 known = link.sources
                 link.sources = {} if setup else known
+                link.loans = Loans(is_lender=False) if setup else link.loans
                 for key, data in sources.items():
-                    link.sources[key] = known.get(key) or pickle.loads(data)
+                    link.sources[key] = receive_source(data, known.get(key))
+                    link.loans.add_source(link.sources[key])
                 stack.enter_context(lent_to_main(self._script))
                 if setup:
                     self._set_up(stack, *pickle.loads(setup))
                 self.is_ready = True
                 orders = link.loads(batch)
+            except WeightsNotSent as need:
+                return pickle.dumps(need)
             except (Exception, NeedsCoordinator) as error:
                 return refusal(error)
             time.sleep(delay)
@@ -78,6 +84,10 @@ class Worker:
     def _run(self, orders: list[Ordered]) -> bytes:
         try:
             outcomes = list(perform(self._performer, orders, self._fail_fast, self._begin))
+        except WeightsNotSent as need:
+            return pickle.dumps(need)
+        except MemoryError:
+            return pickle.dumps("a worker ran out of memory")
         except NeedsCoordinator as need:
             return pickle.dumps(str(need))
         self._hold(-1)

@@ -80,7 +80,6 @@ class Context:
         self._handlers: list[Callable[[Diagnostic], object]] = []
         self._sources: dict[str, Lines] = {}
         self._snippet_names: set[str] = set()
-        self._inputs: list[Source] = []
         self._runs: list[object] = []
         self._per_thread = local()
         self._growth = 0  # roughly how many bytes the caches have gained since they were emptied
@@ -283,15 +282,6 @@ def runs_of(context: Context) -> list[object]:
     return context._runs
 
 
-def resources_of(context: Context) -> dict[tuple[str, str], str]:
-    """The digest of each blob, by its input's identity and its name."""
-    return {
-        (source.identity, name): f"{blob.digest.hex()} {alignment}"
-        for source in context._inputs
-        for name, (blob, alignment) in (source.resources or {}).items()
-    }
-
-
 def prints_op_on_diagnostic(context: Context) -> bool:
     return context._print_op
 
@@ -342,7 +332,6 @@ def remember_source(context: Context, source: Source) -> None:
     """Keep an input, so that diagnostics can quote it."""
     if not context._runs or getattr(DIVERTED, "sink", None) is None:  # not a pass's snippet
         context._sources[source.filename] = source.lines
-        context._inputs.append(source)
     else:
         context._snippet_names.add(source.filename)
 
