@@ -54,6 +54,7 @@ from .declare.extension import DialectExtension
 from .diagnostics import Diagnostic
 from .dominance import Dominance, PostDominance
 from .errors import (
+    BytecodeWriteError,
     DialectLoadError,
     Invalid,
     IRError,
@@ -114,6 +115,7 @@ __all__ = [
     "CarriedValue",
     "ComplexType",
     "ConditionallySpeculatable",
+    "BytecodeWriteError",
     "Context",
     "DenseArrayAttr",
     "DenseElementsAttr",

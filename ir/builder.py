@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from _thread import _local
 from collections.abc import Mapping, Sequence
+from threading import local
 from typing import Any, Final, cast
 
 from .attributes.base import Attribute, Type, require
@@ -27,7 +27,7 @@ from .core.context import Context
 from .declare.definition import RESULT_SEGMENTS, SEGMENTS
 from .errors import IRError
 
-_ENTERED: Final = _local()
+_ENTERED: Final = local()
 
 
 def entered_builders() -> list[Any]:

@@ -15,6 +15,7 @@ from .attributes.locations import (
     Location,
     NameLocation,
 )
+from .utf8 import encode
 
 _LINE_WIDTH: Final = 400
 _MESSAGE_SIZE: Final = 8000
@@ -125,7 +126,7 @@ def _row(
         return head
     index = at.column - 1
     if not line.isascii():  # columns count bytes, as in MLIR; the caret must count characters
-        data = line.encode("utf-8", "surrogateescape")
+        data = encode(line)
         index = len(data[:index].decode("utf-8", "ignore")) + max(index - len(data), 0)
     if index > len(line):
         return head

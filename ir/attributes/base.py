@@ -14,6 +14,7 @@ from .interning import WeakTable
 if TYPE_CHECKING:
     from mypy_extensions import i64
 from ..regex import regex
+from ..utf8 import encode
 
 # Aliases that double at each step must stay small in the output too. So an attribute is split, and
 # its parts print through aliases, if its text is this long and this many times its longest chain.
@@ -236,7 +237,7 @@ _NEEDS_ESCAPE: Final = regex(r"[^ !#-\[\]-~]")
 def _escape(match: re.Match[str]) -> str:
     if match[0] == "\\":
         return "\\\\"
-    return "".join([f"\\{byte:02X}" for byte in match[0].encode("utf-8", "surrogateescape")])
+    return "".join([f"\\{byte:02X}" for byte in encode(match[0])])
 
 
 def quote(text: str) -> str:

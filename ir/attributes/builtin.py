@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Final, cast
 
+from ..utf8 import encode
 from .base import (
     Attribute,
     Speller,
@@ -202,14 +203,10 @@ def dictionary_of(entries: dict[str, Attribute]) -> DictAttr:
     if len(ordered) > 1:
         ordered.sort()
         if not "".join(ordered).isascii():
-            ordered.sort(key=_utf8)
+            ordered.sort(key=encode)
     names, values = tuple(ordered), tuple([entries[name] for name in ordered])
     key: tuple[Any, ...] = (DictAttr, names, values)
     return cast(DictAttr, interned(key) or adopt(DictAttr(names, values), key))
-
-
-def _utf8(name: str) -> bytes:
-    return name.encode("utf-8", "surrogateescape")
 
 
 def entries_of(dictionary: DictAttr) -> dict[str, Attribute]:

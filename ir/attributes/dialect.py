@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Final, cast
 
 from ..limits import MAX_NESTING
 from ..regex import regex
+from ..utf8 import decode, encode
 from .base import Attribute, Speller, Type, TypedAttr, unique, word_end
 from .builtin import SymbolRefAttr
 from .types import NONE
@@ -87,10 +88,8 @@ def symbols_in_text(parts: Parts) -> list[SymbolRefAttr]:
 def _unquoted(name: str) -> str:
     if not name.startswith('"'):
         return name
-    data = re.sub(
-        rb"\\([0-9A-Fa-f]{2}|.)", _unescaped, name[1:-1].encode("utf-8", "surrogateescape")
-    )
-    return data.decode("utf-8", "surrogateescape")
+    data = re.sub(rb"\\([0-9A-Fa-f]{2}|.)", _unescaped, encode(name[1:-1]))
+    return decode(data)
 
 
 def _unescaped(match: re.Match[bytes]) -> bytes:

@@ -17,6 +17,7 @@ from .copies import header_copy, take_over, whole_copy
 from .input import input_error, vouch_for
 from .packing import pack_op, unpack_op
 from .printing import BodyPrinter, is_printable_apart, print_verbatim, same_definition
+from .section import output_pieces
 from .state import Body, Findings, accept_findings
 from .surroundings import pack_surroundings, surroundings_of
 
@@ -43,6 +44,7 @@ __all__ = [
     "inner_anchors",
     "input_error",
     "is_printable_apart",
+    "output_pieces",
     "pack_op",
     "pack_scene",
     "pack_surroundings",

@@ -18,6 +18,7 @@ from ..symbols import SymbolTable, nearest_table
 from ..text.reading import check_aliases, read_input, read_span
 from ..text.scanner import parse_error
 from ..text.source import Source, Span
+from ..utf8 import decode, encode
 from ..verify.misfits import keep_misfits
 from ..verify.symbols import check_stand_ins
 from ..verify.verifier import Verifier
@@ -131,6 +132,8 @@ def parse(
     implicit_module: bool,
     lazy: bool,
 ) -> Operation:
+    if isinstance(text, str) and text.startswith(decode(MAGIC)):
+        text = encode(text)
     if isinstance(text, bytes) and text.startswith(MAGIC):
         source = bytecode_source(context, text, filename, implicit_module)
     else:

@@ -12,7 +12,11 @@ from typing import TYPE_CHECKING, Final
 from ..core import Operation, Region
 from ..core.context import Context
 from ..core.stored import Printed
+from ..errors import IRError
+from ..text.options import PrintOptions
+from ..text.resources import Piece
 from ..text.source import Source, Span
+from ..text.writing import write_pieces
 
 if TYPE_CHECKING:
     from ..bytecode.encoder import Encoder
@@ -21,6 +25,24 @@ MAGIC: Final = b"ML\xefR"
 
 # The cache counts lines from where a span starts. In bytecode, no position moves with its body.
 _FIRST_LINE: Final = 1 << 32
+
+
+class Section(Span):
+    """The regions of a skipped operation, by their bounds within the IR section."""
+
+    def __init__(self, context: Context, source: Source, start: int, end: int) -> None:
+        super().__init__(source, (start, end), _FIRST_LINE, 1, "", 0)
+        self._context = context
+        self._digest = ""
+
+    def text(self) -> str:
+        raise IRError("a body that was read from bytecode has no input text")
+
+    def keyed_text(self) -> str:
+        from ..bytecode.input import digest_of
+
+        self._digest = self._digest or digest_of(self._context, self).hex()
+        return self._digest
 
 
 def bytecode_source(context: Context, data: bytes, filename: str, implicit_module: bool) -> Source:
@@ -38,7 +60,7 @@ def read_bytecode(
 
     def skip(op: Operation, start: int, end: int) -> None:
         assert on_skip is not None
-        on_skip(op, Span(source, (start, end), _FIRST_LINE, 1, "", 0))
+        on_skip(op, Section(context, source, start, end))
 
     return read_file(context, source, None if on_skip is None else skip)
 
@@ -47,15 +69,6 @@ def read_section(op: Operation, span: Span, depth: int) -> list[Region]:
     from ..bytecode.input import read_regions
 
     return read_regions(op, span, depth)
-
-
-def keyed_input(context: Context, span: Span) -> bytes:
-    """What stands for a skipped body in a key, whether that is text or a section."""
-    if span.source.bytecode is None:
-        return span.keyed_text().encode("latin-1")
-    from ..bytecode.input import digest_of
-
-    return digest_of(context, span)
 
 
 class BodyEncoder:
@@ -73,6 +86,15 @@ class BodyEncoder:
         final = Printed("", (0, 0), [], [], {})
         final.fragment = write_apart(op, self._encoder)
         return None if final.fragment is None else final
+
+
+def output_pieces(op: Operation, options: PrintOptions) -> list[Piece]:
+    """The output in the form that the options ask for. Raises `BytecodeWriteError`."""
+    if options.bytecode_version is None:
+        return write_pieces(op, options)
+    from ..bytecode.output import as_buffers, write_file
+
+    return [as_buffers(write_file(op, options.bytecode_version))]
 
 
 def through_bytecode(op: Operation, version: int, siblings: list[Printed]) -> Operation:

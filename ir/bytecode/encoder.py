@@ -25,6 +25,7 @@ from ..text.aliases import alias_keys
 from ..text.join import Join
 from ..text.resources import as_strings, with_blobs
 from ..text.speller import MarkingSpeller
+from ..utf8 import encode
 from . import format, rows
 from .encodings import builtin_codes, builtin_writing
 from .entries import EntryWriter
@@ -108,7 +109,7 @@ class Encoder:
         is_foreign = isinstance(attribute, (DialectAttr, DialectType))
         dialect = key_of(attribute)[1] if is_foreign else "builtin"
         identities = _distinct_identities(attribute)
-        data = _text_of(attribute, dialect).encode("utf-8", "surrogateescape") + b"\0"
+        data = encode(_text_of(attribute, dialect)) + b"\0"
         return self._add(kind, dialect, [data], identities)
 
     def flagged(self, row: int, flag: bool) -> int:

@@ -43,8 +43,8 @@ def open_source(context: Context, data: bytes, filename: str, implicit_module: b
     return source
 
 
-def _habits_of(file: File) -> tuple[bool, str]:
-    """See `Habits`. A producer that did not know StableHLO could not read its custom syntax."""
+def _style_of(file: File) -> tuple[bool, str]:
+    """See `InputStyle`. A producer that did not know StableHLO could not read its custom syntax."""
     hlo = [known for name, known in file.operation_names if name.startswith(_HLO)]
     is_generic = bool(hlo) and not any(hlo) and file.version >= format.NATIVE_PROPERTIES
     return is_generic, "packed" if not hlo and file.is_of_our_version else "list"
@@ -64,7 +64,7 @@ def read_file(
 ) -> Operation:
     """Read and verify. `on_skip` gets the bounds of a section, counted within the IR section."""
     tables = _tables(context, source)
-    source.metadata, source.habits = tables.file.resources.metadata, _habits_of(tables.file)
+    source.metadata, source.style = tables.file.resources.metadata, _style_of(tables.file)
     with _reporting(context, source):
         top = Reader(tables, tables.file.section(format.OPERATIONS), 0, on_skip).top_block()
     return root_of_input(context, source, top)

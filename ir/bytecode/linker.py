@@ -11,6 +11,7 @@ from typing import Final, cast
 from ..attributes.dense import DenseResourceAttr, resource_blob
 from ..blobs import Blob
 from ..text.resources import ResourceNames
+from ..utf8 import encode
 from . import format, rows
 from .resources import Metadata, Resource, ResourceWriter, size_of
 from .rows import Fragment, Row, Unwritable
@@ -204,7 +205,7 @@ class Linker:
         return varint(len(self._dialects)) + dialects + names
 
     def _string_section(self) -> bytes:
-        strings = [each.encode("utf-8", "surrogateescape") + b"\0" for each in self._strings]
+        strings = [encode(each) + b"\0" for each in self._strings]
         sizes = [varint(len(each)) for each in reversed(strings)]
         return b"".join([varint(len(strings)), *sizes, *strings])
 

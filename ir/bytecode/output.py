@@ -43,6 +43,7 @@ def write_file(
             properties then go among their attributes, from where it sorts them out.
         siblings: the other bodies that tasks have encoded, if `op` is only one of those.
     """
+    check_version(version)
     if not stands_alone(op):
         raise IRError(f"{describe(op)} cannot be a file: it has operands, results or successors")
     writer, source = Writer(Encoder(version, is_for_tool)), source_of(op)

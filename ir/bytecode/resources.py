@@ -8,6 +8,7 @@ from typing import Final
 
 from ..attributes.base import quote
 from ..blobs import Blob
+from ..utf8 import decode
 from . import format
 from .varints import Cursor, varint
 
@@ -162,4 +163,4 @@ def _unquoted(text: str) -> str:
     def unescape(found: re.Match[bytes]) -> bytes:
         return b"\\" if found[1] == b"\\" else bytes.fromhex(found[1].decode())
 
-    return re.sub(_ESCAPE, unescape, text[1:-1].encode()).decode("utf-8", "surrogateescape")
+    return decode(re.sub(_ESCAPE, unescape, text[1:-1].encode()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Final
 
 from ..blobs import Blob
+from ..utf8 import decode
 from . import format
 from .encodings import builtin_codes
 from .resources import Resource, Resources
@@ -134,7 +135,7 @@ class File:
             ends = self._string_ends
             cursor.check_index(index, len(ends) - 1, "string")
             raw = self.data[ends[index] : ends[index + 1] - 1]
-            found = self._strings[index] = raw.decode("utf-8", "surrogateescape")
+            found = self._strings[index] = decode(raw)
         return found
 
     def dialect(self, cursor: Cursor) -> str:

@@ -16,6 +16,7 @@ from ..errors import ParseError
 from ..limits import MAX_NESTING
 from ..text.reading import read_alone
 from ..text.source import Source
+from ..utf8 import decode
 from .encodings import builtin
 from .entries import EntryReader
 from .sections import EntryIndex, File
@@ -95,7 +96,7 @@ class Tables:
             raise Malformed(str(error), start) from None
 
     def _read_text(self, cursor: Cursor, index: int, is_type: bool) -> Attribute:
-        text = cursor.take(cursor.end - cursor.position).decode("utf-8", "surrogateescape")
+        text = decode(cursor.take(cursor.end - cursor.position))
         if not text.endswith("\0"):
             raise ValueError("the text of an attribute or type lacks its terminator")
         if is_type:

@@ -121,7 +121,7 @@ class Context:
         implicit_module: bool = True,
         first_line: int = 1,
     ) -> Operation:
-        """Parse and verify MLIR text, or raise `ParseError`.
+        """Parse and verify MLIR text or bytecode, or raise `ParseError`.
 
         The text may be a string, bytes, or a `Path`, which then is the default `filename`.
         It also takes a module or operation of MLIR's Python bindings, or a `jax.export.Exported`.

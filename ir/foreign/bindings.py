@@ -58,7 +58,7 @@ def parse_foreign(
     source = source_of(op)
     if source is not None and '"stablehlo.' in text:
         # Generic form was our choice: print StableHLO as the library that gave it does.
-        source.habits = (False, "bytes")
+        source.style = (False, "bytes")
     return op
 
 

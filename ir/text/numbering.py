@@ -23,6 +23,7 @@ from ..core.stored import printed_text
 from ..interfaces import NamesUsers
 from ..limits import MAX_NESTING
 from ..regex import regex
+from ..utf8 import encode
 from .aliases import ARGUMENT, VALUE
 from .options import PrintOptions
 from .style import InputStyle
@@ -31,7 +32,7 @@ _UNSAFE: Final = regex(r"[^A-Za-z0-9$._-]")
 
 
 def _hex(match: re.Match[str]) -> str:
-    data = match[0].encode("utf-8", "surrogateescape")
+    data = encode(match[0])
     return "_" if data == b" " else "".join([f"{byte:X}" for byte in data])
 
 
@@ -58,7 +59,7 @@ class NameMemo:
     """What numberings can share: the strings for numbers, and each signature's name hints."""
 
     def __init__(self, relative: bool, style: InputStyle) -> None:
-        self.style = self.habits = style
+        self.style = style
         self.relative = relative
         self.numbers: list[str] = []
         self.labels: list[str] = []

@@ -38,12 +38,12 @@ from .format_read_back import (
     Sample,
 )
 from .format_shapes import Shape, body_of, has_repeats, shape_of
-from .habits import Habits
 from .numbering import NameMemo, Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
 from .source import Source
 from .speller import MarkingSpeller
+from .style import InputStyle
 from .syntax import hooks_of
 
 _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
@@ -86,7 +86,7 @@ class PrintMemo:
     """What one thread remembers while it prints with one set of options.
 
     With `relative`, value numbers are markers, for the join to shift. The join must be given
-    the same `plain` aliases. Options that are left open follow the habits of `source`.
+    the same `plain` aliases. Options that are left open follow the style of `source`.
     """
 
     def __init__(
@@ -99,8 +99,8 @@ class PrintMemo:
         self.options = options
         pretty = options.debug_info and options.pretty_debug_info
         self.speller = MarkingSpeller(options.hex_above, options.elide_above, pretty, plain)
-        self.speller.habits = Habits(options, source)
-        self.names = NameMemo(relative, self.speller.habits)
+        self.speller.style = InputStyle(options, source)
+        self.names = NameMemo(relative, self.speller.style)
         # By default dialect and signature: the template used last, and then all of them.
         self.recent: dict[str, Recent[Template]] = {}
         self.templates: dict[tuple[object, ...], Template] = {}
@@ -410,7 +410,7 @@ class Printer:
         return found
 
     def _hooks(self, kind: OpKind) -> Hooks | None:
-        if self._memo.names.habits.is_generic(kind.dialect):
+        if self._memo.names.style.is_generic(kind.dialect):
             return None
         return None if self._generic_only or kind.definition is None else hooks_of(kind.definition)
 

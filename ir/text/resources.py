@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Final
+from typing import Final, cast
 
 from ..attributes.base import quote_if_needed
 from ..blobs import Blob
 from ..regex import regex
+from ..utf8 import decode, encode
 from .aliases import DIGITS, RESOURCE
 from .source import Resources
 
-Piece = str | Blob
-"""A part of an output. A blob stands for its hex digits."""
+Piece = str | Blob | Iterator[bytes | memoryview]
+"""A part of an output. A blob stands for its hex digits, and an iterator gives bytecode."""
 
 _MARKER: Final = regex(rf"\0{RESOURCE}(\w*:[0-9]+:[0-9a-f]*)\0")
 _LABEL: Final = regex(rf"(?<=\0[{RESOURCE}{DIGITS}])[0-9a-f]{{16}}(?=\0|:[0-9]+:)")
 
 
 def resource_marker(name: str, blob: Blob | None, alignment: int) -> str:
-    encoded = name.encode("utf-8", "surrogateescape").hex()
+    encoded = encode(name).hex()
     return f"\0{RESOURCE}{'' if blob is None else blob.label}:{alignment}:{encoded}\0"
 
 
@@ -50,7 +51,7 @@ class ResourceNames:
 
     def _parse(self, key: str) -> tuple[str, Blob | None, int]:
         label, alignment, encoded = key.split(":")
-        name = bytes.fromhex(encoded).decode("utf-8", "surrogateescape")
+        name = decode(bytes.fromhex(encoded))
         return name, self._blobs[label] if label else None, int(alignment)
 
     def spell(self, key: str) -> str:
@@ -86,8 +87,17 @@ def as_strings(pieces: Iterable[Piece]) -> Iterator[str]:
         if isinstance(piece, str):
             yield piece
         else:
-            for digits in piece.hex_chunks():
-                yield str(digits, "ascii")
+            for chunk in piece.hex_chunks() if isinstance(piece, Blob) else piece:
+                yield decode(chunk)
+
+
+def as_chunks(pieces: Iterable[Piece]) -> Iterator[bytes | memoryview]:
+    """An output as the bytes of a file, with no more than a little of a weight at a time."""
+    for piece in pieces:
+        if isinstance(piece, str):
+            yield encode(piece)
+        else:
+            yield from piece.hex_chunks() if isinstance(piece, Blob) else piece
 
 
 def metadata_block(
@@ -120,7 +130,7 @@ def metadata_block(
 
 
 def _length(pieces: list[Piece]) -> int:
-    return sum([len(each) if isinstance(each, str) else 2 * each.size for each in pieces])
+    return sum([2 * x.size if isinstance(x, Blob) else len(cast(str, x)) for x in pieces])
 
 
 def _listed(opening: str, items: list[list[Piece]], closing: str) -> list[Piece]:

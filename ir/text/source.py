@@ -12,6 +12,7 @@ from ..attributes.locations import FileLocation
 from ..blobs import CHUNK, Blob
 from ..regex import regex
 from ..spelled import resources_with
+from ..utf8 import decode, encode
 from .cutouts import SHORTEST, Cutouts, Gaps, find_weights
 
 if TYPE_CHECKING:
@@ -29,12 +30,12 @@ _REFERENCE: Final = regex(r'dense_resource<(?:([A-Za-z_][A-Za-z0-9_$.]*)|"([ !#-
 
 def as_bytes(text: str) -> str:
     """Give each UTF-8 byte a character of its own, so that offsets and columns count bytes."""
-    return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("latin-1")
+    return text if text.isascii() else encode(text).decode("latin-1")
 
 
 def as_text(data: str) -> str:
     """Undo `as_bytes`."""
-    return data if data.isascii() else data.encode("latin-1").decode("utf-8", "surrogateescape")
+    return data if data.isascii() else decode(data.encode("latin-1"))
 
 
 def _without_mark(data: bytes) -> int:
@@ -44,7 +45,7 @@ def _without_mark(data: bytes) -> int:
 
 def text_of(data: bytes) -> str:
     """A whole input as ordinary text, for what does not parse it."""
-    return str(memoryview(data)[_without_mark(data) :], "utf-8", "surrogateescape")
+    return decode(memoryview(data)[_without_mark(data) :])
 
 
 def first_line_not_utf8(data: bytes) -> int:
@@ -64,7 +65,7 @@ def _decode(content: str | bytes) -> tuple[str, Cutouts | None]:
     if isinstance(content, str):
         if len(content) < SHORTEST and content.isascii():
             return _with_line_feeds(content), None
-        content = content.encode("utf-8", "surrogateescape")
+        content = encode(content)
     view, weights = memoryview(content), find_weights(content)
     cutouts = Cutouts() if weights else None
     pieces: list[str] = []
@@ -150,14 +151,6 @@ class Source:
         self.style: tuple[bool, str] | None = None  # see `InputStyle`
         self._blobs: list[Blob] | None = None
         self.is_valid = False  # whether an eager read has found no error
-
-    @property
-    def habits(self) -> tuple[bool, str] | None:
-        return self.style
-
-    @habits.setter
-    def habits(self, style: tuple[bool, str] | None) -> None:
-        self.style = style
 
     def unread(self) -> Source:
         """The same input, before any parser has seen it."""

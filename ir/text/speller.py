@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..attributes.base import (
     Attribute,
@@ -16,6 +16,7 @@ from ..attributes.base import (
     spell_with,
 )
 from ..blobs import Blob
+from ..utf8 import encode
 from .aliases import ALIAS, BARE_ALIAS, DIGITS, PLAIN, Definitions, distinct_marker
 from .resources import resource_marker, with_digests
 
@@ -41,14 +42,6 @@ class MarkingSpeller(Speller):
         self._parts: dict[Attribute, str] = {}
         self._is_splitting = False
         self._has_large = False
-
-    @property
-    def habits(self) -> Any:
-        return self.style
-
-    @habits.setter
-    def habits(self, style: Any) -> None:
-        self.style = style
 
     def bit_layout(self) -> str:
         return "" if self.style is None else self.style.settled().bit_layout
@@ -146,4 +139,4 @@ class MarkingSpeller(Speller):
 def _digest(text: str) -> str:
     from hashlib import blake2b
 
-    return blake2b(text.encode("utf-8", "surrogateescape"), digest_size=12).hexdigest()
+    return blake2b(encode(text), digest_size=12).hexdigest()

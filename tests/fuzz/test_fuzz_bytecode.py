@@ -15,7 +15,6 @@ from support import ROOT, parse
 from nestpass.ir import ParseError, PrintOptions
 from nestpass.ir.body import Body, BodyPrinter, can_print_apart
 from nestpass.ir.body.packing import replace_body
-from nestpass.ir.body.section import keyed_input
 from nestpass.ir.bytecode import format
 from nestpass.ir.bytecode.output import as_buffers, write_file
 from nestpass.ir.bytecode.sections import File, section_header
@@ -71,7 +70,7 @@ def outcome(data, lazy):
         module = parse(data, lazy=lazy)
         for op in module.walk():
             if (span := Body(op).span) is not None:
-                keyed_input(module.context, span)
+                span.keyed_text()
     except ParseError as error:
         assert error.diagnostics
         return str(error)

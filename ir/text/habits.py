@@ -1,5 +1,0 @@
-"""The former name of `InputStyle`."""
-
-from .style import InputStyle
-
-Habits = InputStyle
