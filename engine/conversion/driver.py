@@ -94,17 +94,20 @@ class Conversion:
         self._context: Context | None = None
         self._index: dict[str, _Rules] = {}
 
-    def apply_partial(self, op: Operation, state: PassState | None = None) -> bool:
+    def apply_partial(
+        self, op: Operation, state: PassState | None = None, *, skip: Iterable[Operation] = ()
+    ) -> bool:
         """Convert `op` and all inside it, as far as the patterns go. Return whether any changed.
 
         If an illegal operation remains, it gets an error, and `PassFailure` is raised. With
         `state`, patterns may replace the anchor and declare symbols beside it, and are actions.
+        The operations in `skip` stay as they are, with all that they hold.
         """
-        return _Run(self, op, state, False).run()
+        return _Run(self, op, state, False, set(skip)).run()
 
     def apply_full(self, op: Operation, state: PassState | None = None) -> bool:
         """As `apply_partial`, but all must end up legal, except a module that is `op` itself."""
-        return _Run(self, op, state, True).run()
+        return _Run(self, op, state, True, set()).run()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Conversion, fold=self._folds), (self._target, self._patterns, self._types)
@@ -133,12 +136,18 @@ class _Run:
     """One conversion of one root."""
 
     def __init__(
-        self, conversion: Conversion, root: Operation, state: PassState | None, is_full: bool
+        self,
+        conversion: Conversion,
+        root: Operation,
+        state: PassState | None,
+        is_full: bool,
+        skipped: set[Operation],
     ) -> None:
         conversion._enter(root.context)
         self._conversion = conversion
         self._target = conversion._target
         self._is_full = is_full
+        self._skipped = skipped
         self._rewriter = ConversionRewriter(root, conversion._types, state)
         self._folder = Folder(root.context, conversion._can_legalize)
         self._observer: Observer | None = None
@@ -167,6 +176,7 @@ class _Run:
                 raise IRError(
                     f"patterns keep making illegal operations in {describe(rewriter._root)}"
                 )
+            rewriter._cast_what_branches_pass()
             casts = rewriter._bridges.finish()
         for op, stuck in self._stuck.items():
             if not op._state and self._must_go(op):
@@ -178,6 +188,8 @@ class _Run:
 
     def _collect(self, op: Operation, ops: list[Operation]) -> None:
         """List `op` and those inside it, unless they are sure to be legal or were tried."""
+        if self._skipped and op in self._skipped:
+            return
         legality = self._target._legality(op._signature.name)
         if legality.status != LEGAL and op not in self._stuck:
             if op._signature.name != CAST or not self._rewriter._bridges.holds(op):

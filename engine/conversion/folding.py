@@ -47,14 +47,15 @@ class Folder:
         """Make the folds that keep `op`, and return what should replace it, if anything."""
         if op._signature.bits & IS_CONSTANT:
             return None
+        seen: list[tuple[tuple[Value, ...], Signature]] = []
         while True:
             folded = run_folds(folds, op, operand_constants(op._operands)) if folds else None
             if isinstance(folded, Update):
-                before = (op._operands, op._signature)
+                seen.append((op._operands, op._signature))
                 op.set_operands(folded.operands)
                 for name, value in folded.attributes.items():
                     op.set_attribute(name, value)
-                if before == (op._operands, op._signature):
+                if (op._operands, op._signature) in seen:  # a fold may look through a ring
                     return None
             elif folded is not None:
                 return self._materialized(op, stand_ins(op, folded))

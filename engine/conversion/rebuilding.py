@@ -8,9 +8,19 @@ from itertools import islice
 from ...ir.attributes.builtin import ArrayAttr
 from ...ir.attributes.dense import DenseArrayAttr
 from ...ir.attributes.types import FunctionType
-from ...ir.core import Operation, Value
+from ...ir.core import Block, Operation, Value
 from ...ir.declare.definition import SEGMENTS
 from .rewriter import ConversionRewriter
+from .types import Declined, TypeConverter
+
+
+def check_successor(block: Block, types: TypeConverter) -> None:
+    """Decline unless the arguments of a block can be converted, for all that branch to it."""
+    arguments = block._arguments
+    if arguments and types.expand_all(arguments) != [each._type for each in arguments]:
+        for op in block._branches:
+            if op._signature.kind.definition is None:
+                raise Declined(f"nothing says what '{op.name}' passes to a successor")
 
 
 def rebuild(
@@ -25,6 +35,8 @@ def rebuild(
     blocks = [block for region in op.regions for block in region.blocks] + list(op.successors)
     for block in blocks:
         types.expand_all(block.arguments)  # while the pattern may still decline
+    for block in op.successors:
+        check_successor(block, types)
     inputs = [len(each) for each in operands]
     outputs = [len(types.expand(each.type)) for each in op.results]
     _resize(attributes, SEGMENTS, inputs)

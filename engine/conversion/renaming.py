@@ -7,6 +7,7 @@ from ...ir.attributes.builtin import EMPTY, DictAttr, to_attribute
 from ...ir.core import Operation, Value, add_user, drop_use, op_kind
 from ...ir.core.signature import Signature
 from .patterns import Renaming
+from .rebuilding import check_successor
 from .rewriter import ConversionRewriter
 from .types import Declined, TypeConverter
 
@@ -48,7 +49,7 @@ class Shortcut:
     def apply(self, op: Operation, signature: Signature, rewriter: ConversionRewriter) -> None:
         bridges = rewriter._bridges
         for block in op._successors:
-            rewriter.types.expand_all(block._arguments)  # while it may still decline
+            check_successor(block, rewriter.types)  # while it may still decline
         if not self._keeps_inputs:
             operands: list[Value] = []
             for index, value in enumerate(op._operands):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ...ir.attributes.base import Type, TypedAttr, require
 from ...ir.attributes.builtin import SymbolRefAttr
@@ -27,9 +27,12 @@ from ...ir.core import (
     set_arguments,
     thread_memo,
 )
+from ...ir.core.guards import note_leaving
 from ...ir.errors import IRError
+from ...ir.interfaces import BranchLike
 from ...ir.symbols import SymbolTable, append_symbol, nearest_table
 from ...ir.traits import IS_SYMBOL_TABLE
+from ..errors import ReportedFailure
 from ..rewriting.rewriter import Rewriter
 from .bridges import Bridges
 from .types import TypeConverter
@@ -42,16 +45,24 @@ class ConversionRewriter(Rewriter):
     """A `Rewriter` that takes replacements of other types, and casts them for the users left.
 
     Every edit happens at once, and none is undone. `types` is the conversion's `TypeConverter`.
+    In `memo`, patterns may keep what they have worked out, until the conversion ends.
     """
 
     def __init__(self, root: Operation, types: TypeConverter, state: PassState | None) -> None:
         super().__init__(root)
         self.types = types
+        self.memo: dict[object, Any] = {}
         self._pass = state
         self._bridges = Bridges(types)
         self._site = root  # what holds the matched operation, which may be gone by now
         self._touched: list[Operation] = []
+        self._retyped: list[Block] = []  # the blocks with predecessors whose arguments changed
         self._declared: dict[Operation, dict[str, Operation]] = {}
+
+    @property
+    def root(self) -> Operation:
+        """The operation that is being converted, or what has replaced it."""
+        return self._root
 
     def _builder_at(self, place: Operation | Block) -> Builder:
         """What is made in place of the anchor starts out detached."""
@@ -153,7 +164,7 @@ class ConversionRewriter(Rewriter):
         """Convert the arguments of a block in place, and return those that stand for each.
 
         `types` has a type or a list for each argument; by default, what the converter gives.
-        Branches to the block are left as they are.
+        A branch to the block that is left unconverted at the end gets casts for what it passes.
         """
         check_block_change(block, "convert a block of")
         arguments, owner = block._arguments, owner_of(block)
@@ -182,8 +193,27 @@ class ConversionRewriter(Rewriter):
             for index, type in enumerate([type for group in groups for type in group]):
                 kept[index]._type = type
             set_arguments(block, tuple(kept))
+            if block._branches:
+                self._retyped.append(block)
             self._edits += 1
         return made
+
+    def _cast_what_branches_pass(self) -> None:
+        """Make the branches that no pattern took agree with their converted successors."""
+        for block in self._retyped:
+            for op in list(block._branches):
+                interface = None if op._state else op.interface(BranchLike)
+                if interface is not None:
+                    for number, successor in enumerate(op._successors):
+                        if successor is block:
+                            self._cast_operands(op, interface.forwarded(op, number), block)
+
+    def _cast_operands(self, op: Operation, positions: Sequence[int], block: Block) -> None:
+        if len(positions) == len(block._arguments):
+            for index, position in enumerate(positions):
+                value, type = op._operands[position], block._arguments[index]._type
+                if value._type is not type:
+                    op.set_operand(position, self._bridges.convert(value, (type,), op, True)[0])
 
     def convert_region(self, region: Region) -> None:
         """Convert the arguments of every block of a region."""
@@ -219,6 +249,50 @@ class ConversionRewriter(Rewriter):
     def _symbols(self) -> dict[Operation, dict[str, Operation]]:
         return thread_memo(self.context, "conversion symbols")
 
+    def existing(self, name: str) -> Operation | None:
+        """The symbol that already has a name which a pattern means to `declare`, if one has.
+
+        Unlike `lookup`, this is quick where there is none. A `per_child` pass that runs on a child
+        finds none: if the name turns out to be taken, it runs again on the whole module.
+        """
+        holder, state = nearest_table(self._site), self._pass
+        if holder is None:
+            return None
+        if state is None or not self._is_beside(holder):
+            return self._known_in(holder, name)
+        guard = guard_of(holder)
+        if state.is_per_child or guard is None:
+            return None
+        note_leaving(self._root)
+        # The siblings do not change while passes run on them, so one index serves them all.
+        memo, key = thread_memo(self.context, "sibling symbols"), (guard, guard.edits)
+        found: Operation | None = memo[key].get(name) if key in memo else None
+        if key not in memo or (found is not None and found._state):
+            memo.clear()
+            memo[key] = _by_name(holder)
+            found = memo[key].get(name)
+        return found
+
+    def _is_beside(self, table: Operation) -> bool:
+        """Whether a symbol table holds the anchor of the pass, and so cannot be changed now."""
+        root = self._root
+        return self._pass is not None and self._is_anchor(root) and not root.is_ancestor_of(table)
+
+    def _known_in(self, table: Operation, name: str) -> Operation | None:
+        """The symbol of this name that was declared here, or that was in a table which is ours."""
+        names = self._declared.get(table)
+        if names is None:
+            names = self._declared[table] = {} if self._is_beside(table) else _by_name(table)
+        known = names.get(name)
+        if known is not None and known._state:  # it was converted, or erased
+            names = self._declared[table] = _by_name(table)
+        return names.get(name)
+
+    def fail(self, op: Operation, message: str) -> NoReturn:
+        """End the pass with an error on `op`, where leaving it as it is would be wrong too."""
+        op.emit_error(message)
+        raise ReportedFailure(message)
+
     def declare(self, symbol: Operation, *, at_start: bool = False) -> None:
         """Move a finished symbol, such as a runtime function, to the nearest symbol table.
 
@@ -236,18 +310,13 @@ class ConversionRewriter(Rewriter):
         holder = nearest_table(self._site)
         if holder is None:
             raise IRError(f"{describe(root)} is not in a symbol table to declare '{name}' in")
-        is_beside = state is not None and self._is_anchor(root) and not root.is_ancestor_of(holder)
-        names = self._declared.get(holder)
-        if names is None:
-            names = self._declared[holder] = {} if is_beside else _by_name(holder)
-        known = names.get(name)
-        if known is None or known._state:
-            known = names[name] = (known and _by_name(holder).get(name)) or symbol
-        if known is not symbol:
+        known = self._known_in(holder, name)
+        self._declared[holder][name] = known or symbol
+        if known is not None:
             if _kind_and_type(known) != _kind_and_type(symbol):
                 raise IRError(f"conflicting declarations of symbol '{name}': {describe(known)}")
             symbol.erase()
-        elif state is not None and is_beside:
+        elif state is not None and self._is_beside(holder):
             state.declare(symbol, at_start=at_start)
         elif at_start:
             Builder.at_start(holder.regions[0].blocks[0]).insert(symbol)
