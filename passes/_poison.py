@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from ..engine import constant_value
-from ..ir import IntegerAttr, Operation, Value, bit_width, traits
+from ..ir import IntegerAttr, Operation, Value, traits, value_width
 
 # So that one question takes constant time. Beyond it, the answer is the careful one.
 _MOST_SEARCHED: Final = 64
@@ -31,7 +31,7 @@ def _makes_poison(op: Operation) -> bool:
     """Whether `op` is known to give poison for some operands that are not."""
     if op.name in _SHIFTS:
         amount = constant_value(op.operands[1])
-        if not isinstance(amount, IntegerAttr) or not 0 <= amount.value < bit_width(amount.type):
+        if not isinstance(amount, IntegerAttr) or not 0 <= amount.value < value_width(op.result):
             return True
     for name in _FLAGS:
         flags = op.get_attribute(name)

@@ -244,8 +244,8 @@ def _drop_needless_cases(op: Operation, rewriter: Rewriter) -> None:
 @canonical("SimplifyConstSwitchValue", _SWITCH, operands=[traits.CONSTANT])
 def _take_known_case(op: Operation, rewriter: Rewriter) -> None:
     flag = constant_value(op.operands[0])
-    if isinstance(flag, IntegerAttr):
-        _take_case(op, flag, rewriter)
+    if isinstance(flag, IntegerAttr):  # that of an `llvm.mlir.constant` may have another type
+        _take_case(op, IntegerAttr.get(flag.value, op.operands[0].type), rewriter)
 
 
 @canonical("SimplifyPassThroughSwitch", _SWITCH)

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Final
 
 from ...engine import Constants, Folded, register_fold, register_materializer
-from ...ir import FloatAttr, FloatType, Operation
+from ...ir import FloatAttr, FloatType, Operation, value_width
 from . import float_math
-from .numbers import elementwise, filled, float_type_of, materialize, splat, unsigned, width_of
+from .numbers import elementwise, filled, float_type_of, materialize, splat, unsigned
 
 register_materializer("math")(materialize)
 
@@ -34,7 +34,7 @@ _INTEGER: Final[dict[str, Callable[[int, list[int]], int | None]]] = {
 
 @register_fold(*_INTEGER)
 def _integer(op: Operation, constants: Constants) -> Folded:
-    return elementwise(constants, op.result.type, partial(_INTEGER[op.name], width_of(op.result)))
+    return elementwise(constants, op.result, partial(_INTEGER[op.name], value_width(op.result)))
 
 
 def _to_integral(
@@ -104,7 +104,7 @@ def _compute(name: str, type: FloatType, numbers: list[int]) -> int | None:
 @register_fold(*_EXACT, *_LIBRARY)
 def _float(op: Operation, constants: Constants) -> Folded:
     compute = partial(_compute, op.name, float_type_of(op.result))
-    return elementwise(constants, op.result.type, compute)
+    return elementwise(constants, op.result, compute)
 
 
 def _is_normal(type: FloatType, bits: int) -> bool:

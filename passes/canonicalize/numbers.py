@@ -22,8 +22,9 @@ from ...ir import (
     Type,
     TypedAttr,
     Value,
-    bit_width,
     element_type_of,
+    fit_constant,
+    value_width,
 )
 
 Scalar: TypeAlias = IntegerAttr | FloatAttr
@@ -41,14 +42,10 @@ def materialize(builder: Builder, value: Attribute, type: Type) -> Operation | N
         return builder.create("ub.poison", [], [type])
     if not isinstance(value, (IntegerAttr, FloatAttr, ElementsAttr)) or value.type is not type:
         return None
-    if isinstance(type, IntegerType) and type.signedness:
+    element = element_type_of(type)
+    if isinstance(element, IntegerType) and element.signedness:
         return None
     return builder.create("arith.constant", [], [type], {"value": value})
-
-
-def width_of(value: Value) -> int:
-    """The width of a value, or of its elements."""
-    return bit_width(element_type_of(value.type))
 
 
 def float_type_of(value: Value) -> FloatType:
@@ -71,6 +68,12 @@ def unsigned(number: int, width: int) -> int:
     return number & ((1 << width) - 1)
 
 
+def wrap(number: int, width: int) -> int:
+    """The signed number that has the low bits of `number`."""
+    half = 1 << width >> 1
+    return number if -half <= number < half else unsigned(number + half, width) - half
+
+
 def integer_in(constant: Attribute | None) -> int | None:
     """The signed value of an integer or a splat of one."""
     element = splat(constant)
@@ -78,7 +81,7 @@ def integer_in(constant: Attribute | None) -> int | None:
 
 
 def integer_of(value: Value) -> int | None:
-    return integer_in(constant_value(value))
+    return integer_in(fit_constant(splat(constant_value(value)), value))
 
 
 def is_zero(constant: Attribute | None) -> bool:
@@ -120,29 +123,58 @@ def _number(scalar: Scalar) -> int:
 
 
 def elementwise(
-    constants: Constants, type: Type, compute: Callable[[list[int]], int | None]
+    constants: Constants, result: Value, compute: Callable[[list[int]], int | None]
 ) -> Attribute | None:
-    """Compute a constant of `type`, element by element. Poison spreads.
+    """Compute `result` from the constant operands of its definer, element by element.
 
-    Numbers are signed integers or the bits of floats. If one element gives `None`, all do.
+    Numbers are signed integers or the bits of floats. If one element gives `None`, all do. Poison
+    spreads.
     """
     for constant in constants:
         if constant is POISON:
             return POISON
+    for constant in constants:
+        if constant is None:
+            return None
+    operands = cast(Operation, result.defining_op).operands
     columns: list[list[int]] = []
     count = 1
-    for constant in constants:
-        if isinstance(constant, (IntegerAttr, FloatAttr)):
-            columns.append([_number(constant)])
-        elif isinstance(constant, DenseElementsAttr):
-            columns.append([_number(each) for each in constant.elements])
-            count = count if constant.is_splat else len(columns[-1])
-        else:
+    for position, constant in enumerate(constants):
+        column = _column(constant, operands[position])
+        if column is None:
             return None
+        columns.append(column)
+        if isinstance(constant, DenseElementsAttr) and not constant.is_splat:
+            count = len(column)
     numbers: list[int] = []
     for index in range(count):
         number = compute([column[index % len(column)] for column in columns])
         if number is None:
             return None
         numbers.append(number)
-    return _from_numbers(numbers, type)
+    if element_type_of(result.type) is INDEX:
+        width = value_width(result)
+        numbers = [wrap(each, width) for each in numbers]
+        if width > 64 and any(each != wrap(each, 64) for each in numbers):
+            return None  # no attribute holds it
+    return _from_numbers(numbers, result.type)
+
+
+def _column(constant: Attribute | None, operand: Value) -> list[int] | None:
+    """The numbers of a constant, as wide as its operand is: the two types may differ."""
+    if isinstance(constant, (IntegerAttr, FloatAttr)):
+        numbers, given = [_number(constant)], constant.type
+    elif isinstance(constant, DenseElementsAttr):
+        given = constant.shaped_type.element_type
+        if not isinstance(given, (IntegerType, IndexType, FloatType)):
+            return None
+        numbers = [_number(each) for each in constant.elements]
+    else:
+        return None
+    wanted = element_type_of(operand.type)
+    if given is wanted and wanted is not INDEX:
+        return numbers
+    if not isinstance(wanted, (IntegerType, IndexType)):
+        return None
+    width = value_width(operand)
+    return [wrap(each, width) for each in numbers]

@@ -5,16 +5,16 @@ from __future__ import annotations
 from functools import partial
 
 from ....engine import Constants, Folded, Rewriter, Update, constant_value, register_fold
-from ....ir import FloatType, Operation, Type, TypedAttr, bit_width, element_type_of
+from ....ir import FloatType, Operation, Type, TypedAttr, bit_width, element_type_of, value_width
 from .. import float_math
 from ..matching import canonical, defined_by, flags_of, fused, has_fast_math, kept, overflow, source
-from ..numbers import elementwise, float_type_of, integer_of, unsigned, width_of
+from ..numbers import elementwise, float_type_of, integer_of, unsigned
 
 
-def _convert(name: str, before: Type, after: Type, numbers: list[int]) -> int | None:
+def _convert(name: str, before: Type, width: int, after: Type, numbers: list[int]) -> int | None:
     number = numbers[0]
     if name in ("arith.extui", "arith.index_castui", "arith.uitofp", "arith.bitcast"):
-        number = unsigned(number, bit_width(before))
+        number = unsigned(number, width)
     if name == "arith.bitcast":
         return number
     if not isinstance(before, FloatType):
@@ -35,8 +35,9 @@ def _converted(op: Operation, constants: Constants) -> Folded:
     before, after = op.operands[0].type, op.result.type
     if constants[0] is None:
         return op.operands[0] if before is after else None
-    convert = partial(_convert, op.name, element_type_of(before), element_type_of(after))
-    return elementwise(constants, after, convert)
+    width = value_width(op.operands[0])
+    convert = partial(_convert, op.name, element_type_of(before), width, element_type_of(after))
+    return elementwise(constants, op.result, convert)
 
 
 register_fold(
@@ -59,7 +60,7 @@ def _extend(op: Operation, constants: Constants) -> Folded:
 def _skip_extension(op: Operation, extension: Operation) -> Folded:
     """Truncate what was extended: the original is enough, unless it is narrower."""
     original = extension.operands[0]
-    if width_of(original) > width_of(op.result):
+    if value_width(original) > value_width(op.result):
         return Update([original])
     return original if original.type is op.result.type else None
 
@@ -125,19 +126,19 @@ def _round_trip(op: Operation, rewriter: Rewriter) -> None:
     """A cast there and back changes nothing, unless it drops bits on the way."""
     between = op.operands[0]
     original = source(between).operands[0]
-    if original.type is op.result.type and width_of(between) >= width_of(original):
+    if original.type is op.result.type and value_width(between) >= value_width(original):
         rewriter.replace(op, original)
 
 
 def _extend_less(op: Operation, rewriter: Rewriter) -> None:
-    if width_of(op.result) > width_of(source(op.operands[0]).operands[0]):
+    if value_width(op.result) > value_width(source(op.operands[0]).operands[0]):
         _skip_self(op, rewriter)
 
 
 def _round_once(op: Operation, rewriter: Rewriter) -> None:
     """Convert an integer straight to the narrow type, if the wide one did not round it."""
     wide = op.operands[0]
-    type, width = float_type_of(wide), width_of(source(wide).operands[0])
+    type, width = float_type_of(wide), value_width(source(wide).operands[0])
     if op.get_attribute("roundingmode") is None and width <= type.format.precision:
         if float_math.holds_integer(type, (1 << width) - 1):
             _skip_self(op, rewriter)
@@ -148,7 +149,7 @@ def _shift_unsigned(op: Operation, rewriter: Rewriter) -> None:
     shift = source(op.operands[0])
     value, amount = shift.operands
     constant = constant_value(amount)
-    if isinstance(constant, TypedAttr) and integer_of(amount) == width_of(value) - width_of(
+    if isinstance(constant, TypedAttr) and integer_of(amount) == value_width(value) - value_width(
         op.result
     ):
         location = fused(op, source(amount))

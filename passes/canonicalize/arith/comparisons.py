@@ -16,6 +16,7 @@ from ....ir import (
     TensorType,
     Value,
     traits,
+    value_width,
 )
 from .. import float_math
 from ..matching import canonical, defined_by, fused, negate, predicate_of, source
@@ -30,7 +31,6 @@ from ..numbers import (
     is_one,
     is_zero,
     unsigned,
-    width_of,
 )
 from ..predicates import (
     ABOVE,
@@ -68,7 +68,7 @@ def _truth_of(value: Value) -> Value | None:
     inner = defined_by(value, "arith.extsi") or defined_by(value, "arith.extui")
     if inner is not None and not isinstance(value.type, TensorType):
         value = inner.operands[0]
-    return value if width_of(value) == 1 else None
+    return value if value_width(value) == 1 else None
 
 
 def _compare_integers(op: Operation, constants: Constants) -> Folded:
@@ -81,13 +81,13 @@ def _compare_integers(op: Operation, constants: Constants) -> Folded:
     truth = _truth_of(left) if predicate == NOT_EQUAL and is_zero(constants[1]) else None
     if truth is not None:
         return truth
-    if predicate == EQUAL and is_one(constants[1]) and width_of(left) == 1:
+    if predicate == EQUAL and is_one(constants[1]) and value_width(left) == 1:
         return left
     if constants[1] is None:
         return Update([right, left], {"predicate": IntegerAttr.get(SWAPPED[predicate])})
     if constants[0] is None or POISON in constants:
         return None
-    return elementwise(constants, op.result.type, partial(_holds, predicate, width_of(left)))
+    return elementwise(constants, op.result, partial(_holds, predicate, value_width(left)))
 
 
 def _compare_floats(op: Operation, constants: Constants) -> Folded:
@@ -116,7 +116,7 @@ def _select(op: Operation, constants: Constants) -> Folded:
             if predicate <= NOT_EQUAL:
                 return second if predicate == EQUAL else first
     if isinstance(constants[0], DenseElementsAttr):
-        return elementwise(constants, first.type, _choose)
+        return elementwise(constants, op.result, _choose)
     return None
 
 
@@ -176,7 +176,7 @@ def _compare_before_converting(op: Operation, rewriter: Rewriter) -> None:
         float_type_of(converted),
         inner.name == "arith.sitofp",
     )
-    width = width_of(value)
+    width = value_width(value)
     if _rounding_matters(type, bound.bits, width, width - is_signed):
         return
     if float_math.is_always_positive(type):
@@ -235,7 +235,7 @@ def _select_to_not(op: Operation, rewriter: Rewriter) -> None:
 @canonical("SelectToExtUI", _SELECT, operands=[None, traits.CONSTANT, traits.CONSTANT])
 def _select_to_extension(op: Operation, rewriter: Rewriter) -> None:
     condition, first, second = op.operands
-    if not isinstance(first.type, IntegerType) or first.type is I1:
+    if not isinstance(first.type, IntegerType) or first.type is I1 or first.type.signedness:
         return
     if is_one(constant_value(first)) and is_zero(constant_value(second)):
         rewriter.replace_with(op, "arith.extui", [condition])

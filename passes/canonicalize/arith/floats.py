@@ -73,7 +73,7 @@ def _binary(op: Operation, constants: Constants) -> Folded:
         if name == "arith.mulf" and float_math.is_zero(type, constant.bits):
             if has_fast_math(op, "nnan") and has_fast_math(op, "nsz"):
                 return right
-    return elementwise(constants, left.type, lambda pair: _compute(name, type, pair[0], pair[1]))
+    return elementwise(constants, op.result, lambda pair: _compute(name, type, pair[0], pair[1]))
 
 
 @register_fold("arith.negf")
@@ -84,7 +84,7 @@ def _negate(op: Operation, constants: Constants) -> Folded:
     type = float_type_of(op.result)
     if float_math.is_always_positive(type):
         return None
-    return elementwise(constants, op.result.type, lambda one: float_math.negate(type, one[0]))
+    return elementwise(constants, op.result, lambda one: float_math.negate(type, one[0]))
 
 
 def _cancel_signs(op: Operation, rewriter: Rewriter) -> None:

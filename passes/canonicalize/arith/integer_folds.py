@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from ....engine import Constants, Folded, register_fold
-from ....ir import Attribute, Operation, Value
+from ....ir import Attribute, Operation, Value, value_width
 from ..matching import defined_by, flags_of, negated, source
 from ..numbers import (
     POISON,
@@ -17,7 +17,6 @@ from ..numbers import (
     is_one,
     is_zero,
     unsigned,
-    width_of,
 )
 
 
@@ -69,12 +68,12 @@ _COMPUTE: Final[dict[str, Callable[[int, int, int], int | None]]] = {
 def _computed(op: Operation, constants: Constants) -> Attribute | None:
     if constants[0] is None and constants[1] is None:
         return None
-    return _compute(op.name, op.results[-1], width_of(op.operands[0]), constants)
+    return _compute(op.name, op.results[-1], value_width(op.operands[0]), constants)
 
 
 def _compute(name: str, result: Value, width: int, constants: Constants) -> Attribute | None:
     compute = _COMPUTE[name]
-    return elementwise(constants, result.type, lambda pair: compute(pair[0], pair[1], width))
+    return elementwise(constants, result, lambda pair: compute(pair[0], pair[1], width))
 
 
 def _other_operand(op: Operation | None, value: Value) -> Value | None:
@@ -183,7 +182,7 @@ def _extreme(op: Operation, constants: Constants) -> Folded:
     bound = integer_in(constants[1])
     if bound is not None:
         name = op.name
-        least = -(1 << width_of(left) >> 1) if name.endswith("si") else 0
+        least = -(1 << value_width(left) >> 1) if name.endswith("si") else 0
         if bound == least or bound == ~least:
             return right if (bound == least) == name.startswith("arith.min") else left
     return _computed(op, constants)
@@ -197,7 +196,9 @@ def _extended(op: Operation, constants: Constants) -> Folded:
         return None if zero is None else (left, zero)
     if factor is not None and is_zero(factor):
         return factor, factor
-    low = _compute("arith.addi" if adds else "arith.muli", left, width_of(left), constants)
+    low = _compute(
+        "arith.addi" if adds else "arith.muli", op.results[0], value_width(left), constants
+    )
     high = _computed(op, constants)
     return None if low is None or high is None else (low, high)
 

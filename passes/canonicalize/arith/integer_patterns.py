@@ -7,9 +7,9 @@ from functools import partial
 from typing import Final
 
 from ....engine import Rewriter, constant_value
-from ....ir import IntegerAttr, Operation, element_type_of, traits
+from ....ir import IntegerAttr, Operation, ShapedType, element_type_of, traits, value_width
 from ..matching import canonical, flags_of, fused, overflow, source
-from ..numbers import INDEX, filled, integer_of, is_all_ones, signed, unsigned, width_of
+from ..numbers import INDEX, filled, integer_of, is_all_ones, unsigned, wrap
 from ..predicates import SIGNED_LESS, bool_like
 
 _ADD: Final = "arith.addi"
@@ -47,17 +47,19 @@ def _reassociate(
     """Combine the constants of two nested operations. Each side is where a constant stands."""
     inner = source(op.operands[1 - outer_side])
     outer_value, inner_value = op.operands[outer_side], inner.operands[inner_side]
-    c0, c1 = constant_value(inner_value), constant_value(outer_value)
-    if not isinstance(c0, IntegerAttr) or not isinstance(c1, IntegerAttr):
+    c0, c1, type = integer_of(inner_value), integer_of(outer_value), op.result.type
+    if c0 is None or c1 is None or isinstance(type, ShapedType):
         return
+    width = value_width(op.result)
+    number = wrap(combine(c0, c1), width)
+    if type is INDEX and number != wrap(number, 64):
+        return  # no attribute holds it
     location = fused(op, source(inner_value if outer_side else outer_value))
-    combined = IntegerAttr.get(combine(c0.value, c1.value), op.result.type)
+    combined = IntegerAttr.get(number, type)
     operands = [inner.operands[1 - inner_side]]
     operands.insert(side, rewriter.constant(combined, location=location))
     flags = [
-        each
-        for each in _shared_flags(op, inner)
-        if _flag_holds(each, name, combine, signed(c0), signed(c1), width_of(op.result))
+        each for each in _shared_flags(op, inner) if _flag_holds(each, name, combine, c0, c1, width)
     ]
     rewriter.replace_with(op, name, operands, overflow(flags), location=location)
 

@@ -37,7 +37,7 @@ def more_static(value: Value) -> Value | None:
     return _uncast(value) if forgets else None
 
 
-def _agree(first: MemRefType, second: MemRefType) -> bool:
+def can_cast(first: MemRefType, second: MemRefType) -> bool:
     """Whether one type can be cast to the other. Two casts in a row need not make one."""
     if not second.has_rank or first is second:
         return True
@@ -53,7 +53,7 @@ def _cast(op: Operation, constants: Constants) -> Folded:
     original = _uncast(value)
     if original is value:
         return value if value.type is op.result.type else None
-    return Update([original]) if _agree(memref_type(original), memref_type(op.result)) else None
+    return Update([original]) if can_cast(memref_type(original), memref_type(op.result)) else None
 
 
 @register_fold("memref.copy")

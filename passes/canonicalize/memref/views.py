@@ -8,7 +8,7 @@ from ....engine import Constants, Folded, Rewriter, Update, register_fold
 from ....ir import DYNAMIC, DenseArrayAttr, MemRefType, Operation, StridedLayoutAttr, Value
 from ..matching import canonical, defined_by
 from ..mixed import Mixed, numbers_in, resolved, values_in
-from .casts import more_static
+from .casts import can_cast, more_static
 from .shapes import memref_type, replace_with_cast, slice_of
 
 _SUBVIEW: Final = "memref.subview"
@@ -40,6 +40,8 @@ def kept_dimensions(op: Operation) -> list[int]:
 def _replace_view(
     op: Operation, source: Value, parts: list[Mixed], type: MemRefType, rewriter: Rewriter
 ) -> None:
+    if not can_cast(type, memref_type(op.result)):
+        return  # a constant contradicts the type, which is undefined only where it runs
     names = ("static_offsets", "static_sizes", "static_strides")
     attributes = {name: DenseArrayAttr.get(numbers_in(parts[i])) for i, name in enumerate(names)}
     operands = [[source], *[values_in(each) for each in parts]]
@@ -49,7 +51,8 @@ def _replace_view(
 def _is_in_bounds(limit: int, offset: int, size: int, step: int) -> bool:
     if DYNAMIC in (limit, offset):
         return True
-    return offset < limit and (DYNAMIC in (size, step) or offset + (size - 1) * step < limit)
+    last = offset + (size - 1) * step
+    return offset < limit and (DYNAMIC in (size, step) or not size or 0 <= last < limit)
 
 
 def _replace_subview(op: Operation, source: Value, parts: list[Mixed], rewriter: Rewriter) -> None:

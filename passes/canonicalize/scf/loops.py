@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, cast
 
 from ....engine import Rewriter
-from ....ir import Operation, Value
+from ....ir import Operation, Value, value_width
 from ..matching import (
     body_of,
     canonical,
@@ -19,7 +19,7 @@ from ..matching import (
     types_of,
     users_in,
 )
-from ..numbers import FALSE, TRUE, integer_of, unsigned, width_of
+from ..numbers import FALSE, TRUE, integer_of, unsigned
 from ..predicates import INVERTED
 from .conditionals import has_idle_else
 from .rebuilding import rebuild, replace_terminator
@@ -46,7 +46,7 @@ def _number(value: int | Value, is_signed: bool) -> int | None:
     if isinstance(value, int):
         return value
     number = integer_of(value)
-    return number if number is None or is_signed else unsigned(number, width_of(value))
+    return number if number is None or is_signed else unsigned(number, value_width(value))
 
 
 def _distance(lower: int | Value, upper: int | Value, is_signed: bool) -> int | None:
