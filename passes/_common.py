@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ir import Block, FunctionLike, Operation, StringAttr, traits
+from ..ir import Block, FunctionLike, Operation, Region, StringAttr, may_hold_several_blocks, traits
 
 
 def children(op: Operation) -> list[Operation]:
@@ -21,8 +21,22 @@ def terminator_of(block: Block) -> Operation:
     return last
 
 
+def may_branch_in(region: Region) -> bool:
+    """Whether a block of `region` may be split. Each of several blocks needs a terminator."""
+    end = region.blocks[0].last_op
+    is_ended = end is not None and (end.has_trait(traits.TERMINATOR) or not end.is_registered)
+    return is_ended and may_hold_several_blocks(region)
+
+
 def is_defined_function(op: Operation) -> bool:
     return op.interface(FunctionLike) is not None and not op.is_declaration
+
+
+def enclosing_function(op: Operation) -> Operation | None:
+    holder = op.parent_op
+    while holder is not None and holder.interface(FunctionLike) is None:
+        holder = holder.parent_op
+    return holder
 
 
 def is_symbol(op: Operation) -> bool:

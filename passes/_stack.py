@@ -8,7 +8,7 @@ from ..ir import MemRefType, Operation, Value, traits
 from ._common import children
 
 SCOPE: Final = "memref.alloca_scope"
-_ALLOCATIONS: Final = ("memref.alloca", "llvm.alloca")
+ALLOCATIONS: Final = ("memref.alloca", "llvm.alloca")
 _DESCRIBING: Final = frozenset(
     ("memref.cast", "memref.memory_space_cast", "memref.reshape", "func.call", "func.call_indirect")
 )
@@ -46,7 +46,7 @@ def stack_allocations(op: Operation) -> list[Operation]:
     pending = children(op)
     while pending:
         inner = pending.pop()
-        if inner.name in _ALLOCATIONS or (descriptors and makes_descriptor(inner)):
+        if inner.name in ALLOCATIONS or (descriptors and makes_descriptor(inner)):
             found.append(inner)
         elif inner.regions and not frees_stack(inner):
             pending.extend(children(inner))

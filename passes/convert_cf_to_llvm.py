@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
+from typing import cast
 
 from ..engine import (
     ConversionPattern,
@@ -15,17 +16,20 @@ from ..engine import (
     rename,
 )
 from ..ir import (
+    Attribute,
     Block,
     Builder,
     DenseElementsAttr,
-    FunctionLike,
+    IntegerAttr,
     Operation,
     SymbolRefAttr,
     TensorType,
     UnitAttr,
 )
+from ._common import may_branch_in
 from ._llvm.emitter import Emitter
 from ._llvm.lowering import LowerToLLVM
+from ._llvm.runtime import call_runtime
 from ._llvm.types import I8, LLVMTypes
 
 __all__ = ["ControlFlowToLLVM"]
@@ -39,8 +43,20 @@ class ControlFlowToLLVM(LowerToLLVM):
     display_name = "ConvertControlFlowToLLVMPass"
 
     def patterns(self, types: LLVMTypes) -> Iterable[ConversionPattern]:
-        yield from [rename(f"cf.{name}", f"llvm.{name}") for name in ("br", "cond_br", "switch")]
+        yield from [rename(f"cf.{name}", f"llvm.{name}") for name in ("br", "cond_br")]
+        yield rename("cf.switch", "llvm.switch", partial(_switch_attributes, types))
         yield conversion_pattern("cf.assert", name="cf.assert to llvm")(partial(_assert, types))
+
+
+def _switch_attributes(types: LLVMTypes, op: Operation) -> dict[str, Attribute]:
+    """The cases take the converted type of the flag, which has no sign."""
+    made, cases = op.properties.entries, op.get_attribute("case_values")
+    if isinstance(cases, DenseElementsAttr):
+        element = types.convert(cases.shaped_type.element_type)
+        values = [IntegerAttr.get(cast(IntegerAttr, x).value, element) for x in cases.elements]
+        type = cases.shaped_type.with_element_type(element)
+        made["case_values"] = DenseElementsAttr.get(values, type)
+    return made
 
 
 def _assert(
@@ -49,10 +65,8 @@ def _assert(
     """Lower all the assertions of a block: split from its end, no operation moves twice."""
     head, region = op.parent_block, op.parent_region
     assert head is not None and region is not None
-    holder = region.parent_op
-    if holder.interface(FunctionLike) is None and holder.name != "scf.execute_region":
-        if len(region.blocks) == 1:
-            raise Declined(f"'{holder.name}' may take only one block")
+    if not may_branch_in(region):
+        raise Declined(f"'{region.parent_op.name}' may take only one block")
     checks = [each for each in head.operations if each.name == "cf.assert"]
     failures = [_failure(Emitter(rewriter, types), each, region.add_block()) for each in checks]
     for check, failure in zip(checks[::-1], failures[::-1], strict=True):
@@ -80,14 +94,12 @@ def _failure(outside: Emitter, check: Operation, block: Block) -> Block:
             "value": DenseElementsAttr.from_bytes(text, TensorType.get([len(text)], I8)),
         },
     )
-    outside.declare_function("puts", [types.pointer], None)
-    outside.declare_function("abort", [], None)
-    emit = Emitter(Builder.at_end(block), types)
+    emit = outside.at(Builder.at_end(block))
     message = emit.value(
         "mlir.addressof", types.pointer, (), {"global_name": SymbolRefAttr.get(name)}
     )
-    emit.call("puts", [emit.address(message, type, [0])])
-    emit.call("abort", [])
+    call_runtime(emit, "puts", [emit.address(message, type, [0])])
+    call_runtime(emit, "abort", [])
     emit.op("unreachable")
     for each in block.operations:
         each.set_location(check.location)

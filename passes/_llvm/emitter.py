@@ -16,8 +16,13 @@ from ...ir import (
     SymbolRefAttr,
     Type,
     Value,
+    bit_width,
 )
-from .types import I32, INDEX, LLVMTypes
+from .types import I1, I32, INDEX, LLVMTypes
+
+# Predicates of `llvm.icmp`.
+EQUAL: Final = 0
+AT_MOST: Final = 7
 
 _FROM_OPERAND: Final = -(1 << 31)  # among the constant indices of a `getelementptr`
 _NO_BUNDLES: Final = DenseArrayAttr.get([], I32)
@@ -40,9 +45,24 @@ def call_attributes(arguments: int) -> dict[str, object]:
 class Emitter:
     """Makes `llvm` operations through a builder or a rewriter."""
 
-    def __init__(self, builder: Builder | ConversionRewriter, types: LLVMTypes) -> None:
+    def __init__(
+        self,
+        builder: Builder | ConversionRewriter,
+        types: LLVMTypes,
+        rewriter: ConversionRewriter | None = None,
+    ) -> None:
         self.builder = builder
         self.types = types
+        self._rewriter = builder if isinstance(builder, ConversionRewriter) else rewriter
+
+    @property
+    def rewriter(self) -> ConversionRewriter:
+        assert self._rewriter is not None
+        return self._rewriter
+
+    def at(self, builder: Builder) -> Emitter:
+        """An emitter for another place, in the same conversion."""
+        return Emitter(builder, self.types, self._rewriter)
 
     def op(
         self,
@@ -70,6 +90,19 @@ class Emitter:
     def binary(self, name: str, lhs: Value, rhs: Value, overflow: int = 0) -> Value:
         attributes = {"overflowFlags": flags(overflow)} if overflow else None
         return self.value(name, lhs.type, (lhs, rhs), attributes)
+
+    def compare(self, predicate: int, lhs: Value, rhs: Value) -> Value:
+        return self.value("icmp", I1, (lhs, rhs), {"predicate": predicate})
+
+    def select(self, condition: Value, then: Value, otherwise: Value) -> Value:
+        return self.value("select", then.type, (condition, then, otherwise))
+
+    def resize(self, number: Value, type: Type, widening: str = "zext") -> Value:
+        """An integer at another width."""
+        if number.type is type:
+            return number
+        is_narrower = bit_width(type) < bit_width(number.type)
+        return self.value("trunc" if is_narrower else widening, type, (number,))
 
     def poison(self, type: Type) -> Value:
         return self.value("mlir.poison", type)
@@ -124,19 +157,6 @@ class Emitter:
         types = [] if result is None else [result]
         return self.builder.create("llvm.call", arguments, types, attributes)
 
-    def call_runtime(
-        self, name: str, arguments: Sequence[Value], result: Type | None = None
-    ) -> Operation:
-        """Call a function of a library, and declare it."""
-        self.declare_function(name, [each.type for each in arguments], result)
-        return self.call(name, arguments, result)
-
-    def declare_function(self, name: str, inputs: Sequence[Type], result: Type | None) -> None:
-        type = self.types.function(inputs, result)
-        self.declare("llvm.func", {"sym_name": name, "function_type": type})
-
     def declare(self, name: str, attributes: Mapping[str, object]) -> None:
-        rewriter = self.builder
-        assert isinstance(rewriter, ConversionRewriter)
-        symbol = Builder(rewriter.context).create(name, (), (), attributes, regions=1)
-        rewriter.declare(symbol, at_start=True)
+        symbol = Builder(self.rewriter.context).create(name, (), (), attributes, regions=1)
+        self.rewriter.declare(symbol, at_start=True)

@@ -43,13 +43,18 @@ def layout_of(type: MemRefType) -> StridedLayoutAttr:
 
 
 class LLVMTypes:
-    """A type converter, and the ways to make LLVM's own types."""
+    """A type converter, and the ways to make LLVM's own types.
 
-    def __init__(self, context: Context, index_bitwidth: int) -> None:
+    `size` is C's `size_t`. It is taken to be `index` where the width of a pointer is not known.
+    """
+
+    def __init__(self, context: Context, index_width: int, pointer_width: int | None) -> None:
         self._context = context
         self._parsed: dict[str, Type] = {}
-        self.index = IntegerType.get(index_bitwidth or 64)
+        self.index = IntegerType.get(index_width)
+        self.size = IntegerType.get(pointer_width or index_width)
         self.pointer = self._parse("ptr")
+        self.lowers_functions = False  # whether this conversion turns `func.func` into `llvm.func`
         self.converter = TypeConverter()
         self.converter.rule()(self._lower)
 
@@ -67,6 +72,9 @@ class LLVMTypes:
     def function(self, inputs: Sequence[Type], result: Type | None, variadic: bool = False) -> Type:
         listed = ", ".join(filter(None, [_spell(inputs), "..." * variadic]))
         return self._parse(f"func<{'void' if result is None else _spell([result])} ({listed})>")
+
+    def with_index(self, width: int) -> LLVMTypes:
+        return LLVMTypes(self._context, width, self.size.width)
 
     def address_space(self, type: MemRefType) -> int:
         space = type.memory_space
@@ -94,7 +102,7 @@ class LLVMTypes:
     def _lower(self, type: Type) -> Type:
         if type is INDEX:
             return self.index
-        if isinstance(type, IntegerType):
+        if isinstance(type, IntegerType) and type.width:
             return IntegerType.get(type.width)
         if isinstance(type, FloatType) and type.name != "tf32":
             return IntegerType.get(type.width) if is_stored_as_integer(type) else type
@@ -117,7 +125,10 @@ class LLVMTypes:
         pointer = self.pointer_into(type)
         if not type.has_rank:
             return self.struct([self.index, self.pointer])
-        rank = len(layout_of(type).strides)
+        layout = layout_of(type)
+        rank, limit = len(layout.strides), 1 << (self.index.width - 1)
+        if max([layout.offset, *type.shape, *layout.strides]) >= limit:
+            raise Declined(f"'{type}' is too large for an index of {self.index.width} bits")
         extents = [self.array([rank], self.index)] * 2 if rank else []
         return self.struct([pointer, pointer, self.index, *extents])
 

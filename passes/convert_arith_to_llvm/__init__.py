@@ -7,6 +7,7 @@ from .._llvm.lowering import LowerToLLVM
 from .._llvm.types import LLVMTypes
 from .direct import direct_patterns
 from .expansions import DIVISIONS, expansions
+from .rounding import round_as_asked
 
 __all__ = ["ArithToLLVM"]
 
@@ -19,4 +20,4 @@ class ArithToLLVM(LowerToLLVM):
     display_name = "ArithToLLVMConversionPass"
 
     def patterns(self, types: LLVMTypes) -> Iterable[ConversionPattern | Pattern]:
-        return [*direct_patterns(types), *expansions(types), *DIVISIONS]
+        return [*direct_patterns(types), *expansions(types), *DIVISIONS, round_as_asked]

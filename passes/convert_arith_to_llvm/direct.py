@@ -11,7 +11,6 @@ from typing import Final
 from ...engine import ConversionPattern, Declined, Operands, rename
 from ...ir import (
     Attribute,
-    IntegerAttr,
     MemRefType,
     Operation,
     Type,
@@ -36,8 +35,6 @@ _NAMES: Final = dict(
     """.split()
 )
 _ONLY_MOVE_BITS: Final = ("arith.constant", "arith.select")
-_CONSTRAINED_TRUNCATION: Final = "intr.experimental.constrained.fptrunc"
-_ROUNDING_MODES: Final = (1, 3, 2, 0, 4)  # LLVM's number for each of `arith`'s
 
 
 def direct_patterns(types: LLVMTypes) -> list[ConversionPattern]:
@@ -56,8 +53,6 @@ def _has_rows(type: Type) -> bool:
 def _as_one(op: Operation) -> Mapping[str, object]:
     if op.operands and _has_rows(op.operands[0].type):
         raise Declined("LLVM's vectors have one dimension")
-    if op.get_attribute("roundingmode") is not None:
-        raise Declined("a rounding mode takes another operation")
     return _attributes(op)
 
 
@@ -67,7 +62,11 @@ def _attributes(op: Operation) -> dict[str, Attribute]:
         for value in op.operands + op.results:
             if is_stored_as_integer(element_type_of(value.type)):
                 raise Declined(f"LLVM cannot compute with '{value.type}'")
+    if op.name == "arith.constant" and isinstance(op.result.type, MemRefType):
+        raise Declined("LLVM has no constant memrefs")
     made = op.properties.entries
+    if "roundingmode" in made:
+        raise Declined("`fptrunc` has no rounding mode")
     overflow, fast = made.pop("overflowFlags", None), made.pop("fastmath", None)
     if overflow is not None:
         made["overflowFlags"] = flags(("nsw" in str(overflow)) + 2 * ("nuw" in str(overflow)))
@@ -75,17 +74,12 @@ def _attributes(op: Operation) -> dict[str, Attribute]:
         words = re.findall(r"\w+", str(fast).partition("<")[2])
         words.sort(key=lambda word: word == "reassoc")  # first in `arith`, and last in `llvm`
         made["fastmathFlags"] = op.context.parse_attribute(f"#llvm.fastmath<{', '.join(words)}>")
-    mode = made.get("roundingmode")
-    if isinstance(mode, IntegerAttr):
-        made["roundingmode"] = IntegerAttr.get(_ROUNDING_MODES[mode.value])
-        made["fpExceptionBehavior"] = IntegerAttr.get(0)
     return made
 
 
 def _lower_by_rows(op: Operation, operands: Operands, emit: Emitter) -> Value:
     attributes = _attributes(op)
     name = _NAMES[op.name.removeprefix("arith.")]
-    name = _CONSTRAINED_TRUNCATION if "roundingmode" in attributes else name
     attributes |= op.discardable_attributes.entries
     return _by_rows(op, operands, emit, lambda type, row: emit.value(name, type, row, attributes))
 

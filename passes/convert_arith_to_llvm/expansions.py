@@ -35,11 +35,11 @@ def expansions(types: LLVMTypes) -> list[ConversionPattern]:
     return replacing(types, {"arith.addui_extended": _add, **lowerings})
 
 
-def _like(type: Type, element: Type) -> Type:
+def like(type: Type, element: Type) -> Type:
     return type.with_element_type(element) if isinstance(type, ShapedType) else element
 
 
-def _filled(number: int, type: Type) -> TypedAttr:
+def filled(number: int, type: Type) -> TypedAttr:
     scalar = IntegerAttr.get(number, element_type_of(type))
     return DenseElementsAttr.get([scalar], type) if isinstance(type, ShapedType) else scalar
 
@@ -52,7 +52,7 @@ def _check_flat(op: Operation) -> None:
 
 def _add(op: Operation, operands: Operands, emit: Emitter) -> list[Value]:
     _check_flat(op)
-    fields = [operands[0].type, _like(operands[0].type, I1)]
+    fields = [operands[0].type, like(operands[0].type, I1)]
     both = emit.value("intr.uadd.with.overflow", emit.types.struct(fields), operands)
     return [emit.extract(both, type, index) for index, type in enumerate(fields)]
 
@@ -61,11 +61,11 @@ def _multiply(extension: str, op: Operation, operands: Operands, emit: Emitter) 
     _check_flat(op)
     type = operands[0].type
     width = bit_width(element_type_of(type))
-    wide = _like(type, IntegerType.get(2 * width))
+    wide = like(type, IntegerType.get(2 * width))
     lhs, rhs = [emit.value(extension, wide, [each]) for each in operands]
     whole = emit.binary("mul", lhs, rhs)
     low = emit.value("trunc", type, [whole])
-    shift = emit.value("mlir.constant", wide, (), {"value": _filled(width, wide)})
+    shift = emit.value("mlir.constant", wide, (), {"value": filled(width, wide)})
     return [low, emit.value("trunc", type, [emit.binary("lshr", whole, shift)])]
 
 
@@ -79,13 +79,13 @@ class _Division:
             raise Declined(f"'{self._type}' has no LLVM type")
 
     def number(self, value: int) -> Value:
-        return self._rewriter.constant(_filled(value, self._type))
+        return self._rewriter.constant(filled(value, self._type))
 
     def apply(self, name: str, *operands: Value) -> Value:
         return self._rewriter.create(f"arith.{name}", operands, [operands[-1].type]).result
 
     def compare(self, predicate: int, lhs: Value, rhs: Value) -> Value:
-        types, attributes = [_like(self._type, I1)], {"predicate": predicate}
+        types, attributes = [like(self._type, I1)], {"predicate": predicate}
         return self._rewriter.create("arith.cmpi", [lhs, rhs], types, attributes).result
 
     def truncated(self, a: Value, b: Value) -> tuple[Value, Value]:

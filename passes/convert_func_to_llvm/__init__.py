@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import partial
 
-from ...engine import ConversionPattern, conversion_pattern, option, register_pass, rename
-from .._llvm.lowering import LowerToLLVM, replacing
+from ...engine import ConversionPattern, conversion_pattern, option, register_pass
+from .._llvm.lowering import Lowering, LowerToLLVM, replacing
 from .._llvm.types import LLVMTypes
-from .calls import lower_call, lower_return
+from .calls import lower_call, lower_constant, lower_return
 from .convention import restore_memref
 from .functions import lower_function
 
@@ -26,13 +26,16 @@ class FuncToLLVM(LowerToLLVM):
 
     def patterns(self, types: LLVMTypes) -> Iterable[ConversionPattern]:
         bare = self.use_bare_ptr_memref_call_conv
+        types.lowers_functions = True
         types.converter.source_materialization(partial(restore_memref, types))
         function, call = partial(lower_function, types, bare), partial(lower_call, bare)
-        lowerings = {"func.call": call, "func.call_indirect": call}
+        lowerings: dict[str, Lowering] = {
+            "func.call": call,
+            "func.call_indirect": call,
+            "func.constant": partial(lower_constant, bare),
+            "func.return": partial(lower_return, bare),
+        }
         return [
             conversion_pattern("func.func", name="func.func to llvm")(function),
-            rename(
-                "func.constant", "llvm.mlir.addressof", lambda x: {"global_name": x.named.value}
-            ),
-            *replacing(types, {**lowerings, "func.return": partial(lower_return, bare)}),
+            *replacing(types, lowerings),
         ]

@@ -2,24 +2,53 @@
 
 from __future__ import annotations
 
-from ...engine import ConversionRewriter, Declined, Operands
-from ...ir import FunctionType, MemRefType, Operation, SymbolRefAttr, Type, Value
-from .._llvm.descriptors import ALLOCATED, RANK, RANKED, Descriptor
+from ...engine import Declined, Operands
+from ...ir import FunctionType, MemRefType, Operation, SymbolRefAttr, Value
+from .._llvm.descriptors import ALIGNED, Descriptor
 from .._llvm.emitter import Emitter, call_attributes
-from .._llvm.types import I8
+from .._llvm.runtime import BARE_POINTER
+from .._llvm.unranked import copy_to_heap, take_from_heap
+from .._stack import is_unranked
+from .bare_buffers import allocate_exactly
 from .convention import Convention, describe_pointer
-from .functions import is_variadic
+from .functions import check_function, is_variadic
 
-_POINTER_BYTES = 8
+
+def _callee(emit: Emitter, bare: bool, name: object) -> Operation | None:
+    """The function that a name stands for. What names one that stays must stay too."""
+    callee = emit.rewriter.lookup(name) if isinstance(name, SymbolRefAttr) else None
+    if callee is not None and callee.name == "func.func":
+        check_function(emit.types, bare, callee)
+    return callee
+
+
+def lower_constant(bare: bool, op: Operation, operands: Operands, emit: Emitter) -> Value:
+    callee, type = _callee(emit, bare, op.named.value), op.result.type
+    assert isinstance(type, FunctionType)
+    if not bare and callee is not None and callee.get_attribute(BARE_POINTER) is not None:
+        has_memrefs = any(isinstance(each, MemRefType) for each in type.inputs + type.results)
+        if has_memrefs and not all(_leaves_module(emit, each) for each in op.result.users):
+            problem = f"cannot lower the address of {op.named.value}, which has '{BARE_POINTER}'"
+            emit.rewriter.fail(op, f"{problem}: an indirect call would pass it descriptors")
+    attributes = {**op.discardable_attributes.entries, "global_name": op.named.value}
+    return emit.value("mlir.addressof", emit.types.pointer, (), attributes)
+
+
+def _leaves_module(emit: Emitter, user: Operation) -> bool:
+    """Whether `user` hands the address of a function to code that has its own conventions."""
+    callee = emit.rewriter.lookup(user.named.callee) if user.name == "func.call" else None
+    is_external = callee is not None and callee.is_declaration
+    return is_external or user.name == "builtin.unrealized_conversion_cast"
 
 
 def lower_call(bare: bool, op: Operation, operands: Operands, emit: Emitter) -> list[Value]:
-    rewriter, name = emit.builder, op.get_attribute("callee")
-    assert isinstance(rewriter, ConversionRewriter)
-    callee = rewriter.lookup(name) if isinstance(name, SymbolRefAttr) else None
+    rewriter, name = emit.rewriter, op.get_attribute("callee")
+    callee = _callee(emit, bare, name)
     convention = Convention(emit.types, bare, callee)
     inputs = [x for each in op.operands for x in convention.argument_types(each.type)]
     result = convention.result_type([each.type for each in op.results])
+    if convention.is_bare and (callee is None or not callee.is_declaration):
+        allocate_exactly(emit, op)
     arguments: list[Value] = []
     for old, new in zip(op.operands, operands, strict=True):
         arguments += convention.arguments(emit, old.type, new)
@@ -35,11 +64,11 @@ def lower_call(bare: bool, op: Operation, operands: Operands, emit: Emitter) -> 
     if len(op.results) > 1:
         fields = [convention.whole_type(each.type) for each in op.results]
         values = [emit.extract(call.result, type, index) for index, type in enumerate(fields)]
-    for index, type in enumerate([each.type for each in op.results]):
-        if isinstance(type, MemRefType) and convention.is_bare:
-            values[index] = describe_pointer(emit, type, values[index])
-        elif _is_unranked(type):
-            values[index] = _move_ranked_part(emit, values[index], to_heap=False)
+    for index, old in enumerate(op.results):
+        if isinstance(old.type, MemRefType) and convention.is_bare:
+            values[index] = describe_pointer(emit, old.type, values[index])
+        elif is_unranked(old):
+            values[index] = take_from_heap(emit, old, values[index])
     return values
 
 
@@ -51,40 +80,16 @@ def lower_return(bare: bool, op: Operation, operands: Operands, emit: Emitter) -
     convention = Convention(emit.types, bare, function)
     types = [each.type for each in op.operands]
     result, values = convention.result_type(types), list(operands)
+    if convention.is_bare:
+        allocate_exactly(emit, op)
     for index, type in enumerate(types):
         if isinstance(type, MemRefType) and convention.is_bare:
-            values[index] = Descriptor(emit, type, values[index]).pointer(ALLOCATED)
-        elif _is_unranked(type):
-            values[index] = _move_ranked_part(emit, values[index], to_heap=True)
+            values[index] = Descriptor(emit, type, values[index]).pointer(ALIGNED)
+        elif isinstance(type, MemRefType) and not type.has_rank:
+            values[index] = copy_to_heap(emit, type, values[index])
     if result is not None and len(values) > 1:
         whole = emit.poison(result)
         for index, value in enumerate(values):
             whole = emit.insert(whole, value, index)
         values = [whole]
     emit.op("return", values, op.discardable_attributes.entries)
-
-
-def _is_unranked(type: Type) -> bool:
-    return isinstance(type, MemRefType) and not type.has_rank
-
-
-def _move_ranked_part(emit: Emitter, descriptor: Value, to_heap: bool) -> Value:
-    """What an unranked memref points to may be on the stack, so it returns through the heap."""
-    types = emit.types
-    one, two = emit.index(1), emit.index(2)
-    number_size = emit.index((types.index.width + 7) // 8)
-    pointers = emit.binary("mul", two, emit.index(_POINTER_BYTES))
-    extents = emit.binary("mul", two, emit.extract(descriptor, types.index, RANK))
-    numbers = emit.binary("mul", emit.binary("add", extents, one), number_size)
-    size = emit.binary("add", pointers, numbers)
-    if to_heap:
-        copy = emit.call_runtime("malloc", [size], types.pointer).result
-    else:
-        copy = emit.alloca(I8, size)
-    source = emit.extract(descriptor, types.pointer, RANKED)
-    emit.copy_bytes(copy, source, size)
-    if not to_heap:
-        emit.call_runtime("free", [source])
-    moved = emit.poison(descriptor.type)
-    moved = emit.insert(moved, emit.extract(descriptor, types.index, RANK), RANK)
-    return emit.insert(moved, copy, RANKED)

@@ -8,6 +8,7 @@ from ...engine import Declined
 from ...ir import DYNAMIC, Builder, MemRefType, Operation, Type, Value
 from .._llvm.descriptors import ALIGNED, SIZES, Descriptor, pack, pack_by_dimension, unpack
 from .._llvm.emitter import Emitter
+from .._llvm.runtime import BARE_POINTER
 from .._llvm.types import LLVMTypes, layout_of
 
 
@@ -16,7 +17,7 @@ class Convention:
 
     def __init__(self, types: LLVMTypes, bare: bool, function: Operation | None) -> None:
         self._types = types
-        is_marked = function is not None and function.get_attribute("llvm.bareptr") is not None
+        is_marked = function is not None and function.get_attribute(BARE_POINTER) is not None
         self.is_bare = bare or is_marked
 
     def argument_types(self, type: Type) -> list[Type]:

@@ -40,16 +40,30 @@ def is_variadic(function: Operation) -> bool:
     return isinstance(mark, IntegerAttr) and bool(mark.value)
 
 
+def check_function(types: LLVMTypes, bare: bool, op: Operation) -> None:
+    """Decline a `func.func` that cannot be lowered."""
+    header: FunctionType = op.named.function_type
+    convention = Convention(types, bare, op)
+    for type in header.inputs + header.results:
+        convention.whole_type(type)
+    if _has_wrapper(op, convention) and is_variadic(op):
+        raise Declined("a variadic function can have no C interface")
+    if op.named.arg_attrs is not None:
+        _argument_attributes(op, header, types)
+
+
+def _has_wrapper(op: Operation, convention: Convention) -> bool:
+    return op.get_attribute("llvm.emit_c_interface") is not None and not convention.is_bare
+
+
 def lower_function(
     types: LLVMTypes, bare: bool, op: Operation, operands: Operands, rewriter: ConversionRewriter
 ) -> None:
     header: FunctionType = op.named.function_type
+    check_function(types, bare, op)
     convention = Convention(types, bare, op)
     groups = [convention.argument_types(each) for each in header.inputs]
     result = convention.result_type(header.results)
-    has_wrapper = op.get_attribute("llvm.emit_c_interface") is not None and not convention.is_bare
-    if has_wrapper and is_variadic(op):
-        raise Declined("a variadic function can have no C interface")
     extras = _argument_attributes(op, header, types)
     spread: list[DictAttr] = []
     for group, extra in zip(groups, extras, strict=True):
@@ -72,10 +86,19 @@ def lower_function(
     rewriter.move_blocks(op.regions[0], body)
     if body.entry is not None:
         rewriter.convert_block(body.entry, groups)
-    if has_wrapper:
-        wrapper = _Wrapper(types, header, result)
-        rewriter.declare(wrapper.build(made, groups, shared, extras))
+    if _has_wrapper(op, convention):
+        _declare(_Wrapper(types, header, result).build(made, groups, shared, extras), rewriter)
     rewriter.replace(op, made)
+
+
+def _declare(wrapper: Operation, rewriter: ConversionRewriter) -> None:
+    """The module may define a wrapper that is only declared here, but have no other use for it."""
+    own, type = rewriter.existing(wrapper.symbol_name or ""), wrapper.named.function_type
+    if own is None:
+        rewriter.declare(wrapper)
+    elif not wrapper.is_declaration or own.get_attribute("function_type") is not type:
+        problem = f"'llvm.emit_c_interface' needs the name '{wrapper.symbol_name}'"
+        rewriter.fail(own, f"{problem}: give this symbol another name")
 
 
 def _header(named: Operation, type: Type, extras: Sequence[DictAttr]) -> dict[str, Attribute]:

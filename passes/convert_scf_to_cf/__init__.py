@@ -1,8 +1,8 @@
 """The `convert-scf-to-cf` pass."""
 
-from ...engine import Pass, PassFailure, PassState, option, register_pass
+from ...engine import Pass, PassState, option, register_pass
 from ...ir import Operation
-from .lowering import lower, structured_ops
+from .lowering import lower, survey
 
 __all__ = ["SCFToControlFlow"]
 
@@ -17,15 +17,15 @@ class SCFToControlFlow(Pass):
     allow_pattern_rollback: bool = option(True, help="Accepted as in MLIR; it changes nothing")
 
     def run(self, op: Operation, state: PassState) -> None:
-        ops = structured_ops(op)
+        ops, allocations = survey(op)
         for each in reversed(ops):
             if each.name == "scf.forall" and each.results:
                 problem = (
                     "failed to legalize operation 'scf.forall' that was explicitly marked illegal"
                 )
                 each.emit_error(problem)
-                raise PassFailure(problem)
-        lower(ops)
+                state.fail()
+        lower(ops, allocations)
         state.count("num-lowered", len(ops))
         if not ops:
             state.preserve_all()

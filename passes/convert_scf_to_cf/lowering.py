@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Final
 
 from ...engine import constant_value
@@ -21,36 +22,54 @@ from ...ir import (
     Value,
     VectorType,
     replace_all_uses,
+    value_width,
 )
-from .._common import children, terminator_of
+from .._common import children, may_branch_in, terminator_of
+from .._stack import ALLOCATIONS, SCOPE
 from .parallel import serialize
-from .scopes import open_scopes
+from .scopes import free_in_each_iteration, open_scopes
 
 _STRUCTURED: Final = frozenset(
     f"scf.{name}" for name in "for if while execute_region index_switch parallel forall".split()
 )
+_DISSOLVED: Final = (SCOPE, "scf.reduce")  # these go when what is in or around them is lowered
 # The predicates of `arith.cmpi`.
 _SIGNED_LESS: Final = 2
 _UNSIGNED_LESS: Final = 6
+_UNSIGNED_GREATER: Final = 8
 
 
-def structured_ops(root: Operation) -> list[Operation]:
-    """What there is to lower: parents first, and each block from its end.
+def survey(root: Operation) -> tuple[list[Operation], list[Operation]]:
+    """What there is to lower, and the allocations on the stack.
 
-    In that order, splitting a block never moves an operation a second time.
+    Parents come first, and each block from its end. In that order, splitting a block never moves
+    an operation a second time. An operation stays where its blocks would have no room.
     """
     found: list[Operation] = []
+    allocations: list[Operation] = []
+    has_room: dict[Region | None, bool] = {}
     pending = children(root)
     while pending:
         op = pending.pop()
-        if op.regions:
-            if op.name in _STRUCTURED:
-                found.append(op)
+        name = op.name
+        if name in ALLOCATIONS:
+            allocations.append(op)
+        elif op.regions:
+            if name in _STRUCTURED or name in _DISSOLVED:
+                region = op.parent_region
+                assert region is not None
+                if region not in has_room:
+                    has_room[region] = may_branch_in(region)
+                if has_room[region]:  # its own blocks will end up in that region
+                    has_room.update(dict.fromkeys(op.regions, True))
+                    if name in _STRUCTURED:
+                        found.append(op)
             pending.extend(children(op))
-    return found
+    return found, allocations
 
 
-def lower(ops: list[Operation]) -> None:
+def lower(ops: list[Operation], allocations: list[Operation]) -> None:
+    free_in_each_iteration(ops, allocations)
     open_scopes(ops)
     for op in ops:
         if op.name == "scf.if":
@@ -66,7 +85,9 @@ def lower(ops: list[Operation]) -> None:
 def _drop_negations(op: Operation) -> None:
     """Swap the branches of `if not c`."""
     then, otherwise = op.regions
-    while otherwise.entry is not None:
+    seen: set[Value] = set()  # in unreachable code, a value may be its own negation
+    while otherwise.entry is not None and op.operands[0] not in seen:
+        seen.add(op.operands[0])
         negation = op.operands[0].defining_op
         if negation is None or negation.name != "arith.xori":
             return
@@ -138,15 +159,46 @@ def _annotate(latch: Operation, loop: Operation) -> None:
             latch.set_attribute(name, value)
 
 
+def _number(value: Value, is_signed: bool) -> int | None:
+    constant = constant_value(value)
+    if not isinstance(constant, IntegerAttr):
+        return None
+    size = 1 << value_width(value)
+    bits = constant.value % size
+    return bits - size if is_signed and 2 * bits >= size else bits
+
+
+def _may_wrap(loop: Operation) -> bool:
+    """Whether the last step of an `scf.for` may take its counter past the end of its type.
+
+    At 64 bits or more, a bound or a step that is not known is taken to be at most half of that.
+    """
+    is_signed = loop.get_attribute("unsignedCmp") is None
+    step = _number(loop.operands[2], is_signed)
+    if step == 1:
+        return False
+    lower, upper = [_number(each, is_signed) for each in loop.operands[:2]]
+    width = value_width(loop.operands[0])
+    limit = 1 << width >> is_signed
+    if lower is not None and upper is not None and step is not None and step > 0:
+        return lower - (lower - upper) // step * step >= limit
+    most = limit // 2 if width >= 64 else limit - 1
+    return (most if upper is None else upper) + (most if step is None else step) > limit
+
+
 def _lower_for(op: Operation, head: Block, tail: Block) -> Sequence[Value]:
-    location, operands = op.location, op.operands
+    location, operands, may_wrap = op.location, op.operands, _may_wrap(op)
     test = op.regions[0].blocks[0]
     test.move_before(tail)
     body = test.split_before(test.operations[0])
     index, last = test.arguments[0], terminator_of(body)
-    following = Builder.at_end(body).create(
-        "arith.addi", [index, operands[2]], [index.type], location=location
-    )
+    create = partial(Builder.at_end(body).create, location=location)
+    following = create("arith.addi", [index, operands[2]], [index.type])
+    if may_wrap:  # a step that would reach the upper bound stops there
+        left = create("arith.subi", [operands[1], index], [index.type]).result
+        comparison = {"predicate": _UNSIGNED_GREATER}
+        fits = create("arith.cmpi", [left, operands[2]], [IntegerType.get(1)], comparison).result
+        following = create("arith.select", [fits, following.result, operands[1]], [index.type])
     _annotate(_jump(body, test, following.results + last.operands, location), op)
     last.erase()
     _jump(head, test, operands[:1] + operands[3:], location)

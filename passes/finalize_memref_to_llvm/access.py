@@ -16,16 +16,20 @@ from ...ir import (
     Operation,
     UnitAttr,
     Value,
+    bit_width,
 )
-from .._llvm.descriptors import ALIGNED, OFFSET, RANK, RANKED, SIZES, Descriptor, pack
-from .._llvm.emitter import Emitter, flags
+from .._llvm.descriptors import ALIGNED, OFFSET, RANK, RANKED, SIZES, Descriptor, pack, unpack
+from .._llvm.emitter import EQUAL, Emitter, flags
 from .._llvm.lowering import Lowering
-from .._llvm.types import I1, I32, LLVMTypes, is_stored_as_integer, layout_of
+from .._llvm.runtime import call_runtime
+from .._llvm.types import I1, I32, I64, LLVMTypes, is_stored_as_integer, layout_of
+from .._llvm.unranked import copy_to_heap
+from .._stack import is_unranked
 
 # LLVM's number for each kind of `atomic_rmw`. It cannot multiply.
 _ATOMICS: Final = (11, 1, 3, 0, 19, 13, 7, 9, 20, 14, 8, 10, None, None, 5, 6)
 _ACQUIRE_RELEASE: Final = 6
-_EQUAL: Final = 0
+_ATOMIC_WIDTHS: Final = (8, 16, 32, 64, 128)
 
 
 def memref_type(value: Value) -> MemRefType:
@@ -55,13 +59,18 @@ def _load(op: Operation, operands: Operands, emit: Emitter) -> Value:
 
 def _store(op: Operation, operands: Operands, emit: Emitter) -> None:
     address = descriptor(op, operands, emit, 1).element(operands[2:], True)
-    emit.op("store", [operands[0], address], _hints(op))
+    value = operands[0]
+    if is_unranked(op.operands[0]):  # the memory may outlive the stack that this points to
+        value = copy_to_heap(emit, memref_type(op.operands[0]), value)
+    emit.op("store", [value, address], _hints(op))
 
 
 def _atomic(op: Operation, operands: Operands, emit: Emitter) -> Value:
     kind, value = _ATOMICS[op.named.kind.value], operands[0]
     if kind is None or (kind and is_stored_as_integer(op.result.type)):
         raise Declined("LLVM has no such atomic operation")
+    if bit_width(value.type) not in _ATOMIC_WIDTHS:
+        raise Declined(f"LLVM has no atomic operation on '{value.type}'")
     address = descriptor(op, operands, emit, 1).element(operands[2:])
     attributes = {"bin_op": kind, "ordering": _ACQUIRE_RELEASE}
     return emit.value("atomicrmw", value.type, [address, value], attributes)
@@ -103,11 +112,9 @@ def _dim(op: Operation, operands: Operands, emit: Emitter) -> Value:
     if not runs_once:  # MLIR's way, below, takes more of the stack each time
         chosen = emit.extract(operands[0], types.index, SIZES, 0)
         for dimension in range(1, len(type.shape)):
-            test = emit.value(
-                "icmp", I1, [operands[1], emit.index(dimension)], {"predicate": _EQUAL}
-            )
+            test = emit.compare(EQUAL, operands[1], emit.index(dimension))
             other = emit.extract(operands[0], types.index, SIZES, dimension)
-            chosen = emit.value("select", types.index, [test, other, chosen])
+            chosen = emit.select(test, other, chosen)
         return chosen
     array, one = types.array([len(type.shape)], types.index), emit.index(1)
     sizes = emit.spill(emit.extract(operands[0], array, SIZES), one)
@@ -140,13 +147,18 @@ def _pointer_as_index(op: Operation, operands: Operands, emit: Emitter) -> Value
     return emit.value("ptrtoint", emit.types.index, [pointer])
 
 
-def without_rank(emit: Emitter, type: MemRefType, value: Value, rank: Value | None = None) -> Value:
-    """The descriptor of a memref, as that of one without a rank."""
+def _for_runtime(emit: Emitter, type: MemRefType, value: Value) -> Value:
+    """A memref as `memrefCopy` takes it: without a rank, and with numbers of 64 bits."""
     if not type.has_rank:
         return value
-    slot = emit.spill(value)
+    rank = emit.value("mlir.constant", I64, (), {"value": IntegerAttr.get(len(type.shape))})
+    if emit.types.index is not I64:
+        fields = unpack(emit, type, value)
+        emit = Emitter(emit.builder, emit.types.with_index(64))
+        numbers = [emit.resize(each, I64, "sext") for each in fields[OFFSET:]]
+        value = pack(emit, type, fields[:OFFSET] + numbers)
     unranked = MemRefType.get(None, type.element_type, None, type.memory_space)
-    return pack(emit, unranked, [rank or emit.index(len(type.shape)), slot])
+    return pack(emit, unranked, [rank, emit.spill(value)])
 
 
 def _is_one_piece(type: MemRefType) -> bool:
@@ -173,16 +185,13 @@ def _copy(op: Operation, operands: Operands, emit: Emitter) -> None:
         ]
         emit.copy_bytes(starts[1], starts[0], size)
         return
+    if types.index is not I64 and not all(each.has_rank for each in sides):
+        raise Declined("`memrefCopy` takes descriptors with an index of 64 bits")
     stack = emit.value("intr.stacksave", types.pointer)
-    unranked = list(operands)
-    for side, type in enumerate(sides):
-        if type.has_rank:
-            number = {"value": IntegerAttr.get(len(type.shape), types.index)}
-            rank = emit.value("mlir.constant", types.index, (), number)
-            unranked[side] = without_rank(emit, type, operands[side], rank)
+    unranked = [_for_runtime(emit, *each) for each in zip(sides, operands, strict=True)]
     one = emit.index(1)
     slots = [emit.spill(each, one) for each in unranked]
-    emit.call_runtime("memrefCopy", [emit.size_of(element), *slots])
+    call_runtime(emit, "memrefCopy", [emit.resize(emit.size_of(element), I64), *slots])
     emit.op("intr.stackrestore", [stack])
 
 

@@ -24,17 +24,18 @@ from .._common import terminator_of, visibility
 from .._llvm.descriptors import ALLOCATED, pack
 from .._llvm.emitter import Emitter
 from .._llvm.lowering import Lowering
-from .._llvm.types import LLVMTypes
+from .._llvm.runtime import BARE_POINTER, GENERIC_PREFIX, allocate, allocate_aligned, free, round_up
+from .._llvm.types import I8, I64, LLVMTypes
 from .access import memref_type, pointer_of
 
 _NEVER_ALLOCATED: Final = 0xDEADBEEF  # what `free` is given, and fails on, for a global
 
 
 def allocations(generic: bool) -> dict[str, Lowering]:
-    prefix = "_mlir_memref_to_llvm_"
+    prefix = GENERIC_PREFIX if generic else ""
     return {
-        "memref.alloc": partial(_alloc, prefix + "alloc" if generic else "malloc"),
-        "memref.dealloc": partial(_dealloc, prefix + "free" if generic else "free"),
+        "memref.alloc": partial(_alloc, prefix),
+        "memref.dealloc": partial(_dealloc, prefix),
         "memref.alloca": _alloca,
         "memref.get_global": _get_global,
     }
@@ -68,7 +69,7 @@ class _Buffer:
         return pack(self._emit, self.type, [allocated, aligned, 0, *self._sizes, *self._strides])
 
 
-def _alloc(function: str, op: Operation, operands: Operands, emit: Emitter) -> Value:
+def _alloc(prefix: str, op: Operation, operands: Operands, emit: Emitter) -> Value:
     buffer, types = _Buffer(emit, memref_type(op.result), operands), emit.types
     size = emit.size_of(buffer.element, buffer.count)
     alignment: Value | None = None
@@ -76,20 +77,26 @@ def _alloc(function: str, op: Operation, operands: Operands, emit: Emitter) -> V
         alignment = emit.index(op.named.alignment.value)
     elif not isinstance(buffer.type.element_type, (IntegerType, IndexType, FloatType)):
         alignment = emit.size_of(buffer.element)
-    if alignment is not None:
-        size = emit.binary("add", size, alignment)
-    start = emit.in_space(emit.call_runtime(function, [size], types.pointer).result, buffer.pointer)
     if alignment is None:
+        start = emit.in_space(allocate(emit, size, prefix), buffer.pointer)
         return buffer.descriptor(start, start)
+    if op.get_attribute(BARE_POINTER) is not None:
+        start = emit.in_space(allocate_aligned(emit, size, alignment, prefix), buffer.pointer)
+        return buffer.descriptor(start, start)
+    start = emit.in_space(
+        allocate(emit, emit.binary("add", size, alignment), prefix), buffer.pointer
+    )
     number = emit.value("ptrtoint", types.index, [start])
-    beyond = emit.binary("add", number, emit.binary("sub", alignment, emit.index(1)))
-    number = emit.binary("sub", beyond, emit.binary("urem", beyond, alignment))
-    return buffer.descriptor(start, emit.value("inttoptr", buffer.pointer, [number]))
+    rounded = round_up(emit, number, alignment)
+    if types.index is I64:
+        return buffer.descriptor(start, emit.value("inttoptr", buffer.pointer, [rounded]))
+    # An index may hold only the low bits of an address.
+    return buffer.descriptor(start, emit.address(start, I8, [emit.binary("sub", rounded, number)]))
 
 
-def _dealloc(function: str, op: Operation, operands: Operands, emit: Emitter) -> None:
+def _dealloc(prefix: str, op: Operation, operands: Operands, emit: Emitter) -> None:
     pointer = pointer_of(emit, memref_type(op.operands[0]), operands[0], ALLOCATED)
-    emit.call_runtime(function, [emit.in_space(pointer, emit.types.pointer)])
+    free(emit, pointer, prefix)
 
 
 def _alloca(op: Operation, operands: Operands, emit: Emitter) -> Value:
@@ -118,7 +125,7 @@ def lower_global(
     if type.layout is not None:
         raise Declined(f"'{type}' has a layout of its own")
     stored = types.array(type.shape, types.convert(type.element_type))
-    linkage = "external" if visibility(op) == "public" else "private"
+    linkage = "external" if visibility(op) == "public" or value is None else "private"
     attributes: dict[str, object] = {
         "sym_name": op.symbol_name,
         "global_type": stored,

@@ -22,16 +22,18 @@ from .._llvm.descriptors import (
 from .._llvm.emitter import Emitter
 from .._llvm.lowering import Lowering
 from .._llvm.types import I8
-from .access import descriptor, memref_type, pointer_of, without_rank
+from .._llvm.unranked import spill_descriptor
+from .access import descriptor, memref_type, pointer_of
 
 
 def _cast(op: Operation, operands: Operands, emit: Emitter) -> Value:
     source, target = memref_type(op.operands[0]), memref_type(op.result)
     value: Value = operands[0]
-    if not target.has_rank:
-        return without_rank(emit, source, value)
-    if source.has_rank:
+    if source.has_rank == target.has_rank:
         return value
+    if source.has_rank:
+        slot = spill_descriptor(emit, op.result, value)
+        return pack(emit, target, [emit.index(len(source.shape)), slot])
     return emit.load(emit.extract(value, emit.types.pointer, RANKED), emit.types.convert(target))
 
 

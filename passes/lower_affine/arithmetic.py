@@ -58,10 +58,11 @@ def _round_down(a: Value, b: Value) -> Value:
 
 
 def _round_up(a: Value, b: Value) -> Value:
+    """Toward zero is up for a negative `a`. Negating it instead would overflow for the least."""
     zero, one = number(0), number(1)
     is_low = arith.cmpi("sle", a, zero)
-    quotient = arith.divsi(arith.select(is_low, arith.subi(zero, a), arith.subi(a, one)), b)
-    return arith.select(is_low, arith.subi(zero, quotient), arith.addi(quotient, one))
+    quotient = arith.divsi(arith.select(is_low, a, arith.subi(a, one)), b)
+    return arith.select(is_low, quotient, arith.addi(quotient, one))
 
 
 _OPERATORS: dict[str, Callable[[Value, Value], Value]] = {

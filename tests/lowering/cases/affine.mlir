@@ -2,7 +2,7 @@
 func.func @f(%m: memref<?x?xf32>, %n: index, %x: f32) -> f32 {
   %r = affine.for %i = max affine_map<()[s] -> (0, s - 5)>()[%n] to min affine_map<()[s] -> (s, 10, s * 2)>()[%n] step 2 iter_args(%a = %x) -> f32 {
     %0 = affine.load %m[%i floordiv 3, %i mod 4 + symbol(%n)] : memref<?x?xf32>
-    %1 = affine.apply affine_map<(d) -> (d ceildiv 5)>(%i)
+    %1 = affine.apply affine_map<(d) -> (d * 5)>(%i)
     %2 = affine.if affine_set<(d)[s] : (d - s >= 0, d - 2 == 0)>(%i)[%n] -> f32 { affine.yield %0 : f32 } else { affine.yield %a : f32 }
     affine.store %2, %m[%1, 0] : memref<?x?xf32>
     %3 = affine.min affine_map<(d) -> (d, 4)>(%i)

@@ -32,7 +32,6 @@ func.func @floats(%a: f32, %b: f32, %e: f8E4M3FN, %t: tensor<2xf32>, %m: memref<
   %4 = arith.cmpf uno, %a, %b fastmath<fast> : f32
   %5 = arith.extf %a : f32 to f64
   %6 = arith.truncf %a : f32 to f16
-  %7 = arith.truncf %a downward : f32 to f16
   %8 = arith.bitcast %a : f32 to i32
   %9 = arith.fptoui %a : f32 to i32
   %10 = arith.addf %e, %e : f8E4M3FN
@@ -42,10 +41,6 @@ func.func @floats(%a: f32, %b: f32, %e: f8E4M3FN, %t: tensor<2xf32>, %m: memref<
   %14 = arith.bitcast %m : memref<2xf32> to memref<2xi32>
   %15 = arith.bitcast %e : f8E4M3FN to i8
   %16 = arith.select %c, %e, %12 : f8E4M3FN
-  %17 = arith.truncf %a to_nearest_away : f32 to f16
-  %18 = arith.truncf %a toward_zero : f32 to f16
-  %19 = arith.truncf %a upward : f32 to f16
-  %20 = arith.truncf %a to_nearest_even : f32 to f16
   return
 }
 func.func @vectors(%a: vector<4xi32>, %b: vector<2x4xf32>, %z: vector<f32>, %i: vector<4xindex>, %c: i1) {

@@ -9,9 +9,11 @@ func.func @kept(%m: memref<f32> {llvm.noalias}, %x: i32) -> i32 attributes {no_i
 }
 func.func @lk() attributes {llvm.linkage = #llvm.linkage<internal>, llvm.readnone} { return }
 func.func private @va(i32) attributes {func.varargs = true}
-func.func @bare(%m: memref<2xf32>) -> memref<2xf32> attributes {llvm.bareptr} {
-  %r = call @bare(%m) : (memref<2xf32>) -> memref<2xf32>
-  return %r : memref<2xf32>
+func.func private @bare_source(memref<2xf32>) -> memref<2xf32> attributes {llvm.bareptr}
+func.func @bare(%m: memref<2xf32>) attributes {llvm.bareptr} {
+  %r = call @bare_source(%m) : (memref<2xf32>) -> memref<2xf32>
+  call @bare(%r) : (memref<2xf32>) -> ()
+  return
 }
 func.func public @wide(%m: memref<?x?xf32>) -> memref<?x?xf32> {
   return %m : memref<?x?xf32>

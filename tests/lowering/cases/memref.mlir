@@ -2,7 +2,7 @@
 memref.global "private" constant @g : memref<2x3xf32> = dense<1.0> {alignment = 64}
 memref.global @s : memref<i32> = dense<3>
 memref.global @u : memref<2xindex> = uninitialized
-memref.global "private" @e : memref<2xi8>
+memref.global @e : memref<2xi8>
 func.func @alloc(%n: index) {
   %0 = memref.alloc(%n) : memref<4x?x3xf32>
   %1 = memref.alloc() {alignment = 64} : memref<2xf32>
