@@ -46,7 +46,9 @@ class Daring(Writer):
         super().statements((most + 1) // 2)
         if self.chance(0.6 if self.depth < 2 else 0.15):
             kinds = [self.idle_loop, self.flagged, self.flagged, self.narrowed, self.guarded_poison]
-            kinds += [self.view, self.wide_switch] + [self.stack] * (self.trips == 1)
+            kinds += [self.view, self.wide_switch, self.last_step] + [self.stack] * (
+                self.trips == 1
+            )
             self.pick(kinds)()
 
     def hidden(self, number, type):
@@ -57,6 +59,9 @@ class Daring(Writer):
             wide = self.op(f"arith.extui {zero} : i64 to i128")
             return self.binary("xori", wide, self.op(f"arith.constant {number} : i128"), type)
         return self.binary("xori", self.convert(zero, "i64", type), number, type)
+
+    def literal(self, number, type):
+        return self.constant(type, number)
 
     def expect(self, value, number, type):
         self.line(f'cf.assert {self.binary("cmpi eq,", value, number, type)}, "{value} is wrong"')
@@ -171,9 +176,29 @@ class Daring(Writer):
             self.line("}")
             return result
 
+        def bare(index, x):
+            buffer = self.op(f"memref.alloca() : {BUFFER}")
+            self.line(f"memref.store {x}, {buffer}[{index}] : {BUFFER}")
+            return self.op(f"memref.load {buffer}[{index}] : {BUFFER}")
+
         yes, count, start = self.hidden(1, "i1"), self.hidden(TURNS, "index"), self.hidden(9, "i32")
-        self.expect(self.loop(count, start, "i32", self.pick([call, scoped])), 9, "i32")
+        self.expect(self.loop(count, start, "i32", self.pick([call, scoped, bare])), 9, "i32")
         self.cost += TURNS
+
+    def last_step(self):
+        """A loop whose counter has no room for one more step."""
+        type = self.pick(["i8", "i16", "i32"])
+        upper = (1 << WIDTHS[type] - 1) - self.random.randint(1, 3)
+        lower, step = upper - self.random.randint(1, 100), self.random.randint(30, 127)
+        bounds = [self.pick([self.hidden, self.literal])(x, type) for x in (lower, upper, step)]
+        count, start = self.name(), self.constant("i32", 0)
+        head = "{} = {} to {} step {}".format(self.name(), *bounds)
+        result = self.op(f"scf.for {head} iter_args({count} = {start}) -> (i32) : {type} {{")
+        with self.scope():
+            self.line(f'cf.assert {self.binary("cmpi slt,", count, 4, "i32")}, "it goes on"')
+            self.line(f"scf.yield {self.binary('addi', count, 1, 'i32')} : i32")
+        self.line("}")
+        self.expect(result, len(range(lower, upper, step)), "i32")
 
     def view(self):
         value, type = self.op("memref.get_global @table : memref<16xi32>"), "memref<16xi32>"

@@ -523,7 +523,14 @@ class Writer:
                 self.call(function, self.constant("i32", self.pick([0, 1, 1])))
                 for value, type in self.values[known:]:
                     self.observe(value, type)
-            state = self.op("memref.get_global @state : memref<i64>")
-            self.line(f"return {self.op(f'memref.load {state}[] : memref<i64>')} : i64")
-        self.line("}")
+            self.finish()
+        return self.text()
+
+    def finish(self):
+        """End `@main`, which returns the checksum."""
+        state = self.op("memref.get_global @state : memref<i64>")
+        self.line(f"return {self.op(f'memref.load {state}[] : memref<i64>')} : i64")
+        self.lines.append("}")
+
+    def text(self):
         return "\n".join(self.lines) + "\n"

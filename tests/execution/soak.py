@@ -9,14 +9,19 @@ import random
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import affine_programs
+import descriptor_programs
 import hazards
 import random_programs
-from support import llvm_tool, parse, run
+import tensor_programs
+from running import execute_each, execute_together
+from support import parse
 
 from nestpass.engine import PassManager
 from nestpass.ir import PrintOptions
@@ -27,61 +32,60 @@ LOCAL_PASSES = [
     "cse",
     "sccp",
     "loop-invariant-code-motion",
-    "convert-scf-to-cf",
 ]
 PASSES = [
     *LOCAL_PASSES,
+    *[f"func.func({each})" for each in LOCAL_PASSES],
     "inline",
     "inline{default-pipeline=}",
     "symbol-privatize{exclude=main},symbol-dce,strip-debuginfo",
 ]
-TO_LLVM = (
-    "convert-scf-to-cf,convert-arith-to-llvm,finalize-memref-to-llvm,"
-    "convert-func-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts"
-)
-# mlir-opt lowers whatever our passes have left.
-LOWERING = [
-    "--mlir-disable-threading",
-    "--mlir-print-op-generic",
-    "--expand-strided-metadata",
-    "--lower-affine",
-    "--convert-scf-to-cf",
-    "--convert-arith-to-llvm",  # not --arith-expand, whose minimumf(-0.0, 0.0) is 0.0
-    "--convert-to-llvm",
-    "--reconcile-unrealized-casts",
+TO_BRANCHES = ["convert-scf-to-cf", "func.func(convert-scf-to-cf)"]
+TO_LLVM = ["convert-arith-to-llvm", "finalize-memref-to-llvm", "convert-cf-to-llvm"]
+BOTH_LEVELS = ("--O0", "--O3")
+SEEDS_PER_PROCESS = 60
+
+
+class Family(NamedTuple):
+    """A kind of program, and how it is run.
+
+    `start` comes before all other passes. `end` follows them where mlir-opt would lower the program
+    wrongly: such programs assert their own results. With `None`, our passes do all the lowering.
+    `functions` is the pass that lowers those, or `None` if our lowering cannot finish the program.
+    """
+
+    name: str
+    generate: Callable[[int], str]
+    levels: tuple = ("--O0",)
+    start: str = ""
+    end: str | None = ""
+    functions: str | None = "convert-func-to-llvm"
+
+
+FAMILIES = [
+    Family("plain", random_programs.generate),
+    Family(
+        "daring", hazards.generate, BOTH_LEVELS, end="convert-scf-to-cf,finalize-memref-to-llvm"
+    ),
+    Family("affine", affine_programs.generate, start="lower-affine"),
+    Family("tensor", tensor_programs.generate, functions=None),
+    Family("unranked", descriptor_programs.generate_unranked, BOTH_LEVELS, "lower-affine", None),
+    Family(
+        "bare",
+        descriptor_programs.generate_bare,
+        start="lower-affine",
+        end=None,
+        functions="convert-func-to-llvm{use-bare-ptr-memref-call-conv}",
+    ),
 ]
-SEEDS_PER_PROCESS = 4
 
 
-def output_of(command, text):
-    result = run(command, text, timeout=100)
-    if result.returncode:
-        raise RuntimeError(f"{command[0]} exited with {result.returncode}: {result.stderr[:500]}")
-    return result.stdout
-
-
-def is_daring(seed):
-    return seed % 2 == 0
+def family_of(seed):
+    return FAMILIES[seed % len(FAMILIES)]
 
 
 def generate(seed):
-    return (hazards if is_daring(seed) else random_programs).generate(seed)
-
-
-def execute(text, level="--O0"):
-    """What `@main` returns. At `--O0` traps and stack use stay; at `--O3` LLVM acts on poison."""
-    lowered = output_of([llvm_tool("mlir-opt"), *LOWERING], text)
-    return int(output_of([llvm_tool("mlir-runner"), level, "--entry-point-result=i64"], lowered))
-
-
-def results(seed, pipeline):
-    """What the program of a seed returns after a pipeline, at each level that it is run at."""
-    text = generate(seed)
-    if not is_daring(seed):
-        return {execute(transform(text, pipeline) if pipeline else text)}
-    # mlir-opt lowers their wide switches, scopes and casts wrongly. They check themselves.
-    text = transform(text, f"{pipeline},convert-scf-to-cf,finalize-memref-to-llvm".lstrip(","))
-    return {execute(text, level) for level in ("--O0", "--O3")}
+    return family_of(seed).generate(seed)
 
 
 def transform(text, pipeline):
@@ -92,33 +96,66 @@ def transform(text, pipeline):
     return module.to_text(PrintOptions(generic=True))
 
 
-def random_pipeline(seed):
-    choices = PASSES + [f"func.func({each})" for each in LOCAL_PASSES]
-    generator = random.Random(f"pipeline {seed}")
-    return ",".join(generator.choices(choices, k=generator.randint(2, 6)))
+def execute(text, pipeline=""):
+    """What the `@main` of one program returns after a pipeline."""
+    ((result,),) = execute_together([transform(text, pipeline)])
+    return result
 
 
-def failures(seed):
-    """What goes wrong when one program goes through each pass, and through random pipelines."""
-    expected = results(seed, "")
-    pipelines = PASSES + [random_pipeline(4 * seed + n) for n in range(3)]
-    for pipeline in [*pipelines, TO_LLVM, f"{random_pipeline(4 * seed + 3)},{TO_LLVM}"]:
-        try:
-            result = results(seed, pipeline)
-        except Exception as error:
-            result = f"{type(error).__name__}: {error}"[:600]
-        if result != expected or len(result) > 1:
-            yield f"seed {seed}, {pipeline}: expected {expected}, got {result}"
-    yield from affine_failures(seed)
+def pipelines(seed):
+    """The pipeline that gives the expected result, and then those that are checked against it."""
+    family, rng = family_of(seed), random.Random(f"pipeline {seed}")
+    choices = PASSES + TO_BRANCHES * (family.functions is not None)
+
+    def lowering():
+        passes = rng.sample([*TO_LLVM, family.functions], len(TO_LLVM) + 1)
+        passes.insert(rng.randint(0, passes.index("convert-cf-to-llvm")), "convert-scf-to-cf")
+        if passes.index("convert-scf-to-cf") > passes.index("convert-arith-to-llvm"):
+            passes.append("convert-arith-to-llvm")
+        return [*passes, "reconcile-unrealized-casts"]
+
+    def end():
+        return lowering() if family.end is None else [family.end]
+
+    last = lowering() if family.functions else [rng.choice(choices)]
+    steps = [
+        [family.start, *end()] if family.end is None else [family.end],
+        [family.start, rng.choice(choices), *end()],
+        [family.start, *rng.choices(choices, k=rng.randint(2, 6)), *end()],
+        [family.start, *rng.choices(choices, k=rng.randint(0, 3)), *last],
+    ]
+    return [",".join(filter(None, each)) for each in steps]
 
 
-def affine_failures(seed):
-    text = affine_programs.generate(seed)
-    expected = execute(text)
-    for pipeline in ["lower-affine", f"lower-affine,{random_pipeline(seed)},{TO_LLVM}"]:
-        result = execute(transform(text, pipeline))
-        if result != expected:
-            yield f"affine program {seed}, {pipeline}: expected {expected}, got {result}"
+def _outcomes(family, seeds):
+    """By seed and pipeline, the set of results or an exception."""
+    texts = {}
+    for seed in seeds:
+        program = generate(seed)
+        for pipeline in pipelines(seed):
+            try:
+                texts[seed, pipeline] = transform(program, pipeline)
+            except Exception as error:
+                texts[seed, pipeline] = error
+    modules = list(dict.fromkeys(each for each in texts.values() if isinstance(each, str)))
+    results = execute_each(modules, family.levels, family.functions is None)
+    by_text = dict(zip(modules, results, strict=True))
+    return {key: by_text.get(text, text) for key, text in texts.items()}
+
+
+def failures(seeds):
+    """What goes wrong with these seeds: a line for each, with the first pipeline that fails."""
+    for family in FAMILIES:
+        own = [seed for seed in seeds if family_of(seed) is family]
+        outcomes = _outcomes(family, own)
+        for seed in own:
+            expected = outcomes[seed, pipelines(seed)[0]]
+            for pipeline in pipelines(seed):
+                got = outcomes[seed, pipeline]
+                if isinstance(got, Exception) or len(got) > 1 or got != expected:
+                    problem = got if isinstance(got, Exception) else f"{got}, not {expected}"
+                    yield f"seed {seed} ({family.name}), {pipeline}: {problem}"[:900]
+                    break
 
 
 def soak(first, minutes):
@@ -130,12 +167,10 @@ def soak(first, minutes):
             ok = subprocess.run(command, timeout=600).returncode == 0
         except subprocess.TimeoutExpired:
             ok = False
-        print(
-            f"seeds {seed} to {seed + SEEDS_PER_PROCESS - 1}: {'ok' if ok else 'FAILED'}",
-            flush=True,
-        )
-        seed += SEEDS_PER_PROCESS
-        failed |= not ok
+        last = seed + SEEDS_PER_PROCESS - 1
+        print(f"seeds {seed} to {last}: {'ok' if ok else 'FAILED'}", flush=True)
+        seed, failed = last + 1, failed or not ok
+    print(f"{seed - first} seeds; go on with --first={seed}")
     return failed
 
 
@@ -152,14 +187,9 @@ def main():
     if arguments.minutes is not None:
         return int(soak(arguments.first, arguments.minutes))
     failed = False
-    for seed in range(arguments.first, arguments.first + arguments.count):
-        try:
-            found = list(failures(seed))
-        except RuntimeError as error:
-            found = [f"seed {seed}: {error}"]
-        for failure in found:
-            print(failure, flush=True)
-            failed = True
+    for failure in failures(range(arguments.first, arguments.first + arguments.count)):
+        print(failure, flush=True)
+        failed = True
     return int(failed)
 
 

@@ -1,24 +1,26 @@
 """A few seconds of what soak.py does for as long as it is asked to."""
 
 import pytest
-from random_programs import generate
-from soak import execute, failures, random_pipeline, results, transform
+import soak
+from soak import FAMILIES, execute, failures, generate, transform
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_each_pass_keeps_the_result(seed):
-    assert list(failures(seed)) == []
+@pytest.mark.parametrize("number", range(len(FAMILIES)), ids=[each.name for each in FAMILIES])
+def test_random_pipelines_keep_the_result(number):
+    assert list(failures([number, number + len(FAMILIES)])) == []
 
 
-@pytest.mark.parametrize("seed", range(2, 6))
-def test_a_random_pipeline_keeps_the_result(seed):
-    (expected,) = results(seed, "")
-    assert results(seed, random_pipeline(seed)) == {expected}
+@pytest.mark.parametrize(("seed", "right", "wrong"), [(0, "addi", "subi"), (4, "cmpi", "nothing")])
+def test_a_wrong_result_or_a_refusal_is_reported_with_its_seed(seed, right, wrong, monkeypatch):
+    first = soak.pipelines(seed)[0]
 
+    def broken(text, pipeline):
+        is_spoiled = pipeline != first and text == generate(seed)
+        return transform(text.replace(right, wrong) if is_spoiled else text, pipeline)
 
-def test_a_wrong_rewrite_changes_the_result():
-    texts = map(generate, range(10))
-    assert any(execute(text.replace("arith.max", "arith.min")) != execute(text) for text in texts)
+    monkeypatch.setattr(soak, "transform", broken)
+    (failure,) = failures([seed, seed + len(FAMILIES)])
+    assert failure.startswith(f"seed {seed} ")
 
 
 def test_the_reference_tells_the_zeros_apart():
@@ -35,4 +37,4 @@ def test_the_reference_tells_the_zeros_apart():
       %2 = arith.extui %1 : i32 to i64
       return %2 : i64
     }"""
-    assert execute(text) == execute(transform(text, "inline")) == 1 << 31
+    assert execute(text) == execute(text, "inline") == 1 << 31
