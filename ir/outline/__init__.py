@@ -1,0 +1,5 @@
+"""A module's text as a tree of operations, for IR in dialects that only a native tool knows.
+
+`reader` finds the operations, `excerpts` writes a module that shows only some of them, and
+`fragments` puts pieces of several printed modules together. None of this is for users.
+"""
