@@ -18,11 +18,16 @@ __all__ = ["main"]
 def main(words: Sequence[str] | None = None) -> NoReturn:
     """Run `nestpass-opt` with these arguments, by default the process's own, and exit."""
     prepare_process()
-    words, tool = sys.argv[1:] if words is None else words, None
-    if "NESTPASS_NATIVE" in os.environ or any("-native" in word for word in words):
-        from .head_start import started_tool
+    words = sys.argv[1:] if words is None else words
+    may_name_tool = "NESTPASS_NATIVE" in os.environ or any(
+        "-native" in x or "@" in x for x in words
+    )
+    # A program that has imported the library may have registered passes with the tool's names.
+    if may_name_tool and f"{__name__.rpartition('.')[0]}.ir" not in sys.modules:
+        from .passthrough import pass_through
 
-        tool = started_tool(words)
+        if (status := pass_through(words)) is not None:
+            sys.exit(status)
     from . import command
 
-    command.main(words, tool)
+    command.main(words)

@@ -28,26 +28,39 @@ class Flag(NamedTuple):
     unit: str = "N"
     """What the help calls its value, if that is a number."""
     implied: str | None = None
-    """The value that the flag has when it stands alone. It then takes others only after `=`."""
+    """The value that the flag has when it stands alone or has an empty one. It
+    then takes others only after `=`."""
 
 
 class Arguments:
     """The values of flags by name, the input files, and the other flags, which name passes."""
 
     def __init__(self, flags: Sequence[Flag], words: Sequence[str]) -> None:
+        self.tool: NativeTool | None = None
+        self._flags = flags
+        self._words = words
+        self.read(lambda name: False)
+
+    def read(self, takes_value: Callable[[str], bool]) -> None:
+        """Read the words, given which of the other flags take the next word as their value."""
         self._values: dict[str, Any] = {
-            each.name: [] if each.kind is list else each.default for each in flags
+            each.name: [] if each.kind is list else each.default for each in self._flags
         }
+        self.given: list[tuple[Flag, str]] = []
         self.inputs: list[str] = []
         self.passes: list[tuple[str, str]] = []
-        self.tool: NativeTool | None = None
-        known = {name: each for each in flags for name in (each.name, each.short) if name}
-        pending = list(reversed(words))
+        known = {name: each for each in self._flags for name in (each.name, each.short) if name}
+        pending, files = list(reversed(self._words)), 0
         while pending:
             word = pending.pop()
             if word == "--":
                 self.inputs += reversed(pending)
                 break
+            if word.startswith("@") and os.path.exists(word[1:]):
+                if (files := files + 1) > _MOST_RESPONSE_FILES:
+                    raise UsageError(f"the response file '{word[1:]}' includes itself")
+                pending += reversed(_words_in(word[1:]))
+                continue
             if word == "-" or not word.startswith("-"):
                 self.inputs.append(word)
                 continue
@@ -57,14 +70,16 @@ class Arguments:
             if word.startswith("-I") and name != "I" and "I" in known:
                 name, equals, value = "I", "=", word[2:]
             flag = known.get(name)
+            needs_value = flag.kind is not bool and not flag.implied if flag else takes_value(name)
+            if needs_value and not equals:
+                if not pending:
+                    raise UsageError(f"--{flag.name if flag else name} needs a value")
+                value = pending.pop()
             if flag is None:
                 self.passes.append((name, value))
-                continue
-            if not equals and flag.kind is not bool:
-                if flag.implied is None and not pending:
-                    raise UsageError(f"--{flag.name} needs a value")
-                value = pending.pop() if flag.implied is None else flag.implied
-            self._set(flag, value)
+            else:
+                self.given.append((flag, value))
+                self._set(flag, value or flag.implied or "")
 
     def _set(self, flag: Flag, text: str) -> None:
         if flag.choices and text not in flag.choices:
@@ -84,6 +99,19 @@ class Arguments:
         return self._values[name]
 
 
+def _words_in(path: str) -> list[str]:
+    """Those of a response file, with the quotes and backslashes of a shell."""
+    import shlex
+
+    try:
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return shlex.split(file.read())
+    except (OSError, ValueError) as error:
+        problem = getattr(error, "strerror", str(error).lower())
+        raise UsageError(f"cannot read the response file '{path}': {problem}") from None
+
+
+_MOST_RESPONSE_FILES = 1000
 _BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
 
 

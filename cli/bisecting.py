@@ -9,7 +9,6 @@ from __future__ import annotations
 import io
 import os
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from ..instrument import Action, PassExecution, diff_ir
 from ..ir import FileLocation, Operation, Region
 from .arguments import Arguments, UsageError
 from .compilation import Compilation
-from .programs import Check, Programs
+from .programs import Check, Programs, scratch_folder
 
 # These would have several runs in one trial, or decide about actions or failure themselves.
 _CLASHING = (
@@ -163,7 +162,7 @@ def run_bisection(arguments: Arguments, compilation: Compilation, file: Translat
             raise UsageError(f"--bisect cannot be used with --{flag}")
     search = _Search(arguments, compilation, file)
     try:
-        with tempfile.TemporaryDirectory(prefix="nestpass-") as folder, search.programs:
+        with scratch_folder() as folder, search.programs:
             return search.run(folder)
     except KeyboardInterrupt:
         sys.exit(130)

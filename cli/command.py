@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from ..engine import (
     ClusterError,
@@ -24,15 +24,11 @@ from .complaints import complain
 from .dialects import answer_about_dialects
 from .extensions import load_extensions
 
-if TYPE_CHECKING:
-    from ..engine import NativeTool
 
-
-def main(words: Sequence[str], tool: NativeTool | None) -> NoReturn:
+def main(words: Sequence[str]) -> NoReturn:
     arguments = None
     try:
         arguments = Arguments(flags.ALL, words)
-        arguments.tool = tool
         ok = _run(arguments)
         sys.stdout.flush()
     except PipelineError as error:
@@ -103,7 +99,12 @@ def only_input(arguments: Arguments) -> str:
 
 def _answer(arguments: Arguments) -> str:
     """The answer to a flag that asks about the command itself."""
-    if arguments["help"]:
+    for flag in ("help-hidden", "show-dialects"):
+        if arguments[flag] and arguments.tool is not None:
+            from ..engine.native.tool import facts_of
+
+            return facts_of(arguments.tool).ask([*arguments.tool.flags, f"--{flag}"]).stdout[:-1]
+    if arguments["help"] or arguments["help-hidden"]:
         groups = [f"{title}:\n{describe_flags(each)}" for title, each in flags.GROUPS.items()]
         usage = (
             "Usage: nestpass-opt [flags] [input.mlir]\n"

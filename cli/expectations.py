@@ -13,6 +13,25 @@ _COMMENT = re.compile(
     r"(@([+-][0-9]+|above|below|unknown))? *\{\{(.*)\}\}\s*$"
 )
 _REGEX = re.compile(r"\{\{(.*?)\}\}")
+_POSIX_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t-\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
+
+
+def _from_posix(pattern: str) -> str:
+    """LLVM's regular expressions have classes such as `[[:alpha:]]`, which Python's lack."""
+    return re.sub(r"\[:(\w+):\]", lambda found: _POSIX_CLASSES.get(found[1], found[0]), pattern)
 
 
 class _Expectation:
@@ -28,7 +47,9 @@ class _Expectation:
             raise ValueError("found start of regex with no end '}}'")
         try:
             self.pattern = re.compile(
-                "".join(f"({x})" if i % 2 else re.escape(x) for i, x in enumerate(parts))
+                "".join(
+                    f"({_from_posix(x)})" if i % 2 else re.escape(x) for i, x in enumerate(parts)
+                )
             )
         except re.error as error:
             raise ValueError(f"invalid regex: {error}") from None

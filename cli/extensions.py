@@ -20,6 +20,7 @@ def load_extensions(arguments: Arguments) -> Save | None:
         from .native import take_tool
 
         arguments.tool = take_tool(arguments, program, [f"--{x}={y}" for x, y in libraries])
-    elif arguments["native-per-child"]:
-        raise UsageError("--native-per-child needs --native")
+    for flag in ("native-per-child", "native-whole"):
+        if arguments[flag] and not program:
+            raise UsageError(f"--{flag} needs --native")
     return loaded

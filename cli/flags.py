@@ -8,9 +8,10 @@ SPLIT_MARKER = "// -----"
 
 GENERAL = [
     Flag("help", bool, "Show this help.", short="h"),
+    Flag("help-hidden", bool, "The same; with --native, the tool's own help, with all its flags."),
     Flag("version", bool, "Show the version, and whether it is compiled or interpreted."),
     Flag("list-passes", bool, "List the passes and their options."),
-    Flag("show-dialects", bool, "List the dialects."),
+    Flag("show-dialects", bool, "List the dialects; with --native, the tool's."),
     Flag("verbose", bool, "Log where each adaptor runs, and why.", short="v"),
     Flag("output", str, "The output file. It is replaced only on success.", "-", "o"),
     Flag("output-dir", str, "Compile many files, and directories of them, into this directory."),
@@ -23,6 +24,8 @@ GENERAL = [
     Flag(
         "pass-pipeline", str, "The pipeline, such as 'builtin.module(func.func(cse))'.", short="p"
     ),
+    Flag("insert-after", list, "PASS:PIPELINE runs that pipeline after each such pass."),
+    Flag("insert-before", list, "The same, before it. Either opens a named pipeline to find it."),
     Flag("dump-pass-pipeline", bool, "Show the pipeline before it runs."),
     Flag("verify-each", bool, "Verify the IR after each pass (default: true).", True),
     Flag("allow-unregistered-dialect", bool, "Accept any dialect in generic form.", False),
@@ -65,6 +68,7 @@ NATIVE = [
         "Take passes, flags and syntax from this *-opt tool (default: $NESTPASS_NATIVE).",
     ),
     Flag("native-per-child", list, "More of its module passes that treat each function alone."),
+    Flag("native-whole", list, "Its passes that look beyond their anchor, and so get no shards."),
 ]
 
 CACHE = [
@@ -89,6 +93,7 @@ DIAGNOSTICS = [
     Flag(
         "mlir-print-op-on-diagnostic", bool, "Show the operation in a note (default: true).", True
     ),
+    Flag("color", bool, "Let a native tool that runs alone colour its diagnostics."),
     Flag("mlir-disable-diagnostic-notes", bool, "Leave out all notes."),
     Flag(
         "mlir-diagnostic-verbosity-level",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..engine import NativeTool, OpPassManager, PipelineError
+from ..engine.native.tool import NativeTool, facts_of
 from .arguments import Arguments, UsageError
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -13,25 +13,29 @@ _SETTINGS = rf'mlir_reproducer\s*:\s*\{{(?:[^"}}]|{_STRING})*\}}'
 
 def take_tool(arguments: Arguments, program: str, flags: list[str]) -> NativeTool:
     """The tool, with these `flags` and those that it alone understands, which leave `arguments`."""
-    listed = [name for each in arguments["native-per-child"] for name in each.split(",") if name]
+    per_child, whole = (
+        [name for each in arguments[flag] for name in each.split(",") if name]
+        for flag in ("native-per-child", "native-whole")
+    )
     try:
-        tool = arguments.tool or NativeTool(program, per_child=listed)
-    except PipelineError as error:
+        tool = NativeTool(program, flags=flags, per_child=per_child, whole=whole)
+    except ValueError as error:
         raise UsageError(str(error)) from None
-    for name, value in arguments.passes.copy():
-        if not tool.has_pass(name) and tool.has_flag(name) and not _is_python_pass(name):
-            arguments.passes.remove((name, value))
-            flags.append(f"--{name}={value}" if value else f"--{name}")
-    tool.flags = tuple(flags)
+
+    def is_its_flag(name: str) -> bool:
+        return not tool.has_pass(name) and tool.has_flag(name) and not _is_python_pass(name)
+
+    arguments.read(lambda name: facts_of(tool).lists("valued flags", name) and is_its_flag(name))
+    own = [each for each in arguments.passes if is_its_flag(each[0])]
+    arguments.passes = [each for each in arguments.passes if each not in own]
+    tool.flags += tuple([f"--{name}={value}" if value else f"--{name}" for name, value in own])
     return tool
 
 
 def _is_python_pass(name: str) -> bool:
-    try:
-        OpPassManager().add(name)
-    except PipelineError as error:
-        return "does not refer" not in str(error)
-    return True
+    from ..engine.pipeline.registry import find
+
+    return find(name) is not None
 
 
 def split_reproducer(text: str) -> tuple[str, str]:

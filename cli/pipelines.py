@@ -6,7 +6,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .. import instrument
-from ..engine import OpPassManager, PassManager, PipelineError
+from ..engine import OpPassManager, PassManager
+from ..engine.errors import suggest
+from ..engine.pipeline import registry
+from ..engine.pipeline.container import add_flag, pass_names
 from ..ir import Operation
 from . import flags
 from .arguments import Arguments, UsageError, checked
@@ -60,44 +63,48 @@ def build_manager(
         raise UsageError(str(error)) from None
     for name, options in arguments.passes:
         _add_flag(manager, name, options)
-    if text is None:
-        return manager
-    if arguments.passes and arguments["pass-pipeline"] is not None:
-        raise UsageError("'-pass-pipeline' option can't be used with individual pass options")
-    whole = PassManager.parse(text, **settings)
-    for entry in manager:  # flags for passes add to a reproducer's pipeline
-        whole.add(entry)
-    return whole
+    if text is not None:
+        if arguments.passes and arguments["pass-pipeline"] is not None:
+            raise UsageError("'-pass-pipeline' option can't be used with individual pass options")
+        entries, manager = list(manager), PassManager.parse(text, **settings)
+        for entry in entries:  # flags for passes add to a reproducer's pipeline
+            manager.add(entry)
+    if text is not None or not arguments["run-reproducer"]:
+        _insert_passes(arguments, manager)
+    return manager
 
 
 def _add_flag(manager: PassManager, name: str, options: str) -> None:
     if name in flags.UNSUPPORTED:
         raise UsageError(f"--{name} is a flag of mlir-opt that nestpass-opt does not have")
-    try:
-        manager.add(f"{name}{{{options}}}" if options else name or "-")
-    except PipelineError as error:
-        if f"'{name}' does not refer" not in str(error):
-            raise
+    if not add_flag(manager, name, options):
         from difflib import get_close_matches
 
         near = get_close_matches(name, [flag.name for flag in flags.ALL], 1, 0.8)
-        hint = f"; did you mean '{near[0]}'?" if near else _hint_in(error)
-        raise UsageError(f"unknown flag or pass '--{name}'{hint}") from None
+        hint = f"; did you mean '{near[0]}'?" if near else suggest(name, pass_names(manager))
+        raise UsageError(f"unknown flag or pass '--{name}'{hint}")
+
+
+def _insert_passes(arguments: Arguments, manager: PassManager) -> None:
+    # Each goes right beside its pass, so those that are to follow it go in from last to first.
+    for flag, order in (("insert-before", 1), ("insert-after", -1)):
+        for rule in arguments[flag][::order]:
+            from ..engine.native.passes import insert
+
+            name, _, text = rule.partition(":")
+            if not text.strip():
+                raise UsageError(f"--{flag} takes PASS:PIPELINE, not '{rule}'")
+            if not insert(manager, name, text, flag == "insert-after"):
+                raise UsageError(f"--{flag}: the pipeline has no pass '{name}'")
 
 
 def pass_name(arguments: Arguments, flag: str, name: str) -> str:
     """The value of a flag, which must name one pass."""
-    hint = ""
     if arguments.tool is not None and arguments.tool.has_pass(name):
         return name
-    try:
-        if [getattr(each, "name", "") for each in OpPassManager().add(name)] == [name]:
-            return name
-    except PipelineError as error:
-        hint = _hint_in(error)
+    manager, hint = OpPassManager(), ""
+    if registry.find(name) is None:
+        hint = suggest(name, pass_names(manager))
+    elif [getattr(each, "name", "") for each in manager.add(name)] == [name]:
+        return name
     raise UsageError(f"--{flag}: '{name}' is not the name of a pass{hint}")
-
-
-def _hint_in(error: PipelineError) -> str:
-    """The `; did you mean ...` of an error about an unknown pass, if it has one."""
-    return "".join(str(error).partition("\n")[0].partition(";")[1:])

@@ -8,11 +8,11 @@ import shlex
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from threading import Lock
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple, Self
 
+from ..engine.native.process import Running, encode, run_program
 from .arguments import UsageError
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>()\n]|^\s*(!|\w+=)")
@@ -40,9 +40,7 @@ class Programs:
     """
 
     def __init__(self) -> None:
-        self._running: set[subprocess.Popen[bytes]] = set()
-        self._lock = Lock()
-        self._is_closed = False
+        self._running = Running()
 
     def __enter__(self) -> Self:
         numbers = [signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)]
@@ -59,10 +57,7 @@ class Programs:
             signal.signal(number, handler)
 
     def stop(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            for process in self._running:
-                _kill(process)
+        self._running.stop()
 
     def run(
         self,
@@ -71,42 +66,24 @@ class Programs:
         input: str = os.devnull,
         variables: Mapping[str, str] | None = None,
     ) -> Ending:
-        # Its output goes to a file, as a child that it leaves behind would keep a pipe open.
-        with open(input, "rb") as source, tempfile.TemporaryFile() as log:
-            with self._lock:
-                if self._is_closed:
-                    raise KeyboardInterrupt
-                try:
-                    process = subprocess.Popen(
-                        words,
-                        stdin=source,
-                        stdout=log,
-                        stderr=log,
-                        env={**os.environ, **(variables or {})},
-                        start_new_session=True,
-                    )
-                except OSError as error:
-                    raise UsageError(f"cannot run '{words[0]}': {error.strerror}") from None
-                self._running.add(process)
-            try:
-                status: int | None = process.wait(timeout)
-            except subprocess.TimeoutExpired:
-                status = None
-            finally:
-                with self._lock:
-                    self._running.remove(process)
-                    _kill(process)
-                process.wait()
-            log.seek(0)
-            return Ending(status, log.read().decode(errors="replace"))
+        with open(input, "rb") as file:
+            data, environment = file.read(), {**os.environ, **(variables or {})}
+        try:
+            finished = run_program(words, data, timeout, environment, self._running, "merged")
+        except OSError as error:
+            raise UsageError(f"cannot run '{words[0]}': {error.strerror}") from None
+        return Ending(finished.status, encode(finished.stderr).decode(errors="replace"))
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    if hasattr(os, "killpg"):
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    else:
-        process.kill()
+@contextmanager
+def scratch_folder() -> Iterator[str]:
+    """A temporary folder. A shell removes it once its input ends, as that does if we are killed."""
+    with tempfile.TemporaryDirectory(prefix="nestpass-") as folder, ExitStack() as stack:
+        if os.name == "posix":
+            command = ["/bin/sh", "-c", 'read line || command -p rm -rf -- "$0"', folder]
+            remover = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+            stack.callback(remover.communicate, b"\n")
+        yield folder
 
 
 class Check:

@@ -68,6 +68,7 @@ def _run(arguments: Arguments) -> None:
     for flag in _REFUSED:
         if arguments[flag]:
             raise UsageError(f"nestpass-reduce does not take --{flag}")
+    load_extensions(arguments)
     if len(arguments.inputs) != 1:
         raise UsageError(f"expected one input file, not {len(arguments.inputs)}")
     if arguments["timeout"] is not None and not arguments["timeout"] > 0:
@@ -75,9 +76,8 @@ def _run(arguments: Arguments) -> None:
     input, output = arguments.inputs[0], arguments["output"]
     if os.path.isfile(input) and os.path.isfile(output) and os.path.samefile(input, output):
         raise UsageError(f"cannot write '{output}': it is the input")
-    unknown = arguments.passes.copy()
-    load_extensions(arguments)
-    tool_flags = [_flag(*each) for each in unknown if each not in arguments.passes]
+    own = () if arguments.tool is None else arguments.tool.flags
+    tool_flags = [flag for flag in own if not flag.startswith("--load-")]  # those are ours too
     with Programs() as programs:
         _Reduction(arguments, [*_passed_on(arguments), *tool_flags], programs).run()
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..programs import Check, Ending, Programs
+from ..programs import Check, Ending, Programs, scratch_folder
 from .cases import Nest
 
 _ERROR = re.compile(r"(?:^|: )error: (.*)", re.MULTILINE)
@@ -50,7 +49,7 @@ class Runner:
         self._check = check
 
     def run(self, text: str, pipeline: Nest) -> Outcome:
-        with tempfile.TemporaryDirectory(prefix="nestpass-") as folder:
+        with scratch_folder() as folder:
             ending, input, output = self._compile(folder, text, [*self.flags, *pipeline.flags])
             if ending.status != 0:
                 return _failure(ending)
@@ -62,7 +61,7 @@ class Runner:
     def reprint(self, text: str, printing: Sequence[str]) -> tuple[Ending, str]:
         """Read and print an input with no passes, for syntax that only a native tool knows."""
         flags = [*[each for each in self.flags if "emit-bytecode" not in each], *printing]
-        with tempfile.TemporaryDirectory(prefix="nestpass-") as folder:
+        with scratch_folder() as folder:
             ending, _, output = self._compile(folder, text, flags)
             if ending.status != 0:
                 return ending, ""

@@ -1,23 +1,24 @@
-"""One call of the tool: its command line, and its answer told apart from what else it says."""
+"""One call of the tool, in which passes see the user's file name, lines and print flags."""
 
 from __future__ import annotations
 
 import os
-import re
-from itertools import groupby
 from typing import NamedTuple
 
 from ...ir import PrintOptions
 from ...ir.attributes.base import quote
-from .process import Finished, Running, decode, encode
+from ..errors import PipelineError
+from .listed import ignores_locations
+from .process import Finished, Running, decode, encode, path_of, scratch_file
+from .segments import BYTECODE
+from .steps import MODULE, Step, entries_text, spelled
 from .tool import NativeTool, facts_of
 
-INPUT = "/dev/./stdin"
-"""How the tool is told to read our text. No user's location has this name."""
+PLACEHOLDER = "/dev/./stdin"
+"""The name under which the tool reads text that is not the user's file. No pass may see it."""
 
-BYTECODE = decode(b"ML\xefR")
-CARRIED = PrintOptions(generic=True, debug_info=True)
-"""The form that loses nothing and that anyone can read: for IR on its way to another pass."""
+LOCATED = PrintOptions(generic=True, debug_info=True)
+"""The form that spells out every location, and that can be read without the tool's dialects."""
 
 _NO_THREADS = "--mlir-disable-threading"
 _PRINTING = {
@@ -34,74 +35,24 @@ _PRINTING = {
     "value_users": "print-value-users",
     "name_locations": "use-nameloc-as-prefix",
 }
-# The first characters of the lines of a module that are not indented.
-_OUTLINE = re.compile(r'[#!]*(?:m|"\^?)\}[#!]*(?:\{#)?')
-_ENDING = r"(?:^|\n)(?:[}#!%\"]|module|\w+\.\w).*\n\n?\Z"
+# The tool's own flags that concern its passes or its final output, and so no hand-over.
+_NOT_FOR_HAND_OVER = ("remark", "mlir-print", "mlir-elide", "mlir-timing", "mlir-pass-stat")
 
 
-class Step(NamedTuple):
-    """One of the tool's passes or pipelines, and the nested managers that it stands in."""
+class Input(NamedTuple):
+    """IR for the tool, as text or as the bytes of bytecode, and the file that it stands for."""
 
-    name: str
-    options: str = ""
-    nests: tuple[tuple[str, int], ...] = ()  # each one's anchor, and what tells it from the next
-    is_flag: bool = False  # named as `--name`, so that the tool nests it as it sees fit
-
-    @property
-    def flag(self) -> str:
-        return f"--{self.name}={self.options}" if self.options else f"--{self.name}"
-
-    @property
-    def text(self) -> str:
-        return f"{self.name}{{{self.options}}}" if self.options else self.name
-
-
-def expansion_of(tool: NativeTool, step: Step) -> list[str]:
-    """The text of each entry that a step adds to a module's pipeline."""
-    words = [step.flag if step.is_flag else f"--pass-pipeline=builtin.module({step.text})"]
-    rows = facts_of(tool).expansion([*tool.flags, *words]).splitlines()[2:-1]
-    entries: list[str] = []
-    for row in rows:
-        if re.match(r"  \w", row) or not entries:
-            entries.append("")
-        entries[-1] += row.strip()
-    return [entry.removesuffix(",") for entry in entries]
-
-
-def written(tool: NativeTool, step: Step) -> str:
-    """A step as pipeline text, which has no implicit nesting."""
-    entries = expansion_of(tool, step) if step.is_flag else []
-    if len(entries) == 1 and (
-        nest := re.match(rf"([\w.$]+)\({re.escape(step.name)}[{{)]", entries[0])
-    ):
-        return f"{nest[1]}({step.text})"
-    is_itself = len(entries) == 1 and entries[0].partition("{")[0] == step.name
-    return step.text if is_itself or not entries else ",".join(entries)
-
-
-def _pipeline(tool: NativeTool, steps: list[Step], depth: int) -> str:
-    entries = []
-    for nest, group in groupby(steps, lambda step: step.nests[depth : depth + 1]):
-        if nest:
-            entries.append(f"{nest[0][0]}({_pipeline(tool, list(group), depth + 1)})")
-        else:
-            entries += [written(tool, step) for step in group]
-    return ",".join(entries)
-
-
-class Text(NamedTuple):
-    """IR for the tool, and the file that it stands for."""
-
-    text: str
+    data: str | bytes
     filename: str
     first_line: int = 1
-    is_carried: bool = False  # printed by the tool or by us, rather than the user's own
+    is_printed: bool = False  # by the tool or by us, so that where an operation stands says nothing
+    is_shard: bool = False
 
 
 class Answer(NamedTuple):
-    finished: Finished
-    ir: str | None  # `None` unless all went well
-    chatter: str = ""  # what passes wrote to standard output
+    finished: Finished  # its standard output is what passes have printed
+    ir: str | bytes | None  # `None` unless all went well
+    bytecode: bytes | None = None  # the same IR, with the order of each value's uses
 
     @property
     def is_fault(self) -> bool:
@@ -110,108 +61,131 @@ class Answer(NamedTuple):
 
 
 class Call(NamedTuple):
-    """All of a call but its input."""
+    """All of a call but its input. Without a form to `hand_over` in, its result is the user's."""
 
     tool: NativeTool
     steps: tuple[Step, ...]
-    output: PrintOptions
+    shown: PrintOptions = PrintOptions()  # the user's print flags
+    hand_over: PrintOptions | None = None
     settings: tuple[str, ...] = ()
-    root: str = "builtin.module"
+    root: str = MODULE
     timeout: float | None = None
-    is_final: bool = True  # whether the result is for the user, and so may be bytecode
-    shown: PrintOptions = PrintOptions()  # how the user wants to see operations
+
+    @property
+    def title(self) -> str:
+        names = ",".join([step.name for step in self.steps])
+        return (f"'{names}'" if names else "reading and printing") + f" in {self.tool.program}"
 
     @property
     def pipeline(self) -> str:
-        return f"{self.root}({_pipeline(self.tool, list(self.steps), 0)})"
+        steps = [each for step in self.steps for each in spelled(self.tool, step)]
+        return f"{self.root}({entries_text(steps)})"
+
+    @property
+    def output(self) -> PrintOptions:
+        return self.shown if self.hand_over is None else self.hand_over
 
     @property
     def emits_bytecode(self) -> bool:
-        return self.is_final and any(_is_bytecode_flag(x) for x in self.tool.flags)
+        asked = {"emit-bytecode", "emit-bytecode=true", "emit-bytecode=1"}
+        return self.hand_over is None and any(x.lstrip("-") in asked for x in self.tool.flags)
 
     @property
     def serial(self) -> Call:
         """The same, with the tool's threads off."""
         return self._replace(settings=tuple(dict.fromkeys([*self.settings, _NO_THREADS])))
 
-    def arguments(self) -> list[str]:
+    def arguments(self, printing: PrintOptions) -> list[str]:
         if all(step.is_flag for step in self.steps):
             passes = [step.flag for step in self.steps]
+        elif unsafe := [step.flag for step in self.steps if step.is_flag and not step.has_text]:
+            raise PipelineError(f"the options of {unsafe[0]} cannot be written in a pipeline")
         else:
             passes = [f"--pass-pipeline={self.pipeline}"]
-        printing = [
+        flags = [*self.tool.flags, *self.settings]
+        if self.hand_over is not None:
+            dropped = () if self.steps else _NOT_FOR_HAND_OVER
+            flags = [x for x in flags if "bytecode" not in x.partition("=")[0]]
+            flags = [x for x in flags if "op-on-diag" in x or not x.lstrip("-").startswith(dropped)]
+        flags += [
             f"--mlir-{flag}" if value is True else f"--mlir-{flag}={value}"
             for field, flag in _PRINTING.items()
-            if (value := getattr(self.output, field)) != PrintOptions._field_defaults[field]
+            if (value := getattr(printing, field)) != PrintOptions._field_defaults[field]
         ]
-        own = [x for x in self.tool.flags if self.is_final or "bytecode" not in x.partition("=")[0]]
-        return [*own, *self.settings, *printing, *passes]
+        return [*flags, *passes]
 
-    def on_shard(self, text: str, running: Running) -> Answer:
-        """The tool's threads stay off, as they would compete with our workers."""
-        return self.serial._run([INPUT], text, running)
+    def run(self, source: Input, running: Running, may_reprint: bool = True) -> Answer:
+        """The passes run once. Calls without passes put locations in before, and print after.
 
-    def on_whole(self, source: Text, running: Running) -> Answer:
-        """The answer names the user's file, as if the tool had read that."""
-        text = "\n" * (source.first_line - 1) + source.text
-        if source.filename == "<stdin>" or _holds(source.filename, text):
-            name = "-" if source.filename == "<stdin>" else source.filename
-            return self._run([name], text, running)
-        answer = self._run([INPUT], text, running)
-        stderr = answer.finished.stderr.replace(INPUT, source.filename)
-        ir = answer.ir and (
-            answer.ir if self.emits_bytecode else renamed(answer.ir, source.filename)
-        )
-        return Answer(answer.finished._replace(stderr=stderr), ir, answer.chatter)
+        What a shard gives may still name `PLACEHOLDER` in its locations: see `renamed`.
+        """
+        is_blind = source.is_shard and ignores_locations(self.tool, self.steps)
+        name = PLACEHOLDER if is_blind else _name_for(source)
+        reprints = bool(self.steps) and self.output != self.shown and not is_blind
+        # MLIR's bytecode can split one `distinct` attribute into several.
+        reprints = reprints and may_reprint and not _has_distinct(source.data)
+        given, said = source, ""
+        if name == PLACEHOLDER and not source.is_printed and isinstance(source.data, str):
+            if reprints or self.emits_bytecode or not ignores_locations(self.tool, self.steps):
+                first = self._bare(LOCATED).run(source._replace(is_shard=False), running)
+                if first.ir is None:
+                    return first
+                source = source._replace(data=first.ir, first_line=1, is_printed=True)
+                said = first.finished.stderr
+        flags = self.arguments(self.shown if reprints else self.output)
+        answer = self._once([*flags, *["--emit-bytecode"] * reprints], name, source, running)
+        finished, ir, bytecode = answer
+        if reprints and ir is not None:
+            last = self._bare(self.output).run(Input(ir, source.filename, 1, True), running)
+            if last.ir is None or _has_distinct(last.ir):
+                return self.run(given, running, False)
+            bytecode, ir = ir if isinstance(ir, bytes) else None, last.ir
+        if isinstance(ir, str) and not source.is_shard:
+            ir = renamed(ir, source)
+        said += finished.stderr.replace(PLACEHOLDER, source.filename)
+        return Answer(finished._replace(stderr=said), ir, bytecode)
 
-    def _run(self, words: list[str], text: str, running: Running) -> Answer:
-        run = facts_of(self.tool).run
-        finished = run([*words, *self.arguments()], text, self.timeout, None, running)
-        if finished.status != 0:
-            return Answer(finished, None, finished.stdout if finished.status == 1 else "")
-        if self._is_ir_alone(finished.stdout):
-            return Answer(finished, finished.stdout)
-        # Either a pass has printed something, or the tool is broken.
-        from tempfile import TemporaryDirectory
+    def _bare(self, output: PrintOptions) -> Call:
+        return self._replace(steps=(), hand_over=output)
 
-        with TemporaryDirectory(prefix="nestpass-") as folder:
-            path = os.path.join(folder, "output")
-            finished = run(
-                [*words, *self.serial.arguments(), "-o", path], text, self.timeout, None, running
-            )
-            ir = ""
-            if finished.status == 0 and os.path.isfile(path):
-                with open(path, "rb") as file:
-                    ir = decode(file.read())
-        is_ir = (
-            ir.startswith(BYTECODE) if self.emits_bytecode else re.search(_ENDING, ir[-100_000:])
-        )
-        return Answer(finished, ir, finished.stdout) if is_ir else Answer(finished, None)
-
-    def _is_ir_alone(self, text: str) -> bool:
-        if self.emits_bytecode:
-            return text.startswith(BYTECODE)
-        outline = text[:1] + "".join(re.findall(r"\n([^ \n])", text))
-        return (
-            text.endswith("\n" if self.output.local_scope else "\n\n")
-            and _OUTLINE.fullmatch(outline) is not None
-        )
+    def _once(self, flags: list[str], name: str, source: Input, running: Running) -> Answer:
+        data = source.data if name in ("-", PLACEHOLDER) else b""
+        if isinstance(data, str):
+            data = "\n" * (source.first_line - 1) + data
+        with scratch_file() as output:
+            words = [name, *flags, "-o", path_of(output)]
+            finished = facts_of(self.tool).run(words, data, self.timeout, None, running)
+            ir = output.read() if finished.status == 0 else b""
+        return Answer(finished, ir if ir.startswith(BYTECODE) else decode(ir) or None)
 
 
-def _is_bytecode_flag(flag: str) -> bool:
-    return flag.lstrip("-") in ("emit-bytecode", "emit-bytecode=true", "emit-bytecode=1")
+def renamed(text: str, source: Input) -> str:
+    """The text with the user's file in its locations, in place of `PLACEHOLDER`."""
+    if source.first_line > 1 and isinstance(source.data, str):
+        # The implicit module of a later part of a split file stands where its marker ends.
+        column = len(source.data[:200]) - len(source.data[:200].lstrip(" ")) + 1
+        text = text.replace(f'{PLACEHOLDER}":0:0', f'{PLACEHOLDER}":{source.first_line}:{column}')
+    return text.replace(PLACEHOLDER, quote(source.filename)[1:-1])
 
 
-def renamed(ir: str, filename: str) -> str:
-    return ir.replace(INPUT, quote(filename)[1:-1])
+def _has_distinct(ir: str | bytes) -> bool:
+    return isinstance(ir, str) and "distinct[" in ir
 
 
-def _holds(path: str, text: str) -> bool:
-    """Whether the tool can read the very file. Bytecode and some passes embed its name."""
+def _name_for(source: Input) -> str:
+    """The user's own name for the input, if the tool can be made to read it by that."""
+    path = source.filename
+    if source.is_printed or source.first_line > 1:
+        return PLACEHOLDER
+    if path == "<stdin>":
+        return "-"
     if path.startswith(("-", "@", "/dev/", "/proc/")) or "\0" in path or not os.path.isfile(path):
-        return False
-    data = encode(text)
-    if os.path.getsize(path) != len(data) or not os.access(path, os.R_OK):
-        return False
+        return PLACEHOLDER
+    if os.path.getsize(path) < len(source.data) or not os.access(path, os.R_OK):
+        return PLACEHOLDER
     with open(path, "rb") as file:
-        return file.read() == data
+        for start in range(0, len(source.data), 1 << 20):
+            piece = encode(source.data[start : start + (1 << 20)])
+            if file.read(len(piece)) != piece:
+                return PLACEHOLDER
+        return PLACEHOLDER if file.read(1) else path

@@ -6,75 +6,253 @@ to a symbol in an odd place, is settled by one.
 
 from __future__ import annotations
 
-from itertools import groupby
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
 
 from ...ir import Context, PrintOptions
+from ...ir.outline.fragments import Fragment, join_fragments
+from ...ir.outline.reader import Node, OutlineError, read_outline
 from ..work.jobs import Dispatch
-from .calls import BYTECODE, CARRIED, Call, Text
-from .listed import can_shard
-from .tool import SMALL
-from .whole import Leg, Policy, Report, patient, rough_count, run_whole, title_of
+from .additions import Places, place_additions
+from .calls import LOCATED, Answer, Call, Input, renamed
+from .faults import Fault, find_fault, subject
+from .job import CallJob, ShardJob, Task, ToolJob
+from .listed import NUMBERED, PER_CHILD, can_shard, ignores_locations, prints
+from .memo import result_of
+from .messages import Message, read_messages
+from .process import Running, decode
+from .reports import Row, take_reports
+from .results import Compiled, neighbours
+from .segments import Means, Segment, divide, shape_of
+from .shards import ANCHOR, BYSTANDER, HOLDER, Shards
+from .steps import MODULE
 
-# The tool is done with a function of fewer characters in the time that we take to handle it.
-_SHORT = 600
-# Rough times, where reading and printing a module is 1: the same in the carried form, and a pass.
-_CARRYING_COST = 2.5
-_PASS_COST = 0.4
-
-
-def drive(call: Call, source: Text, context: Context, dispatch: Dispatch, policy: Policy) -> Report:
-    legs, why = _plan(call, source, policy)
-    if legs:
-        from .cutting import Unshardable
-        from .legs import run_legs
-
-        try:
-            return run_legs(call, legs, source, context, dispatch, policy)
-        except Unshardable as reason:
-            why = str(reason)
-    if call.timeout is not None and (legs or all(can_shard(call.tool, x) for x in call.steps)):
-        call = patient(call, source)
-    policy.log(f"{title_of(call)} runs on the whole module: {why}")
-    return run_whole(call, source, policy)
+_REPEATS = 4  # of a call that `check=True` suspects of varying by itself
 
 
-def _plan(call: Call, source: Text, policy: Policy) -> tuple[list[Leg], str]:
-    """The calls to make one after another, or why there is only the whole one."""
-    if policy.why_whole:
-        return [], policy.why_whole
-    if source.text.startswith(BYTECODE) or call.root != "builtin.module":
-        return [], "it is not the text of a module"
-    if not policy.insists and (len(source.text) < SMALL or policy.jobs == 1):
-        return [], "auto: too little work to share between workers"
-    if not policy.insists and len(source.text) < _SHORT * rough_count(source):
-        return [], "auto: its functions are too small to repay cutting and joining"
-    carrying = call._replace(output=CARRIED, is_final=False)
-    runs = groupby(call.steps, lambda step: can_shard(call.tool, step))
-    legs = [Leg(carrying._replace(steps=tuple(steps)), can) for can, steps in runs]
-    if len(legs) == 1 and not legs[0].is_sharded:
-        return [], "it is not listed as treating each function alone"
-    if not legs or (legs[-1].is_sharded and not _can_join(call)):
-        legs.append(Leg(carrying._replace(steps=()), not legs and _can_join(call)))
-    legs[-1] = Leg(call._replace(steps=legs[-1].call.steps), legs[-1].is_sharded)
-    if not any(leg.is_sharded for leg in legs):
-        return [], "only the tool can print it so"
-    if not policy.insists and _cost(legs, policy.jobs) > _cost([Leg(call, False)], policy.jobs):
-        return [], "auto: passing the module between calls would cost more than shards save"
-    return legs, ""
+class Policy(NamedTuple):
+    """What the pass manager's settings mean for the tool's passes."""
+
+    dispatch: Dispatch
+    means: Means
+    checks: bool
+    log: Callable[[str], None]
+    why_whole: str = ""
+    narrows_failures: bool = False  # to one function and one pass, as for a fault
 
 
-def _can_join(call: Call) -> bool:
-    """Other forms number values or locations across the module, as only the tool knows how."""
+class Driver:
+    """Runs one call's passes, and holds all that came of them. There is no `ir` if they failed."""
+
+    def __init__(self, context: Context, policy: Policy) -> None:
+        self._context = context
+        self._policy = policy
+        self.ir: str | bytes | None = None
+        self.bytecode: bytes | None = None
+        self.messages: list[Message] = []
+        self.printed = ""  # by passes, to standard output
+        self.fault: Fault | None = None
+        self.is_mere_failure = False  # the tool's own errors say all, and `fault` only narrows it
+        self.times: list[Row] = []
+        self.counts: list[Row] = []
+        self.jobs = 1  # how many copies of the tool shared those times
+        self.hits = self.misses = 0
+
+    def run(self, call: Call, source: Input) -> None:
+        why = self._policy.why_whole
+        if not isinstance(source.data, str) or call.root != MODULE:
+            why = "it is not the text of a module"
+        if not why:
+            shape, means = shape_of(source.data), self._policy.means
+            segments, why = divide(call.tool, call.steps, shape, means, not _is_plain(call))
+        if not why:
+            try:
+                self._run_segments(call, segments, source)
+                return self._check(call, source) if self._policy.checks and self.ir else None
+            except OutlineError as doubt:
+                why, self.messages, self.printed, self.fault = str(doubt), [], "", None
+        self._run_whole(call, source, why)
+
+    def _run_segments(self, call: Call, segments: list[Segment], source: Input) -> None:
+        """Raises `OutlineError` if one call on the whole of `source` must take their place."""
+        has_locations = True
+        for number, segment in enumerate(segments):
+            later = tuple([step for each in segments[number + 1 :] for step in each.steps])
+            part, said = call._replace(steps=segment.steps), len(self.messages)
+            if later:  # locations double the text, so they go along only if they can matter
+                is_bare = _is_plain(call) and ignores_locations(call.tool, later)
+                part = part._replace(hand_over=PrintOptions() if is_bare else LOCATED)
+            try:
+                if segment.limit:
+                    self._run_shards(part, source, segment.limit)
+                else:
+                    self._run_whole(part, source, "it is not listed, or would not gain")
+            except OutlineError as doubt:
+                if not number:
+                    raise
+                self._run_whole(call._replace(steps=segment.steps + later), source, str(doubt))
+                later = ()
+            if number and self.ir is None and (self.fault is None or not segment.limit):
+                raise OutlineError("a pass fails after a hand-over")
+            if self.messages[said:] and not has_locations:
+                raise OutlineError("a diagnostic needs the locations that a hand-over left out")
+            before = _numbered(source.data) if number else None
+            if before and _numbered(self.ir or "") - before:
+                raise OutlineError("the tool numbers symbols from one pass to the next")
+            if self.ir is None or not later:
+                return
+            source, has_locations = Input(self.ir, source.filename, 1, True), part.output.debug_info
+
+    def _dispatch(self, job: ToolJob, tasks: list[Task]) -> list[object]:
+        outcomes = self._policy.dispatch.run(job, tasks)
+        self.times += [row for outcome in outcomes for row in outcome.report or ()]
+        if job.kept is not None:
+            self.hits, self.misses = self.hits + job.kept.hits, self.misses + job.kept.misses
+        return [result_of(outcome) for outcome in outcomes]
+
+    def _call(self, call: Call, source: Input) -> Answer:
+        """The timeout is for one function, so passes that could have had shards get it for each."""
+        if call.timeout is not None and all(can_shard(call.tool, step) for step in call.steps):
+            call = call._replace(timeout=call.timeout * max(shape_of(source.data).functions, 1))
+        if self._policy.means.jobs == 1 or any(map(prints, call.steps)):
+            call = call.serial  # the tool's threads would print in any order
+        (answer,) = self._dispatch(
+            CallJob(self._context, call, source), [Task(0, len(source.data) + 1)]
+        )
+        assert isinstance(answer, Answer)
+        return answer
+
+    def _run_whole(self, call: Call, source: Input, why: str) -> None:
+        self._policy.log(f"{call.title} runs on the whole module: {why}")
+        answer = self._call(call, source)
+        self.ir, self.bytecode = answer.ir, answer.bytecode
+        if answer.is_fault or (answer.ir is None and self._policy.narrows_failures):
+            self.fault, self.is_mere_failure = find_fault(call, source, answer), not answer.is_fault
+        if not answer.is_fault:
+            stderr, times, counts = take_reports(answer.finished.stderr)
+            self.times, self.counts = self.times + times, self.counts + counts
+            self.messages += read_messages(stderr)
+            self.printed += answer.finished.stdout
+
+    def _compile(
+        self, shards: Shards, nodes: set[Node] | None = None
+    ) -> dict[Node, Compiled] | None:
+        """What becomes of each task, or of these; `None` after a fault."""
+        tasks = [
+            Task(index, len(node.header if shards.roles[node] == HOLDER else node.text) + 1)
+            for index, node in enumerate(shards.nodes)
+            if nodes is None or node in nodes
+        ]
+        results = self._dispatch(ShardJob(self._context, shards, self._policy.checks), tasks)
+        for result in results:
+            if isinstance(result, str):
+                raise OutlineError(result)
+            if isinstance(result, Fault):
+                self.fault = result
+                return None
+        pairs = zip(tasks, results, strict=True)
+        return {shards.nodes[task.index]: x for task, x in pairs if isinstance(x, Compiled)}
+
+    def _run_shards(self, call: Call, source: Input, limit: float) -> None:
+        final, means = call, self._policy.means
+        if not _is_plain(call) and call.hand_over is None:  # only the tool can print it so
+            call = call._replace(hand_over=LOCATED)
+        shards, self.ir, self.bytecode = Shards(call, source), None, None
+        if len(shards.nodes) < 2:
+            raise OutlineError("it holds no functions")
+        workers = len(shards.nodes) if means.is_cached else means.jobs
+        if limit < 1 and shards.largest_share(workers) > limit:
+            raise OutlineError("auto: one shard would hold too much of it")
+        results = self._compile(shards)
+        if results is None:
+            return
+        self.jobs = means.jobs
+        for node, result in results.items():
+            if result.seen != [results[each].header for each in neighbours(shards, node)]:
+                raise OutlineError("a pass changes a header that another shard has seen")
+        places = place_additions(shards, results, self._call)
+        text, is_certain = join_fragments(_in_order(shards.outline.root, results, places))
+        text = renamed(text, source) if call.output.debug_info else text
+        joined = Input(text + "\n" * (not call.output.local_scope), source.filename, 1, True)
+        is_certain = is_certain and all(x.is_numbered_by_first_use for x in results.values())
+        if final.hand_over is None and not (is_certain and call is final):
+            self._policy.log(f"{call.tool.program} prints the joined module again, to number it")
+            self.ir = self._call(final._replace(steps=()), joined).ir
+            if self.ir is None:
+                raise OutlineError("the tool refuses the joined module")
+        elif self._verify_bystanders(shards, joined):
+            self.ir = joined.data
+
+    def _verify_bystanders(self, shards: Shards, joined: Input) -> bool:
+        """An operation that no pass ran on must still agree with the anchors that it names."""
+        users = {
+            _outermost(node).symbol
+            for node, role in shards.roles.items()
+            if role == BYSTANDER
+            and any(shards.roles[shards.task_of(x)] == ANCHOR for x in shards.named_by(node))
+        }
+        if not users:
+            return True
+        after = Shards(shards.call._replace(steps=()), joined)
+        return self._compile(after, {x for x in after.nodes[1:] if x.symbol in users}) is not None
+
+    def _check(self, call: Call, source: Input) -> None:
+        """For `check=True`: compare with what the tool makes of the whole module."""
+        running, ours = Running(), self.ir
+        call = call._replace(timeout=None)
+
+        def text_of(ir: str | bytes | None) -> str:
+            """Only the tool gives a hand-over's aliases their own names, or can print bytecode."""
+            if ir and (call.hand_over is not None or isinstance(ir, bytes)):
+                bare = call._replace(steps=(), hand_over=LOCATED)
+                ir = bare.run(Input(ir, source.filename, 1, True), running).ir
+            return decode(ir or "")
+
+        whole = call.run(source, running).ir
+        wanted, got = text_of(whole), text_of(ours)
+        if wanted == got:
+            return
+        if whole and any(text_of(call.run(source, running).ir) != wanted for _ in range(_REPEATS)):
+            problem = f"{call.title} varies from run to run, so its shards cannot be checked"
+            self.messages.append(Message("warning", problem))
+            return
+        node = None
+        with suppress(OutlineError):
+            theirs, joined = (read_outline(x, 1, True).root.symbols for x in (wanted, got))
+            users = read_outline(decode(source.data), source.first_line, False).root.symbols
+            names = [x for x in joined if x not in theirs or theirs[x].text != joined[x].text]
+            node = next((users[name] for name in names if name in users), None)
+        what, place = subject(node, source.filename)
+        suspects = tuple([x for x in call.steps if x.name not in PER_CHILD]) or call.steps
+        problem = (
+            f"{call._replace(steps=suspects).title} gives another result on {what} in a shard "
+            "than in the whole module: if it looks at other functions, name it in --native-whole"
+        )
+        self.ir, self.fault = None, Fault(problem, place)
+
+
+def _is_plain(call: Call) -> bool:
+    """Other forms of output have locations, or number values across the module."""
     output = call.output
     plain = PrintOptions(local_scope=output.local_scope, hex_above=output.hex_above)
-    return not call.is_final or (output == plain and not call.emits_bytecode)
+    return output == plain and not call.emits_bytecode
 
 
-def _cost(legs: list[Leg], jobs: int) -> float:
-    total = 0.0
-    for call, is_sharded in legs:
-        text = _CARRYING_COST if len(legs) > 1 or not call.is_final else 1
-        # The tool's own threads share out nested passes.
-        passes = sum([_PASS_COST / (jobs if x.nests or is_sharded else 1) for x in call.steps])
-        total += passes + text / (jobs if is_sharded else 1)
-    return total
+def _numbered(ir: str | bytes) -> set[str]:
+    return {found[0] for found in NUMBERED.finditer(decode(ir))}
+
+
+def _outermost(node: Node) -> Node:
+    while node.parent is not None and node.parent.parent is not None:
+        node = node.parent
+    return node
+
+
+def _in_order(node: Node, results: dict[Node, Compiled], places: Places) -> list[Fragment]:
+    first, *last = results[node].fragments
+    inside = [
+        x for each in (last and node.members()) or () for x in _in_order(each, results, places)
+    ]
+    added = places.get(None, []) if node.parent is None else []
+    return [*places.get(node, ()), first, *inside, *added, *last]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 from ...ir import (
     Context,
@@ -11,15 +12,19 @@ from ...ir import (
     Dialect,
     FileLocation,
     Operation,
+    ParseError,
     UnknownLocation,
     traits,
 )
 from ...ir.body import Body, Header, header_of, print_verbatim, vouch_for
-from ...ir.core import admit_any_dialect, children_of, kind_of
+from ...ir.body.input import eager_error
+from ...ir.core import children_of, kind_of, source_of
+from ...ir.core.context import admit_any_version
+from ...ir.declare.definition import UNKNOWN_REGION_KINDS
+from ...ir.outline.names import AliasFinder
 from ...ir.text.source import as_text
 from ..pipeline.container import OpPassManager
 from ..stages.lineup import Lineup
-from .pieces import split_at_aliases
 
 _SUFFIX = "_kept"  # no printer gives an alias such a name
 
@@ -27,18 +32,33 @@ _SUFFIX = "_kept"  # no printer gives an alias such a name
 class Loaded:
     """A module that the tool has printed, and which of its bodies are still that very text."""
 
-    def __init__(self, context: Context, text: str, program: str, is_module: bool) -> None:
-        admit_any_dialect(context)
+    def __init__(self, text: str, program: str) -> None:
         self._text = text
-        self.op = context.parse(
-            text, f"<output of {program}>", lazy=True, implicit_module=is_module
-        )
-        vouch_for(self.op)
+        self._program = program
         self._began: dict[Operation, tuple[object, Header]] = {}
+        self._read: Callable[[], ParseError | None] | None = None
+
+    def parse(self, context: Context, is_module: bool) -> Operation:
+        admit_any_version(context)
+        text, name = self._text, f"<output of {self._program}>"
+        root = context.parse(text, name, lazy=True, implicit_module=is_module)
+        vouch_for(root)
+        if (source := source_of(root)) is not None:
+            self._read = partial(eager_error, context, source)
         # The numbers of `distinct` attributes, and the resources, must all come from one printer.
         if is_module and "distinct[" not in text and "dense_resource<" not in text:
-            closed = [op for op in children_of(self.op) if Body(op).span is not None]
+            closed = [op for op in children_of(root) if Body(op).span is not None]
             self._began = {op: (Body(op).span, header_of(op)) for op in closed}
+        return root
+
+    def complaint(self, error: Exception) -> Diagnostic | None:
+        """The error to give in place of one that came of our failing to read the tool's text."""
+        found = error if isinstance(error, ParseError) else self._read and self._read()
+        if not isinstance(found, ParseError):
+            return None
+        notes = [Diagnostic("note", each.message, each.location) for each in found.diagnostics[:1]]
+        problem = f"nestpass cannot read what '{self._program}' prints"
+        return Diagnostic("error", problem, UnknownLocation.get(), notes)
 
     def _untouched(self) -> list[Operation]:
         return [
@@ -58,9 +78,10 @@ class Loaded:
         rows = re.findall(r"(?m)^([#!][\w$-]+) = (.*)$", self._text) if kept else []
         known, pending = dict(rows), list[str]()
         needed: dict[str, str] = {}
+        finder = AliasFinder(known)
 
         def renamed(text: str) -> str:
-            pairs = split_at_aliases(text) if known else [(text, "")]
+            pairs = finder.split(text) if known else [(text, "")]
             pending.extend([word for _, word in pairs if word in known])
             return "".join([a + b + _SUFFIX if b in known else a + b for a, b in pairs])
 
@@ -74,20 +95,15 @@ class Loaded:
         return "".join([f"{name}{_SUFFIX} = {needed[name]}\n" for name in known if name in needed])
 
 
-def unreadable(errors: list[Diagnostic], program: str) -> Diagnostic:
-    """Our errors about the tool's text, which is not the user's fault."""
-    problem = f"nestpass cannot read what '{program}' prints: is it built on another MLIR than 22?"
-    notes = [Diagnostic("note", each.message, each.location) for each in errors[:1]]
-    return Diagnostic("error", problem, UnknownLocation.get(), notes)
-
-
 class _Anchors(Dialect):
     """Of a dialect that only the tool has: the operations that pipelines nest on."""
 
     def __init__(self, name: str, ops: tuple[str, ...]) -> None:
         super().__init__(name, open=True)
         self.ops = ops
-        self.light(" ".join(ops), traits=[traits.ISOLATED])
+        self.light(
+            " ".join(ops), traits=[traits.ISOLATED, traits.NO_TERMINATOR, UNKNOWN_REGION_KINDS]
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         return _anchors, (self.name, self.ops)

@@ -1,94 +1,169 @@
-"""Shards as work for the dispatch chain: a task is one operation, and a batch is one call."""
+"""The tool's work as jobs for the dispatch chain: shards of a module, or one call on all of it."""
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ...ir import Context
+from ...ir.outline.reader import Node, OutlineError
 from ..errors import PipelineError
 from ..work.jobs import Job
-from ..work.results import Outcome
-from .memo import ShardMemo
+from ..work.results import Failed, Outcome, Replaced
+from .calls import Call, Input
+from .faults import Fault, blame, lost
+from .memo import CallMemo, ShardMemo, ToolMemo, open_memo
+from .process import Running
 from .reports import Row
-from .sharded import Result, Shards, outcome_of
+from .results import Compiled, Output
+from .shards import Shards, split
 
-_CALLS_PER_WORKER = 4  # each costs the tool's start-up
-_LEAST_WORTH_A_CALL = 200_000  # characters
-_LARGEST_SHARD = 8_000_000
+_LARGEST_SHARD = 32_000_000  # characters
 _SHARDS_TO_CHECK = 32
+_WAYS = 8  # to split a shard that is too much for the tool: each level costs a whole timeout
+
+Result = Compiled | Fault | str
+"""A string says why the module must go to the tool whole."""
 
 
-class Item(NamedTuple):
-    """The task for one operation of the module."""
-
+class Task(NamedTuple):
     index: int  # type: ignore[assignment]
     size: int
     live_size: int = 0
 
 
-class ShardJob(Job):
-    """If it `checks`, functions are kept apart as far as is bearable, to show what that changes."""
+class ToolJob(Job):
+    """Each outcome replaces its subject: by a `Result` for a shard, by an `Answer` for a call."""
 
     prefers_threads = True
+
+    def __init__(self, context: Context, call: Call) -> None:
+        super().__init__(context, False)
+        self.call = call
+        self.running = Running()
+        self.kept: ToolMemo | None = None
+
+    def title(self, tasks: Sequence[Any]) -> str:
+        return self.call.title
+
+    def interrupt(self) -> None:
+        self.running.stop()
+
+
+class CallJob(ToolJob):
+    """It is its own performer, and has one task."""
+
+    says_in_order = "{title} is one call"
+
+    def __init__(self, context: Context, call: Call, source: Input) -> None:
+        super().__init__(context, call)
+        self._source = source
+
+    def obstacle(self, shares_files: bool) -> str:
+        return "the tool has threads of its own"
+
+    def here(self, share: int) -> CallJob:
+        return self
+
+    def prepare(self, batch: Sequence[Task]) -> None:
+        """There is only the one task."""
+
+    def run(self, task: Task) -> Outcome:
+        return Outcome(task.index, Replaced(self.call.run(self._source, self.running)))
+
+    def memo(self, log: Callable[[str], None]) -> ToolMemo | None:
+        self.kept = open_memo(CallMemo, self.call, self._source, log)
+        return self.kept
+
+
+class ShardJob(ToolJob):
+    """If it `checks`, anchors are kept apart as far as is bearable, to show what that changes."""
+
     says_in_order = "{title} runs on one shard after another: {why}"
     says_shared = "{title}: {count} operations in shards, {jobs} {kind} workers"
 
-    def __init__(self, context: Context, shards: Shards, title: str, checks: bool) -> None:
-        super().__init__(context, False)
-        self.name = title
-        self.kept: ShardMemo | None = None
+    def __init__(self, context: Context, shards: Shards, checks: bool) -> None:
+        super().__init__(context, shards.call)
         self._shards = shards
         self._checks = checks
-        self.tasks = [Item(i, len(x.text)) for i, x in enumerate(shards.sharder.layout.items)]
-
-    def title(self, tasks: Sequence[Any]) -> str:
-        return self.name
 
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
-        least = max(total // (jobs * _CALLS_PER_WORKER), min(_LEAST_WORTH_A_CALL, total // jobs))
-        return min(least, _LARGEST_SHARD), _LARGEST_SHARD
+        """One for each worker, as a call costs the tool's start and all that its shard names."""
+        return min(total * 51 // (50 * jobs) + 1, _LARGEST_SHARD), _LARGEST_SHARD
 
     def here(self, *_: object) -> Caller:
-        return Caller(self._shards, self._checks)
+        return Caller(self._shards, self._checks, self.running)
 
-    for_thread = parcel = here  # type: ignore[assignment]
+    for_thread = here  # type: ignore[assignment]
 
-    def interrupt(self) -> None:
-        self._shards.running.stop()
+    def parcel(self, *_: object) -> Caller:
+        return Caller(self._shards, self._checks, Running())
 
-    def blame(self, task: Item, event: str) -> Outcome:
-        return outcome_of(task.index, self._shards.lost(task.index, f"a worker {event}"))
+    def blame(self, task: Task, event: str) -> Outcome:
+        node = self._shards.nodes[task.index]
+        return _outcome(task.index, lost(node, self._shards.source, f"a worker {event}"))
 
-    def memo(self, log: Callable[[str], None]) -> ShardMemo:
-        self.kept = ShardMemo(self._shards, self.name)
+    def memo(self, log: Callable[[str], None]) -> ToolMemo | None:
+        self.kept = open_memo(ShardMemo, self.call, self._shards, log)
         return self.kept
 
 
 class Caller:
-    """Calls the tool once for each batch. It is its own parcel."""
+    """Calls the tool for each batch of tasks. It is its own parcel."""
 
-    def __init__(self, shards: Shards, checks: bool) -> None:
+    def __init__(self, shards: Shards, checks: bool, running: Running) -> None:
         self._shards = shards
         self._checks = checks
-        self._results: dict[int, Result] = {}
+        self._running = running
+        self._results: dict[Node, Result] = {}
         self._times: list[Row] = []
 
     def open(self, *_: object) -> Caller:
-        return Caller(self._shards, self._checks)
+        return self
 
-    def prepare(self, batch: Sequence[Item]) -> None:
-        own = sorted([task.index for task in batch])
-        is_all = len(own) == len(self._shards.sharder.layout.items)
-        count = min(len(own), _SHARDS_TO_CHECK if self._checks else 2 if is_all else 1)
-        self._results = {}
-        try:
+    def prepare(self, batch: Sequence[Task]) -> None:
+        shards, self._results = self._shards, {}
+        nodes = [shards.nodes[index] for index in sorted([task.index for task in batch])]
+        for has_passes in (False, True):
+            own = [node for node in nodes if shards.has_passes(node) == has_passes]
+            count = min(len(own), _SHARDS_TO_CHECK if self._checks and has_passes else 1)
             for first in range(count):
-                self._results |= self._shards.run(own[first::count], self._times)
-        except PipelineError as error:  # the tool is missing here, or is another
-            self._results = {own[0]: self._shards.lost(own[0], str(error))}
+                if not self._compile(own[first::count], has_passes):
+                    return
 
-    def run(self, task: Item) -> Outcome:
-        outcome = outcome_of(task.index, self._results.get(task.index, "an earlier one has failed"))
+    def _compile(self, own: Sequence[Node], has_passes: bool) -> bool:
+        """Return whether all went well. If not, the first result says what went wrong."""
+        shards = self._shards
+        try:
+            shard = shards.shard(own, has_passes)
+            answer = shard.call.run(shard.input, self._running)
+            if answer.finished.status in (None, -signal.SIGKILL) and len(own) > 1:
+                return all(self._compile(part, has_passes) for part in split(own, _WAYS))
+            if answer.finished.status is None:  # the timeout is for one operation
+                self._results[own[0]] = blame(
+                    shard.call, shard.input, answer, own[0], self._running
+                )
+                return False
+            output = Output(shards, shard, answer)
+            self._results.update(zip(own, output.compiled(list(own)), strict=True))
+            self._times += output.times
+            return True
+        except OutlineError as doubt:
+            self._results[own[0]] = str(doubt)
+        except PipelineError as error:  # the tool is missing here, or is another
+            self._results[own[0]] = lost(own[0], shards.source, str(error))
+        return False
+
+    def run(self, task: Task) -> Outcome:
+        result = self._results.get(self._shards.nodes[task.index])
+        if result is None:  # it was not run, after a failure that it must not hide
+            result = next(x for x in self._results.values() if not isinstance(x, Compiled))
+        outcome = _outcome(task.index, result)
         outcome.report, self._times = self._times, []
         return outcome
+
+
+def _outcome(index: int, result: Result) -> Outcome:
+    effect = Replaced(result)
+    return Outcome(index, effect if isinstance(result, Compiled) else Failed("", effect, True))

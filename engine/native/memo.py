@@ -1,105 +1,172 @@
-"""Keys and entries for what the tool makes of each operation.
-
-An edit moves all the functions below it, so a key leaves out where its function stands whenever
-the result does not depend on that, or can be moved with it.
-"""
+"""Keys and entries for what the tool makes of each task, and of a whole module."""
 
 from __future__ import annotations
 
+import marshal
 import os
 import re
 from collections.abc import Callable
 from hashlib import sha256
+from typing import Any
 
-from ...ir.attributes.base import quote
-from ..work.results import Outcome
+from ..work.results import Failed, Outcome, Replaced
 from ..work.tasks import Task
-from .process import encode
-from .sharded import Made, Shards, outcome_of, result_of
-from .tool import facts_of, file_digest
+from .calls import PLACEHOLDER, Answer, Call, Input
+from .faults import lost
+from .identity import file_digest, paths_in, stamp_of
+from .listed import passes_of, uses_other_files
+from .process import Finished, encode
+from .reports import take_reports
+from .results import PLACE, Compiled
+from .shards import ANCHOR, Shards
+from .tool import facts_of
 
-_FORMAT = "native 2"  # of entries, and of what a shard shows an operation
+_FORMAT = "native 3"  # of entries, and of what a shard shows a task
+_LARGEST_ENTRY = 500_000_000  # bytes; SQLite takes no more than twice that
 
 
-class ShardMemo:
-    def __init__(self, shards: Shards, title: str) -> None:
+def result_of(outcome: Outcome) -> Any:
+    assert isinstance(outcome.effect, Replaced)
+    return outcome.effect.new
+
+
+def open_memo(
+    kind: Callable[..., ToolMemo], call: Call, subject: object, log: Callable[[str], None]
+) -> ToolMemo | None:
+    """`None` if we cannot tell all that the call depends on, or if it does more than answer."""
+    passes = [each for step in call.steps for each in passes_of(call.tool, step)]
+    values = [flag.partition("=")[2] for flag in call.tool.flags]
+    values += [step.options for step in [*call.steps, *passes]]
+    paths = [x for x in paths_in(values) if not any(f"{x}=" in value for value in values)]
+    why = facts_of(call.tool).doubt
+    for step in filter(uses_other_files, passes):
+        why = f"'{step.name}' may write files or start programs"
+    for path in paths:
+        if os.path.exists(path) and not os.path.isfile(path):
+            why = f"an option names '{path}', which is not a regular file"
+    if why:
+        log(f"cache: {call.title} bypasses it: {why}")
+    return None if why else kind(call, paths, subject)
+
+
+class ToolMemo:
+    """A key covers the tool, its arguments, and those of the `paths` in them that are files."""
+
+    def __init__(self, call: Call, paths: list[str]) -> None:
         self.hits = self.misses = 0
-        self._shards = shards
-        self._title = title
-        self._items = shards.sharder.layout.items
-        call, source = shards.call, shards.source
-        arguments = [word for word in call.arguments() if word != "--mlir-timing"]
-        # An option may name a file for the pass to read.
-        words = {word for each in arguments for word in re.split(r"[=,{}()\s\"']+", each)}
-        files = [file_digest(word) for word in sorted(words) if os.path.isfile(word)]
-        self._file = quote(source.filename)
-        self._line = re.compile(rf"{re.escape(self._file)}:(\d+)")
-        # In the user's text, a location is where an operation stands. In ours it is written out.
-        gets_lines = call.output.debug_info and not source.is_carried
-        self._is_fixed = gets_lines and self._file in source.text
-        self._moves_lines = gets_lines and not self._is_fixed
-        self._ignores_lines = source.is_carried and not call.output.debug_info
-        frame = shards.sharder.layout.frame[:1]
-        place = [self._file, *[str(part.line) for part in frame]] if gets_lines else []
-        facts = [_FORMAT, facts_of(call.tool).identity(), *place, *arguments, *files]
+        self._title = call.title
+        self._stamps = {path: stamp_of(path) for path in paths}
+        self._has_written = False
+        files = [f"{path} {file_digest(path)}" for path, stamp in self._stamps.items() if stamp]
+        arguments = [word for word in call.arguments(call.shown) if word != "--mlir-timing"]
+        facts = [_FORMAT, facts_of(call.tool).identity(), repr(call.hand_over), *arguments, *files]
         self._prefix = sha256(encode("\0".join(facts))).digest()
 
     def key(self, task: Task) -> bytes:
-        shown = self._shards.sharder.digest(task.index, self._line if self._ignores_lines else None)
-        line = self._items[task.index].line if self._is_fixed else 0
-        return sha256(b"%b%b%d" % (self._prefix, shown, line)).digest()
+        raise NotImplementedError
 
     def recall(self, task: Task, entry: bytes) -> Outcome | None:
-        line, _, data = entry.partition(b"\n")
-        made, moved = Made.from_bytes(data), self._items[task.index].line - int(line)
-        if self._moves_lines and moved:
-            if any(self._file in each for each in made.piece.aliases.values()):
-                return None  # their names come from their text
-            text = self._line.sub(lambda x: f"{self._file}:{int(x[1]) + moved}", made.piece.text)
-            made = made._replace(piece=made.piece._replace(text=text))
-        return outcome_of(task.index, made)
+        raise NotImplementedError
+
+    def _entry(self, outcome: Outcome) -> bytes | None:
+        raise NotImplementedError
 
     def early_entry(self, outcome: Outcome) -> bytes | None:
         return None
 
     def entries(self, computed: list[Outcome], recalled: list[Outcome]) -> dict[int, bytes]:
-        results = [(outcome.index, result_of(outcome)) for outcome in computed]
-        return {
-            index: b"%d\n%b" % (self._items[index].line, made.to_bytes())
-            for index, made in results
-            if isinstance(made, Made) and self._can_keep(index, made)
-        }
-
-    def _can_keep(self, index: int, made: Made) -> bool:
-        """Whether it holds no line number that the key does not settle."""
-        texts = [made.piece.text, *made.piece.aliases.values()]
-        if self._ignores_lines:
-            name = self._file[1:-1].rpartition("/")[2]
-            return not made.messages and not any(name in text for text in texts)
-        if self._moves_lines or self._is_fixed:
-            item = self._items[index]
-            own = range(item.line, item.line + item.text.count("\n") + 1)
-            lines = {line for text in texts for line in self._line.findall(text)}
-            return all(int(line) in own or (self._is_fixed and line in item.text) for line in lines)
-        return True
+        self._has_written = any(stamp_of(path) != x for path, x in self._stamps.items())
+        entries = {x.index: self._entry(x) for x in computed if x.ok and not self._has_written}
+        return {index: x for index, x in entries.items() if x and len(x) < _LARGEST_ENTRY}
 
     def confirm(self, task: Task, computed: Outcome, entry: bytes | None, earlier: bytes) -> bool:
-        recalled = self.recall(task, earlier)
-        old, new = recalled and result_of(recalled), result_of(computed)
-        if not isinstance(old, Made) or not isinstance(new, Made):
-            return True
-        if _renumbered(old.piece.text) == _renumbered(new.piece.text):
-            return True
-        problem = f"the cached result of {self._title} differs from a new one"
-        computed.result = outcome_of(task.index, self._shards.lost(task.index, problem)).result
-        return False
+        """A new result takes the old one's place. `ShardMemo` also complains."""
+        return entry == earlier
 
     def report(self, hits: int, log: Callable[[str], None]) -> None:
-        self.hits, self.misses = hits, len(self._items) - hits
-        log(f"cache: {self._title}: {self.hits} hits, {self.misses} misses")
+        if self.hits or self.misses:
+            log(f"cache: {self._title}: {self.hits} hits, {self.misses} misses")
+        if self._has_written:
+            log(f"cache: {self._title} is not kept: it writes a file that an option names")
 
 
-def _renumbered(text: str) -> str:
-    """In generic form, the names of values depend on the shard."""
+class CallMemo(ToolMemo):
+    def __init__(self, call: Call, paths: list[str], source: Input) -> None:
+        super().__init__(call, paths)
+        self._source = source
+        self.misses = int(bool(call.steps) and not source.is_shard)
+
+    def key(self, task: Task) -> bytes:
+        digest = sha256(self._prefix + encode(repr(self._source[1:])))
+        digest.update(encode(self._source.data))
+        return digest.digest()
+
+    def recall(self, task: Task, entry: bytes) -> Outcome:
+        stdout, stderr, ir, bytecode = marshal.loads(entry)
+        self.hits, self.misses = self.misses, 0
+        return Outcome(task.index, Replaced(Answer(Finished(0, stdout, stderr), ir, bytecode)))
+
+    def _entry(self, outcome: Outcome) -> bytes | None:
+        (_, stdout, stderr), ir, bytecode = result_of(outcome)
+        said = take_reports(stderr, keeps_counts=True)[0]
+        return None if ir is None else marshal.dumps((stdout, said, ir, bytecode), 2)
+
+
+class ShardMemo(ToolMemo):
+    """An edit moves all the functions below it. Their keys stay if no pass reads locations, and
+    the locations in their entries then move along."""
+
+    def __init__(self, call: Call, paths: list[str], shards: Shards) -> None:
+        super().__init__(call, paths)
+        self._shards = shards
+        source = shards.source
+        self._prefix += encode(repr([source.is_printed, shards.is_blind or source[1:3]]))
+
+    def key(self, task: Task) -> bytes:
+        node = self._shards.nodes[task.index]
+        self.misses += self._shards.roles[node] == ANCHOR
+        return sha256(
+            self._prefix + encode(self._shards.roles[node] + self._shards.digest(node))
+        ).digest()
+
+    def recall(self, task: Task, entry: bytes) -> Outcome:
+        line, _, data = entry.partition(b"\n")
+        node, result = self._shards.nodes[task.index], Compiled.from_bytes(data)
+        if moved := node.line - int(line):
+            for number, each in enumerate(result.fragments):
+                text = PLACE.sub(lambda x: f"{x[1]}{int(x[2]) + moved}", each.text)
+                result.fragments[number] = each._replace(text=text)
+        if self._shards.roles[node] == ANCHOR:
+            self.hits, self.misses = self.hits + 1, self.misses - 1
+        return Outcome(task.index, Replaced(result))
+
+    def _entry(self, outcome: Outcome) -> bytes | None:
+        node, result = self._shards.nodes[outcome.index], result_of(outcome)
+        if self._shards.call.output.debug_info:
+            # Only the task's own lines move with it, and only in its own text.
+            own = range(node.line, node.line + node.text.count("\n") + 1)
+            added = [each.fragment for each in result.made or ()]
+            fixed = [x[2] for each in result.fragments + added for x in each.definitions.values()]
+            lines = {int(x[2]) for each in result.fragments for x in PLACE.finditer(each.text)}
+            if not lines.issubset(own) or any(
+                PLACEHOLDER in x for x in fixed + [x.text for x in added]
+            ):
+                return None
+        return b"%d\n%b" % (node.line, result.to_bytes())
+
+    def confirm(self, task: Task, computed: Outcome, entry: bytes | None, earlier: bytes) -> bool:
+        old = Compiled.from_bytes(earlier.partition(b"\n")[2])
+        if not computed.ok or _essence(old) == _essence(result_of(computed)):
+            return True
+        problem = f"the cached result of {self._title} differs from a new one"
+        fault = lost(self._shards.nodes[task.index], self._shards.source, problem)
+        computed.result = Failed(problem, Replaced(fault), True)
+        return False
+
+
+def _essence(result: Compiled) -> str:
+    """Without what depends on the shard: lines, and the names of values and of added symbols."""
     names: dict[str, str] = {}
-    return re.sub(r"%\w+", lambda found: names.setdefault(found[0], f"%{len(names)}"), text)
+    text = PLACE.sub("", "".join([each.text for each in result.fragments]))
+    words = "|".join([r"%\w+", *[f"@{re.escape(name)}\\b" for name in result.needs]])
+    return re.sub(words, lambda found: names.setdefault(found[0], f"%{len(names)}"), text)

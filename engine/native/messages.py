@@ -6,13 +6,12 @@ import re
 from typing import NamedTuple
 
 from ...ir import CallSiteLocation, Diagnostic, FileLocation, Location, UnknownLocation
+from .reports import without_unmet_expectations
 
 _HEAD = re.compile(
     r"(?:<unknown>:0|(.+?):(\d+):(\d+)): (error|warning|remark|note): (.*)", re.DOTALL
 )
 _CARET = re.compile(r"[ \t]*\^~*\n?")
-# MLIR 22 checks `expected-*` comments at its exit even when it was not asked to.
-_UNMET = re.compile(r'expected (error|warning|remark|note) ".*" was not produced')
 _REPORT = ("// -----// IR Dump", "===------")
 
 
@@ -29,7 +28,7 @@ class Message(NamedTuple):
 def read_messages(stderr: str) -> list[Message]:
     """Source lines and carets are dropped: we show those of the user's file."""
     found: list[tuple[re.Match[str] | None, list[str]]] = []
-    lines = re.findall(r"[^\n]*\n|[^\n]+", stderr)
+    lines = re.findall(r"[^\n]*\n|[^\n]+", without_unmet_expectations(stderr))
     position, is_open = 0, False
     while position < len(lines):
         line, position = lines[position], position + 1
@@ -43,8 +42,7 @@ def read_messages(stderr: str) -> list[Message]:
             if not found or (found[-1][0] is not None and not is_open):
                 found.append((None, []))
             found[-1][1].append(line)
-    messages = [_message(head, "".join(rows)) for head, rows in found]
-    return [each for each in messages if not _UNMET.fullmatch(each.text)]
+    return [_message(head, "".join(rows)) for head, rows in found]
 
 
 def _message(head: re.Match[str] | None, text: str) -> Message:

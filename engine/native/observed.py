@@ -17,7 +17,7 @@ from ..run.anchor import Anchor
 from ..run.runner import Runner
 from ..run.stage import Stage
 from ..run.state import PassState
-from .calls import Step
+from .steps import Step
 
 if TYPE_CHECKING:
     from .session import Holder

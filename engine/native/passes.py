@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from itertools import count, groupby
+from itertools import groupby
 
 from ...ir import Operation
+from ..errors import PipelineError
 from ..pipeline.container import OpPassManager, holding
 from ..pipeline.passes import Pass
 from ..run.state import PassState
-from .calls import Step, written
-from .tool import NativeTool, facts_of
+from .steps import SERIALS, Step, entries_text, expanded, reads_back, spelled
+from .tool import NativeTool, facts_of, has_plugins
 
 Nests = tuple[tuple[str, int], ...]
 
@@ -28,7 +28,7 @@ class NativePass(Pass):
         state.fail(f"pass '{self.name}' runs only in a PassManager with `native=`")
 
     def _text(self, as_mlir: bool = False) -> str:
-        return written(self._tool, self._step)
+        return entries_text(spelled(self._tool, self._step))
 
 
 class ToolPasses:
@@ -41,10 +41,9 @@ class ToolPasses:
         tool = self._tool
         if tool.has_pass(name):
             return NativePass(tool, Step(name, options, (), is_flag))
-        # The passes of the tool's own plugins are in no list, and have no flags.
-        if is_last_resort and any("load-pass-plugin" in each for each in tool.flags):
-            return NativePass(tool, Step(name, options))
-        return None
+        return (
+            NativePass(tool, Step(name, options)) if is_last_resort and has_plugins(tool) else None
+        )
 
     def names(self) -> list[str]:
         return facts_of(self._tool).listed("passes")
@@ -60,7 +59,7 @@ class Group(Pass):
 def regrouped(manager: OpPassManager, one_by_one: bool) -> OpPassManager:
     """A pipeline in which the tool's passes, however nested, are groups at the top level."""
     entries: list[Pass | OpPassManager] = []
-    leaves = _leaves(manager, (), count())
+    leaves = _leaves(manager, ())
     for is_native, run in groupby(leaves, lambda leaf: isinstance(leaf[1], NativePass)):
         if not is_native:
             entries += _nested(list(run), 0)
@@ -70,14 +69,12 @@ def regrouped(manager: OpPassManager, one_by_one: bool) -> OpPassManager:
     return holding(manager.anchor, entries)
 
 
-def _leaves(
-    manager: OpPassManager, nests: Nests, serials: Iterator[int]
-) -> Iterator[tuple[Nests, Pass]]:
+def _leaves(manager: OpPassManager, nests: Nests) -> Iterator[tuple[Nests, Pass]]:
     for entry in manager:
         if isinstance(entry, Pass):
             yield nests, entry
         else:
-            yield from _leaves(entry, (*nests, (entry.anchor, next(serials))), serials)
+            yield from _leaves(entry, (*nests, (entry.anchor, next(SERIALS))))
 
 
 def _nested(leaves: list[tuple[Nests, Pass]], depth: int) -> list[Pass | OpPassManager]:
@@ -93,7 +90,41 @@ def _nested(leaves: list[tuple[Nests, Pass]], depth: int) -> list[Pass | OpPassM
 def _step(nests: Nests, entry: Pass, needs_anchor: bool) -> Step:
     assert isinstance(entry, NativePass)
     step = entry._step
-    if needs_anchor and not nests:
-        found = re.fullmatch(rf"([\w.$]+)\({re.escape(step.text)}\)", str(entry))
-        nests = ((found[1], 0),) if found else ()
+    if needs_anchor and not nests and step.has_text:
+        passes = spelled(entry._tool, step)
+        nests = passes[0].nests if [each.name for each in passes] == [step.name] else ()
     return step._replace(nests=nests, is_flag=step.is_flag and not nests)
+
+
+def insert(manager: OpPassManager, name: str, text: str, is_after: bool, nests: Nests = ()) -> int:
+    """Add pipeline text beside each pass of this name, and return how many of those there are.
+
+    A named pipeline of the tool is opened if it has that pass.
+    """
+    entries, count = [x for each in manager for x in _opened_for(name, each, nests)], 0
+    manager.clear()
+    for entry in entries:
+        if isinstance(entry, OpPassManager):
+            inner = manager.nest(entry.anchor)  # unlike `entry`, it can name the tool's passes
+            for each in entry:
+                inner.add(each)
+            count += insert(inner, name, text, is_after, (*nests, (entry.anchor, 0)))
+        elif entry.name == name:
+            count += 1
+            manager.add(entry).add(text) if is_after else manager.add(text).add(entry)
+        else:
+            manager.add(entry)
+    return count
+
+
+def _opened_for(name: str, entry: Pass | OpPassManager, nests: Nests) -> list[Pass | OpPassManager]:
+    if not isinstance(entry, NativePass):
+        return [entry]
+    tool, step = entry._tool, entry._step._replace(nests=nests)
+    passes = spelled(tool, step) if step.name == name else expanded(tool, step) or []
+    if name not in [each.name for each in passes]:
+        return [entry]
+    if not reads_back(tool, step):
+        raise PipelineError(f"'{step.name}' cannot be opened: {tool.program} cannot write it out")
+    leaves = [(x.nests, NativePass(tool, x._replace(nests=()))) for x in passes]
+    return _nested(list(leaves), len(nests))

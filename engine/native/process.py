@@ -1,15 +1,15 @@
-"""Running a program so that it cannot outlive us, however we end."""
+"""Running other programs, so that none outlives us, however we end."""
 
 from __future__ import annotations
 
-import fcntl
 import os
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from threading import Event
 from typing import IO, NamedTuple
+
+_HAS_MEMORY_FILES = hasattr(os, "memfd_create")
 
 
 class Finished(NamedTuple):
@@ -26,7 +26,6 @@ class Running:
     def __init__(self) -> None:
         self.groups: set[int] = set()
         self.is_stopped = False
-        self.has_started = Event()
 
     def stop(self) -> None:
         """Whoever waits for one of them, or starts another, gets `KeyboardInterrupt`."""
@@ -34,90 +33,90 @@ class Running:
         for group in self.groups.copy():
             _kill(group)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Running, ()
+
+def encode(text: str | bytes) -> bytes:
+    return text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text
 
 
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
-def decode(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
+def decode(data: str | bytes) -> str:
+    return data if isinstance(data, str) else data.decode("utf-8", "surrogateescape")
 
 
 def run_program(
     command: Sequence[str],
-    text: str = "",
+    input: str | bytes = b"",
     timeout: float | None = None,
     environment: Mapping[str, str] | None = None,
     running: Running | None = None,
+    stdout: str = "kept",
 ) -> Finished:
-    """Run a command on `text`."""
+    """Run a command. Its `stdout` is "kept", "merged" into standard error, or "ours"."""
+    running = running or Running()
     with ExitStack() as stack:
         # Files, not pipes: the program never waits for a busy thread of ours to serve it.
-        stdin, stdout, stderr = (stack.enter_context(_scratch_file()) for _ in range(3))
-        stdin.write(encode(text))
-        stdin.seek(0)
+        source, printed, said = (stack.enter_context(scratch_file()) for _ in range(3))
+        source.write(encode(input))
+        source.seek(0)
         lifeline = os.pipe()
         for end in lifeline:
             stack.callback(os.close, end)
         # A group of its own, as the command may be a script that starts the real program.
         process = subprocess.Popen(
             command,
-            stdin=stdin,
-            stdout=stdout,
-            stderr=stderr,
+            stdin=source,
+            stdout={"kept": printed, "merged": said, "ours": None}[stdout],
+            stderr=said,
             env=environment,
-            pass_fds=lifeline[:1],
-            process_group=0,
+            pass_fds=lifeline[:1] if os.name == "posix" else (),
+            start_new_session=True,
         )
-        status = _wait(process, lifeline[0], timeout, running or Running())
-        stdout.seek(0)
-        stderr.seek(0)
-        return Finished(status, decode(stdout.read()), decode(stderr.read()))
+        try:
+            running.groups.add(process.pid)
+            _tie(process.pid, lifeline[0])
+            status = None if running.is_stopped else process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            running.groups.discard(process.pid)
+            _kill(process.pid)
+            process.wait()
+        if running.is_stopped:
+            raise KeyboardInterrupt
+        printed.seek(0)
+        said.seek(0)
+        return Finished(status, decode(printed.read()), decode(said.read()))
+
+
+def _tie(group: int, lifeline: int) -> None:
+    """Have Linux kill the group when the pipe's other end closes, as it does if we are killed."""
+    if _HAS_MEMORY_FILES:
+        import fcntl
+
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -group)
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _kill(group: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
+    with suppress(OSError):
+        os.killpg(group, signal.SIGKILL) if os.name == "posix" else os.kill(group, signal.SIGTERM)
 
 
-def _wait(
-    process: subprocess.Popen[bytes], lifeline: int, timeout: float | None, running: Running
-) -> int | None:
-    try:
-        running.groups.add(process.pid)
-        if hasattr(fcntl, "F_SETSIG"):
-            # Linux kills the group when the pipe's other end closes, as it does if we are killed.
-            fcntl.fcntl(lifeline, fcntl.F_SETOWN, -process.pid)
-            fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-            fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-        running.has_started.set()
-        status = None if running.is_stopped else process.wait(timeout)
-        if running.is_stopped:
-            raise KeyboardInterrupt
-        return status
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        running.groups.discard(process.pid)
-        if process.returncode is None:
-            _kill(process.pid)
-            process.wait()
-
-
-def _scratch_file() -> IO[bytes]:
-    """A file with no name, so that none is ever left behind."""
-    if hasattr(os, "memfd_create"):
+def scratch_file() -> IO[bytes]:
+    """A file that other programs can open by `path_of`. On Linux it has no name to leave behind."""
+    if _HAS_MEMORY_FILES:
         return open(os.memfd_create("nestpass"), "w+b")
-    from tempfile import TemporaryFile
+    from tempfile import NamedTemporaryFile
 
-    return TemporaryFile()
+    return NamedTemporaryFile(prefix="nestpass-")
+
+
+def path_of(file: IO[bytes]) -> str:
+    return f"/proc/{os.getpid()}/fd/{file.fileno()}" if _HAS_MEMORY_FILES else file.name
 
 
 def describe_end(finished: Finished, timeout: float | None) -> str:
-    """What went wrong, as the verb of a sentence."""
+    """What went wrong with a tool, as the verb of a sentence."""
     status = finished.status
     if status is None:
         return f"timed out after {timeout:g} s"

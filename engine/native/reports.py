@@ -13,9 +13,15 @@ _REPORT = (
 )
 _TIME = r"(?m)^(?: +([\d.]+) \( *[\d.]+%\))+  ( *)(\S.*)$"
 _STATISTIC = r"(?m)^( *)(?:\(S\) +(\d+) (\S+).*|(\S.*))$"
+_UNMET = r'(?m)^.*: error: expected \w+ ".*" was not produced\n(?:.*\n[ \t]*\^~*\n)?'
 
 
-def take_reports(stderr: str) -> tuple[str, list[Row], list[Row]]:
+def without_unmet_expectations(stderr: str) -> str:
+    """MLIR 22 checks `expected-*` comments at its exit even when it was not asked to."""
+    return re.sub(_UNMET, "", stderr) if "was not produced" in stderr else stderr
+
+
+def take_reports(stderr: str, keeps_counts: bool = False) -> tuple[str, list[Row], list[Row]]:
     """Standard error without the reports, then their times and their statistics."""
     times: list[Row] = []
     counts: list[Row] = []
@@ -31,4 +37,5 @@ def take_reports(stderr: str) -> tuple[str, list[Row], list[Row]]:
         for indent, count, name, title in re.findall(_STATISTIC, body):
             path = (*path[: len(indent) // 2], title) if title else path
             counts.append((path, name, int(count or 0)))
-    return re.sub(_REPORT, "", stderr), times, counts
+    taken = _REPORT.replace("|Pass statistics", "") if keeps_counts else _REPORT
+    return re.sub(taken, "", stderr), times, counts

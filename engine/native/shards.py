@@ -1,180 +1,147 @@
-"""The text of a shard: some operations of a module, and all that they need to be read.
-
-Each part stays on the line where the module has it, so the tool's locations need no mapping.
-"""
+"""Which operations of a module are tasks for some passes, and what a shard shows beside them."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterable
-from hashlib import sha256
+from collections.abc import Collection, Iterable, Sequence
+from threading import RLock
 from typing import NamedTuple
 
-from .cutting import RESOURCE_USE, STRING, Layout, Part, Unshardable, resource_section, symbols_in
-from .process import encode
+from ...ir.outline.excerpts import FULL, SHELL, Excerpts
+from ...ir.outline.reader import Node, OutlineError, read_outline
+from .calls import Call, Input
+from .listed import ADDS_SYMBOLS, PER_CHILD, ignores_locations, is_per_child, passes_of
+from .steps import MODULE, Step
+from .tool import NativeTool
 
-FUNCTIONS = ("func.func", "llvm.func")
-WRAPPER_PREFIX = "_mlir_ciface_"  # of the function that `llvm.emit_c_interface` adds after its own
-# Lists a shard's `distinct` attributes, which tells what numbers the tool has given them.
-ROLL = "nestpass.distinct"
-
-_ALIAS_USE = re.compile(r"[#!][\w$.-]+")
-_UP_TO_NAME = re.compile(rf'((?:[^"#!%/]++|{STRING}|//.*|/)*+)(%\w[\w$.-]*+|[#!][\w$.-]*+|["%]|\Z)')
-_DISTINCT = re.compile(r"distinct\s*\[\s*(\d+)\s*\]\s*<\s*(>?)")
-_AFTER_BODY = re.compile(r"\s*(?:loc\(.*\))?\s*(?://.*)?")
-_LINKAGE = (
-    "private|internal|available_externally|linkonce|weak|common|appending|linkonce_odr|weak_odr"
-)
+ANCHOR, HOLDER, BYSTANDER = "anchor", "holder", "bystander"
+"""The roles of tasks: passes run on it, on some of its members, or nowhere in it."""
 
 
 class Shard(NamedTuple):
-    text: str
-    parts: dict[int, Part]  # by their place in the module, in its order
-    distinct: list[str]  # the numbers on the roll
+    call: Call
+    input: Input
+    forms: dict[Node, int]
+    distinct: list[str]  # the numbers that its `distinct` attributes have in the module
 
 
-def declaration_of(item: Part) -> Part:
-    """A function without its body. Anything else is shown in full, as a fold may read it."""
-    if item.op not in FUNCTIONS or item.body is None:
-        return item
-    head, tail = item.text[: item.body[0]], item.text[item.body[1] :]
-    if not item.is_generic:
-        if not _AFTER_BODY.fullmatch(tail):
-            return item  # those braces were an argument's attributes
-        if item.op == "func.func":
-            head = re.sub(r"func\.func\s+(?:public\s+)?@", "func.func private @", head, count=1)
-        else:
-            head = re.sub(rf"llvm\.func\s+(?:{_LINKAGE})\b", "llvm.func", head, count=1)
-        text = head + tail
-    else:
-        text = head + "{}" + tail
-        if item.op == "llvm.func":
-            text = re.sub(rf"#llvm\.linkage<(?:{_LINKAGE})>", "#llvm.linkage<external>", text)
-        elif "sym_visibility" in text:
-            text = text.replace('sym_visibility = "public"', 'sym_visibility = "private"')
-        else:
-            text = text.replace("sym_name", 'sym_visibility = "private", sym_name', 1)
-    return Part(text, item.line, item.op, item.name)
+class Shards:
+    """One call's work on one module. Raises `OutlineError` if the module cannot be cut."""
 
-
-class Sharder:
-    """Makes the shards of one module, and says what each operation is shown in any of them."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self._declarations: dict[int, Part] = {}
-        self._uses: dict[Part, tuple[list[int], list[Part]]] = {}
-        self._digests: dict[Part, tuple[bytes, list[str]]] = {}
-        self._unused: list[Part] | None = None
+    def __init__(self, call: Call, source: Input) -> None:
+        if not isinstance(source.data, str):
+            raise OutlineError("it is bytecode")
+        self.call = call
+        self.source = source
+        self.outline = read_outline(source.data, source.first_line, source.is_printed)
+        self.passes = [each for step in call.steps for each in passes_of(call.tool, step)]
+        self.is_blind = ignores_locations(call.tool, call.steps)
+        self.roles: dict[Node, str] = {}
+        self._excerpts = Excerpts(self.outline)
+        self._lock = RLock()
+        self._unused: list[Node] | None = None
+        self._assign(self.outline.root, self.passes, 0)
+        self.nodes = list(self.roles)
+        """The operation of each task, in IR order."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Sharder, (self.layout,)
+        return Shards, (self.call, self.source)
 
-    def _declaration(self, index: int) -> Part:
-        if index not in self._declarations:
-            self._declarations.setdefault(index, declaration_of(self.layout.items[index]))
-        return self._declarations[index]
+    def _assign(self, holder: Node, passes: list[Step], depth: int) -> None:
+        self.roles[holder] = HOLDER
+        by_name: dict[str, list[Step]] = {}
+        for node in holder.members() or ():
+            if node.name not in by_name:
+                by_name[node.name] = [
+                    x
+                    for x in passes
+                    if len(x.nests) <= depth or x.nests[depth][0] in (node.name, "any")
+                ]
+            own = by_name[node.name]
+            if (
+                own
+                and all(_goes_inside(self.call.tool, x, node, depth) for x in own)
+                and node.members()
+            ):
+                self._assign(node, own, depth + 1)
+            else:
+                self.roles[node] = ANCHOR if own else BYSTANDER
 
-    def _used_by(self, part: Part) -> tuple[list[int], list[Part]]:
-        """The operations and the aliases that a part names."""
-        if part not in self._uses:
-            symbols, aliases = self.layout.symbols, self.layout.aliases
-            names = symbols_in(part.text) + [WRAPPER_PREFIX + part.name]
-            found = dict.fromkeys(_ALIAS_USE.findall(part.text)) if aliases else {}
-            self._uses[part] = (
-                [symbols[x] for x in names if x in symbols and x != part.name],
-                [aliases[x] for x in found if x in aliases and x != part.name],
-            )
-        return self._uses[part]
+    def has_passes(self, node: Node) -> bool:
+        """Whether its task goes in a shard that passes run on, or in one that is only printed.
 
-    def _unused_aliases(self) -> list[Part]:
-        """They go with the first operation, so that the tool still finds an error in them."""
-        if self._unused is None:
-            layout = self.layout
-            parts = [*layout.frame, *layout.items, *layout.aliases.values()]
-            used = {x for part in parts if layout.aliases for x in self._used_by(part)[1]}
-            self._unused = [x for x in layout.aliases.values() if x not in used]
-        return self._unused
+        The latter gives a holder's header, to show whether unknown passes have changed it.
+        """
+        return self.roles[node] == ANCHOR or (self.roles[node] == HOLDER and self.is_blind)
+
+    def task_of(self, node: Node) -> Node:
+        while node not in self.roles and node.parent is not None:
+            node = node.parent
+        return node
+
+    def _form(self, node: Node) -> int:
+        return SHELL if self.roles[node] == HOLDER else FULL
+
+    def named_by(self, node: Node) -> list[Node]:
+        """The operations outside a task that it names."""
+        with self._lock:
+            return self._excerpts.named_by(node, self._form(node))
 
     def _gather(
-        self, own: Collection[int], beside: Iterable[int], has_bodies: bool
-    ) -> tuple[dict[int, Part], dict[Part, None]]:
-        items = self.layout.items
-        shown = items.__getitem__ if has_bodies else self._declaration
-        parts = {x: shown(x) for x in beside} | {x: items[x] for x in own}
-        aliases = dict.fromkeys(self._unused_aliases() if 0 in own else ())
-        pending = [*self.layout.frame, *parts.values(), *aliases]
-        while pending:
-            indexes, named = self._used_by(pending.pop())
-            for index in indexes:
-                if index not in parts:
-                    parts[index] = shown(index)
-                    pending.append(parts[index])
-            for alias in named:
-                if alias not in aliases:
-                    aliases[alias] = None
-                    pending.append(alias)
-        return parts, aliases
+        self, own: Iterable[Node], has_passes: bool, beside: Iterable[Node] = ()
+    ) -> dict[Node, int]:
+        def stands_in(node: Node) -> bool:
+            """A pass may look into any function but another anchor."""
+            return not has_passes or self.roles[self.task_of(node)] == ANCHOR
 
-    def shard(
-        self, own: Collection[int], beside: Iterable[int] = (), has_bodies: bool = False
-    ) -> Shard:
-        """Functions that are not its `own` are declarations, unless it `has_bodies` for all."""
-        layout = self.layout
-        parts, aliases = self._gather(own, beside, has_bodies)
-        (first, *others) = parts
-        if not layout.frame and not others and parts[first].op == "builtin.module":
-            # Alone, it would be taken for the outermost module.
-            parts, aliases = self._gather(own, [first - 1 if first else 1], has_bodies)
-        ordered = sorted([*layout.frame, *parts.values(), *aliases], key=lambda part: part.line)
-        pieces, line = [], 1
-        for part in ordered:
-            pieces += ["\n" * (part.line - line), part.text]
-            line = part.line + part.text.count("\n")
-        distinct = dict(x for part in ordered for x in _distinct_in(part.text))
-        if not all(distinct.values()):
-            raise Unshardable("a `distinct` attribute holds another attribute")
-        if distinct:
-            listed = ", ".join([f"distinct[{number}]<>" for number in distinct])
-            roll = f'\n"builtin.module"() ({{^bb0:}}) {{{ROLL} = [{listed}]}} : () -> ()\n'
-            pieces.insert(2 * ordered.index(layout.frame[1]) if layout.frame else len(pieces), roll)
-        pieces += ["\n", resource_section(self._resources(ordered))]
-        return Shard("".join(pieces), dict(sorted(parts.items())), list(distinct))
+        forms = {node: self._excerpts.form_of(node, stands_in(node)) for node in beside}
+        return self._excerpts.gather(forms | {node: self._form(node) for node in own}, stands_in)
 
-    def _resources(self, parts: Iterable[Part]) -> list[str]:
-        known = self.layout.resources
-        names = [x.strip('"') for part in parts if known for x in RESOURCE_USE.findall(part.text)]
-        return [known[name] for name in dict.fromkeys(names) if name in known]
+    def _more_aliases(self, own: Collection[Node]) -> list[Node]:
+        """Those that nothing uses go with the root, so that the tool still finds errors in them."""
+        if self.outline.root not in own or self.source.is_printed:
+            return []
+        if self._unused is None:
+            self._unused = self._excerpts.unused({node: self._form(node) for node in self.nodes})
+        return self._unused
 
-    def digest(self, index: int, ignored: re.Pattern[str] | None) -> bytes:
-        """Of all that a shard shows one operation, but for what is always `ignored`."""
-        parts, aliases = self._gather([index], (), False)
-        shown = [*self.layout.frame, *parts.values(), *aliases]
-        total = sha256(b"%d" % len(self.layout.frame))
-        places = {alias.name: place for place, alias in enumerate(aliases)}
-        for part in shown:
-            digest, named = self._digests.get(part) or self._digest_of(part, ignored)
-            total.update(digest + str([places[name] for name in named]).encode())
-        # An alias must be defined before it is used, and only some may follow the module.
-        own = parts[index].line
-        total.update(bytes([part.line < own for part in aliases]))
-        return total.digest()
+    def shard(self, own: Collection[Node], has_passes: bool, beside: Iterable[Node] = ()) -> Shard:
+        """The tool's threads stay off, as they would compete with our workers."""
+        with self._lock:
+            forms = self._gather(own, has_passes, beside)
+            text, distinct = self._excerpts.text(forms, self._more_aliases(own))
+        call = self.call.serial._replace(steps=self.call.steps * has_passes)
+        source = self.source._replace(data=text[self.source.first_line - 1 :], is_shard=True)
+        return Shard(call, source, forms, distinct)
 
-    def _digest_of(self, part: Part, ignored: re.Pattern[str] | None) -> tuple[bytes, list[str]]:
-        """With the aliases that it names. A printer numbers those, and in generic form values too,
-        across the module, so their names must not count."""
-        text, aliases, names = part.text, self.layout.aliases, list[str]()
-        text = text if ignored is None else ignored.sub("", text)
-        if part.is_generic or part.name in aliases or self._used_by(part)[1]:
-            pairs = _UP_TO_NAME.findall(text)
-            words = dict.fromkeys([word for _, word in pairs])
-            names = [word for word in words if word in aliases]
-            values = [word for word in words if word.startswith("%")]
-            numbers = {word: f"{word[0]}\0{n}\0" for n, word in enumerate(names + values)}
-            text = "".join([before + numbers.get(word, word) for before, word in pairs])
-        digest = sha256(encode("\0".join([text, *self._resources([part])]))).digest()
-        return self._digests.setdefault(part, (digest, names))
+    def largest_share(self, jobs: int) -> float:
+        """How much of the module's text the busiest worker would be shown, roughly."""
+        anchors = sorted(
+            [x for x in self.nodes if self.roles[x] == ANCHOR], key=lambda x: -len(x.text)
+        )
+        others = [node for node in self.nodes if self.roles[node] == BYSTANDER]
+        groups = [(anchors[:1], True), (anchors[::jobs], True), (others[::jobs], False)]
+        alone, shared, rest = [self._excerpts.size(self._gather(*group)) for group in groups]
+        return max(alone, shared + rest) / len(self.source.data)
+
+    def digest(self, node: Node) -> str:
+        """Of all that a shard shows one task."""
+        forms = self._gather([node], self.has_passes(node))
+        has_positions = not self.is_blind or (
+            self.source.is_printed and self.call.output.debug_info
+        )
+        more = [each.text for each in self._more_aliases([node])]
+        return "\0".join([self._excerpts.digest(forms, node, has_positions), *more])
 
 
-def _distinct_in(text: str) -> list[tuple[str, str]]:
-    return _DISTINCT.findall(text) if "distinct" in text else []
+def _goes_inside(tool: NativeTool, step: Step, node: Node, depth: int) -> bool:
+    """Whether the pass, on this operation, is the same as on each of its members."""
+    if len(step.nests) > depth + 1:
+        return step.nests[depth][0] == node.name
+    return (
+        node.name == MODULE and step.name in PER_CHILD - ADDS_SYMBOLS and is_per_child(tool, step)
+    )
+
+
+def split(own: Sequence[Node], ways: int) -> list[Sequence[Node]]:
+    size = -(-len(own) // ways)
+    return [own[start : start + size] for start in range(0, len(own), size or 1)]

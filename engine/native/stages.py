@@ -23,12 +23,14 @@ from ..stages.planning import StagePlanner
 from ..stages.planning import Step as Entry
 from ..work.jobs import Dispatch
 from ..workers.crew import Crew
-from .calls import CARRIED, Call, Step
+from .calls import LOCATED, Call
+from .driver import Policy
 from .passes import Group, NativePass, ToolPasses, regrouped
+from .segments import Means
 from .session import Session, Settings
+from .steps import Step
 from .tool import NativeTool, facts_of, pin
 from .watchers import Watchers
-from .whole import Policy
 
 
 class NativePlanner(StagePlanner):
@@ -71,27 +73,25 @@ class NativePlanner(StagePlanner):
             self.current_tool()
             watchers = Watchers(hooks, has_handlers)
             self.variant = self.is_observed = watchers.is_observed
-            self._pipeline = pipeline
             if self.is_observed or not all(isinstance(x, NativePass) for x in passes_in(pipeline)):
                 from .exchange import declare_anchors
 
                 declare_anchors(pipeline, context)
                 register_dialects(pipeline, context)
-            self.session = Session(self._settings, context, watchers, output)
+            self.session = Session(self._settings, pipeline, context, watchers, output)
             with self.session.blaming_the_tool():
                 yield
         finally:
             vars(self).pop("session", None)
-            vars(self).pop("_pipeline", None)
             self._is_running.release()
 
     def read(
         self, context: Context, text: str, filename: str, first_line: int, implicit_module: bool
     ) -> Operation:
-        return self.session.read(self._pipeline, text, filename, first_line, implicit_module)
+        return self.session.read(text, filename, first_line, implicit_module)
 
     def write(self, runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
-        return self.session.write(runner, anchor, options)
+        return self.session.write(runner, anchor)
 
     def ending(self) -> str:
         return self.session.ending
@@ -101,8 +101,8 @@ class NativePlanner(StagePlanner):
         entries = list(regrouped(manager, False))
         if len(entries) != 1 or not isinstance(entries[0], Group):
             return ""
-        call = Call(self.tool, entries[0].steps, PrintOptions(), root=manager.anchor)
-        return facts_of(self.tool).expansion(call.arguments())
+        call = Call(self.tool, entries[0].steps, root=manager.anchor)
+        return facts_of(self.tool).expansion(call.arguments(call.shown))
 
     def prepare_top(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
         """As `prepare`, for the manager's own pipeline."""
@@ -150,10 +150,9 @@ def native_planner(
 ) -> NativePlanner:
     """The planner of a manager, whose pipeline text can then name the tool's passes."""
     dispatch, is_cached, checks, timeout, verify_each, fail_fast = rules
-    insists = not crew.is_auto or is_cached or checks
     tool = native if isinstance(native, NativeTool) else NativeTool(native)
-    policy = Policy(1 if crew.is_serial else crew.jobs, insists, checks, log)
-    settings = Settings(tool, dispatch, policy, timeout, verify_each, fail_fast)
+    means = Means(1 if crew.is_serial else crew.jobs, is_cached, checks or not crew.is_auto)
+    settings = Settings(tool, Policy(dispatch, means, checks, log), timeout, verify_each, fail_fast)
     planner = NativePlanner(settings, not crew.shares_files)
     offer_passes(manager, planner.passes)
     return planner
@@ -205,4 +204,4 @@ class _BeforeTool:
     ) -> bool:
         session, lineup = self._planner.session, self.instance
         prints = isinstance(lineup, Lineup) and session.may_print_early(lineup)
-        return self._adaptor.run(runner, anchor, state, CARRIED if prints else None)
+        return self._adaptor.run(runner, anchor, state, LOCATED if prints else None)

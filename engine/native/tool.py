@@ -7,20 +7,15 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from threading import Thread
 from typing import Any
 from zlib import crc32
 
-from .process import Finished, Running, decode, describe_end, run_program
+from .identity import TRACING, file_digest, find_program, stamp_of, traced_files, wrapped_files
+from .process import Finished, describe_end, run_program
 
-_FORMAT = 1
-SMALL = 400_000
-"""Below this many characters, starting the tool twice costs more than sharing saves."""
-
+_FORMAT = 2
 _PATIENCE = 60.0  # seconds, for a question about the tool itself
-# These make the loaders of Linux and macOS list each library, in a wrapper's children too.
-_TRACING = {"LD_DEBUG": "libs", "DYLD_PRINT_LIBRARIES": "1"}
-_LOADED = r"(?m)(?:calling init: |initialize program: |^dyld\[\d+\]: <[^>]*> )(/.*)$"
+_SKIP_PASSES = "--mlir-debug-counter=pass-execution-skip=0,pass-execution-count=0"
 _SEARCH_PATHS = ("LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_LIBRARY_PATH")
 
 
@@ -31,6 +26,7 @@ class NativeTool:
         program: its path, or a name to find on `PATH`.
         flags: flags of its own, such as `--irdl-file=x.mlir`, to give it on each call.
         per_child: more of its module passes that treat each function alone, and so may be sharded.
+        whole: passes that look beyond their anchor, and so must never be sharded.
     """
 
     def __init__(
@@ -39,17 +35,19 @@ class NativeTool:
         *,
         flags: Sequence[str] = (),
         per_child: Iterable[str] = (),
+        whole: Iterable[str] = (),
     ) -> None:
-        if isinstance(flags, str) or isinstance(per_child, str):
-            raise TypeError("`flags` and `per_child` are lists of strings")
+        if any(isinstance(each, str) for each in (flags, per_child, whole)):
+            raise TypeError("`flags`, `per_child` and `whole` are lists of strings")
         self.program = os.fspath(program)
         self.flags = tuple(flags)
         self.per_child = frozenset(per_child)
+        self.whole = frozenset(whole)
         self._place = os.path.abspath(program) if os.sep in self.program else self.program
         self._facts: Facts | None = Facts(self.program)
         self._identity = ""  # once set, what a copy must find
-        for name in sorted(self.per_child):
-            if not self.has_pass(name):
+        for name in sorted(self.per_child | self.whole):
+            if not self.has_pass(name) and not has_plugins(self):
                 raise _error(f"'{name}' is not a pass of '{self.program}'")
 
     def has_pass(self, name: str) -> bool:
@@ -66,14 +64,12 @@ class NativeTool:
         return f"Passes of {self.program}:\n" + table.partition("\n")[2].rstrip("\n")
 
     def anticipate(self, path: str, passes: Sequence[str]) -> None:
-        """Start now the call that `auto` would make for a small file and these flags for passes.
-
-        This only saves time: unless the next call is that very one, its work is thrown away.
-        """
-        if not path.startswith(("-", "@", "/dev/", "/proc/")) and os.path.isfile(path):
-            if os.path.getsize(path) < SMALL:
-                with suppress(OSError), open(path, "rb") as file:
-                    facts_of(self).start([path, *self.flags, *passes], decode(file.read()))
+        """Save a later run some time: ask now what these flags for passes stand for, and have the
+        system read the file at `path` ahead."""
+        with suppress(OSError, AttributeError), open(path, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_WILLNEED)
+        for flag in passes:
+            facts_of(self).expansion([*self.flags, flag])
 
     def __getstate__(self) -> dict[str, Any]:
         """Another machine finds the program, and learns about it, for itself."""
@@ -98,6 +94,11 @@ def facts_of(tool: NativeTool) -> Facts:
     return tool._facts
 
 
+def has_plugins(tool: NativeTool) -> bool:
+    """The passes of the tool's own plugins are in no list, and have no flags."""
+    return any("load-pass-plugin" in each for each in tool.flags)
+
+
 def pin(tool: NativeTool) -> None:
     """Have the copies that go to other machines refuse any other build of the tool."""
     tool._identity = facts_of(tool).identity()
@@ -108,42 +109,47 @@ class Facts:
 
     def __init__(self, program: str) -> None:
         self._program = program
-        self.path = _find(program)
-        self._owner = [_FORMAT, self.path, *[os.environ.get(x, "") for x in _SEARCH_PATHS]]
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        name = f"{crc32(json.dumps(self._owner).encode()):08x}.json"
-        self._file = os.path.join(home, "nestpass", "tools", name)
         self._known: dict[str, Any] = {}
-        self._early: _Early | None = None
-        with suppress(OSError, ValueError, LookupError, TypeError), open(self._file, "rb") as file:
-            checksum, _, data = file.read().partition(b"\n")
-            if int(checksum) == crc32(data) and (known := json.loads(data))["owner"] == self._owner:
-                self._known = known
         self.refresh()
 
     def refresh(self) -> None:
-        """Learn all again if the program has been rebuilt."""
-        files = self._known.get("files")
-        if not files or any(_stamp(path) != stamp for path, stamp in files.items()):
-            self._learn()
+        """Learn all again if the program has been rebuilt, or if a wrapper now runs another."""
+        path = find_program(self._program)
+        if path is None:
+            problem = "an executable file" if os.sep in self._program else "on the PATH"
+            raise _error(f"cannot run the native tool '{self._program}': it is not {problem}")
+        self.path, (programs, doubt) = path, wrapped_files(path)
+        owner = [_FORMAT, programs, *[os.environ.get(x, "") for x in _SEARCH_PATHS]]
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        name = f"{crc32(json.dumps(owner).encode()):08x}.json"
+        self._file = os.path.join(home, "nestpass", "tools", name)
+        if self._known.get("owner") != owner:
+            with suppress(OSError, ValueError), open(self._file, "rb") as file:
+                checksum, _, data = file.read().partition(b"\n")
+                self._known = json.loads(data) if int(checksum) == crc32(data) else {}
+        is_known = self._known.get("owner") == owner
+        if not is_known or any(stamp_of(x) != stamp for x, stamp in self._known["files"].items()):
+            self._known = {"owner": owner, **self._learn(programs, doubt)}
+            self._save()
 
-    def _learn(self) -> None:
-        answer = self.ask(["--help-hidden"], os.environ | _TRACING)
+    def _learn(self, programs: list[str], doubt: str) -> dict[str, Any]:
+        answer = self.ask(["--help-hidden"], os.environ | TRACING)
         passes = re.findall(r"(?m)^ {6}--([\w.$-]+)", _pass_table(answer.stdout))
-        flags = re.findall(r"(?m)^ {2}--?([\w.-]+)", answer.stdout)
-        if "pass-pipeline" not in flags:
+        flags = re.findall(r"(?m)^ {2}--?([\w.-]+)([= ]<)?", answer.stdout)
+        if "pass-pipeline" not in dict(flags):
             raise _error(
                 f"'{self._program}' is not a tool like mlir-opt: its --help has no --pass-pipeline"
             )
-        paths = [self.path, *re.findall(_LOADED, answer.stderr)]
-        self._known = {
-            "owner": self._owner,
-            "files": {path: _stamp(path) for path in paths},
+        loaded, other_doubt = traced_files(answer.stderr, programs)
+        bare = {name for name, value in flags if not value}
+        return {
+            "files": {path: stamp_of(path) for path in [*programs, *loaded]},
+            "doubt": doubt or other_doubt,
             "passes": f" {' '.join(passes)} ",
-            "flags": f" {' '.join(flags)} ",
+            "flags": f" {' '.join(dict(flags))} ",
+            "valued flags": f" {' '.join(dict(flags).keys() - bare)} ",
             "expansions": {},
         }
-        self._save()
 
     def _save(self) -> None:
         """Without a place to write to, each run asks again."""
@@ -154,16 +160,10 @@ class Facts:
                 file.write(b"%d\n%b" % (crc32(data), data))
             os.replace(temporary, self._file)
 
-    def start(self, arguments: Sequence[str], text: str) -> None:
-        self._early = _Early([self.path, *arguments], text)
-
-    def run(self, arguments: Sequence[str], text: str, *details: Any) -> Finished:
+    def run(self, arguments: Sequence[str], *details: Any, **more: Any) -> Finished:
         """Run the program. The details are those of `run_program`."""
-        early, self._early = self._early, None
-        if early is not None and (finished := early.take([self.path, *arguments], text)):
-            return finished
         try:
-            return run_program([self.path, *arguments], text, *details)
+            return run_program([self.path, *arguments], *details, **more)
         except (OSError, ValueError) as error:
             problem = getattr(error, "strerror", error)
             raise _error(f"cannot run the native tool '{self.path}': {problem}") from None
@@ -186,14 +186,19 @@ class Facts:
         """The pipeline that these arguments make, as `--dump-pass-pipeline` shows it."""
         key, known = "\n".join(arguments), self._known["expansions"]
         if key not in known:
-            answer = self.run([*arguments, "--dump-pass-pipeline"], "", _PATIENCE)
-            # A pass may well fail on an empty module. The dump comes first.
+            skipping = [_SKIP_PASSES] * self.lists("flags", "mlir-debug-counter")
+            answer = self.run([*arguments, *skipping, "--dump-pass-pipeline"], "", _PATIENCE)
             found = re.search(r"(?s)Pass Manager with .*?[\n(]\)\n", answer.stderr)
             if found is None:
                 return ""
             known[key] = found[0]
             self._save()
         return str(known[key])
+
+    @property
+    def doubt(self) -> str:
+        """Why `identity` may not cover all that the program runs, if it may not."""
+        return str(self._known["doubt"])
 
     def identity(self) -> str:
         """A digest of the program and its libraries, the same wherever they are installed."""
@@ -206,62 +211,10 @@ class Facts:
         return str(self._known["identity"])
 
 
-class _Early:
-    """A call that runs on a thread of its own, before anyone has asked for it."""
-
-    def __init__(self, command: list[str], text: str) -> None:
-        self._call = (command, text)
-        self._running = Running()
-        self._finished: Finished | None = None
-        self._thread = Thread(target=self._run, daemon=True)
-        self._thread.start()
-        self._running.has_started.wait()  # or our imports would keep the thread from starting it
-
-    def _run(self) -> None:
-        with suppress(OSError, ValueError, KeyboardInterrupt):
-            self._finished = run_program(*self._call, None, None, self._running)
-        self._running.has_started.set()
-
-    def take(self, command: list[str], text: str) -> Finished | None:
-        """How it ended, if it is the call that is wanted now."""
-        is_wanted = (command, text) == self._call
-        try:
-            if is_wanted:
-                self._thread.join()
-        finally:
-            self._running.stop()
-            self._thread.join()
-        return self._finished if is_wanted else None
-
-
-def file_digest(path: str) -> str:
-    import hashlib
-
-    with suppress(OSError), open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-    return ""
-
-
 def _error(problem: str) -> ValueError:
-    from ..errors import PipelineError  # with all of `ir`, which `anticipate` must not wait for
+    from ..errors import PipelineError  # with all of `ir`, which the command may not need
 
     return PipelineError(problem)
-
-
-def _find(program: str) -> str:
-    folders = [""] if os.sep in program else os.get_exec_path()
-    for path in (os.path.join(folder, program) for folder in folders):
-        if os.path.isfile(path) and os.access(path, os.X_OK):
-            return os.path.abspath(path)
-    problem = "it is not an executable file" if os.sep in program else "it is not on the PATH"
-    raise _error(f"cannot run the native tool '{program}': {problem}")
-
-
-def _stamp(path: str) -> list[int]:
-    with suppress(OSError):
-        found = os.stat(path)
-        return [found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino]
-    return []
 
 
 def _pass_table(help: str) -> str:

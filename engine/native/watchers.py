@@ -5,17 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ... import instrument
 from ...instrument import Instrumentation
 from ...instrument.output import send
-from .calls import Step
+from .driver import Driver
+from .faults import Fault
 from .process import encode
-from .whole import Report
-
-if TYPE_CHECKING:
-    from .faults import Fault
+from .steps import Step
 
 
 class Watchers:
@@ -77,7 +75,7 @@ class Watchers:
         else:
             send("stderr", text)
 
-    def add(self, report: Report) -> None:
+    def add(self, report: Driver) -> None:
         for timing in self._timings:
             from ...instrument.timing import add_times, count_cache
 

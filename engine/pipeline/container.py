@@ -161,6 +161,43 @@ def offer_passes(manager: OpPassManager, foreign: ForeignPasses) -> None:
     manager._foreign = foreign
 
 
+def pass_names(manager: OpPassManager) -> list[str]:
+    """All that its text can name."""
+    others = [] if manager._foreign is None else manager._foreign.names()
+    return [each.name for each in registry.everything()] + others
+
+
+def add_flag(manager: OpPassManager, name: str, options: str) -> bool:
+    """Add the pass of a flag `--name=options`, if there is one. Its options stay options."""
+    is_flag = manager._implicit_nesting and manager._anchor == "builtin.module"
+    foreign, is_ours = manager._foreign, registry.find(name.removeprefix(_OURS)) is not None
+    if foreign is not None and all(x.name != name for x in registry.user_registrations()):
+        if (found := foreign.find(name, options, is_flag, not is_ours)) is not None:
+            manager._entries.append(found)
+            return True
+    if is_ours:
+        text = f"{name}{{{options}}}"
+        try:
+            _add_ours(manager, name, text, len(name) + 1, len(text) - 1, 0)
+        except TextError as error:
+            raise _located(error, text) from None
+    return is_ours
+
+
+def _add_ours(manager: OpPassManager, name: str, text: str, first: int, last: int, at: int) -> None:
+    """Add a registered pass whose options are `text[first:last]`, and whose name is `at` there."""
+    found = registry.find(name.removeprefix(_OURS))
+    assert found is not None
+    values, count = read_options(found.options, name, text, first, last), len(manager)
+    try:
+        found.add(manager, values)
+    except (TypeError, ValueError) as error:
+        raise TextError(str(error), at) from error
+    for each in passes_in(holding(ANY, manager._entries[count:])) if name != found.name else ():
+        if each.name == found.name:
+            vars(each)["_prefix"] = _OURS
+
+
 def stash_of(manager: OpPassManager) -> dict[Any, Any]:
     """Where the engine keeps its plans for a dynamic pipeline. A copy starts with none."""
     return manager._plans
@@ -283,23 +320,15 @@ class _Reader:
         if found is None:
             if name and self._foreign_pass(manager, name, True):
                 return
-            others = [] if manager._foreign is None else manager._foreign.names()
-            hint = suggest(name, [each.name for each in registry.everything()] + others)
+            hint = suggest(name, pass_names(manager))
             raise TextError(
                 f"'{name}' does not refer to a registered pass or pass pipeline{hint}", start
             )
-        values = {}
+        first = last = self._position
         if self._peek() == "{":
-            opening, self._position = self._position, skip(self._text, self._position, self._end)
-            values = read_options(found.options, name, self._text, opening + 1, self._position - 1)
-        count = len(manager)
-        try:
-            found.add(manager, values)
-        except (TypeError, ValueError) as error:
-            raise TextError(str(error), start) from error
-        for each in passes_in(holding(ANY, manager._entries[count:])) if name != found.name else ():
-            if each.name == found.name:
-                vars(each)["_prefix"] = _OURS
+            first, self._position = self._position + 1, skip(self._text, self._position, self._end)
+            last = self._position - 1
+        _add_ours(manager, name, self._text, first, last, start)
 
     def _foreign_pass(self, manager: OpPassManager, name: str, is_last_resort: bool) -> bool:
         """Add the pass of the manager's native tool, if the name is for that."""

@@ -10,6 +10,7 @@ import sys
 import time
 
 PASSES = ["idle", "crash", "hang", "garble", "starve", "refuse", "remark", "chat", "count", "peek"]
+PASSES += ["cse"]
 
 
 def main(words):
@@ -19,10 +20,13 @@ def main(words):
         return
     passes = [x for word in words for x in re.split(r"[-=(),]", word) if x in PASSES]
     if "--dump-pass-pipeline" in words:
-        print(f"Pass Manager with 1 passes:\nbuiltin.module(\n  {passes[0]}\n)", file=sys.stderr)
+        given = [x.partition("=")[2] for x in words if x.startswith("--pass-pipeline=")]
+        pipeline = given[0][:-1] if given else f"builtin.module({passes[0]}"
+        print(f"Pass Manager with 1 passes:\n{pipeline}\n)", file=sys.stderr)
         return
     name = "<stdin>" if words[0] == "-" else words[0]
-    text = sys.stdin.read()
+    with open(0 if words[0] == "-" else words[0]) as file:
+        text = file.read()
     bodies = re.findall(r"func\.func @(\w+)", text)
     with open(os.environ.get("FAKE_LOG", os.devnull), "a") as log:
         print(os.getpid(), *bodies, file=log)
@@ -33,7 +37,8 @@ def main(words):
         counts = f"'func.func' Pipeline\n  Counter\n    (S) {len(bodies)} bodies - Seen\n\n"
         sys.stderr.write(f"{rule}   ... Pass statistics report ...\n{rule}{counts}")
     text = re.sub(r"\n+", "\n", text.partition("{-#")[0]).lstrip("\n") + "\n"
-    with open(words[words.index("-o") + 1] if "-o" in words else 1, "w") as file:
+    output = words[words.index("-o") + 1] if "-o" in words else "-"
+    with open(1 if output == "-" else output, "w") as file:
         file.write(text)
 
 

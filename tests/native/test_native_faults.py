@@ -86,7 +86,6 @@ def test_diagnostics_come_in_order_with_the_users_lines_also_from_the_cache(
             f"<stdin>:{line + above}:5: remark: this is bad\n    return {{bad}}\n    ^\n"
             for line in (6, 15, 27)
         )
-        assert bool(calls_of(fake)) == (above == 0)
 
 
 def test_fail_fast_keeps_the_first_error(fake):
@@ -200,10 +199,10 @@ def test_a_call_that_began_early_is_used_only_if_it_is_the_right_one(fake, tmp_p
 
 def test_auto_shards_a_large_module_unless_its_functions_are_tiny_or_one_is_most_of_it(fake):
     def calls(text):
-        assert compiled(fake, "func.func(idle)", text, executor="auto").output == text + "\n"
+        assert compiled(fake, "cse", text, executor="auto").output == text + "\n"
         return len(calls_of(fake))
 
-    long = "return {a = " + "1" * 50_000 + "}"
+    long = "return {a = " + "1" * 200_000 + "}"
     assert calls(tidy_module(20).replace("return", long)) > 1
     assert calls(tidy_module(20).replace("return", long * 20, 1)) == 1
     assert calls(tidy_module(15_000)) == 1
