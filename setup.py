@@ -27,8 +27,7 @@ STAGE = Path("build", "stage")
 # runs too seldom to repay the time that compiling takes.
 COMPILED = """
     ir/attributes/*.py ir/core/*.py ir/body/*.py ir/text/*.py ir/verify/*.py
-    ir/builder.py ir/cloning.py ir/data_layout.py ir/dominance.py
-    ir/borders.py ir/builder.py ir/cloning.py ir/dominance.py
+    ir/borders.py ir/builder.py ir/cloning.py ir/data_layout.py ir/dominance.py
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
     ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
     ir/dialects/affine/operands.py

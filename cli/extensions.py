@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
+
 from ..engine import load_plugin
 from .arguments import Arguments, UsageError, tool_name
 from .dialects import Save, load_dialects
+
+
+def _recording() -> AbstractContextManager[None]:
+    from ..engine.user_code.inputs import recording_setup
+
+    return recording_setup()
 
 
 def load_extensions(arguments: Arguments) -> Save | None:
@@ -13,8 +21,9 @@ def load_extensions(arguments: Arguments) -> Save | None:
     program = tool_name(arguments)
     plugins = [(x, y) for x in ("load-dialect-plugin", "load-pass-plugin") for y in arguments[x]]
     libraries = [(x, y) for x, y in plugins if program and y.endswith((".so", ".dylib"))]
-    for flag, plugin in plugins:
-        if (flag, plugin) not in libraries:
+    own = [plugin for flag, plugin in plugins if (flag, plugin) not in libraries]
+    with _recording() if own and arguments["cache-dir"] else nullcontext():
+        for plugin in own:
             load_plugin(plugin)
     if program:
         from .native import take_tool

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
         register_fold,
         register_materializer,
     )
+    from .run.reports import PassReport
     from .run.state import PassState
 
 __all__ = [
@@ -77,6 +78,7 @@ __all__ = [
     "Pass",
     "PassFailure",
     "PassManager",
+    "PassReport",
     "PassState",
     "Pattern",
     "PatternSet",
@@ -118,6 +120,7 @@ if not TYPE_CHECKING:
         ".pipeline.options": "option",
         ".pipeline.passes": "OpInfo Pass",
         ".pipeline.registry": "describe_passes load_plugin register_pass register_pipeline",
+        ".run.reports": "PassReport",
         ".run.state": "PassState",
         ".analyses.call_graph": "CallGraph",
         ".analyses.dataflow": """

@@ -32,8 +32,31 @@ class ClusterError(RuntimeError):
     """A Dask cluster cannot be reached or used."""
 
 
+class CannotCross(Exception):
+    """Something cannot reach a worker. Nothing has changed, so the tasks can run here instead."""
+
+
+class StateChanged(CannotCross):
+    """A pass has changed a variable in a worker, where that is lost. The message names it."""
+
+
 class NeedsCoordinator(BaseException):
     """A pass asked a worker for something that could not be sent to it."""
+
+
+class TimedOut(BaseException):
+    """Stops a pass in the coordinator that has outlasted the task timeout."""
+
+
+def portable_exception(error: BaseException) -> BaseException:
+    """The exception if it survives pickling, which drops its frames; or else one that names it."""
+    import pickle
+
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        return RuntimeError(f"{type(error).__qualname__}: {error}")
+    return error
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import weakref
-from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from copy import deepcopy
 from functools import partial
+from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from ..instrument import Action, Instrumentation
 from ..instrument.actions import Handler
 from ..instrument.hooks import reads_finished_bodies
+from ..instrument.output import divert
 from ..ir import Context, Diagnostic, IRError, Operation, ParseError, PrintOptions, UnknownLocation
 from ..ir.attributes.base import require
 from ..ir.body import Piece
@@ -21,19 +23,26 @@ from ..ir.text.writing import fitted_to_input
 from .batch.files import Translation, write_output
 from .dispatch.placement import Placement
 from .errors import PassFailure, PipelineError
+from .origins import is_ours, owners
 from .pipeline.container import (
     ANY,
     OpPassManager,
     fingerprint,
     holding,
+    passes_in,
     register_dialects,
+    renew_redefined,
     split_pipeline,
 )
+from .pipeline.passes import uninitialize
 from .run.outflow import replay
+from .run.reports import PassReport
 from .run.root import run_root
 from .run.runner import Runner
 from .run.stage import Plan, Prepared
 from .stages.planning import StagePlanner
+from .user_code.description import UserCode, is_stock
+from .user_code.subjects import Subject
 from .work.jobs import Dispatch
 from .work.tasks import Seat
 from .workers.crew import Crew
@@ -41,9 +50,11 @@ from .workers.crew import Crew
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from .batch.job import Cloner
     from .native.tool import NativeTool
 
 Driver = Callable[["PassManager", str, Translation], bool]
+_Products = tuple[Sequence[Piece], list[PassReport]]  # the pieces of the output, and the reports
 
 
 class PassManager(OpPassManager):
@@ -56,7 +67,8 @@ class PassManager(OpPassManager):
         scheduler: for `dask`, an address or a `distributed.Client`; by default a local cluster.
         verify_each: verify the anchor after each pass.
         fail_fast: on a failure, cancel the anchors that come later in IR order.
-        task_timeout: seconds after which a nested pipeline on one anchor is killed.
+        task_timeout: seconds after which a nested pipeline on one anchor, or a pass on the module,
+            is stopped.
         shuffle: a seed that randomizes the order, batching and timing of tasks.
         check: run passes twice, serially, to find those that depend on the order of anchors or
             claim to preserve what they change.
@@ -96,7 +108,7 @@ class PassManager(OpPassManager):
         self._verify_each = verify_each
         self._fail_fast = fail_fast
         self._checks = check
-        self._has_timeout = task_timeout is not None
+        self._timeout = task_timeout
         placement = Placement(self._crew, shuffle, verbose, progress)
         self._dispatch = self._chain(placement)
         self._planner = StagePlanner()
@@ -113,7 +125,8 @@ class PassManager(OpPassManager):
         self._fingerprint: tuple[Any, ...] = ()
         # Whether the next run says again what `initialize` said, as that of a new file does.
         self._repeats_initialization = False
-        self._running = allocate_lock()
+        self._file_reports: list[PassReport] | None = None
+        self._running = Lock()
         weakref.finalize(self, self._crew.close)
 
     def _chain(self, placement: Placement) -> Dispatch:
@@ -163,20 +176,25 @@ class PassManager(OpPassManager):
     def remove_action_handler(self, handler: Handler) -> None:
         self._handlers = [each for each in self._handlers if each[1] is not handler]
 
-    def run(self, op: Operation) -> None:
-        """Run the pipeline on `op`, in place.
+    def run(self, op: Operation) -> list[PassReport]:
+        """Run the pipeline on `op`, in place, and return what its passes report, in IR order.
 
         Raises `PassFailure` if a pass fails, and `ParseError` if a lazily parsed body is bad.
         """
-        self._run(op, None)
+        return self._run(op, None)[1]
 
-    def compile(self, op: Operation, file: TextIO, options: PrintOptions | None = None) -> None:
+    def compile(
+        self, op: Operation, file: TextIO, options: PrintOptions | None = None
+    ) -> list[PassReport]:
         """Run the pipeline and write the result. Workers print too, which uses up `op`'s bodies.
 
-        Nothing is written on a failure. This is the fast way from text to text.
+        Nothing is written on a failure. This is the fast way from text to text. It returns the
+        reports, as `run` does.
         """
         _check_output(file)
-        write_output(file, self._run(op, options or PrintOptions()))
+        pieces, reports = self._run(op, options or PrintOptions())
+        write_output(file, pieces)
+        return reports
 
     def compile_text(
         self,
@@ -188,7 +206,7 @@ class PassManager(OpPassManager):
         filename: str = "<string>",
         first_line: int = 1,
         implicit_module: bool = True,
-    ) -> None:
+    ) -> list[PassReport]:
         """Read `text` as `Context.parse` does, `compile` it, and write what the command would.
 
         With a native tool, that reads the text, and its errors in doing so raise `PassFailure`.
@@ -199,7 +217,9 @@ class PassManager(OpPassManager):
         planner = self._planner
         with planner.running(self, context, self._hooks, bool(self._handlers), options):
             op = planner.read(context, text, filename, first_line, implicit_module)
-            write_output(file, [*self._run_on(op, options), planner.ending()])
+            pieces, reports = self._run_on(op, options)
+            write_output(file, [*pieces, planner.ending()])
+        return reports
 
     def compile_files(
         self,
@@ -230,21 +250,24 @@ class PassManager(OpPassManager):
         tool = self._planner.current_tool()
         settings = {"verify_each": self._verify_each, "fail_fast": self._fail_fast, "native": tool}
         cache = {"cache_dir": self._cache_dir, "cache_size": self._cache_size}
-        cloner = partial(
-            _clone_for_files, holding(self.anchor, self), {**settings, **cache}, driver
-        )
-        compile = partial(self._compile_file, driver)
-        FileJob(context or Context(), compile, cloner, self._why_files_stay, bool(tool)).run(
-            files, self._dispatch
-        )
+        renew_redefined(self)
+        pipeline = holding(self.anchor, self)
+        context, compile = context or Context(), partial(self._compile_file, driver)
+        is_ours_alone = is_stock(pipeline) and all(is_ours(x.__module__) for x in owners(driver))
+        code = UserCode(Subject((pipeline, driver)), is_ours_alone, context)
+        cloner = partial(self._cloner, {**settings, **cache})
+        FileJob(code, compile, cloner, self._why_files_stay, bool(tool)).run(files, self._dispatch)
         return files
 
+    def _cloner(self, settings: dict[str, Any]) -> Cloner:
+        return partial(_clone_for_files, settings, self._prepared is not None)
+
     def _compile_file(self, driver: Driver, text: str, file: Translation) -> bool:
-        self._repeats_initialization = True
+        self._repeats_initialization, self._file_reports = True, file.reports
         try:
             return driver(self, text, file)
         finally:
-            self._repeats_initialization = False
+            self._repeats_initialization, self._file_reports = False, None
 
     def _why_files_stay(self, shares_files: bool) -> str:
         """Why workers cannot take whole files, if they cannot."""
@@ -254,14 +277,14 @@ class PassManager(OpPassManager):
             return "checking starts processes of its own"
         if self._cache_dir is not None and not shares_files:
             return "the cache is on this machine"
-        return "a task timeout applies to each body" if self._has_timeout else ""
+        return "a task timeout applies to each body" if self._timeout is not None else ""
 
-    def _run(self, op: Operation, output: PrintOptions | None) -> Sequence[Piece]:
+    def _run(self, op: Operation, output: PrintOptions | None) -> _Products:
         require(op, Operation, "what passes run on")
         with self._planner.running(self, op.context, self._hooks, bool(self._handlers), output):
             return self._run_on(op, output)
 
-    def _run_on(self, op: Operation, output: PrintOptions | None) -> Sequence[Piece]:
+    def _run_on(self, op: Operation, output: PrintOptions | None) -> _Products:
         with self._exclusive(op):
             if output is not None and self._cache_dir:  # keys need it
                 output = fitted_to_input(op, output)
@@ -275,15 +298,34 @@ class PassManager(OpPassManager):
             )
             runner.dispatch, runner.checks = self._dispatch, self._checks
             runner.handlers = self._handlers.copy()
-            runner.digests = None if self._cache_dir is None else {}
+            runner.is_cached, runner.is_stock = self._cache_dir is not None, is_stock(self)
+            if self._timeout is not None:
+                from .run.timer import PassTimer
+
+                runner.timer = PassTimer(self._timeout)
             runner.set_hooks(self._hooks.copy())
             # Unverified IR may turn out invalid, and then all of it must print in generic form.
             is_read = bool(self._handlers) or any(map(reads_finished_bodies, self._hooks))
             prints_early = self._verify_each and not is_read and self._planner.prints_bodies
+            plan, write = self._plan, self._planner.write
             try:
-                return run_root(runner, op, self._plan, output, prints_early, self._planner.write)
+                pieces = run_root(runner, op, plan, output, prints_early, write)
             finally:  # passes may count in their options
                 self._fingerprint = self._state(op.context) if self._prepared else ()
+        reports = [each.finished() for each in runner.reports]
+        if self._file_reports is not None:
+            self._file_reports += reports
+        return pieces, reports
+
+    def _initialize_for(self, context: Context) -> None:
+        """Get ready for the files of a batch, saying nothing yet."""
+        module, sink = context.parse(""), divert(lambda event: None)
+        try:
+            with self._planner.running(self, context, [], False, None), self._exclusive(module):
+                self._plan(module)
+                self._fingerprint = self._state(context) if self._prepared else ()
+        finally:
+            divert(sink)
 
     def _state(self, context: Context) -> tuple[Any, ...]:
         """What must stay equal for the plan to hold."""
@@ -297,6 +339,7 @@ class PassManager(OpPassManager):
         if not self._running.acquire(blocking=False):
             raise IRError("this pass manager is running already; use one for each thread")
         try:
+            renew_redefined(self)
             register_dialects(self, op.context)
             runs_of(op.context).append(self)
             try:
@@ -316,9 +359,10 @@ class PassManager(OpPassManager):
             return None
         if prepared is None:
             self._seat.identity.clear()
-            repeats, may_fan_out = True, self._checks or not self._crew.is_serial
+            repeats, pipeline = True, holding(self.anchor, self)
             try:  # the plan must not hold this manager, or dropping that would not end the workers
-                prepared = self._planner.prepare_top(holding(self.anchor, self), op, may_fan_out)
+                with self._recording_initialization():
+                    prepared = self._planner.prepare_top(pipeline, op, False)
             except PipelineError as error:
                 context.emit(Diagnostic("error", str(error), UnknownLocation.get()))
                 return None
@@ -326,6 +370,13 @@ class PassManager(OpPassManager):
             replay(prepared.events, context)
         self._prepared = prepared if prepared.failed is None else None
         return prepared.plan if self._prepared else None
+
+    def _recording_initialization(self) -> AbstractContextManager[None]:
+        if self._cache_dir is None or is_stock(self):
+            return nullcontext()
+        from .user_code.inputs import recording_setup
+
+        return recording_setup()
 
     def close(self) -> None:
         """End the workers. A later run starts new ones."""
@@ -363,11 +414,22 @@ def _compile_text(
 
 
 def _clone_for_files(
-    pipeline: OpPassManager, settings: dict[str, Any], driver: Driver, seat: Seat
+    settings: dict[str, Any],
+    is_initialized: bool,
+    seat: Seat,
+    context: Context,
+    subject: tuple[OpPassManager, Driver],
 ) -> Callable[[str, Translation], bool]:
-    """In a worker, given copies of the rest: what compiles one file there."""
+    """In a worker, given its copy of the pipeline and the driver: what compiles one file there."""
+    pipeline, driver = subject
     manager = PassManager(pipeline.anchor, jobs=1, **settings)
     manager._seat = Seat(seat.announce)
     for entry in pipeline:
         manager.add(entry)
-    return partial(manager._compile_file, driver)
+    for each in passes_in(pipeline):
+        uninitialize(each)
+    if is_initialized:  # or its passes could not be compared with the coordinator's
+        manager._initialize_for(context)
+    # A forked worker has the very driver, and ours refers to the coordinator's manager.
+    is_inherited = is_ours(type(driver).__module__)
+    return partial(manager._compile_file, deepcopy(driver) if is_inherited else driver)

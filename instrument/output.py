@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import os
 import sys
-from _thread import _local, allocate_lock
 from collections.abc import Callable, Iterable
 from itertools import count
+from threading import Lock, local
 from typing import Any, TextIO
 from weakref import WeakValueDictionary
 
@@ -17,7 +17,7 @@ from .warning_relay import RELAY, WARNING
 Sink = Callable[[Any], None]
 """Takes events: a `Diagnostic`, or `(target, payload)` for a stream's name or an outlet's id."""
 
-_THREAD = _local()
+_THREAD = local()
 _OUTLETS: WeakValueDictionary[str, Outlet] = WeakValueDictionary()
 _SERIALS = count()
 
@@ -97,7 +97,7 @@ class _Stream:
 
     def write(self, text: str) -> int:
         sink = getattr(DIVERTED, "sink", None)
-        if sink is None or not isinstance(text, str):
+        if sink is None or not isinstance(text, str) or _is_at_a_prompt():
             return self._real.write(text)
         sink((self._name, text))
         return len(text)
@@ -110,11 +110,19 @@ class _Stream:
         return getattr(self._real, name)
 
 
+def _is_at_a_prompt() -> bool:
+    """Whether this thread is in a debugger, whose answers cannot wait for their turn."""
+    frame = sys._getframe() if "bdb" in sys.modules else None
+    while frame is not None and frame.f_code.co_name not in ("interaction", "user_return"):
+        frame = frame.f_back
+    return frame is not None and isinstance(frame.f_locals.get("self"), sys.modules["bdb"].Bdb)
+
+
 class _Capture:
     """Keeps the stand-in streams, and the relay of warnings, while any thread is in a `with`."""
 
     def __init__(self) -> None:
-        self._lock = allocate_lock()
+        self._lock = Lock()
         self._holders = 0
         # `print` borrows `sys.stdout`, so another thread may still be using a retired stand-in.
         self._streams = [_Stream("stdout"), _Stream("stderr")]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import sys
 import warnings
-from _thread import allocate_lock
+from threading import Lock
 from typing import Any
 
 from ..ir.core.context import DIVERTED
@@ -24,7 +24,7 @@ class _Relay:
     """On while any thread is inside a `with`. The host's filters and `showwarning` then return."""
 
     def __init__(self) -> None:
-        self._lock = allocate_lock()
+        self._lock = Lock()
         self._holders = 0
         self._filters: list[Any] = []
         self._originals: dict[int, tuple[Any, Any]] = {}  # by the id of each one's stand-in
@@ -56,6 +56,23 @@ class _Relay:
     def _hosts_filters(self) -> list[Any]:
         known = self._originals
         return [known.get(id(x), (x, x))[1] for x in self._filters if x is not _ALL_OTHERS]
+
+    def portable_filters(self) -> list[Any]:
+        """The filters in force, with each category by its module and name."""
+        filters: list[Any] = list(warnings.filters)
+        return [(a, b, (x.__module__, x.__qualname__), c, d) for a, b, x, c, d in filters]
+
+    def adopt_filters(self, portable: list[Any]) -> None:
+        """Use another process's filters. One whose category is not imported cannot apply yet."""
+        filters = []
+        for action, message, (module, name), *rest in portable:
+            category = getattr(sys.modules.get(module), name, None)
+            if isinstance(category, type):
+                filters.append((action, message, category, *rest))
+        warnings.resetwarnings()
+        warnings.filters[:] = [  # type: ignore[index]
+            _ALL_OTHERS if each == _ALL_OTHERS else each for each in filters
+        ]
 
     def _take(self, message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:
         parts = (category.__module__, category.__name__, filename, str(lineno), str(message))

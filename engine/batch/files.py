@@ -13,6 +13,7 @@ from ...ir import Context
 from ...ir.blobs import CHUNK, Blob
 from ...ir.text.resources import Piece, as_strings
 from ...ir.text.source import first_line_not_utf8, text_of
+from ..run.reports import PassReport
 from .replacing import replace_file
 
 _Bytes = bytes | memoryview
@@ -38,6 +39,8 @@ class Translation(io.StringIO):
         """After a batch, whether the output was written."""
         self.context = Context()
         """In a batch, the context to parse in. A driver that makes its own puts it here."""
+        self.reports: list[PassReport] = []
+        """After a batch, what the passes have reported on it. Each anchor is only a header."""
         self._pieces: list[_Output] = []
 
     def read_bytes(self, *, takes_bytecode: bool = False) -> bytes:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
-import pickle
 from collections.abc import Callable, Sequence
-from copy import deepcopy
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...instrument.output import CAPTURE, divert, offer_to_outlet
 from ...ir import Context, Diagnostic, UnknownLocation
+from ...ir.body import header_copy, pack_op, unpack_op
 from ...ir.core import offer_to_handlers, settings_of
 from ...ir.core.context import context_from
 from ...ir.limits import HEADROOM
 from ..errors import ClusterError
 from ..run.outflow import replay
-from ..work.jobs import CannotCross, Dispatch, Job, Parcel
+from ..run.reports import PassReport
+from ..user_code.copies import copy_for_thread
+from ..user_code.description import UserCode
+from ..work.jobs import Dispatch, Job, Parcel
 from ..work.link import Link
 from ..work.results import Outcome, Replaced
 from ..work.tasks import Performer, Seat
@@ -24,8 +27,8 @@ from .files import FileError, Translation
 Compile = Callable[[str, Translation], bool]
 """Compiles a file's text, writes to the file, and returns whether it succeeded."""
 
-Cloner = Callable[[Seat], Compile]
-"""Makes a worker's own `Compile`. It is copied or pickled first."""
+Cloner = Callable[[Seat, Context, Any], Compile]
+"""Makes a worker's own `Compile` from its copy of the job's subject."""
 
 # In characters of text: what any file costs, and the least whose bodies are worth sharing out.
 _FILE_COST = 2_000
@@ -56,13 +59,14 @@ class FileJob(Job):
 
     def __init__(
         self,
-        context: Context,
+        code: UserCode,
         compile: Compile,
-        cloner: Cloner,
+        cloner: Callable[[], Cloner],
         obstacle: Callable[[bool], str],
         takes_bytecode: bool,
     ) -> None:
-        super().__init__(context, False)
+        super().__init__(code.context, False)
+        self._code = code
         self._compile = compile
         self._cloner = cloner
         self._obstacle = obstacle
@@ -78,7 +82,14 @@ class FileJob(Job):
         with HEADROOM, CAPTURE:
             for outcome in dispatch.run(self, tasks):
                 self._deliver(outcome.events)
-                files[outcome.index].ok = outcome.ok
+                file = files[outcome.index]
+                file.ok = outcome.ok
+                for name, header, value in outcome.report or ():
+                    file.reports.append(PassReport(name, unpack_op(self.context, header)[0], value))
+
+    @property
+    def code(self) -> UserCode:
+        return self._code
 
     def _deliver(self, events: list[Any]) -> None:
         own = divert(self._sink)
@@ -101,15 +112,15 @@ class FileJob(Job):
         return _Compiler(self._compile, settings_of(self.context), deliver)
 
     def for_thread(self, seat: Seat) -> Performer:
-        try:
-            return _Compiler(deepcopy(self._cloner)(seat), settings_of(self.context), None)
-        except Exception as error:
-            raise CannotCross(f"it cannot be copied ({error})") from None
+        settings = settings_of(self.context)
+        build = partial(self._cloner(), seat, context_from(settings))
+        seat.copy = copy_for_thread(self._code, build)
+        return _Compiler(seat.copy.built, settings, None)
 
     def parcel(self, link: Link, shares_files: bool) -> Parcel:
         self._shares_files = shares_files
         folder = os.getcwd() if shares_files else None
-        return _FileParcel(link.dumps_code(self._cloner), settings_of(self.context), folder)
+        return _FileParcel(self._cloner(), settings_of(self.context), folder)
 
     def order(self, task: _FileTask) -> _FileTask:
         if self._shares_files:
@@ -137,14 +148,15 @@ class FileJob(Job):
 
 
 class _FileParcel(NamedTuple):
-    cloner: bytes
+    cloner: Cloner
     context: Any
     folder: str | None
 
     def open(self, seat: Seat, link: Link) -> Performer:
         if self.folder is not None:
             os.chdir(self.folder)
-        return _Compiler(pickle.loads(self.cloner)(seat), self.context, None)
+        build = partial(self.cloner, seat, context_from(self.context))
+        return _Compiler(link.adopt(context_from(self.context), build).built, self.context, None)
 
 
 class _Compiler:
@@ -186,6 +198,11 @@ class _Compiler:
         finally:
             divert(sink)
         self._flush(outcome)
+        if outcome.ok:
+            reports = file.reports
+            outcome.report = [
+                (x.pass_name, pack_op(header_copy(x.anchor)), x.value) for x in reports
+            ]
         return outcome
 
     def _translate(self, task: _FileTask, file: Translation, outcome: Outcome) -> None:

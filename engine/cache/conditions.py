@@ -11,20 +11,27 @@ from ...ir.core.context import is_only_input_named
 from ...ir.core.guards import Reads
 from ...ir.text.source import Source
 from ..analyses.manager import AnalysisManager, ancestry_of
-from ..run.inputs import FILE, VARIABLE, digest_of
-from .code import Code, registered_code
 from .entries import Entry
 from .keys import Aliases, Input, Surroundings
 
+# These are the kinds of `user_code/inputs.py`, which only a user's pass needs imported.
+_OUTSIDE = {
+    "file": "the file '{}' has",
+    "kind": "whether '{}' is there, and as what, has",
+    "status": "the size or time of '{}' has",
+    "listing": "the listing of '{}' has",
+    "variable": "the variable '{}' has",
+    "environment": "the environment, which a pass went through, has",
+    "directory": "the working directory has",
+    "modules": "one of the packages {} has",
+}
 _IN_WORDS = {
-    FILE: "the file '{}' has",
-    VARIABLE: "the variable '{}' has",
+    **_OUTSIDE,
     "line": "the anchor's line has",
     "filename": "the input's name has",
     "headers": "the headers around the anchor, which a pass read, have",
     "header lines": "the lines of the headers around the anchor have",
     "analyses": "the ancestors' cached analyses have",
-    "passes": "the code of the passes that a dynamic pipeline may name has",
 }
 
 
@@ -52,14 +59,12 @@ class Conditions:
     def _surroundings(self) -> Surroundings:
         return Surroundings(self._parent, self._source)
 
-    @cached_property
-    def _registered(self) -> Code:
-        return registered_code()
-
     def _value(self, kind: str, name: str, start: Input) -> str:
-        if kind in (FILE, VARIABLE):
+        if kind in _OUTSIDE:
             if (kind, name) not in self._inputs:
-                self._inputs[kind, name] = digest_of(kind, name)
+                from ..user_code.inputs import value_of
+
+                self._inputs[kind, name] = value_of(kind, name)
             return self._inputs[kind, name]
         if kind == "line":
             return str(start.base)
@@ -71,8 +76,6 @@ class Conditions:
             return self._surroundings.digest_of_places
         if kind == "analyses":
             return str([[each.__qualname__ for each in level] for level in self._analyses])
-        if kind == "passes":
-            return self._registered.digest.hex()
         raise ValueError(f"{kind!r} is no kind of condition")
 
     def first_broken(self, conditions: list[list[str]], start: Input) -> str:
@@ -86,32 +89,26 @@ class Conditions:
             return _IN_WORDS[kind].format(name)
         return ""
 
-    def of(
-        self, start: Input, entry: Entry, reads: Reads, exporter: Exporter, code: Code
-    ) -> list[list[str]]:
+    def of(self, start: Input, entry: Entry, reads: Reads, exporter: Exporter) -> list[list[str]]:
         """The conditions of a new entry, which `exporter` has made."""
-        for (kind, name), value in reads.inputs.items():
-            if self._value(kind, name, start) != value:
-                raise Uncacheable(f"the {kind} '{name}' changed during the run")
-        kinds, codes, has_left = [], [code], reads.has_left
+        outside = [read for read in reads.inputs if read[0] in _OUTSIDE]
+        for kind, name in outside:
+            if reads.inputs[kind, name] not in ("", self._value(kind, name, start)):
+                raise Uncacheable(f"{_OUTSIDE[kind].format(name)} changed since a pass read it")
+        kinds, has_left = [], reads.has_left
         if reads.asks_ancestors:
             cached = {each for level in self._analyses for each in level}
             if cached - {SymbolTable}:
                 raise Uncacheable("it may have used an ancestor's analysis")
             kinds.append("analyses")
             has_left = has_left or bool(cached)
-        if reads.runs_pipelines:
-            kinds.append("passes")
-            codes.append(self._registered)
         if has_left:
             kinds.append("headers")
-        if any(x.reads_lines for x in codes) or not self._can_move(
-            start, entry, exporter, has_left
-        ):
+        if ("line", "") in reads.inputs or not self._can_move(start, entry, exporter, has_left):
             kinds += ["line", "filename", *["header lines"] * has_left]
-        elif any(x.reads_files for x in codes):
+        elif ("filename", "") in reads.inputs:
             kinds.append("filename")
-        pairs = [*reads.inputs, *[(kind, "") for kind in kinds]]
+        pairs = [*outside, *[(kind, "") for kind in kinds]]
         return [[kind, name, self._value(kind, name, start)] for kind, name in pairs]
 
     def _can_move(self, start: Input, entry: Entry, exporter: Exporter, has_left: bool) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import Any
 
 from ...instrument.tally import Node
@@ -12,6 +13,7 @@ from ...ir.body import Findings, Verifier
 from ...ir.body.portable import Exporter, Importer, Shared, Uncacheable, to_json
 from ..run.anchor import Declared
 from ..run.recording import Record
+from ..run.reports import Reported
 from ..run.task import Report, change_in, effect_of
 from ..work.results import Outcome
 from .keys import Input
@@ -61,7 +63,7 @@ class Entry:
         """As if a process had just run the task. Damage raises any of several errors."""
         outcome = Outcome(start.task.index)
         report = outcome.report = Report(Findings())
-        header, body, events, declared, _, report.segment, table = self.result
+        header, body, events, declared, _, report.segment, said, table = self.result
         importer = Importer(shared, start.base, self.proof[2])
         report.summary = importer.summary(self.proof[0])
         span = start.span
@@ -78,6 +80,7 @@ class Entry:
         if any(isinstance(each, tuple) and each[0] not in _STREAMS for each in outcome.events):
             raise ValueError("an event is for no stream")
         report.declared = [Declared(importer.packed(each, None), *rest) for each, *rest in declared]
+        report.reported = [Reported(name, _import_value(value)) for name, value in said]
         return outcome
 
 
@@ -93,7 +96,13 @@ def make_entry(
     events = [_export_event(each, exporter) for each in outcome.events]
     declared = [each._replace(symbol=exporter.packed(each.symbol)) for each in report.declared]
     statistics = _export_node(record.statistics)
-    result = [header, body, events, declared, statistics, report.segment, exporter.table()]
+    try:
+        said = [[each.pass_name, _export_value(each.value)] for each in report.reported]
+    except RecursionError:
+        raise Uncacheable("a pass reports a value that holds itself") from None
+    if any(each.place is not None for each in report.reported):
+        raise Uncacheable("a pass reports on an operation inside it")
+    result = [header, body, events, declared, statistics, report.segment, said, exporter.table()]
     # Summaries have a table of their own, as equal results may come with different ones.
     exporter.start_table()
     checked = start.task.body.input_summary(report.findings)
@@ -109,6 +118,40 @@ def _export_event(event: Any, exporter: Exporter) -> list[Any]:
     if event[0] not in _STREAMS or not isinstance(event[1], str):
         raise Uncacheable("it sent something that is neither text nor a diagnostic")
     return list(event)
+
+
+def _export_value(value: Any) -> Any:
+    """Plain data as JSON, with a tag on each value that JSON would read back as another."""
+    kind = type(value)
+    if value is None or kind in (bool, str):
+        return value
+    if kind in (int, float):
+        return [kind.__name__, hex(value) if kind is int else value.hex()]
+    if kind is bytes:
+        return ["bytes", value.hex()]
+    if kind is dict:
+        return ["dict", [_export_value(each) for each in value.items()]]
+    if kind in (list, tuple, set, frozenset):
+        items = [_export_value(each) for each in value]
+        return [kind.__name__, items if kind in (list, tuple) else sorted(items, key=to_json)]
+    raise Uncacheable(f"a pass reports a `{kind.__qualname__}`, which is not plain data")
+
+
+_CONTAINERS: dict[str, Any] = {x.__name__: x for x in (dict, list, tuple, set, frozenset)}
+_SCALARS: dict[str, Any] = {
+    "int": partial(int, base=16),
+    "float": float.fromhex,
+    "bytes": bytes.fromhex,
+}
+
+
+def _import_value(data: Any) -> Any:
+    if not isinstance(data, list):
+        return data
+    tag, content = data
+    return (
+        _SCALARS[tag](content) if tag in _SCALARS else _CONTAINERS[tag](map(_import_value, content))
+    )
 
 
 def _export_node(node: Node) -> list[Any]:

@@ -18,8 +18,9 @@ from ..analyses.manager import AnalysisManager
 from ..run.runner import Runner
 from ..run.stage import Plan
 from ..run.task import BodyTask, Report, Terms
+from ..user_code.description import UserCode
 from ..work.results import Failed, Outcome
-from .code import Code, code_of
+from .code import accept_memos, digest_of_code
 from .conditions import Conditions
 from .entries import Entry, make_entry
 from .keys import Aliases, Input, digest
@@ -47,6 +48,7 @@ class BodyMemo:
         runner: Runner,
         title: str,
         plans: list[Plan],
+        code: UserCode,
         parent: Operation,
         analyses: AnalysisManager,
         terms: Terms,
@@ -54,6 +56,7 @@ class BodyMemo:
         self._runner = runner
         self._title = title
         self._plans = plans
+        self._code = code
         self._terms = terms
         self._ancestors = [parent]
         while (above := parent_of(self._ancestors[-1])) is not None:
@@ -62,25 +65,12 @@ class BodyMemo:
         self._shared = Shared(source)
         self._aliases = None if source is None else Aliases(source)
         self._conditions = Conditions(parent, source, self._aliases, analyses)
-        self._prefixes: dict[int, bytes] = {}
+        self._prefixes: dict[int, bytes | str] = {}  # by plan; or why it has none
         self._inputs: dict[int, Input] = {}
         self._early: dict[Outcome, Entry | None] = {}  # what is left to keep of each that arrived
         self._anchors = 0
         self._refusals: Counter[str] = Counter()
         self._outdated: Counter[str] = Counter()
-
-    def _code(self, plan: Plan) -> Code:
-        known = self._runner.digests
-        assert known is not None
-        if plan not in known:
-            try:
-                known[plan] = code_of(plan.manager, self._runner.context)
-            except Uncacheable as error:
-                known[plan] = str(error)
-        found: Code | str = known[plan]
-        if isinstance(found, str):
-            raise Uncacheable(found)
-        return found
 
     @cached_property
     def _settings(self) -> object:
@@ -96,9 +86,15 @@ class BodyMemo:
         if number not in self._prefixes:
             plan = self._plans[number]
             nests = [(segment, str(nest)) for segment, (nest, _) in plan.nests.items()]
-            code = self._code(plan).digest
-            self._prefixes[number] = digest((self._settings, code, nests, plan.first))
-        return self._prefixes[number]
+            try:
+                code = digest_of_code(plan.manager, self._code, len(self._plans) == 1)
+                self._prefixes[number] = digest((self._settings, code, nests, plan.first))
+            except Uncacheable as error:
+                self._prefixes[number] = str(error)
+        found = self._prefixes[number]
+        if isinstance(found, str):
+            raise Uncacheable(found)
+        return found
 
     def key(self, task: BodyTask) -> bytes | None:
         op = task.op
@@ -170,12 +166,15 @@ class BodyMemo:
             return None
         reads = report.record.reads
         try:
+            if outcome.wrote:
+                raise Uncacheable(f"a pass changes {outcome.wrote}")
+            if not self._code.is_stock:
+                self._code.recorder.complete(reads)
             if reads.refusal:
                 raise Uncacheable(reads.refusal)
             exporter = Exporter(self._shared, start.base)
             entry = make_entry(start, outcome, report.record, exporter, self._runner.verifier)
-            code = self._code(self._plans[start.task.plan])
-            entry.conditions = self._conditions.of(start, entry, reads, exporter, code)
+            entry.conditions = self._conditions.of(start, entry, reads, exporter)
         except Uncacheable as error:
             self._refusals[str(error)] += 1
             return None
@@ -188,7 +187,7 @@ class BodyMemo:
             return True
         problem = (
             f"the cached result of '{self._plans[task.plan]}' on {describe(task.op)} differs from "
-            "a new one: does a pass read something that it does not declare?"
+            "a new one: does C code read something that its pass does not declare?"
         )
         result = computed.result
         computed.report_error(problem, task.op.location, False)
@@ -199,6 +198,7 @@ class BodyMemo:
     def report(self, hits: int, log: Callable[[str], None]) -> None:
         if not self._anchors:
             return
+        accept_memos(self._code)
         misses = self._anchors - hits
         log(f"cache: {self._title}: {hits} hits, {misses} misses")
         if unknown := len(self._inputs) - hits - self._outdated.total():

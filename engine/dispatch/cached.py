@@ -67,7 +67,8 @@ class Cached:
         early = _EarlyWriter(memo, self._store, keys)
         job.on_arrival = None if self._checks else early.take
         with CAPTURE:
-            computed = self._inner.run(job, [x for x in tasks if x.index not in served])
+            computed, served = self._compute(job, tasks, served)
+        hits = hits if self._checks else served
         entries = memo.entries(computed, list(served.values()))
         by_index = {task.index: task for task in tasks} if self._checks else {}
         for outcome in computed:
@@ -78,6 +79,29 @@ class Cached:
         self._store.write(waiting, [keys[x] for x in hits])
         memo.report(len(hits), self._log)
         return sorted([*computed, *served.values()], key=lambda outcome: outcome.index)
+
+    def _compute(
+        self, job: Job, tasks: Sequence[Task], hits: dict[int, Outcome]
+    ) -> tuple[list[Outcome], dict[int, Outcome]]:
+        """Run the misses. Return their outcomes, and the hits that still hold.
+
+        Keys describe the user's variables as they were at the start. So from the first task that
+        changes one, all must run, and nothing is kept.
+        """
+        job.stops_at_write = True
+        computed = self._inner.run(job, [x for x in tasks if x.index not in hits])
+        job.stops_at_write, job.on_arrival = False, None
+        first = next((each for each in computed if each.wrote), None)
+        if first is None:
+            return computed, hits
+        done = {each.index for each in computed}
+        hits = {index: hit for index, hit in hits.items() if index < first.index}
+        if not any(each.ends_run(job.fail_fast) for each in computed):
+            rest = [x for x in tasks if x.index > first.index and x.index not in done]
+            computed += self._inner.run(job, rest)
+        for outcome in computed:
+            outcome.wrote = first.wrote if outcome.index >= first.index else ""
+        return computed, hits
 
     def _recall(self, memo: Memo, task: Task, entry: bytes) -> Outcome | None:
         try:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from ...instrument.output import CAPTURE
-from ..work.jobs import Audit, CannotCross, Dispatch, Job
+from ..errors import CannotCross
+from ..work.jobs import Audit, Dispatch, Job
 from ..work.results import Outcome
 from ..work.tasks import Task
 from ..workers.processes import ProcessExecutor

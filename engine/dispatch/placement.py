@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import sys
-import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from ...instrument.output import CAPTURE, divert
+from ...instrument.output import CAPTURE, divert, send
 from ...ir.blobs import WeightsNotSent
-from ..work.jobs import CannotCross, Job
+from ..errors import CannotCross, StateChanged
+from ..work.jobs import Job
 from ..work.results import Outcome
-from ..work.tasks import Performer, Task, perform
+from ..work.tasks import Task
 from ..workers.crew import Crew
+from .estimate import Estimate
+from .local import Local
 from .progress import Meter
 
 if TYPE_CHECKING:
     from ..workers.schedule import Schedule
 
-# For `auto`, in seconds: to start workers, and for each character of text, to parse and print
-# it, or to send it to a process and back as objects.
-_START_COST = {"thread": 0.02, "process": 0.08}
-_TEXT_COST = 60e-9
-_SENDING_COST = 40e-9
-_TASK_COST = 20e-6  # to send a process one task's header, order and outcome
-_SAMPLE_TIME = 0.02
-_WARM_UP = 0.05  # the most that the first task is taken to spend on imports and memos
+_IRREVOCABLE = (
+    "a pass changes {}, and {} ran out of order in this process, so the result may differ from a "
+    "serial run's. The `auto` and `process` executors give that result"
+)
 
 
 class Placement:
@@ -66,79 +66,116 @@ class Placement:
 
     def _place(self, job: Job, tasks: Sequence[Task]) -> list[Outcome]:
         crew = self._crew
-        kind, share = crew.kind_for(job), self._share(tasks)
+        kind, local = crew.kind_for(job), Local(job, self._meter, self._share(tasks))
         if job.is_audited:
-            return self._run_here(job, tasks, 0)
+            return Local(job, self._meter, 0).run(tasks)
         obstacle = job.obstacle(crew.shares_files)
         if obstacle or (kind == "serial" and self._shuffle is None):
             why = obstacle if kind != "serial" else "the executor is serial"
             self._tell(job.says_in_order, job, tasks, why=why)
-            return self._run_here(job, tasks, share)
+            return local.run(tasks)
         outcomes: list[Outcome] = []
         if crew.is_auto and self._shuffle is None and not job.prefers_threads:
-            outcomes = self._run_here(job, tasks, share, _Estimate(tasks, kind, crew.jobs))
-            if len(outcomes) == len(tasks) or (outcomes and outcomes[-1].ends_run(job.fail_fast)):
-                self._tell(job.says_too_little, job, tasks)
+            outcomes = local.run(tasks, Estimate(tasks, kind, crew.jobs))
+            if local.is_over(tasks, outcomes):
+                if len(outcomes) == len(tasks) or not outcomes[-1].wrote:
+                    self._tell(job.says_too_little, job, tasks)
                 return outcomes
-            tasks = tasks[len(outcomes) :]
-        was_logged, job.is_logged = job.is_logged, True
-        try:
-            with CAPTURE:
-                return outcomes + self._fan_out(job, tasks, kind)
-        except CannotCross as refusal:
-            self._tell(job.says_in_order, job, tasks, why=refusal)
-        job.is_logged = was_logged  # outside the `except`, which would show in a pass's traceback
-        return outcomes + self._run_here(job, tasks, share)
+        obstacle = self._try_here(job, local, kind, tasks, outcomes)
+        if not obstacle and not local.is_over(tasks, outcomes):
+            obstacle = self._share_out(job, local, kind, tasks[len(outcomes) :], outcomes)
+        if obstacle and not local.is_over(tasks, outcomes):
+            self._tell(job.says_in_order, job, tasks, why=obstacle)
+            with CAPTURE if job.is_logged else nullcontext():
+                outcomes += local.run(tasks[len(outcomes) :])
+        return outcomes
 
     def _share(self, tasks: Sequence[Task]) -> int:
         """The size above which a task would keep one worker busy long after the others."""
         return sum([task.size for task in tasks]) // (self._crew.jobs * 2)
 
-    def _run_here(
-        self, job: Job, tasks: Sequence[Task], share: int, estimate: _Estimate | None = None
-    ) -> list[Outcome]:
-        """With an `estimate`, stop once workers would finish the rest sooner."""
-        return self._metered(job, job.here(share), tasks, estimate)
+    def _try_here(
+        self, job: Job, local: Local, kind: str, tasks: Sequence[Task], outcomes: list[Outcome]
+    ) -> str:
+        """Why the user's code keeps the rest of the tasks here, if it does.
 
-    def _metered(
-        self, job: Job, performer: Performer, tasks: Sequence[Task], estimate: _Estimate | None
-    ) -> list[Outcome]:
-        meter, outcomes = self._meter, []
+        Most passes that change their variables do so on every anchor. To find that out here costs
+        one task, and nothing has to be done twice. It adds to the `outcomes`.
+        """
+        code, is_near, is_auto = job.code, self._crew.is_near(kind), self._crew.is_auto
+        if code is None or code.is_stock:
+            return ""
+        while not (obstacle := code.obstacle(not is_auto, is_near)):
+            task = tasks[len(outcomes)]
+            # With locks, a task may be waiting for another one.
+            is_tried = not code.snapshot().has_locks if is_near else is_auto
+            if not is_tried or len(tasks) == 1 or (not is_near and task.size > local.share // 4):
+                break
+            outcomes += local.run([task], watches=True)
+            if local.is_over(tasks, outcomes) or not outcomes[-1].wrote:
+                break
+        return obstacle
 
-        def begin(task: Task) -> bool:
-            meter.start(task.index)
-            return estimate is None or estimate.favours_here(task)
+    def _share_out(
+        self, job: Job, local: Local, kind: str, tasks: Sequence[Task], outcomes: list[Outcome]
+    ) -> str:
+        """Add to the `outcomes`. If tasks are left to run here, return why."""
+        was_logged, job.is_logged = job.is_logged, True
+        try:
+            with CAPTURE:
+                return self._fan_out(job, local, kind, tasks, outcomes)
+        except CannotCross as refusal:
+            job.is_logged = was_logged
+            return str(refusal)
 
-        for outcome in perform(performer, tasks, job.fail_fast, begin):
-            meter.finish(outcome.index)
-            outcomes.append(outcome)
-        return outcomes
-
-    def _fan_out(self, job: Job, tasks: Sequence[Task], kind: str) -> list[Outcome]:
-        share, is_near = self._share(tasks), kind in ("serial", "thread")
+    def _fan_out(
+        self, job: Job, local: Local, kind: str, tasks: Sequence[Task], outcomes: list[Outcome]
+    ) -> str:
+        is_in_place, code = kind in ("serial", "thread"), job.code
         shared: list[Task] = []
         kept: list[Task] = []
         for task in tasks:
-            is_sent = not job.divides(task, share) and job.is_worth_sending(task, is_near)
+            is_sent = not job.divides(task, local.share) and job.is_worth_sending(task, is_in_place)
             (shared if is_sent else kept).append(task)
         executor = self._crew.executor(kind) if shared and kind != "serial" else None
         schedule = self._schedule(job, shared)
         if executor is not None:
             try:
-                executor.run(job, schedule)
-            except WeightsNotSent:
-                self.log("a pass reads weights, so the workers get their bytes from now on")
-                self._sends_weights = True
-                schedule = self._schedule(job, shared)
-                executor.run(job, schedule)
+                try:
+                    executor.run(job, schedule)
+                except WeightsNotSent:
+                    self.log("a pass reads weights, so the workers get their bytes from now on")
+                    self._sends_weights = True
+                    schedule = self._schedule(job, shared)
+                    executor.run(job, schedule)
+            except StateChanged as change:
+                assert code is not None
+                code.note_write(str(change), is_last=True)
+                done = {outcome.index: outcome for outcome in schedule.outcomes}
+                outcomes += [done[x.index] for x in takewhile(lambda x: x.index in done, tasks)]
+                return code.obstacle(False, False)
             reason = "auto: enough work to share; " if self._crew.is_auto else ""
             self._tell(reason + job.says_shared, job, shared, jobs=schedule.jobs, kind=kind)
-        performer = job.here(share)
-        schedule.empty_into(performer)  # all is left if the executor is serial, and shuffled
-        outcomes = schedule.outcomes
-        end = min([x.index for x in outcomes if x.ends_run(job.fail_fast)], default=sys.maxsize)
-        outcomes += self._metered(job, performer, [x for x in kept if x.index < end], None)
-        return sorted(outcomes, key=lambda outcome: outcome.index)
+        else:
+            local.run_shuffled(schedule)
+        found = schedule.outcomes
+        variable = next((each.wrote for each in found if each.wrote), "")
+        end = min([x.index for x in found if x.ends_run(job.fail_fast)], default=sys.maxsize)
+        here = local.run([x for x in kept if x.index < end], watches=True, stops=not is_in_place)
+        if here and here[-1].wrote and not is_in_place:  # later tasks should have seen that write
+            found = [each for each in found if each.index < here[-1].index]
+        elif not variable and any(each.wrote for each in here) and shared:
+            variable = next(each.wrote for each in here if each.wrote)
+        outcomes += sorted(found + here, key=lambda outcome: outcome.index)
+        if variable:
+            send(
+                "stderr", f"nestpass: warning: {_IRREVOCABLE.format(variable, job.title(tasks))}\n"
+            )
+        elif code is not None and len(found + here) < len(tasks) and here and here[-1].wrote:
+            if not (job.stops_at_write or here[-1].ends_run(job.fail_fast)):
+                code.note_write(here[-1].wrote, is_last=True)
+                return code.obstacle(False, False)
+        return ""
 
     def _schedule(self, job: Job, tasks: list[Task]) -> Schedule:
         from ..workers.schedule import Schedule
@@ -152,37 +189,3 @@ class Placement:
         schedule.sends_weights = self._sends_weights
         schedule.on_finish = self._meter.finish
         return schedule
-
-
-class _Estimate:
-    """Times the tasks that `auto` runs here, to tell when workers would repay their start."""
-
-    def __init__(self, tasks: Sequence[Task], kind: str, jobs: int) -> None:
-        self._kind = kind
-        self._jobs = jobs
-        self._total = self._left = sum([task.size for task in tasks])
-        self._live = sum([task.live_size for task in tasks])
-        self._largest = max([task.size for task in tasks])
-        self._count = len(tasks)
-        self._begun = 0
-        self._start = time.perf_counter()
-        self._has_ended = False
-
-    def favours_here(self, task: Task) -> bool:
-        """Asked before each task in turn. After one no, the answer stays no."""
-        if self._has_ended:
-            return False
-        now, left = time.perf_counter(), self._left
-        if self._begun == 1:
-            self._start += min(now - self._start, _WARM_UP)
-        rate = _TEXT_COST * (left - self._live) / left
-        if now - self._start > _SAMPLE_TIME and self._begun:
-            rate = max(rate, (now - self._start) / (self._total - left))
-        saved = rate * (left - max(min(self._largest, left), left / self._jobs))
-        cost = _START_COST[self._kind]
-        if self._kind == "process":
-            cost += _SENDING_COST * self._live + _TASK_COST * (self._count - self._begun)
-        self._has_ended = saved > cost
-        self._left, self._live = left - task.size, self._live - task.live_size
-        self._begun += 1
-        return not self._has_ended

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from typing import Any, Protocol, Self
@@ -18,6 +19,9 @@ from .passes import FunctionPass, Pass, PassFunction
 ANY = "any"
 MAX_DEPTH = 256
 _OURS = "nestpass."  # before a name, it asks for our pass although a native tool has one too
+
+# By id, the passes of a script that text has named, each with its registration and options.
+_NAMED: dict[int, tuple[weakref.ref[Pass], registry.Registration, dict[str, Any]]] = {}
 
 
 class ForeignPasses(Protocol):
@@ -190,7 +194,7 @@ def _add_ours(manager: OpPassManager, name: str, text: str, first: int, last: in
     assert found is not None
     values, count = read_options(found.options, name, text, first, last), len(manager)
     try:
-        found.add(manager, values)
+        _add_named(manager, found, values)
     except (TypeError, ValueError) as error:
         raise TextError(str(error), at) from error
     for each in passes_in(holding(ANY, manager._entries[count:])) if name != found.name else ():
@@ -217,6 +221,29 @@ def register_dialects(manager: OpPassManager, context: Context) -> None:
     for each in passes_in(manager):
         for dialect in each.dependent_dialects:
             context.register_dialect(dialect)
+
+
+def renew_redefined(manager: OpPassManager) -> None:
+    """A pass that text has named follows its name, when a notebook's cell defines that again."""
+    for index, entry in enumerate(manager._entries):
+        if isinstance(entry, OpPassManager):
+            renew_redefined(entry)
+        elif id(entry) in _NAMED and _NAMED[id(entry)][0]() is entry:
+            _, old, values = _NAMED[id(entry)]
+            new = registry.find(old.name)
+            if new is not None and new is not old:
+                added = manager._like(manager._anchor)
+                _add_named(added, new, {key: x for key, x in values.items() if key in new.options})
+                manager._entries[index : index + 1] = added._entries[:1] or [entry]
+
+
+def _add_named(manager: OpPassManager, found: registry.Registration, values: Any) -> None:
+    count = len(manager)
+    found.add(manager, values)
+    added = list(passes_in(holding(ANY, manager._entries[count:])))
+    if found.source.__module__ == "__main__" and [x.name for x in added] == [found.name]:
+        key = id(added[0])
+        _NAMED[key] = (weakref.ref(added[0], lambda _: _NAMED.pop(key, None)), found, values)
 
 
 def fingerprint(manager: OpPassManager, context: Context) -> tuple[Any, ...]:

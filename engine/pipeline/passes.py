@@ -49,7 +49,7 @@ class OpInfo:
 class Pass:
     """A transformation or check of one operation. Annotated class attributes are its options.
 
-    Each worker has a copy of its own, made from the pass as it was before `initialize`.
+    Each worker has a copy of its own, which it initializes for itself.
     """
 
     name: ClassVar[str] = ""
@@ -121,12 +121,26 @@ class Pass:
 def initialize_pass(instance: Pass, context: Context) -> None:
     """Call `initialize`, and note what it makes, so that copies of the pass can leave that out."""
     before = instance.__getstate__()
+    held = {name: x.copy() for name, x in before.items() if type(x) in (list, dict, set)}
     try:
         instance.initialize(context)
     finally:
+        before |= {name: x for name, x in held.items() if len(x) != len(before[name])}
         now = {name: x for name, x in vars(instance).items() if name != "_initialized"}
         made = {name: x for name, x in now.items() if before.get(name, instance) is not x}
         vars(instance)["_initialized"] = (made, {x: before[x] for x in made if x in before})
+
+
+def initial_state_of(instance: Pass) -> dict[str, Any]:
+    """Its fields, without what `initialize` has made of them."""
+    return Pass.__getstate__(instance)
+
+
+def uninitialize(instance: Pass) -> None:
+    """Make it what a copy of it would be."""
+    state = instance.__getstate__()
+    vars(instance).clear()
+    getattr(instance, "__setstate__", vars(instance).update)(state)
 
 
 def options_of(instance: Pass) -> dict[str, Any]:

@@ -43,8 +43,10 @@ class Registration:
         options: dict[str, Option],
         add: Callable[[OpPassManager, dict[str, Any]], object],
         per_child: PerChild = False,
+        scratch: bool = False,
     ) -> None:
         self.per_child = per_child
+        self.scratch = scratch
         self.name = name
         self.source = source
         self.options = options
@@ -78,9 +80,16 @@ def register_pass(
     name: str = "",
     anchor: str | Trait | type[Interface] | None = None,
     per_child: PerChild = False,
+    scratch: bool = False,
 ) -> Callable[[F], F]: ...
 def register_pass(
-    target: Any = None, /, *, name: str = "", anchor: Any = None, per_child: PerChild = False
+    target: Any = None,
+    /,
+    *,
+    name: str = "",
+    anchor: Any = None,
+    per_child: PerChild = False,
+    scratch: bool = False,
 ) -> Any:
     """Let pipeline text name a `Pass` subclass, or a function `(op, state)`.
 
@@ -89,9 +98,14 @@ def register_pass(
     `per_child` claims that running the pass on a module equals running it on each isolated child,
     and then on what is left, so that it can run in parallel without being nested. If that
     depends on its options, give a function that takes the pass.
+
+    `scratch` claims that nothing which the pass leaves on `self` or in a global matters to another
+    anchor or to the caller, so that it can run in parallel although it changes those.
     """
     if target is None:
-        return partial(register_pass, name=name, anchor=anchor, per_child=per_child)
+        return partial(
+            register_pass, name=name, anchor=anchor, per_child=per_child, scratch=scratch
+        )
     if not isinstance(target, type):
         name = FunctionPass(target, name).name
         _register(
@@ -101,12 +115,18 @@ def register_pass(
                 {},
                 lambda to, _: to.add(FunctionPass(target, name, anchor)),
                 per_child,
+                scratch,
             )
         )
     elif issubclass(target, Pass) and not name and anchor is None:
         _register(
             Registration(
-                target.name, target, target._options, lambda to, x: to.add(target(**x)), per_child
+                target.name,
+                target,
+                target._options,
+                lambda to, x: to.add(target(**x)),
+                per_child,
+                scratch,
             )
         )
     else:
@@ -283,13 +303,23 @@ def user_registrations() -> list[Registration]:
     return [x for x in _REGISTERED.values() if not x.source.__module__.startswith(_STOCK + ".")]
 
 
-def claims_per_child(instance: Pass) -> bool:
-    """A subclass of a pass that makes the claim does not inherit it."""
+def _own_registration(instance: Pass) -> Registration | None:
+    """A subclass of a registered pass does not inherit its claims."""
     found = _REGISTERED.get(instance.name)
     source = instance._function if isinstance(instance, FunctionPass) else type(instance)
-    if found is None or found.source is not source:
+    return found if found is not None and found.source is source else None
+
+
+def claims_per_child(instance: Pass) -> bool:
+    found = _own_registration(instance)
+    if found is None:
         return False
     return bool(found.per_child(instance)) if callable(found.per_child) else found.per_child
+
+
+def claims_scratch(instance: Pass) -> bool:
+    found = _own_registration(instance)
+    return found is not None and found.scratch
 
 
 def registration_of(function: object) -> Registration | None:

@@ -11,6 +11,7 @@ from ...ir.symbols import append_symbol
 from ..work.results import Failed, Outcome
 from .anchor import Declared
 from .outflow import replay
+from .reports import attach_reports
 from .runner import Runner
 from .task import BodyTask, Report, change_in
 
@@ -41,6 +42,9 @@ def join(
             runner.hooks[index].merge(twin)
         report: Report = outcome.report
         task.answer = report.answer
+        if report.reported:
+            attach_reports(report.reported, op)
+            runner.reports += report.reported
         if report.summary is None:
             trusted.pop(op, None)
         else:
@@ -53,6 +57,7 @@ def join(
         result = outcome.result
         if isinstance(result, Failed):
             ok, runner.first_failure = False, runner.first_failure or result.reason
+            runner.cause = runner.cause or result.cause
             if outcome.ends_run(runner.fail_fast):
                 break
     return ok

@@ -23,7 +23,7 @@ class Record:
 
     def __reduce__(self) -> tuple[Any, ...]:
         reads = self.reads
-        flags = (reads.has_left, reads.asks_ancestors, reads.runs_pipelines)
+        flags = (reads.has_left, reads.asks_ancestors)
         result = (self.statistics, self.has_printed, self.change)
         return _record, (flags, reads.inputs, reads.refusal, result)
 
@@ -37,13 +37,13 @@ def begin_record() -> tuple[Record, Instrumentation]:
 
 
 def _record(
-    flags: tuple[bool, bool, bool],
+    flags: tuple[bool, bool],
     inputs: dict[tuple[str, str], str],
     refusal: str,
     result: tuple[Node, bool, Change | None],
 ) -> Record:
     reads = Reads(None)
-    reads.has_left, reads.asks_ancestors, reads.runs_pipelines = flags
+    reads.has_left, reads.asks_ancestors = flags
     reads.inputs, reads.refusal = inputs, refusal
     made = Record(reads, result[0])
     made.has_printed, made.change = result[1], result[2]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from ...instrument.output import CAPTURE
+from ...instrument.output import CAPTURE, send
 from ...ir import Operation, ParseError, PrintOptions
 from ...ir.body import Body, Piece, as_strings, check_aliases, input_error, write_pieces
 from ...ir.core import parent_of
@@ -57,7 +57,10 @@ def run_root(
         if pieces is None:
             outflow.release()  # a worker may have died before all the input was checked
             details = "".join(context.format_diagnostic(each) for each in outflow.errors)
-            raise PassFailure(f"{runner.first_failure}\n{details}".strip(), outflow.errors)
+            text = f"{runner.first_failure}\n{details}".strip()
+            raise PassFailure(text, outflow.errors) from runner.cause
+        if runner.idle_notice and not runner.has_found_anchors:
+            send("stderr", f"nestpass: warning: {runner.idle_notice}\n")
         return pieces
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...instrument import Action, Instrumentation, PassExecution, PassRun, PipelineRun
 from ...instrument.actions import Handler, dispatch, observes_actions
@@ -17,8 +17,12 @@ from ..pipeline.passes import OpInfo
 from ..work.jobs import IN_ORDER, Dispatch
 from ..work.tasks import Seat
 from .anchor import Anchor
+from .reports import Reported
 from .stage import Plan, Planner, Stage
 from .state import PassState
+
+if TYPE_CHECKING:
+    from .timer import PassTimer
 
 
 class Runner:
@@ -36,8 +40,9 @@ class Runner:
         self.dispatch: Dispatch = IN_ORDER
         self.checks = False
         self.has_false_claim = False
-        # With a cache: what it has found out about each plan's code, in this run.
-        self.digests: dict[Plan, Any] | None = None
+        self.is_cached = False
+        self.is_stock = False  # whether the whole pipeline is known to hold no pass of the user's
+        self.timer: PassTimer | None = None
         self.verifier = Verifier(context)
         self.printer: BodyPrinter | None = None
         self.hooks: list[Instrumentation] = []
@@ -45,6 +50,11 @@ class Runner:
         self.observers: list[Instrumentation] = []
         self.is_observed = False
         self.first_failure = ""
+        self.cause: BaseException | None = None  # what was raised in that failure, if anything
+        # Whether any nested pipeline of the root has had anchors, and what to say if none has.
+        self.has_found_anchors = False
+        self.idle_notice = ""
+        self.reports: list[Reported] = []
 
     def set_hooks(self, hooks: list[Instrumentation]) -> None:
         self.hooks = hooks
@@ -143,7 +153,8 @@ class Runner:
             hook = "after_pass_failed" if state._failed else "after_pass"
             state._failed = not self._call_hooks(hook, run, anchor.op) or run.failed
         if not state._failed:
-            self.first_failure = ""  # the pass may have got over a failed dynamic pipeline
+            # The pass may have got over a failed dynamic pipeline.
+            self.first_failure, self.cause = "", None
         elif not self.first_failure and stage.name:
             self.first_failure = f"pass '{stage.name}' failed on {describe(anchor.op)}"
         return not state._failed
@@ -176,7 +187,11 @@ class Runner:
 
     def _blame(self, error: BaseException, culprit: str, state: PassState) -> None:
         state._failed = True
-        self.context.emit(exception_diagnostic(error, culprit, state._anchor.op))
+        self.report_exception(error, culprit, state._anchor.op)
+
+    def report_exception(self, error: BaseException, culprit: str, op: Operation) -> None:
+        self.cause = self.cause or error
+        self.context.emit(exception_diagnostic(error, culprit, op))
 
     def _call_hooks(self, name: str, run: object, op: Operation) -> bool:
         ok = True
@@ -187,7 +202,7 @@ class Runner:
                 raise
             except Exception as error:
                 ok = False
-                self.context.emit(exception_diagnostic(error, f"{type(hook).__name__}.{name}", op))
+                self.report_exception(error, f"{type(hook).__name__}.{name}", op)
         return ok
 
     def verify(self, anchor: Anchor, trusted: dict[Operation, Summary], report: bool) -> bool:
@@ -198,7 +213,7 @@ class Runner:
         except (ParseError, RecursionError):
             raise
         except Exception as error:
-            self.context.emit(exception_diagnostic(error, "a dialect's verifier", op))
+            self.report_exception(error, "a dialect's verifier", op)
             return False
         finally:
             self.end("verify", op)

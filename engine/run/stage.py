@@ -114,6 +114,9 @@ class Planner(Protocol):
     def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
         """Raises `PipelineError` if a pass cannot run where it stands."""
 
+    def prepare_copy(self, nests: list[OpPassManager], op: Operation) -> Prepared:
+        """For a worker: a plan whose one stage is an adaptor for all of these."""
+
     def part(self, plan: Plan, segment: int, context: Context) -> Plan:
         """One segment as if it stood alone, with the same passes."""
 

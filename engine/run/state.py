@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from ...instrument import Action
@@ -15,6 +16,7 @@ from ..analyses.manager import note_asking_ancestors
 from ..errors import ReportedFailure
 from ..pipeline.container import OpPassManager
 from .anchor import Anchor
+from .reports import Reported
 
 if TYPE_CHECKING:
     from .runner import Runner
@@ -51,6 +53,11 @@ class PassState:
             self._statistics = {}
         self._statistics[name] = self._statistics.get(name, 0) + amount
 
+    def report(self, value: object) -> None:
+        """Hand a picklable value to whoever runs the pass manager, along with the anchor."""
+        anchor = self._anchor
+        self._runner.reports.append(Reported(anchor.running, deepcopy(value), anchor.op))
+
     def preserve(self, *analyses: type) -> None:
         """Say that these analyses still hold."""
         self._preserved = {*(self._preserved or ()), *analyses}
@@ -75,16 +82,16 @@ class PassState:
         return self._anchor.analyses.cached_parent_analysis(kind)
 
     def depends_on_file(self, path: str | os.PathLike[str]) -> None:
-        """Tell the cache that this result depends on a file. Call it before reading the file."""
+        """Tell the cache of a file that C code is about to read. It sees what Python opens."""
         if current_reads() is not None:
-            from .inputs import FILE, declare_input
+            from ..user_code.inputs import FILE, declare_input
 
             declare_input(FILE, os.fspath(path))
 
     def depends_on_variable(self, name: str) -> None:
-        """Tell the cache that this result depends on an environment variable."""
+        """Tell the cache of an environment variable that C code reads."""
         if current_reads() is not None:
-            from .inputs import VARIABLE, declare_input
+            from ..user_code.inputs import VARIABLE, declare_input
 
             declare_input(VARIABLE, name)
 
@@ -124,9 +131,6 @@ class PassState:
         Several siblings run as under an adaptor: in parallel if this pass is not itself in a
         worker, and handles into their bodies may go stale. Raises `PassFailure` if it fails.
         """
-        reads = current_reads()
-        if reads is not None:
-            reads.runs_pipelines = True
         ops = [self._anchor.op] if op is None else [op] if isinstance(op, Operation) else list(op)
         runner = self._runner
         if ops and not runner.planner.run_dynamic(runner, self._anchor, pipeline, ops):

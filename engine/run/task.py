@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...instrument import Instrumentation
 from ...instrument.output import divert
@@ -24,8 +24,12 @@ from ..analyses.manager import AnalysisManager, clear_analyses
 from ..work.results import UNCHANGED, Effect, Failed, InPlace, Outcome, Replaced
 from .anchor import Anchor, Declared
 from .recording import Record, begin_record
+from .reports import Reported, detach_reports
 from .runner import Runner
 from .stage import Errand, Plan
+
+if TYPE_CHECKING:
+    from ..user_code.inputs import Recorder
 
 
 class BodyTask:
@@ -59,6 +63,10 @@ class Terms:
         self.errand: Errand | None = None  # not pickled with the rest, as it is the user's code
         self.readable: list[Operation] = []  # siblings whose bodies the tasks may read
 
+    @property
+    def is_recorded(self) -> bool:
+        return self.file_in_text is not None
+
     def __reduce__(self) -> tuple[Any, ...]:
         later = (self.is_per_child, self.plain, self.source, self.file_in_text, self.readable)
         return _terms, (self.kind, self.output, self.last_segment, later)
@@ -80,12 +88,21 @@ class Report:
         self.segment = -1  # the one in which it has declared symbols or been replaced, if any
         self.record: Record | None = None
         self.answer: object = None
+        self.reported: list[Reported] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Each object costs to pickle, also an empty list, and most reports say little."""
         found, rest = self.findings, None
-        if found.aliases or self.segment >= 0 or self.record is not None or self.answer is not None:
-            rest = (found.aliases, self.declared, self.segment, self.record, self.answer)
+        says_more = self.record is not None or self.answer is not None or bool(self.reported)
+        if found.aliases or self.segment >= 0 or says_more:
+            rest = (
+                found.aliases,
+                self.declared,
+                self.segment,
+                self.record,
+                self.answer,
+                self.reported,
+            )
         return _report, (found.summaries, self.summary, rest)
 
 
@@ -93,7 +110,14 @@ def _report(summaries: dict[int, Summary], summary: Summary | None, rest: Any) -
     made = Report(Findings(summaries))
     made.summary = summary
     if rest is not None:
-        made.findings.aliases, made.declared, made.segment, made.record, made.answer = rest
+        (
+            made.findings.aliases,
+            made.declared,
+            made.segment,
+            made.record,
+            made.answer,
+            made.reported,
+        ) = rest
     return made
 
 
@@ -124,7 +148,9 @@ class BodyPerformer:
         terms: Terms,
         analyses: AnalysisManager | None,
         twins: list[Instrumentation] | None,
+        recorder: Recorder | None,
     ) -> None:
+        self._recorder = recorder
         self.runner = runner
         self._plans = plans
         self._terms = terms
@@ -155,7 +181,11 @@ class BodyPerformer:
             hooks = hooks + [statistics]
         runner.set_hooks(hooks if watcher is None else hooks + [watcher])
         try:
-            self._run(task, whole, outcome, report)
+            if report.record is None or self._recorder is None:
+                self._run(task, whole, outcome, report)
+            else:
+                with self._recorder.task(report.record.reads):
+                    self._run(task, whole, outcome, report)
         finally:
             runner.set_hooks(own)
             if twins is not None:
@@ -167,6 +197,8 @@ class BodyPerformer:
         anchor = Anchor(body, AnalysisManager(body.op, self._analyses, runner.hooks))
         anchor.is_per_child = self._terms.is_per_child
         earlier, runner.first_failure = runner.first_failure, ""
+        earlier_cause, runner.cause = runner.cause, None
+        earlier_reports, runner.reports = runner.reports, report.reported
         outer: Reads | None = None
         if record is not None:
             record.reads.anchor = body.op
@@ -183,10 +215,12 @@ class BodyPerformer:
             body.guard.leave()
             clear_analyses(anchor.analyses)
             reason, runner.first_failure = runner.first_failure, earlier
+            cause, runner.cause = runner.cause, earlier_cause
+            runner.reports = earlier_reports
         effect: Effect = UNCHANGED
         if body.is_edited:
             effect = Replaced(None) if body.is_replaced else InPlace(None)
-        outcome.result = effect if ok else Failed(reason, effect, False, bad_input)
+        outcome.result = effect if ok else Failed(reason, effect, False, bad_input, cause)
 
     def _carry_out(self, task: BodyTask, anchor: Anchor, whole: bool, report: Report) -> bool:
         runner, terms, body = self.runner, self._terms, task.body
@@ -209,6 +243,8 @@ class BodyPerformer:
             ok = runner.run_pipeline(plan, anchor, terms.kind, None if whole else output)
         elif not whole:
             ok = runner.planner.read_children(runner, anchor, output if task.prints else None)
+        if report.reported:
+            detach_reports(report.reported, body)
         if anchor.has_news:
             report.declared = [
                 each._replace(symbol=pack_op(each.symbol)) for each in anchor.declared

@@ -17,6 +17,7 @@ from ...ir.core import (
     has_no_blocks,
     kind_of,
     order_of,
+    parent_of,
     regions_of,
     root_of,
     source_of,
@@ -88,8 +89,6 @@ class Adaptor:
             plan = next(each for each in self._lineup.plans if segment in each.nests)
             part = runner.planner.part(plan, segment, runner.context)
             self._alone[segment] = Lineup([self._lineup.nests[segment]], [part])
-            if self._lineup.blueprint is not None or self._lineup.why_uncopyable:
-                self._alone[segment].keep_blueprint()
         lineup = self._alone[segment]
         matched = [op for op in sorted(late, key=order_of) if lineup.number_for(kind_of(op)) == 0]
         others = [op for op in late if lineup.number_for(kind_of(op)) < 0]
@@ -114,9 +113,23 @@ def run_children(
     `output` is given. With no `lineup`, that is all that happens.
     """
     job, tasks = job_on_children(runner, lineup, parent, output, None)
+    if lineup is not None and parent_of(parent.op) is None:
+        runner.has_found_anchors |= job.has_anchors
+        if not job.has_anchors:
+            runner.idle_notice = runner.idle_notice or _idle_notice(lineup, parent.op)
     ok = run_tasks(job, tasks, trusted, news)
     note_checked(parent, tasks)
     return ok
+
+
+def _idle_notice(lineup: Lineup, parent: Operation) -> str:
+    """What to say of a pipeline for functions, if there are only functions of other kinds."""
+    wanted = [plan.anchor for plan in lineup.plans if plan.stages and "func" in plan.anchor]
+    names = {op.name for op in children_of(parent) if regions_of(op) and not has_no_blocks(op)}
+    others = sorted([name for name in names if "func" in name.partition(".")[2]])
+    if not wanted or not others:
+        return ""
+    return f"there is no '{wanted[0]}' for '{lineup}' to run on; the functions are '{others[0]}'"
 
 
 def job_on_children(
@@ -141,7 +154,7 @@ def job_on_children(
             if body.has_unread or (prints and not has_no_blocks(op)):
                 tasks.append(BodyTask(body, len(tasks), -1, prints))
     terms = Terms("nested", output, 0 if lineup is None else len(lineup.nests) - 1)
-    if output is not None and runner.digests is None:  # a cache entry holds all its definitions
+    if output is not None and not runner.is_cached:  # a cache entry holds all its definitions
         terms.plain = plain_aliases_around(parent.op)
     if output is not None:
         terms.source = source_of(root_of(parent.op))
@@ -195,7 +208,7 @@ def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
         task.body.attach()
     try:
         with HiddenBodies(parent, job.lineup is not None or job.terms.errand is not None):
-            outcomes: list[Outcome] = runner.dispatch.run(job, tasks)
+            outcomes: list[Outcome] = _dispatch(job, tasks)
         read = []
         for outcome in outcomes:
             if outcome.bad_input is not None:
@@ -210,3 +223,12 @@ def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
         thaw(parent)
         if own is not None:
             own.is_shared = was_shared
+
+
+def _dispatch(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
+    """The time that a pass waits for its tasks does not count against it: each has its own."""
+    runner: Runner = job.runner
+    if runner.timer is None or runner.dispatch is IN_ORDER:
+        return runner.dispatch.run(job, tasks)
+    with runner.timer.paused():
+        return runner.dispatch.run(job, tasks)

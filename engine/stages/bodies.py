@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from ...instrument import Instrumentation
 from ...ir import Diagnostic, Operation, traits
@@ -14,10 +13,12 @@ from ...ir.core import depth_of, describe
 from ..analyses.manager import AnalysisManager
 from ..run.runner import Runner
 from ..run.task import BodyPerformer, BodyTask, Report, Terms
+from ..user_code.description import UserCode, is_stock
+from ..user_code.subjects import Subject
 from ..work.jobs import IN_ORDER, Audit, Job, Memo, Parcel
 from ..work.results import Outcome
 from ..work.tasks import Performer, Seat
-from .lineup import Blueprint, Lineup, cloned_plans
+from .lineup import Lineup, builder_for
 
 if TYPE_CHECKING:
     from ..work.link import Link
@@ -50,6 +51,15 @@ class BodyJob(Job):
         self._depth = depth_of(parent)
         self._may_divide = runner.dispatch is not IN_ORDER
 
+    @cached_property
+    def code(self) -> UserCode:
+        lineup, errand = self.lineup, self.terms.errand
+        if lineup is not None:
+            subject, is_ours = lineup.subject, is_stock(lineup.nests)
+        else:
+            subject, is_ours = Subject(errand), errand is None or self.runner.is_stock
+        return UserCode(subject, is_ours, self.context, [type(each) for each in self._hooks])
+
     def title(self, tasks: Sequence[BodyTask]) -> str:
         return f"'{self.lineup}'" if any(task.plan >= 0 for task in tasks) else _READING
 
@@ -72,7 +82,7 @@ class BodyJob(Job):
         for hook, twin in zip(self._hooks, self._splits, strict=True):
             if twin is None:
                 return f"instrumentation {type(hook).__name__} cannot split and merge"
-        return "" if self.lineup is None else self.lineup.why_uncopyable
+        return ""
 
     def divides(self, task: BodyTask, share: int) -> bool:
         is_large = task.size > share and self._depth < _DEEPEST_DIVIDED
@@ -88,26 +98,27 @@ class BodyJob(Job):
 
     def here(self, share: int) -> Performer:
         twins = self.twins if self.is_logged else None
-        performer = BodyPerformer(self.runner, self.plans, self.terms, self.analyses, twins)
+        terms, analyses = self.terms, self.analyses
+        recorder = self.code.recorder if terms.is_recorded and not self.code.is_stock else None
+        performer = BodyPerformer(self.runner, self.plans, terms, analyses, twins, recorder)
         return _Here(self, performer, share) if self._may_divide else performer
 
     def for_thread(self, seat: Seat) -> Performer:
-        runner, lineup, plans = self.runner, self.lineup, []
-        if lineup is not None:
-            blueprint = cast(Blueprint, lineup.blueprint)
-            plans = cloned_plans(
-                seat, lineup.serial, lambda: deepcopy(blueprint), runner.planner, self.parent
-            )
+        runner, code, plans, recorder = self.runner, self.code, [], None
+        if self.lineup is not None:
+            from ..user_code.copies import Expectation, copy_for_thread
+
+            build = builder_for(runner.planner, self.parent)
+            copy = seat.adopt(Expectation.of(code).key, partial(copy_for_thread, code, build))
+            plans, recorder = copy.built, copy.recorder if self.terms.is_recorded else None
         own = Runner(self.context, runner.planner, seat, runner.verify_each, self.fail_fast)
-        return BodyPerformer(own, plans, self.terms, self.analyses, self.twins)
+        return BodyPerformer(own, plans, self.terms, self.analyses, self.twins, recorder)
 
     def parcel(self, link: Link, shares_files: bool) -> Parcel:
         from .crossing import order_for, pack_parcel
 
         self._order = partial(order_for, link)
-        return pack_parcel(
-            link, self.runner, self.lineup, self.parent, self.analyses, self.terms, self.twins
-        )
+        return pack_parcel(link, self.runner, self.parent, self.analyses, self.terms, self.twins)
 
     def order(self, task: BodyTask) -> Any:
         return self._order(task)
@@ -129,7 +140,8 @@ class BodyJob(Job):
         if watcher or self.terms.kind != "nested":
             return None
         title = f"'{self.lineup}'"
-        return BodyMemo(self.runner, title, self.plans, self.parent, self.analyses, self.terms)
+        place = (self.parent, self.analyses, self.terms)
+        return BodyMemo(self.runner, title, self.plans, self.code, *place)
 
     def audit(self, tasks: Sequence[BodyTask]) -> Audit | None:
         return None if self.lineup is None else _BodyAudit(self, tasks)
@@ -189,7 +201,9 @@ class _BodyAudit:
         runner.set_hooks([Tracer()])
         terms = Terms(job.terms.kind, None, job.terms.last_segment)
         tasks = [task for task in self._tasks if task.plan >= 0 and task.refusal is None]
-        return BodyJob(runner, job.lineup, job.parent, job.analyses, terms), tasks
+        rehearsal = BodyJob(runner, job.lineup, job.parent, job.analyses, terms)
+        rehearsal.code.is_watched = False  # what comes of its writes is the very question
+        return rehearsal, tasks
 
     def excuse(self, why: str) -> None:
         job = self._job

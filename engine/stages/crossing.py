@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,7 +19,7 @@ from ..run.task import BodyPerformer, BodyTask, Terms, effect_of
 from ..work.link import Link
 from ..work.results import Outcome
 from ..work.tasks import Performer, Seat
-from .lineup import Lineup, cloned_plans
+from .lineup import builder_for
 
 # These cost less to compute again than to send.
 _REBUILT = (Dominance, PostDominance, SymbolTable)
@@ -33,9 +32,7 @@ class BodyParcel(NamedTuple):
     planner: Planner
     verify_each: bool
     fail_fast: bool
-    serial: object
-    blueprint: bytes
-    errand: bytes
+    parent: int
     rest: bytes
 
     def open(self, seat: Seat, link: Link) -> Performer:
@@ -48,23 +45,22 @@ class BodyParcel(NamedTuple):
             link.pack_scene = None
         context = link.ops[0].context
         runs_of(context)[:] = [seat]
-        parent, levels, terms, twins = link.loads(self.rest)
-        terms.errand = link.loads(self.errand)
+        parent = link.ops[self.parent]
+        freeze(parent)
+        copy = link.adopt(context, builder_for(self.planner, parent))
+        levels, terms, twins = link.loads(self.rest)
+        plans = copy.built if isinstance(copy.built, list) else []
+        terms.errand = None if plans else copy.built
         Readable(terms.readable).__enter__()
-        plans = []
-        if self.blueprint:
-            copy = partial(pickle.loads, self.blueprint)
-            plans = cloned_plans(seat, self.serial, copy, self.planner, parent)
         runner = Runner(context, self.planner, seat, self.verify_each, self.fail_fast)
         analyses = _unpack_analyses(levels, link)
-        freeze(parent)
-        return _Elsewhere(link, BodyPerformer(runner, plans, terms, analyses, twins))
+        recorder = copy.recorder if terms.is_recorded else None
+        return _Elsewhere(link, BodyPerformer(runner, plans, terms, analyses, twins, recorder))
 
 
 def pack_parcel(
     link: Link,
     runner: Runner,
-    lineup: Lineup | None,
     parent: Operation,
     analyses: AnalysisManager,
     terms: Terms,
@@ -72,16 +68,13 @@ def pack_parcel(
 ) -> BodyParcel:
     link.set_scene(scene_of(parent))
     link.pack_scene = partial(pack_scene, parent, terms.readable)
-    link.definitions += [type(twin) for twin in twins]
     return BodyParcel(
         settings_of(runner.context),
         runner.planner,
         runner.verify_each,
         runner.fail_fast,
-        None if lineup is None else lineup.serial,
-        b"" if lineup is None else link.dumps_code(lineup.blueprint),
-        link.dumps_code_in_scene(terms.errand),
-        link.dumps((parent, _pack_analyses(analyses, link), terms, twins)),
+        link.numbers[parent],
+        link.dumps((_pack_analyses(analyses, link), terms, twins)),
     )
 
 

@@ -17,7 +17,8 @@ from ..run.join import News, declare_all
 from ..run.outflow import ONCE
 from ..run.runner import Runner
 from ..run.task import Terms
-from ..work.jobs import IN_ORDER
+from ..user_code.description import is_stock
+from ..user_code.subjects import keep_watching
 from .adaptor import run_tasks, tasks_on
 from .bodies import BodyJob
 from .lineup import Lineup
@@ -28,11 +29,9 @@ class _Ready:
 
     def __init__(self, runner: Runner, manager: OpPassManager, op: Operation) -> None:
         register_dialects(manager, op.context)
-        may_fan_out = runner.dispatch is not IN_ORDER
-        self.plan, self.events, self.failed = runner.planner.prepare(manager, op, may_fan_out)
+        self.plan, self.events, self.failed = runner.planner.prepare(manager, op, False)
         self.lineup = Lineup([manager], [self.plan])
-        if may_fan_out:
-            self.lineup.keep_blueprint()
+        self.is_stock = is_stock(manager)
         self.fingerprint: tuple[Any, ...] = ()
 
 
@@ -54,6 +53,8 @@ def run_dynamic(
         pipeline = _from_text(runner, pipeline, ops)
     state_of = partial(_state, pipeline, runner.context, is_ours)
     ready = _ready(runner, pipeline, ops[0], state_of)
+    if is_ours and not ready.is_stock:
+        keep_watching(pipeline)
     if ready.events:
         send(ONCE, (str(pipeline), ready.events))
     plan = ready.plan
@@ -114,7 +115,4 @@ def _ready(
         is_mine = stash.setdefault("owner", identity) is identity
         known = stash[id(identity)] = _Ready(runner, pipeline if is_mine else pipeline.clone(), op)
         known.fingerprint = state_of()
-    lineup = known.lineup
-    if runner.dispatch is not IN_ORDER and lineup.blueprint is None and not lineup.why_uncopyable:
-        lineup.keep_blueprint()  # it was first run inside a task
     return known

@@ -14,16 +14,17 @@ from ...ir.body import Piece
 from ...ir.core import op_kind
 from ...ir.traits import IS_ISOLATED
 from ..errors import PipelineError, exception_diagnostic
-from ..origins import is_ours
 from ..pipeline.container import ANY, MAX_DEPTH, OpPassManager, holding, passes_in
-from ..pipeline.passes import FunctionPass, OpInfo, Pass, initialize_pass
+from ..pipeline.passes import OpInfo, Pass, initialize_pass
 from ..pipeline.registry import claims_per_child
 from ..run.anchor import Anchor
 from ..run.root import print_pieces
 from ..run.runner import Runner
 from ..run.stage import Plan, Prepared, Stage
+from ..user_code.description import is_stock
+from ..user_code.subjects import setting_up
 from .adaptor import Adaptor, run_children
-from .lineup import Lineup, keep_blueprints
+from .lineup import Lineup
 from .python_pass import PassStage
 
 Step = Pass | list[OpPassManager]
@@ -86,22 +87,18 @@ class StagePlanner:
         plan = self.plan({0: manager}, op.context, 0)
         if op.name == "builtin.module" and any(map(_is_per_child, manager)):
             plan.shortcut = self._shortcut(plan, op.context)
-        if may_fan_out:
-            keep_blueprints(plan)
-        events: list[Any] = []
-        sink = divert(events.append)
-        try:
-            with CAPTURE:
-                return Prepared(plan, events, _initialize(manager, op))
-        finally:
-            divert(sink)
+        return _initialized(plan, manager, op)
+
+    def prepare_copy(self, nests: list[OpPassManager], op: Operation) -> Prepared:
+        manager = holding(ANY, nests)
+        return _initialized(Plan(manager, [self.stage(nests, op.context, 0)], [0], {}), manager, op)
 
     def _shortcut(self, plan: Plan, context: Context) -> Plan:
         from .spread import Spread
 
         stages: list[Stage] = []
         follows_user = False
-        for is_per_child, group in groupby(plan.stages, lambda each: _is_per_child(each.instance)):
+        for is_per_child, group in groupby(plan.stages, _shortcut_group):
             members = list(group)
             if is_per_child:
                 passes = [cast(Pass, each.instance) for each in members]
@@ -154,7 +151,6 @@ class StagePlanner:
             nest, first = plan.nests[segment]
             part = plan.parts[segment] = self.plan({0: nest}, context, 0)
             part.first = plan.first + first
-            keep_blueprints(part)
         return plan.parts[segment]
 
     def read_children(self, runner: Runner, anchor: Anchor, output: PrintOptions | None) -> bool:
@@ -186,18 +182,33 @@ def _is_per_child(entry: object) -> bool:
 
 
 def _is_users(entry: object) -> bool:
-    return isinstance(entry, FunctionPass) or not is_ours(type(entry).__module__)
+    return isinstance(entry, Pass) and not is_stock(entry)
+
+
+def _shortcut_group(stage: Stage) -> object:
+    """A user's pass takes the shortcut alone, so that no other pass has it undone and run again."""
+    return _is_per_child(stage.instance) and (stage if _is_users(stage.instance) else True)
 
 
 def _append(steps: list[Step], entry: Pass | OpPassManager, context: Context) -> None:
-    """A nested manager joins those before it, where no operation could belong to two of them."""
+    """A nested manager joins those before it, where that cannot change a result."""
     last = steps[-1] if steps else None
     if isinstance(entry, Pass):
         steps.append(entry)
-    elif isinstance(last, list) and not any(_conflict(entry, each, context) for each in last):
+    elif isinstance(last, list) and _can_merge(last, entry, context):
         last.append(entry)
     else:
         steps.append([entry])
+
+
+def _can_merge(earlier: list[OpPassManager], later: OpPassManager, context: Context) -> bool:
+    if any(_conflict(later, each, context) for each in earlier):
+        return False
+    if is_stock(earlier) and is_stock(later):
+        return True
+    from .merging import would_notice
+
+    return not would_notice(earlier, later, context)
 
 
 def _conflict(a: OpPassManager, b: OpPassManager, context: Context) -> bool:
@@ -209,6 +220,16 @@ def _conflict(a: OpPassManager, b: OpPassManager, context: Context) -> bool:
     kind = op_kind(context, named.anchor)
     stages = [PassStage(each) for each in generic if isinstance(each, Pass)]
     return kind.bits & IS_ISOLATED != 0 and all(each.accepts(OpInfo(kind)) for each in stages)
+
+
+def _initialized(plan: Plan, manager: OpPassManager, op: Operation) -> Prepared:
+    events: list[Any] = []
+    sink = divert(events.append)
+    try:
+        with CAPTURE, nullcontext() if is_stock(manager) else setting_up():
+            return Prepared(plan, events, _initialize(manager, op))
+    finally:
+        divert(sink)
 
 
 def _initialize(manager: OpPassManager, op: Operation) -> BaseException | None:

@@ -9,7 +9,7 @@ from ..errors import (
     PassFailure,
     PipelineError,
     ReportedFailure,
-    exception_diagnostic,
+    TimedOut,
 )
 from ..pipeline.passes import OpInfo, Pass
 from ..run.anchor import Anchor
@@ -39,15 +39,18 @@ class PassStage:
         if runner.announce is not None:
             runner.announce(self.name)
         try:
-            if runner.checks:
-                return self._run_checked(anchor, state)
-            self._pass.run(anchor.op, state)
-            return True
+            if runner.timer is None:
+                return self._run(runner, anchor, state)
+            with runner.timer.running(self._pass, anchor.op):
+                return self._run(runner, anchor, state)
         except BaseException as error:
             report_raised(error, self.name, runner, anchor)
         return False
 
-    def _run_checked(self, anchor: Anchor, state: PassState) -> bool:
+    def _run(self, runner: Runner, anchor: Anchor, state: PassState) -> bool:
+        if not runner.checks:
+            self._pass.run(anchor.op, state)
+            return True
         from ..run.checks import check_claims, digest
 
         before = digest(anchor.op)
@@ -59,7 +62,9 @@ def report_raised(error: BaseException, name: str, runner: Runner, anchor: Ancho
     """Say what the code of a pass has raised, or raise it on if that is not its failure."""
     if isinstance(error, (KeyboardInterrupt, NeedsCoordinator, WeightsNotSent)):
         raise error
-    if not isinstance(error, PassFailure):
-        runner.context.emit(exception_diagnostic(error, f"pass '{name}'", anchor.op))
+    if isinstance(error, TimedOut) and runner.timer is not None:
+        runner.context.emit(runner.timer.diagnostic(name, anchor.op))
+    elif not isinstance(error, PassFailure):
+        runner.report_exception(error, f"pass '{name}'", anchor.op)
     elif not (isinstance(error, ReportedFailure) or error.diagnostics) and str(error):
         anchor.op.emit_error(error)

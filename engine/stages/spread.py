@@ -32,6 +32,7 @@ from ..run.runner import Runner
 from ..run.stage import Plan
 from ..run.state import PassState
 from ..run.task import BodyTask
+from ..user_code.description import is_stock
 from ..work.results import Failed, Outcome
 from .adaptor import dispatch_tasks, job_on_children, note_checked
 from .lineup import Lineup
@@ -132,7 +133,9 @@ class Spread:
             result = outcome.result
             if isinstance(result, Failed):
                 return result.is_fatal  # it would have ended this process instead
-        return not (any(outcome.events for outcome in outcomes) or _names_clash(module, outcomes))
+        # The user's pass has claimed this very order, and may have effects that must not repeat.
+        has_spoken = is_stock(self._lineup.nests) and any(each.events for each in outcomes)
+        return not (has_spoken or _names_clash(module, outcomes))
 
     def _run_on_the_rest(
         self,

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ...ir import Context
+from ..errors import CannotCross as CannotCross
+from ..user_code.description import UserCode
 from .results import Outcome
 from .tasks import Performer, Seat, Task, perform
 
@@ -15,10 +17,8 @@ if TYPE_CHECKING:
 # Smaller batches cost more in messages than they gain in balance.
 _SMALLEST_BATCH = 20_000
 _LARGEST_BATCH = 600_000
-
-
-class CannotCross(Exception):
-    """Something cannot reach a worker. Nothing has changed, so the tasks can run here instead."""
+# Each batch ends with a look for writes. It may hash so many bytes for each character of the batch.
+_BYTES_HASHED = 10
 
 
 class Parcel(Protocol):
@@ -85,6 +85,13 @@ class Job:
         """Given each outcome from another process, while the workers go on."""
         self.is_audited = False
         """Set while tasks must run here, in order, to be compared with a rehearsal."""
+        self.stops_at_write = False
+        """Set while tasks must not go on after one that has changed the user's variables."""
+
+    @property
+    def code(self) -> UserCode | None:
+        """What workers must copy and observe to do its tasks, if anything."""
+        return None
 
     def title(self, tasks: Sequence[Any]) -> str:
         """What the log calls it."""
@@ -100,7 +107,10 @@ class Job:
 
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
         """The least and most to give a worker at a time, in characters of text."""
-        return min(_SMALLEST_BATCH, total // (jobs * 16)), _LARGEST_BATCH
+        least, code = min(_SMALLEST_BATCH, total // (jobs * 16)), self.code
+        if code is not None and not code.is_stock and code.watch.snapshot.is_volatile:
+            least = max(least, min(code.watch.snapshot.size // _BYTES_HASHED, total // jobs + 1))
+        return least, max(least, _LARGEST_BATCH)
 
     def divides(self, task: Any, share: int) -> bool:
         """Whether to run a task here and share out its parts, as it is above a worker's `share`."""

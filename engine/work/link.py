@@ -5,13 +5,15 @@ from __future__ import annotations
 import io
 import pickle
 from collections.abc import Callable
-from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ...ir import Operation
+from ...ir import Context, Operation
 from ...ir.blobs import Blob
 from ...ir.body import Source
 from ...ir.body.lending import Loans, lent
+
+if TYPE_CHECKING:
+    from ..user_code.copies import Copy
 
 
 class Link:
@@ -26,27 +28,18 @@ class Link:
         """Packs `ops`, for a worker that was not forked with them."""
         self.packed_scene = b""
         """In a worker: that, or nothing if its `ops` are the coordinator's own."""
-        self.definitions: list[Any] = []
-        """The classes and functions that `dumps_code` has sent by name."""
+        self.adopt: Callable[[Context, Callable[[Any], object]], Copy]
+        """In a worker: gets its copy of the job's subject, and has a function build on that."""
 
     def dumps(self, message: object) -> bytes:
         buffer = io.BytesIO()
         pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
-        pickler.dispatch_table = self._by_reference()
+        pickler.dispatch_table = self.reducers()
         pickler.dump(message)
         return buffer.getvalue()
 
-    def _by_reference(self) -> dict[type, Callable[[Any], Any]]:
+    def reducers(self) -> dict[type, Callable[[Any], Any]]:
         return {Source: self._reduce_source, Operation: self._reduce_op, Blob: self.loans.reduce}
-
-    def dumps_code(self, message: object) -> bytes:
-        """For what may be the user's, such as passes: a worker then needs their modules."""
-        return dumps_noting(pickle.Pickler, message, self.definitions.append)
-
-    def dumps_code_in_scene(self, message: object) -> bytes:
-        """As `dumps_code`, for what may also hold operations of the scene. `loads` reads it."""
-        base = type("Linked", (pickle.Pickler,), {"dispatch_table": self._by_reference()})
-        return dumps_noting(base, message, self.definitions.append)
 
     def _reduce_source(self, source: Source) -> tuple[Any, ...]:
         self.sources[source.identity] = source
@@ -62,26 +55,6 @@ class Link:
     def set_scene(self, ops: list[Operation]) -> None:
         self.ops = ops
         self.numbers = {op: number for number, op in enumerate(ops)}
-
-
-def dumps_noting(base: Any, message: object, note: Callable[[Any], None], *later: object) -> bytes:
-    """Pickle with a kind of pickler, and `note` each class and function that it meets.
-
-    The `later` messages follow in the same stream, so they may hold what was noted.
-    """
-
-    class Noting(base):  # type: ignore[misc]
-        def reducer_override(self, each: Any) -> Any:
-            if isinstance(each, (type, FunctionType)):
-                note(each)
-            inherited = getattr(super(), "reducer_override", None)
-            return NotImplemented if inherited is None else inherited(each)
-
-    buffer = io.BytesIO()
-    pickler = Noting(buffer, pickle.HIGHEST_PROTOCOL)
-    for each in (message, *later):
-        pickler.dump(each)
-    return buffer.getvalue()
 
 
 def _by_reference(key: str | int) -> Any:

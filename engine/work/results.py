@@ -6,6 +6,7 @@ from typing import Any, Final, TypeAlias
 
 from ...instrument import Instrumentation
 from ...ir import Diagnostic, Location, ParseError
+from ..errors import portable_exception
 
 
 class Unchanged:
@@ -44,15 +45,22 @@ class Failed:
     """The task failed, and `left` its subject so."""
 
     def __init__(
-        self, reason: str, left: Effect, is_fatal: bool = False, bad_input: ParseError | None = None
+        self,
+        reason: str,
+        left: Effect,
+        is_fatal: bool = False,
+        bad_input: ParseError | None = None,
+        cause: BaseException | None = None,
     ) -> None:
         self.reason = reason
+        self.cause = cause  # what a pass has raised
         self.left = left
         self.is_fatal = is_fatal  # later tasks are cancelled, as when a worker has died
         self.bad_input = bad_input  # all tasks are cancelled, and only this is reported
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Failed, (self.reason, self.left, self.is_fatal, self.bad_input)
+        cause = None if self.cause is None else portable_exception(self.cause)
+        return Failed, (self.reason, self.left, self.is_fatal, self.bad_input, cause)
 
 
 Result: TypeAlias = Unchanged | InPlace | Replaced | Failed
@@ -67,6 +75,7 @@ class Outcome:
         self.events: list[Any] = []
         self.twins: list[Instrumentation] = []
         self.report: Any = None  # whatever else this kind of job needs to know
+        self.wrote = ""  # a variable of the user's that the task may have changed in this process
 
     @property
     def ok(self) -> bool:

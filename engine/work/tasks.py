@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from .results import Outcome
+
+if TYPE_CHECKING:
+    from ..user_code.copies import Copy
 
 T = TypeVar("T")
 
@@ -65,7 +68,17 @@ class Seat:
         """Tells the coordinator which pass to blame if this worker dies."""
         self.identity: dict[Any, Any] = {}
         """Stands for this worker, so that dynamic pipelines stay initialized for it."""
+        self.copy: Copy | None = None
+        """Its copy of the present job's subject."""
         self._kept: dict[object, Any] = {}
+
+    def adopt(self, key: object, make: Callable[[], Copy]) -> Copy:
+        """The copy that it has for this key, unless a task has changed that; or else a new one."""
+        known: Copy | None = self._kept.get(key)
+        if known is not None and not known.is_unchanged():
+            del self._kept[key]
+        self.copy = self.keep(key, make)
+        return self.copy
 
     def keep(self, key: object, make: Callable[[], T]) -> T:
         """What `make` gave for this key, unless that was many other keys ago."""

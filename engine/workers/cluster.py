@@ -109,7 +109,7 @@ class ClusterExecutor:
 
     def run(self, job: Job, schedule: Schedule) -> None:
         session = Session(job, schedule, False)
-        run = _Run(self, session, self._shipper.pack(session.code))
+        run = _Run(self, session, self._shipper.pack(session))
         try:
             run.complete()
         except (OSError, CancelledError) as error:
@@ -192,7 +192,7 @@ class _Run:
                 self._is_solitary(batch),
                 orders,
                 session.schedule.delay(),
-                self._share("setup", (self._code, session.setup(False))),
+                self._share("setup", (self._code, session.setup())),
                 {key: self._share(key, data) for key, data in session.sources().items()},
                 pure=False,
             )

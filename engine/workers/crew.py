@@ -50,8 +50,20 @@ class Crew:
         self._owner = os.getpid()
 
     def kind_for(self, job: Job) -> str:
-        is_open = self._name == "auto" and self._kind != "serial"
-        return "thread" if is_open and job.prefers_threads else self._kind
+        if self._name != "auto" or self._kind == "serial":
+            return self._kind
+        if job.prefers_threads:
+            return "thread"
+        # What the user's code writes on a thread cannot be taken back.
+        return self._kind if job.code is None or job.code.is_stock else "process"
+
+    def is_near(self, kind: str) -> bool:
+        """Whether tasks are known to run in this process."""
+        if kind != _USERS:
+            return kind in ("serial", "thread")
+        from concurrent.futures import ThreadPoolExecutor
+
+        return isinstance(self._given, ThreadPoolExecutor)
 
     def executor(self, kind: str) -> Executor:
         """On a cluster, `jobs` follows the number of threads that it has now."""

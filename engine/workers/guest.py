@@ -24,7 +24,7 @@ class _Guest:
         self.session = -1
         self.sources: set[str] = set()
         self.watcher: Callable[[str], None] | None = None
-        self.worker = Worker(Link(), self._report)
+        self.worker = Worker(Link(), self._report, True)
 
     def _report(self, index: int, running: str) -> None:
         if self.watcher is not None:
@@ -52,7 +52,7 @@ def answer(
         stack.enter_context(HEADROOM)
         stack.enter_context(CAPTURE)
         try:
-            stack.enter_context(HOST.holding(pickle.loads(code)))
+            stack.enter_context(HOST.holding(*pickle.loads(code)))
         except Exception as error:
             return refusal(error)
         guest: _Guest | None = getattr(_THREAD, "guest", None)

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from itertools import count
 
 from ...instrument.output import divert
-from ..work.jobs import CannotCross, Job
+from ..work.jobs import Job
 from ..work.tasks import Task
 from . import guest
 from .schedule import Schedule
@@ -28,11 +28,8 @@ class PoolExecutor:
 
     def run(self, job: Job, schedule: Schedule) -> None:
         session = Session(job, schedule, False)
-        ticket, code = (self._name, next(self._numbers)), self._shipper.pack(session.code)
-        try:
-            setup = session.setup(True)
-        except CannotCross:  # threads, and workers that were forked, may have the script already
-            setup = session.setup(False)
+        ticket, code = (self._name, next(self._numbers)), self._shipper.pack(session)
+        setup = session.setup()
         flying: dict[_Answer, list[Task]] = {}
 
         def submit(batch: list[Task], is_whole: bool) -> None:

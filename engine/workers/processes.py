@@ -21,9 +21,10 @@ from types import ModuleType
 from typing import Any
 from weakref import WeakSet
 
+from ..errors import CannotCross
 from ..pipeline.registry import loaded_plugins
 from ..user_code.description import registered_state
-from ..work.jobs import CannotCross, Job
+from ..work.jobs import Job
 from ..work.link import Link
 from ..work.tasks import Task
 from .schedule import Schedule
@@ -93,7 +94,7 @@ class _Process:
                 sys.modules["__main__"] = main
 
     def send(self, session: Session, batch: list[Task], orders: bytes) -> None:
-        setup = b"" if self.is_set_up else session.setup(not self.is_forked, not self.has_scene)
+        setup = b"" if self.is_set_up else session.setup(self.is_forked, self.has_scene)
         sources = session.sources(self.sources)
         self.batch, self.is_set_up, self.sources = batch, True, set(sources)
         self._seen = -1
@@ -153,7 +154,7 @@ class ProcessExecutor:
             except WorkerRefused:
                 if not was_warm:
                     raise
-                self.close()  # the workers may just be older than the pipeline's code
+                self.close()  # the workers may be older than the passes, or than their variables
                 session.schedule.give_back(session.unfinished())
                 self._serve(session, timeout)
         except BaseException:

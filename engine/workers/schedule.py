@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from _thread import allocate_lock
 from collections.abc import Callable
+from threading import Lock
 from typing import TYPE_CHECKING, Final
 
 from ..work.jobs import Job
@@ -30,7 +30,7 @@ class Schedule:
         # Told the index of each task that finishes, by one thread at a time.
         self.on_finish: Callable[[int], None] | None = None
         self._random = random
-        self._lock = allocate_lock()
+        self._lock = Lock()
         self._waiting = sorted(tasks, key=lambda task: (task.size, -task.index))
         if random is not None:
             random.shuffle(self._waiting)

@@ -49,7 +49,7 @@ def serve(
         for plugin in plugins:
             with suppress(PipelineError):  # a pipeline that needs it will say that it cannot load
                 load_plugin(plugin)
-        worker = Worker(link or Link(), report)
+        worker = Worker(link or Link(), report, False)
         try:
             while True:
                 sources_needed, setup, orders, delay = connection.recv()

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Container
+from typing import TYPE_CHECKING
 
 from ...ir.blobs import WeightsNotSent
 from ...ir.body.lending import pickle_source
+from ..errors import CannotCross, StateChanged
+from ..user_code.copies import Expectation
 from ..user_code.description import UserCode
-from ..work.jobs import CannotCross, Job
+from ..user_code.subjects import Subject
+from ..work.jobs import Job
 from ..work.link import Link
 from ..work.tasks import Task
 from .schedule import Schedule
-from .script import advice, pack_definitions
+from .worker import Setup, Wrote
+
+if TYPE_CHECKING:
+    from ..user_code.process_state import Settings
 
 
 class WorkerRefused(CannotCross):
@@ -27,34 +34,71 @@ class Session:
         self.link = Link()
         self.link.loans.sends_bytes = schedule.sends_weights
         self._job = job
+        self._shares_files = shares_files
         try:
-            parcel = self.link.dumps_code(job.parcel(self.link, shares_files))
+            self._parcel = pickle.dumps(
+                job.parcel(self.link, shares_files), pickle.HIGHEST_PROTOCOL
+            )
         except Exception as error:
             raise CannotCross(f"it cannot be sent to a process ({error})") from None
-        self.code = UserCode(job.context, self.link.definitions)
-        self._cast = (self.code.registrations(), parcel, job.fail_fast)
+        self.code = job.code or UserCode(Subject(None), True, job.context)
+        self.expectation = Expectation.of(self.code)
         self._setups: dict[tuple[bool, bool], bytes] = {}
         self._sources: dict[str, bytes] = {}
         self._sent: dict[int, Task] = {}
 
-    def setup(self, sends_script: bool, sends_scene: bool = True) -> bytes:
-        """A worker's first message, with what it needs of `__main__` unless it must have that.
+    def setup(self, is_forked: bool = False, has_scene: bool = False) -> bytes:
+        """A worker's first message. Call it before `sources`.
 
-        Call it before `sources`. Only a worker that was forked in this session has the scene.
+        Only a worker that was forked in this session has the scene.
         """
-        link, key = self.link, (sends_script, sends_scene)
+        link, code, key = self.link, self.code, (is_forked, has_scene)
         if key not in self._setups:
-            wanted = [x for x in link.definitions if x.__module__ == "__main__"]
-            scene = link.dumps(link.pack_scene()) if sends_scene and link.pack_scene else b""
-            try:
-                if sends_script and wanted:
-                    message: object = (pack_definitions(wanted), [], scene, *self._cast)
-                else:  # a notebook may have defined these again since a worker was forked
-                    message = (b"", [(each, id(each)) for each in wanted], scene, *self._cast)
-                self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-            except Exception as error:
-                raise CannotCross(advice(str(error))) from None
+            scene = link.dumps(link.pack_scene()) if link.pack_scene and not has_scene else b""
+            message = Setup(
+                self.expectation,
+                code.registrations(),
+                self._settings(),
+                *self._subject(is_forked),
+                scene,
+                self._parcel,
+                self._job.fail_fast,
+            )
+            self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
         return self._setups[key]
+
+    def _settings(self) -> Settings | None:
+        """A worker that may be on another machine gets only the variables that the code names."""
+        if self.code.is_stock:
+            return None
+        from ..user_code.process_state import Settings
+
+        snapshot = self.code.snapshot()
+        reads_any = not snapshot.words.isdisjoint(["environ", "environb", "getenv"])
+        named = [x for x in snapshot.strings if reads_any and x.isidentifier()]
+        return Settings.here(None if self._shares_files else named)
+
+    def _subject(self, is_forked: bool) -> tuple[bool, bytes, bytes]:
+        """Whether the worker has inherited it; it pickled by name; and by value."""
+        code, link, problem = self.code, self.link, ""
+        is_inherited = is_forked and not code.is_stock
+        wanted = (None if is_inherited else code.subject.value, code.hooks)
+        by_name = by_value = b""
+        if not (code.is_stock or is_forked):
+            from ..user_code.by_value import pack
+
+            try:
+                by_value = pack(wanted, code.snapshot(), link.reducers())
+            except Exception as error:
+                problem = str(error)
+        if not (by_value and self._shares_files):  # a pool may have threads, or forked workers
+            try:
+                by_name = link.dumps(wanted)
+            except Exception as error:
+                problem = problem or str(error)
+        if not (by_name or by_value):
+            raise CannotCross(f"it cannot be sent to a process ({problem})")
+        return is_inherited, by_name, by_value
 
     def sources(self, known: Container[str] = ()) -> dict[str, bytes]:
         """Every input that the messages so far refer to. Those that are `known` are left empty."""
@@ -73,6 +117,12 @@ class Session:
             raise outcomes
         if isinstance(outcomes, str):
             raise WorkerRefused(outcomes)
+        if isinstance(outcomes, Wrote):
+            if not outcomes.outcomes:
+                raise StateChanged(outcomes.variable)
+            variable, outcomes = outcomes
+            for outcome in outcomes:
+                outcome.wrote = variable
         for outcome in outcomes:
             self._job.receive(self._sent[outcome.index], outcome)
             self.schedule.finish(outcome)

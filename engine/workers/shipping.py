@@ -12,12 +12,14 @@ from importlib import import_module
 from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_loader
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..origins import SCRIPTS, this_process
 from ..pipeline.registry import forget_modules, plugin_versions
-from ..user_code.description import UserCode
 from ..user_code.modules import locate, needed_by, walk
+
+if TYPE_CHECKING:
+    from .session import Session
 
 
 class Code(NamedTuple):
@@ -33,14 +35,15 @@ class Shipper:
 
     def __init__(self) -> None:
         self._modules: list[object] | None = None
-        self._packed = b""
+        self._code = _gather(())
 
-    def pack(self, code: UserCode) -> bytes:
-        imports = code.imports()
+    def pack(self, session: Session) -> bytes:
+        """The arguments of `HOST.holding`."""
+        imports = session.code.imports()
         modules: list[object] = [sys.modules[name] for name in imports]
         if modules != self._modules:
-            self._modules, self._packed = modules, pickle.dumps(_gather(imports))
-        return self._packed
+            self._modules, self._code = modules, _gather(imports)
+        return pickle.dumps((self._code, (this_process(), session.expectation.digest)))
 
 
 def _gather(imports: tuple[str, ...]) -> Code:
@@ -93,16 +96,23 @@ class _Host:
         self._changed = threading.Condition()
         self._users = 0
         self._importer: _Importer | None = None
+        self._state: object = None
         self.generation = 0
 
     @contextmanager
-    def holding(self, code: Code) -> Iterator[None]:
+    def holding(self, code: Code, state: object) -> Iterator[None]:
+        """Threads share the variables too, so only those with one `state` run side by side."""
+
         def is_held() -> bool:
             return self._importer is not None and self._importer.code[1:] == code[1:]
 
+        is_own = code.origin == this_process()
         with self._changed:
-            self._changed.wait_for(lambda: not self._users or is_held())
-            if not is_held() and code.origin != this_process():
+            self._changed.wait_for(
+                lambda: not self._users or (is_held() and self._state == state) or is_own
+            )
+            self._state = state
+            if not is_held() and not is_own:
                 self._unload()
                 self._load(code)
             self._users += 1

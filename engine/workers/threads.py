@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 
 from ...instrument.output import name_worker
-from ..work.jobs import CannotCross, Job
+from ..errors import CannotCross
+from ..work.jobs import Job
 from ..work.tasks import Seat
 from .schedule import Schedule
 
@@ -17,11 +19,19 @@ class ThreadExecutor:
         self._seats = [Seat() for _ in range(jobs)]
 
     def run(self, job: Job, schedule: Schedule) -> None:
-        performers = [job.for_thread(seat) for seat in self._seats[: schedule.jobs]]
+        seats = self._seats[: schedule.jobs]
+        performers = []
+        for seat in seats:
+            seat.copy = None
+            performers.append(job.for_thread(seat))
+        watches = [None if seat.copy is None else seat.copy.watch for seat in seats]
+        for watch in filter(None, watches):
+            watch.check()  # a later copy's `initialize` may have changed a global
 
         def work(number: int) -> None:
             name_worker(f"thread-{number + 1}")
-            schedule.empty_into(performers[number])
+            with watches[number] or nullcontext():
+                schedule.empty_into(performers[number])
 
         futures: list[Future[None]] = []
         with ThreadPoolExecutor(schedule.jobs, "nestpass") as threads:
@@ -38,6 +48,9 @@ class ThreadExecutor:
                 schedule.cancel()
                 job.interrupt()
                 raise
+        variable = next(filter(None, [watch.check() for watch in filter(None, watches)]), "")
+        for outcome in schedule.outcomes if variable else ():
+            outcome.wrote = variable
 
     def close(self) -> None:
         self._seats.clear()

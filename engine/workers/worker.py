@@ -7,34 +7,61 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
+from ...ir import Context
 from ...ir.blobs import WeightsNotSent
 from ...ir.body.lending import Loans, receive_source
-from ..errors import NeedsCoordinator
+from ..errors import CannotCross, NeedsCoordinator
+from ..user_code.copies import Copy, Expectation
 from ..user_code.description import Registrations
-from ..work.jobs import CannotCross
 from ..work.link import Link
+from ..work.results import Outcome
 from ..work.tasks import Ordered, Performer, Seat, perform
-from .script import advice, lent_to_main, unpack_definitions
+
+
+class Setup(NamedTuple):
+    """The first message of a session. `by_name` and `by_value` have the subject and the hooks."""
+
+    expectation: Expectation
+    registrations: Registrations
+    settings: Any
+    is_inherited: bool
+    by_name: bytes
+    by_value: bytes
+    scene: bytes
+    parcel: bytes
+    fail_fast: bool
+
+
+class Wrote(NamedTuple):
+    """The answer to a batch that has changed a variable. It has `outcomes` only if they stand."""
+
+    variable: str
+    outcomes: list[Outcome]
 
 
 class Worker:
-    """Runs batches of tasks. It tells `report` which it holds, and in which pass."""
+    """Runs batches of tasks. It tells `report` which it holds, and in which pass.
+
+    One that `is_guest` is in a process that is not ours, and leaves that as it was.
+    """
 
     _performer: Performer
+    _setup: Setup
 
-    def __init__(self, link: Link, report: Callable[[int, str], None]) -> None:
+    def __init__(self, link: Link, report: Callable[[int, str], None], is_guest: bool) -> None:
         self._report = report
         self._link = link
+        self._is_guest = is_guest
         self._seat = Seat(self._announce)
         self._script: dict[str, Any] = {}
-        self._fail_fast = False
         self._held = -1
         self.is_ready = False
 
     def answer(self, sources: dict[str, bytes], setup: bytes, batch: bytes, delay: float) -> bytes:
-        """Return a list of outcomes, or text that says what could not cross.
+        """Return a list of outcomes, `Wrote`, or text that says what could not cross.
 
         The last `setup` holds if this one is empty.
         """
@@ -48,9 +75,11 @@ class Worker:
                 for key, data in sources.items():
                     link.sources[key] = receive_source(data, known.get(key))
                     link.loans.add_source(link.sources[key])
-                stack.enter_context(lent_to_main(self._script))
                 if setup:
-                    self._set_up(stack, *pickle.loads(setup))
+                    self._setup = pickle.loads(setup)
+                self._enter(stack, bool(setup))
+                if setup:
+                    self._set_up(stack)
                 self.is_ready = True
                 orders = link.loads(batch)
             except WeightsNotSent as need:
@@ -60,30 +89,57 @@ class Worker:
             time.sleep(delay)
             return self._run(orders)
 
-    def _set_up(
-        self,
-        stack: ExitStack,
-        script: bytes,
-        identities: list[tuple[object, int]],
-        scene: bytes,
-        registrations: Registrations,
-        parcel: bytes,
-        fail_fast: bool,
-    ) -> None:
-        if any(id(each) != known for each, known in identities):
-            raise CannotCross("it was defined again after the worker started")
-        if not registrations.are_own:
-            registrations.expect()
-            if script:
-                self._script.update(unpack_definitions(script))
-                stack.enter_context(lent_to_main(self._script))
-        self._link.packed_scene = scene
-        self._performer = pickle.loads(parcel).open(self._seat, self._link)
-        self._fail_fast = fail_fast
+    def _enter(self, stack: ExitStack, is_new: bool) -> None:
+        """Take on the coordinator's process state, and the names in its script."""
+        settings = None if self._setup.registrations.are_own else self._setup.settings
+        if settings is not None and self._is_guest:
+            stack.enter_context(settings.applied())
+        elif settings is not None and is_new:
+            settings.apply()
+        self._lend_script(stack)
+
+    def _lend_script(self, stack: ExitStack) -> None:
+        if self._script:
+            from ..user_code.by_value import lent_to_main
+
+            stack.enter_context(lent_to_main(self._script))
+
+    def _set_up(self, stack: ExitStack) -> None:
+        setup, link = self._setup, self._link
+        if not setup.registrations.are_own:
+            setup.registrations.expect()
+            if not setup.is_inherited:
+                setup.expectation.import_modules()
+        link.packed_scene, link.adopt = setup.scene, partial(self._adopt, stack)
+        self._seat.copy = None
+        self._performer = pickle.loads(setup.parcel).open(self._seat, link)
+
+    def _adopt(self, stack: ExitStack, context: Context, build: Callable[[Any], object]) -> Copy:
+        setup, loads = self._setup, self._link.loads
+        is_near = setup.registrations.are_own
+
+        def make() -> Copy:
+            if setup.by_value and not (is_near and setup.by_name):
+                if is_near:
+                    raise CannotCross("it cannot be pickled by name")
+                from ..user_code.by_value import unpack
+
+                (value, hooks), definitions = unpack(setup.by_value, loads)
+                self._script.update(definitions)
+                self._lend_script(stack)
+            else:
+                value, hooks = loads(setup.by_name)
+            if setup.is_inherited:
+                value = setup.expectation.inherited()
+            if setup.settings is not None and not is_near:
+                setup.settings.apply()  # again, as a filter may name a category that is new here
+            return setup.expectation.copy(value, hooks, context, build, is_near)
+
+        return self._seat.adopt(setup.expectation.key, make)
 
     def _run(self, orders: list[Ordered]) -> bytes:
         try:
-            outcomes = list(perform(self._performer, orders, self._fail_fast, self._begin))
+            answer = self._perform(orders)
         except WeightsNotSent as need:
             return pickle.dumps(need)
         except MemoryError:
@@ -95,9 +151,26 @@ class Worker:
             with suppress(AttributeError, OSError, ValueError):
                 stream.flush()  # type: ignore[union-attr]
         try:
-            return self._link.dumps(outcomes)
+            return self._link.dumps(answer)
         except Exception as error:
             return pickle.dumps(f"a worker cannot send back its results: {error!r}")
+
+    def _perform(self, orders: list[Ordered]) -> list[Outcome] | Wrote:
+        copy = self._seat.copy
+        running = perform(self._performer, orders, self._setup.fail_fast, self._begin)
+        if copy is None or copy.watch is None:
+            return list(running)
+        outcomes, variable = [], ""
+        with copy.watch:
+            for outcome in running:
+                outcomes.append(outcome)
+                if not copy.is_near and (variable := copy.watch.check(False)):
+                    break
+            variable = variable or copy.watch.check()
+        if variable and not copy.is_near:
+            self.is_ready = False
+            return Wrote(variable, [])
+        return Wrote(variable, outcomes) if variable else outcomes
 
     def _begin(self, order: Ordered) -> bool:
         self._hold(order.index)
@@ -114,5 +187,5 @@ class Worker:
 def refusal(error: BaseException) -> bytes:
     """The answer of a worker that cannot get ready."""
     why = str(error) if isinstance(error, (CannotCross, NeedsCoordinator)) else repr(error)
-    why = advice(why) if "'__main__'" in why else why
+    why += "; move it from the script to a module" * ("'__main__'" in why)
     return pickle.dumps(f"a worker cannot load the pipeline: {why}")

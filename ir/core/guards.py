@@ -132,7 +132,6 @@ class Reads:
         self.anchor = anchor
         self.has_left = False  # for the headers around it
         self.asks_ancestors = False  # for their analyses
-        self.runs_pipelines = False
         self.inputs: dict[tuple[str, str], str] = {}
         self.refusal = ""  # why the result must not be kept
 

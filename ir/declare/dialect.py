@@ -184,6 +184,11 @@ def _find_dialect(module: str, name: str, serial: int) -> Dialect:
     return _DECLARED[module, name][serial]
 
 
+def declarations_of(dialect: Dialect) -> object:
+    """All the data and functions that it was declared with."""
+    return dialect._declared()
+
+
 def definition_in(dialect: Dialect, name: str) -> OpDefinition | None:
     """The declaration of the operation with this full name."""
     return dialect._definition(name)

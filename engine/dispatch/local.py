@@ -1,0 +1,93 @@
+"""Tasks that run in the coordinator, where a write to the user's variables simply takes effect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+from ..work.jobs import Job
+from ..work.results import Outcome
+from ..work.tasks import Task, perform
+from .estimate import Estimate
+from .progress import Meter
+
+if TYPE_CHECKING:
+    from ..user_code.watch import Watch
+    from ..workers.schedule import Schedule
+
+
+class Local:
+    """A task that is larger than `share` may hand out its parts."""
+
+    def __init__(self, job: Job, meter: Meter, share: int) -> None:
+        self.share = share
+        self._job = job
+        self._meter = meter
+
+    def _watch(self) -> Watch | None:
+        code = self._job.code
+        return None if code is None or code.is_stock else code.watch
+
+    def run(
+        self,
+        tasks: Sequence[Task],
+        estimate: Estimate | None = None,
+        *,
+        watches: bool = False,
+        stops: bool = False,
+    ) -> list[Outcome]:
+        """With an `estimate`, stop once workers would finish the rest sooner.
+
+        If it `watches`, outcomes say what they `wrote`, and if it `stops`, a write ends it. The job
+        may ask for both.
+        """
+        job, meter, outcomes = self._job, self._meter, list[Outcome]()
+        stops = stops or job.stops_at_write
+        watch = self._watch() if tasks and (watches or stops) else None
+
+        def begin(task: Task) -> bool:
+            meter.start(task.index)
+            return estimate is None or estimate.favours_here(task)
+
+        checked = 0
+        with watch or nullcontext():
+            for outcome in perform(job.here(self.share), tasks, job.fail_fast, begin):
+                meter.finish(outcome.index)
+                outcomes.append(outcome)
+                if watch is not None:
+                    # A task that is left out has run elsewhere, and must not have missed a write.
+                    following = tasks[len(outcomes) : len(outcomes) + 1]
+                    is_gap = not following or following[0].index != outcome.index + 1
+                    if self._has_written(watch, is_gap, outcomes, checked) and stops:
+                        return outcomes
+                    checked = len(outcomes) if watch.is_certain else checked
+            if watch is not None and checked < len(outcomes):
+                self._has_written(watch, True, outcomes, checked)
+        return outcomes
+
+    def _has_written(
+        self, watch: Watch, is_thorough: bool, outcomes: list[Outcome], checked: int
+    ) -> bool:
+        variable, code = watch.check(is_thorough), self._job.code
+        if variable and code is not None:
+            code.note_write(variable)
+            for outcome in outcomes[checked:]:
+                outcome.wrote = variable
+        return bool(variable)
+
+    def run_shuffled(self, schedule: Schedule) -> None:
+        """For the serial executor, which has a schedule only to shuffle it."""
+        watch = self._watch()
+        with watch or nullcontext():
+            schedule.empty_into(self._job.here(self.share))
+        if watch is not None and schedule.outcomes:
+            self._has_written(watch, True, schedule.outcomes, 0)
+
+    def is_over(self, tasks: Sequence[Task], outcomes: list[Outcome]) -> bool:
+        """Whether nothing is to run after these first outcomes."""
+        if not outcomes:
+            return False
+        job, last = self._job, outcomes[-1]
+        is_stopped = job.stops_at_write and bool(last.wrote)
+        return len(outcomes) == len(tasks) or last.ends_run(job.fail_fast) or is_stopped

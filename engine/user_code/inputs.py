@@ -1,0 +1,387 @@
+"""Recording what passes read outside the process, and what they do there, for the cache.
+
+An audit hook sees files that are opened or listed, imports and new processes. It sees neither
+`os.stat` nor `os.environ`, so those have stand-ins while anything records.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache, wraps
+from hashlib import sha256
+from types import CodeType, FrameType
+from typing import TYPE_CHECKING, Any
+
+from ...ir.attributes.locations import POSITION_READERS
+from ...ir.core.guards import Reads, current_reads, watch_reads
+from ..errors import NeedsCoordinator
+from ..origins import OURS, is_foreign, is_ours
+from .modules import loaded_libraries, locate, package_of, stamp_of
+
+if TYPE_CHECKING:
+    from .snapshot import Snapshot
+
+FILE, VARIABLE, MODULES = "file", "variable", "modules"
+KIND, STATUS, LISTING = "kind", "status", "listing"
+DIRECTORY, ENVIRONMENT = "directory", "environment"
+
+REPLACED = ("stat", "lstat", "access", "readlink", "getcwd")
+"""The functions of `os` that have stand-ins."""
+
+_OURS = tuple(os.path.join(x, "") for x in sys.modules[f"{OURS}.ir"].__path__)
+_SYSTEM = ("/proc/", "/sys/", "/dev/")
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+# Those who ask for a file's status through these only learn what kind of file it is.
+_KIND_TESTS = frozenset(
+    "exists lexists isfile isdir islink is_file is_dir is_symlink realpath _joinrealpath".split()
+)
+_EFFECTS = {
+    event: what
+    for what, events in {
+        "writes a file": """
+            os.chmod os.link os.mkdir os.remove os.rename os.rmdir os.symlink os.truncate os.utime
+            """,
+        "starts a program": "os.exec os.fork os.posix_spawn os.spawn os.system subprocess.Popen",
+        "starts a thread": "_thread.start_joinable_thread _thread.start_new_thread",
+        "uses the network": "socket.connect socket.getaddrinfo socket.sendto",
+        "opens a database": "sqlite3.connect",
+    }.items()
+    for event in events.split()
+}
+_MOST_RETAINED = 500
+_SETS_UP = "initialize"
+
+_RETAINED: dict[CodeType | str, Reads] = {}
+_MEMOIZED: set[CodeType] = set()
+_IMPORTED_LATE: set[str] = set()  # the packages of the modules that passes have imported
+_THREAD = threading.local()
+
+
+def value_of(kind: str, name: str) -> str:
+    """A digest of what an input holds now. One that is missing has a digest too."""
+    outer = watch_reads(None)
+    try:
+        value = _READERS[kind](name)
+    except (OSError, ValueError) as error:
+        value = type(error).__name__
+    finally:
+        watch_reads(outer)
+    return sha256(ascii(value).encode()).hexdigest()[:32]
+
+
+def _content(path: str) -> object:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    if path.startswith(_SYSTEM):
+        return _digest.__wrapped__(path)
+    facts = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    # Two quick edits may get the same time, so only large files are taken to be as they were.
+    return _digest(path, facts) if status.st_size > 1 << 16 else _digest.__wrapped__(path)
+
+
+@lru_cache(256)
+def _digest(path: str, *facts: object) -> bytes:
+    from hashlib import file_digest
+
+    with open(path, "rb") as file:
+        return file_digest(file, sha256).digest()
+
+
+def _status(path: str) -> object:
+    status = os.stat(path)
+    return _kind(path), status.st_size, status.st_mtime_ns
+
+
+def _kind(path: str) -> object:
+    target = os.readlink(path) if os.path.islink(path) else ""
+    return target, os.path.exists(path) and os.stat(path).st_mode
+
+
+_READERS: dict[str, Callable[[str], object]] = {
+    FILE: _content,
+    KIND: _kind,
+    STATUS: _status,
+    LISTING: lambda path: sorted([(each.name, each.is_dir()) for each in os.scandir(path)]),
+    VARIABLE: lambda name: os.environ.get(name),
+    ENVIRONMENT: lambda _: sorted(os.environ.items()),
+    DIRECTORY: lambda _: os.getcwd(),
+    MODULES: lambda names: [stamp_of(name) for name in names.split()],
+}
+
+
+def declare_input(kind: str, name: str) -> None:
+    """Note that the result on this thread's anchor depends on an input."""
+    reads = current_reads()
+    if reads is not None:
+        _note(reads, kind, name)
+
+
+def _note(reads: Reads, kind: str, name: str) -> None:
+    if (kind, name) in reads.inputs:
+        return
+    outer = watch_reads(None)
+    try:
+        if kind == FILE and os.path.exists(name) and not os.path.isfile(name):
+            reads.refusal = f"a pass reads '{name}', which is not a regular file"
+        else:
+            reads.inputs[kind, name] = value_of(kind, name)
+    finally:
+        watch_reads(outer)
+
+
+def _observe(kind: str, name: Any, caller: FrameType | None) -> None:
+    """Note a read, also for later anchors if what made it may keep the answer for them."""
+    reads = current_reads()
+    if reads is None or isinstance(name, int) or caller is None:
+        return
+    name = os.fsdecode("." if name is None else name)
+    if name.startswith(_OURS) or name == os.devnull or _is_importing(caller):
+        return
+    keeper, is_import = _keeper(caller)
+    if keeper is None:
+        _note(reads, kind, name)
+    elif not (is_import and name.startswith(_SYSTEM)):
+        kept = _RETAINED.setdefault(keeper, Reads(None))
+        if (
+            getattr(keeper, "co_name", "") == _SETS_UP
+        ):  # what it read for earlier passes may be gone
+            kept.inputs = {read: x for read, x in kept.inputs.items() if value_of(*read) == x}
+        kept.inputs.pop((kind, name), None)
+        _note(kept, kind, name)
+        if len(kept.inputs) > _MOST_RETAINED:
+            kept.inputs.clear()
+            kept.refusal = "a pass reads too many files through a library or a memo"
+
+
+def _is_importing(caller: FrameType) -> bool:
+    """Whether Python itself is looking for a module, or reading its code."""
+    module = str(caller.f_globals.get("__name__"))
+    return module.startswith(("importlib._bootstrap", "_frozen_importlib", "zipimport"))
+
+
+def _keeper(frame: FrameType | None) -> tuple[CodeType | str | None, bool]:
+    """The user's function or module under which a memo, a library or an import is at work."""
+    may_keep = is_import = False
+    owner: CodeType | str | None = None
+    while frame is not None and frame is not getattr(_THREAD, "base", None):
+        module, code = frame.f_globals.get("__name__"), frame.f_code
+        is_top = code.co_name == "<module>"
+        is_import |= is_top
+        if is_foreign(module):
+            is_library = locate(package_of(module)).is_library
+            may_keep |= is_top or is_library or code in _MEMOIZED or code.co_name == _SETS_UP
+            owner = str(module) if is_top else code
+            if may_keep and not is_library and not is_import:
+                break
+        frame = frame.f_back
+    return owner if may_keep else None, is_import
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _EVENTS or (reads := current_reads()) is None:
+        return
+    caller, effect = sys._getframe().f_back, _EFFECTS.get(event, "")
+    if event == "open" and arguments[2] & _WRITE_FLAGS:
+        effect = "" if arguments[0] == os.devnull else "writes a file"
+    elif event == "import":
+        if is_foreign(arguments[0]) and arguments[0] not in sys.modules:
+            _observe_import(package_of(arguments[0]), caller)
+    elif event == "ctypes.dlopen":
+        if arguments[0] and os.sep in str(arguments[0]):
+            _observe(STATUS, arguments[0], caller)
+    elif not effect:
+        _observe(FILE if event == "open" else LISTING, arguments[0], caller)
+    if effect and caller is not None and not _is_importing(caller) and not _keeper(caller)[1]:
+        reads.refusal = f"a pass {effect}"
+
+
+_EVENTS = frozenset([*_EFFECTS, "open", "os.listdir", "os.scandir", "import", "ctypes.dlopen"])
+
+
+def _observe_import(package: str, caller: FrameType | None) -> None:
+    """A library that is found counts as loaded. One that is missing may be installed later."""
+    reads = current_reads()
+    outer = watch_reads(None)
+    try:
+        is_missing = not locate(package).extent
+    finally:
+        watch_reads(outer)
+    if is_missing and not _keeper(caller)[1]:
+        _IMPORTED_LATE.add(package)
+        if reads is not None:
+            reads.inputs[MODULES, package] = ""
+
+
+def _stand_in(name: str) -> Callable[..., Any]:
+    function = getattr(os, name)
+
+    @wraps(function)
+    def observed(*arguments: Any, **options: Any) -> Any:
+        if current_reads() is not None:
+            caller = sys._getframe(1)
+            callers = {caller.f_code.co_name, (caller.f_back or caller).f_code.co_name}
+            kind = STATUS if "stat" in name and _KIND_TESTS.isdisjoint(callers) else KIND
+            path = next(iter(arguments), options.get("path", ""))
+            _observe(DIRECTORY if name == "getcwd" else kind, path, caller)
+        return function(*arguments, **options)
+
+    # `shutil` looks its functions up in these.
+    for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+        if function in able:
+            able.add(observed)
+    return observed
+
+
+_ENVIRON: Any = type(os.environ)
+
+
+class _ObservedEnviron(_ENVIRON):  # type: ignore[misc]
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, (str, bytes)):
+            _refuse_unless_sent(os.fsdecode(key))
+            _observe(VARIABLE, key, sys._getframe(1))
+        return super().__getitem__(key)
+
+    def __iter__(self) -> Any:
+        _refuse_unless_sent("")
+        _observe(ENVIRONMENT, "", sys._getframe(1))
+        return super().__iter__()
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key, value)
+        self._forget(key)
+
+    def __delitem__(self, key: Any) -> None:
+        super().__delitem__(key)
+        self._forget(key)
+
+    def _forget(self, key: Any) -> None:
+        """Some libraries give a variable its default on import, as they will in any process."""
+        for kept in _RETAINED.values() if current_reads() is not None else ():
+            for read in [(VARIABLE, os.fsdecode(key)), (ENVIRONMENT, "")]:
+                if read in kept.inputs:
+                    kept.inputs[read] = value_of(*read)
+
+
+def _refuse_unless_sent(name: str) -> None:
+    sent: set[str] | None = getattr(_THREAD, "sent", None)
+    frame = sys._getframe(2) if sent is not None and name not in sent else None
+    while frame is not None and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+        frame = frame.f_back
+    module = None if frame is None else frame.f_globals.get("__name__")
+    if not is_ours(module) and is_foreign(module) and not locate(package_of(module)).is_library:
+        raise NeedsCoordinator(f"a pass reads {name or 'the environment'}, which was not sent")
+
+
+def _note_position(part: str) -> None:
+    reads = current_reads()
+    if reads is not None:
+        reads.inputs[part, ""] = ""
+
+
+class _StandIns:
+    """In place while any thread is inside a `with`."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._holders = 0
+        self._functions = {name: (getattr(os, name), _stand_in(name)) for name in REPLACED}
+        self._environs = [os.environ, getattr(os, "environb", os.environ)]
+        self.has_hook = False
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._holders += 1
+            if self._holders == 1:
+                self._put(True)
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._put(False)
+
+    def _put(self, is_on: bool) -> None:
+        for name, pair in self._functions.items():
+            if getattr(os, name) is pair[not is_on]:
+                setattr(os, name, pair[is_on])
+        for environ in self._environs:
+            environ.__class__ = _ObservedEnviron if is_on else _ENVIRON
+
+
+_STAND_INS = _StandIns()
+
+
+@contextmanager
+def recording(reads: Reads, depth: int = 2) -> Iterator[None]:
+    """Meanwhile, what this thread reads and does is noted in `reads`.
+
+    The frame that is `depth` above this one, and those above it, are not part of that work.
+    """
+    if not _STAND_INS.has_hook:  # it cannot be removed, so a run without a cache never gets it
+        _STAND_INS.has_hook = True
+        sys.addaudithook(_audit)
+        POSITION_READERS.append(_note_position)
+    outer, base = watch_reads(reads), getattr(_THREAD, "base", None)
+    _THREAD.base = sys._getframe(depth)
+    try:
+        with _STAND_INS:
+            yield
+    finally:
+        _THREAD.base = base
+        watch_reads(outer)
+
+
+def recording_setup() -> AbstractContextManager[None]:
+    """For imports and `initialize`. What they read counts for each later task of their code."""
+    return recording(Reads(None))
+
+
+class Recorder:
+    """Records the tasks of some code, of which `snapshot` has all that `plugins` do not."""
+
+    def __init__(self, snapshot: Snapshot, plugins: set[str]) -> None:
+        modules = {*snapshot.modules, *plugins, *[x.__module__ for x in snapshot.definitions]}
+        self._keepers = {*snapshot.codes, *modules}
+        self._uses_libraries = any(map(is_foreign, snapshot.packages))
+        self._modules = set(sys.modules)
+        self._libraries: str | None = None
+        wrapped = [getattr(each.__wrapped__, "__code__", None) for each in snapshot.memos]
+        _MEMOIZED.update(snapshot.codes if snapshot.scratch else filter(None, wrapped))
+
+    @contextmanager
+    def task(self, reads: Reads) -> Iterator[None]:
+        with recording(reads, 4):
+            yield
+        self.complete(reads)
+
+    def complete(self, reads: Reads) -> None:
+        """Add the libraries, and what the code has read earlier in this process and may keep."""
+        for keeper, kept in list(_RETAINED.items()):
+            if keeper in self._keepers:
+                reads.inputs = kept.inputs | reads.inputs
+                reads.refusal = reads.refusal or kept.refusal
+        if self._libraries is None or len(sys.modules) != len(self._modules):
+            known, self._modules = self._modules, set(sys.modules)
+            _IMPORTED_LATE.update([package_of(x) for x in self._modules - known if is_foreign(x)])
+            loaded = loaded_libraries() if self._uses_libraries else []
+            self._libraries = " ".join(sorted({*loaded, *_IMPORTED_LATE}))
+        if self._libraries:
+            reads.inputs[MODULES, self._libraries] = ""
+
+
+@contextmanager
+def having_only(variables: set[str]) -> Iterator[None]:
+    """In a worker that was sent just these variables, give the tasks back if they need another."""
+    _THREAD.sent = variables
+    try:
+        with _STAND_INS:
+            yield
+    finally:
+        _THREAD.sent = None

@@ -1,0 +1,73 @@
+"""What a function's bytecode names, and a digest of it."""
+
+from __future__ import annotations
+
+import dis
+import marshal
+from functools import lru_cache
+from hashlib import sha256
+from types import CodeType
+from typing import Any
+
+_GLOBAL_READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
+_GLOBAL_WRITES = ("STORE_GLOBAL", "DELETE_GLOBAL")
+_OTHER_WRITES = ("STORE_ATTR", "DELETE_ATTR", "STORE_DEREF")
+
+
+class Names:
+    """Of one code object and of the functions, classes and comprehensions inside it."""
+
+    def __init__(self, code: CodeType) -> None:
+        self.globals: dict[str, None] = {}
+        self.attributes: set[str] = set()
+        self.assigned: set[str] = set()
+        """The globals, attributes and closure variables that it sets or deletes."""
+        self.strings: set[str] = set()
+        self.imports: list[tuple[str, int]] = []
+        """Each module or member that it imports, with the number of dots before it."""
+        self.codes: list[CodeType] = []
+        self.digest = sha256(marshal.dumps(self._read(code), 2)).digest()
+
+    def _read(self, code: CodeType) -> Any:
+        """Take in the names, and return the code as plain data that is equal in every process."""
+        self.codes.append(code)
+        steps = [x for x in dis.get_instructions(code) if x.opname != "EXTENDED_ARG"]
+        for index, step in enumerate(steps):
+            name = step.argval
+            if step.opname in _GLOBAL_READS or step.opname in _GLOBAL_WRITES:
+                self.globals[name] = None
+            elif step.opname == "IMPORT_NAME":
+                level, members = steps[index - 2].argval, steps[index - 1].argval or ()
+                inner = [f"{name}.{each}".lstrip(".") for each in members]
+                self.imports += [(each, level) for each in (name, *inner)]
+            elif step.opcode in dis.hasname:
+                self.attributes.add(name)
+            if step.opname in _GLOBAL_WRITES or step.opname in _OTHER_WRITES:
+                self.assigned.add(name)
+        shape = (code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_freevars)
+        lines = (code.co_firstlineno, code.co_linetable)  # a cached warning has its line
+        constants = self._constant(code.co_consts)
+        return code.co_code, code.co_exceptiontable, code.co_names, shape, lines, constants
+
+    def _constant(self, value: object) -> object:
+        if isinstance(value, CodeType):
+            return self._read(value)
+        if isinstance(value, tuple):
+            return tuple([self._constant(each) for each in value])
+        if isinstance(value, frozenset):
+            return sorted([ascii(self._constant(each)) for each in value])
+        if isinstance(value, str):
+            self.strings.add(value)
+        return ascii(value) if isinstance(value, slice) else value
+
+
+@lru_cache(8192)
+def names_in(code: CodeType) -> Names:
+    return Names(code)
+
+
+def absolute(name: str, level: int, package: str) -> str:
+    """The full name of what a module of `package` imports."""
+    if not level:
+        return name
+    return ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))

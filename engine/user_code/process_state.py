@@ -1,0 +1,75 @@
+"""The state of the process that any pass may read: variables, directory and warning filters."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from ...instrument.warning_relay import RELAY
+from .inputs import having_only
+
+# Read directly, as going through `os.environ` decodes each variable, and is recorded as a read.
+_VARIABLES: dict[Any, Any] = vars(os.environ)["_data"]
+_directory = getattr(os.getcwd, "__wrapped__", os.getcwd)
+
+
+def _working_directory() -> str:
+    try:
+        return _directory()
+    except FileNotFoundError:
+        return ""
+
+
+class ProcessState:
+    """As it is when this is made."""
+
+    def __init__(self) -> None:
+        self._variables = _VARIABLES.copy()
+        self._directory = _working_directory()
+
+    def change(self) -> str:
+        """In words, something that has changed since."""
+        if self._variables != _VARIABLES:
+            name, _ = min(self._variables.items() ^ _VARIABLES.items())
+            return f"the environment variable {os.fsdecode(name)}"
+        return "" if self._directory == _working_directory() else "the working directory"
+
+
+class Settings(NamedTuple):
+    """The coordinator's state, for a worker. A variable that is not set is `None`."""
+
+    variables: dict[str, str | None]
+    is_complete: bool
+    directory: str
+    filters: list[Any]
+
+    @staticmethod
+    def here(only: Collection[str] | None) -> Settings:
+        """With `only`, no other variables are given away."""
+        known = {os.fsdecode(name): os.fsdecode(value) for name, value in _VARIABLES.items()}
+        variables = {name: known.get(name) for name in (known if only is None else only)}
+        return Settings(variables, only is None, _working_directory(), RELAY.portable_filters())
+
+    def apply(self) -> None:
+        extra = [os.fsdecode(name) for name in _VARIABLES] if self.is_complete else []
+        for name, value in (dict.fromkeys(extra) | self.variables).items():
+            if value is None:
+                os.environ.pop(name, None)
+            elif os.environ.get(name) != value:
+                os.environ[name] = value
+        with suppress(OSError):  # another machine need not have the directory
+            os.chdir(self.directory)
+        RELAY.adopt_filters(self.filters)
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """For a process that is not ours, and that goes on to other work."""
+        own = Settings.here(None if self.is_complete else self.variables)
+        self.apply()
+        try:
+            with having_only(set(self.variables)):
+                yield
+        finally:
+            own.apply()

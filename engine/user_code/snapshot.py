@@ -1,0 +1,390 @@
+"""A digest of each variable that some code can reach: fields, globals, closures, class attributes.
+
+Only what the code names is followed, as a notebook's other globals may be gigabytes. The functions
+of libraries are not entered, so a library counts by the names that the user's code takes from it.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from enum import EnumType
+from functools import _lru_cache_wrapper, partial
+from hashlib import sha256
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from ...ir import Operation
+from ..origins import SCRIPTS, is_foreign, is_ours
+from ..pipeline.passes import Pass, initial_state_of
+from ..pipeline.registry import PLUGIN_PREFIX, claims_scratch, user_registrations
+from .modules import locate, package_of
+from .names import Names, absolute, names_in
+from .values import MISSING, PLAIN, Memory, Opaque, contents_of, is_in_run, is_lock
+
+# With these, code reaches variables whose names it does not spell out.
+_ANY_GLOBAL = frozenset(["globals", "eval", "exec"])
+_ANY_ATTRIBUTE = frozenset(["getattr", "setattr", "vars", "__dict__", "attrgetter"])
+_ANY_MODULE = frozenset(["import_module", "__import__", "modules"])
+# The rest of these modules is the state of the process, which `process_state.py` covers.
+_PROCESS_MODULES = {"sys": ("argv",), "os": (), "warnings": (), "builtins": ()}
+_CLASS_INTERNALS = ("_abc_impl", "_options")
+_BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
+
+
+class Variable(NamedTuple):
+    """An attribute of a module, class or function, or with a number a function's closure cell."""
+
+    holder: Any
+    key: str | int
+    value: Any
+
+
+class Snapshot:
+    """`packages` count as the user's even if they are installed, as they define the passes.
+
+    With `skips_scratch`, passes that claim their state to be scratch are left out.
+    """
+
+    def __init__(self, roots: Iterable[object], packages: Collection[str], skips_scratch: bool):
+        self.digests: dict[str, bytes] = {}
+        """By what the log calls each variable."""
+        self.variables: list[Variable] = []
+        self.mutable: set[object] = set()
+        """What might carry state between passes: ids of objects, and of holders with a key."""
+        self.reached: set[object] = set()
+        """The same of all objects and variables."""
+        self.shared: dict[int, object] = {}
+        """By id, the objects that are reached other than through the fields of a pass."""
+        self.views: list[Collection[Any]] = []
+        self.getters: list[Callable[[], object]] = []
+        self.is_volatile = False
+        """Whether something could change and leave the `views` and `getters` as they were."""
+        self.opaque = ""
+        """In words, the first value whose state cannot be read."""
+        self.size = 0
+        """The work of taking it, as a number of bytes to hash."""
+        self.scratch: list[object] = []
+        """The passes that claim it."""
+        self.memos: list[Any] = []
+        self.functions: list[FunctionType] = []
+        self.definitions: list[Any] = []
+        """The user's functions and classes."""
+        self.modules: dict[str, ModuleType] = {}
+        """Those of the user that are reached as values."""
+        self.packages: set[str] = set()
+        """The top-level names of all else that the code uses, Python's own included."""
+        self.builtins: set[str] = set()
+        """The names of the functions of `os` that it holds."""
+        self.words: set[str] = set()
+        """All the globals and attributes that the user's code names."""
+        self.globals: set[str] = set()
+        self.strings: set[str] = set()
+        self.codes: set[CodeType] = set()
+        self.has_locks = self.holds_ir = False
+        _Walker(self, packages, skips_scratch).run(list(roots))
+        self.digest = sha256(marshal.dumps(sorted(self.digests.items()), 2)).digest()
+
+
+def difference(old: dict[str, bytes], new: dict[str, bytes]) -> str:
+    """A variable whose digests differ, or else one that only one side has."""
+    changed = [name for name in old if new.get(name, old[name]) != old[name]]
+    return next(iter(changed + [name for name in old | new if (name in old) != (name in new)]), "")
+
+
+class _Walker:
+    """Describes one variable after another. Functions, classes and passes lead to more of them."""
+
+    def __init__(self, snapshot: Snapshot, packages: Collection[str], skips_scratch: bool) -> None:
+        self._made = snapshot
+        self._packages = packages
+        self._skips_scratch = skips_scratch
+        self._pending: deque[tuple[str, object, bool]] = deque()
+        # Each object is kept, so that no other takes its id, with the name that stands for it.
+        self._seen: dict[int, tuple[object, str]] = {}
+        self._names: dict[str, int] = {}
+        self._followed: dict[tuple[int, str | int], bool] = {}  # whether each is a constant
+        self._attributes: set[str] = set()
+        self._assigned: set[str] = set()
+        self._owners: dict[object, bool] = {}
+
+    def run(self, roots: list[object]) -> None:
+        made = self._made
+        self._add("the pipeline", roots, True)
+        has_registry = False
+        while self._pending:
+            while self._pending:
+                self._describe(*self._pending.popleft())
+            if not has_registry and "run_pipeline" in made.words:
+                has_registry = True
+                self._add("the registered passes", self._nameable())
+            for module in list(made.modules.values()):
+                takes_all = not _ANY_ATTRIBUTE.isdisjoint(made.words)
+                for name in sorted(vars(module)):
+                    if name in self._attributes or (takes_all and not _is_special(name)):
+                        self._follow_global(vars(module), name)
+        followed = self._followed.items()
+        made.reached = {*self._seen, *self._followed}
+        made.mutable |= {
+            x for x, is_constant in followed if not is_constant or x[1] in self._assigned
+        }
+
+    def _nameable(self) -> list[object]:
+        """The user's passes and pipelines, which the text of a dynamic pipeline can name."""
+        found = sorted(user_registrations(), key=lambda each: each.name)
+        self._made.scratch += [each.source for each in found if each.scratch]
+        return [each.source for each in found if not (each.scratch and self._skips_scratch)]
+
+    def _is_users(self, module: object) -> bool:
+        if module not in self._owners:
+            package = package_of(module)
+            is_library = (
+                is_foreign(module) and package in sys.modules and locate(package).is_library
+            )
+            is_own = package in self._packages or package in SCRIPTS or not is_library
+            self._owners[module] = is_foreign(module) and is_own
+        return self._owners[module]
+
+    def _unique(self, name: str) -> str:
+        self._names[name] = number = self._names.get(name, 0) + 1
+        return name if number == 1 else f"{name} ({number})"
+
+    def _add(self, label: str, value: object, is_field: bool = False) -> None:
+        self._pending.append((self._unique(label), value, is_field))
+
+    def _describe(self, label: str, value: object, is_field: bool) -> None:
+        made, hasher, pending, number = self._made, sha256(), [value], 0
+        while pending:
+            item = pending.pop()
+            kind, parts = type(item), list[Any]()
+            if kind in PLAIN:
+                token: Any = [item]
+            elif id(item) in self._seen:
+                token = self._seen[id(item)][1]
+            elif (name := self._enter(item)) is not None:
+                self._seen[id(item)], token = (item, name), name
+            else:
+                if kind is not tuple:  # whether equal tuples are one object is up to the compiler
+                    number += 1
+                    self._seen[id(item)] = (item, f"{label} #{number}")
+                parts = self._parts(item, label)
+                token = (kind.__name__, len(parts))
+            if not is_field and kind not in PLAIN:
+                made.shared[id(item)] = item
+            if PLAIN.issuperset(map(type, parts)):
+                token = (token, parts)
+            else:
+                pending += reversed(parts)
+            data = marshal.dumps(token, 2)
+            made.size += len(data) + _BYTES_PER_VALUE
+            hasher.update(data)
+        made.digests[label] = hasher.digest()
+
+    def _parts(self, item: Any, label: str) -> list[Any]:
+        made = self._made
+        made.has_locks |= is_lock(item)
+        if isinstance(item, Memory):
+            made.size += item.size
+        elif isinstance(item, Operation) and not item.is_erased:
+            made.holds_ir |= is_in_run(item)
+        elif isinstance(item, _lru_cache_wrapper) and self._is_users(item.__module__):
+            made.memos.append(item)
+        elif getattr(item, "__self__", None) is sys.modules.get(os.name) and callable(item):
+            made.builtins.add(item.__name__)
+        try:
+            parts, views, is_volatile = contents_of(item, self._is_users)
+        except Opaque as what:
+            made.opaque = made.opaque or f"{label} holds {what}"
+            return []
+        made.views += views
+        made.is_volatile |= is_volatile
+        if views:
+            made.mutable.add(id(item))
+        return parts
+
+    def _enter(self, item: Any) -> str | None:
+        """The name of what is code, a module or a pass, whose variables are described later."""
+        if isinstance(item, Pass):
+            return self._enter_pass(item)
+        if isinstance(item, ModuleType):
+            name = vars(item).get("__name__", "")
+            if self._is_users(name):
+                self._made.modules[name] = item
+                self._made.views.append(vars(item).keys())
+            else:
+                self._made.packages.add(package_of(name))
+            return f"module {_title(vars(item))}"
+        if item is os.environ:
+            return "the environment"
+        if isinstance(item, FunctionType) and self._is_users(item.__globals__.get("__name__")):
+            return self._enter_function(item)
+        if isinstance(item, type) and self._is_users(item.__module__):
+            return self._enter_class(item)
+        path = getattr(item, "__qualname__", None) if callable(item) else None
+        if not isinstance(path, str):
+            return None
+        module = getattr(item, "__module__", None)
+        if not isinstance(module, str) or self._is_users(module):
+            return self._enter_wrapper(item) if isinstance(item, FunctionType) else None
+        self._made.packages.add(package_of(module))
+        found: object = sys.modules.get(module)
+        for name in path.split("."):
+            found = vars(found).get(name) if isinstance(found, (type, ModuleType)) else None
+        is_bound = not isinstance(getattr(item, "__self__", sys), ModuleType | None)
+        if isinstance(item, type) or (found is item and not is_bound and module != os.name):
+            return f"{module}.{path}"
+        return self._enter_wrapper(item) if isinstance(item, FunctionType) else None
+
+    def _enter_pass(self, instance: Pass) -> str:
+        name, is_scratch = self._unique(f"pass '{instance.name}'"), claims_scratch(instance)
+        self._made.scratch += [instance] * is_scratch
+        if is_scratch and self._skips_scratch:
+            return name
+        self._add(f"the class of {name}", type(instance))
+        if is_scratch or is_ours(type(instance).__module__):
+            fields = initial_state_of(instance)  # each copy builds the rest for itself
+        else:
+            fields = {key: x for key, x in vars(instance).items() if key != "_initialized"}
+            slots = [x for base in type(instance).__mro__ for x in vars(base).get("__slots__", ())]
+            fields |= {key: getattr(instance, key, MISSING) for key in slots}
+            self._made.getters += [partial(getattr, instance, key, MISSING) for key in slots]
+            self._made.views += [vars(instance).keys(), vars(instance).values()]
+            self._made.mutable.add(id(instance))
+        for key in sorted(fields):
+            self._add(f"`self.{key}` of {name}", fields[key], True)
+        return name
+
+    def _enter_class(self, kind: type) -> str:
+        name = self._unique(kind.__qualname__)
+        self._made.definitions.append(kind)
+        self._made.views.append(vars(kind).values())
+        self._add(f"the bases of `{name}`", (type(kind), *kind.__bases__))
+        for key, value in sorted(vars(kind).items()):
+            is_internal = key in _CLASS_INTERNALS or (isinstance(kind, EnumType) and key[-1] == "_")
+            is_code = isinstance(value, (FunctionType, staticmethod, classmethod, property))
+            if is_code or not (is_internal or _is_special(key)):
+                self._follow(f"`{name}.{key}`", Variable(kind, key, value), kind)
+        return name
+
+    def _enter_function(self, function: FunctionType) -> str:
+        made, code, space = self._made, function.__code__, function.__globals__
+        name, names = self._unique(code.co_qualname), names_in(code)
+        made.definitions.append(function)
+        made.functions.append(function)
+        made.words.update(names.globals, names.attributes)
+        made.globals.update(names.globals)
+        made.strings |= names.strings
+        made.codes.update(names.codes)
+        self._attributes |= names.attributes
+        self._assigned |= names.assigned
+        self._add(f"the code of `{name}`", names.digest)
+        for key in ("__defaults__", "__kwdefaults__"):
+            if getattr(function, key):
+                variable = Variable(function, key, getattr(function, key))
+                self._follow(f"a default argument of `{name}`", variable, function)
+        made.views.append(vars(function).values())
+        for key, value in vars(function).items():
+            if key == "__wrapped__" or not _is_special(key):
+                self._follow(f"`{name}.{key}`", Variable(function, key, value), function)
+        held = self._follow_cells(function, name, lambda value: True)
+        takes_all = not _ANY_GLOBAL.isdisjoint(names.globals)
+        for key in [
+            *names.globals,
+            *(x for x in sorted(space) if takes_all and not _is_special(x)),
+        ]:
+            held.append(self._follow_global(space, key))
+        self._follow_modules(names, space, held)
+        return name
+
+    def _enter_wrapper(self, function: FunctionType) -> str:
+        """A function that a library has made, perhaps around one of the user's."""
+        name = self._unique(f"{function.__qualname__} ({function.__code__.co_qualname})")
+        module = function.__globals__.get("__name__")
+        self._made.packages.add(package_of(module))
+        extras = [vars(function).get(key) for key in ("__wrapped__", "registry")]
+        self._add(f"what `{name}` wraps", (*extras, function.__defaults__))
+        # Python's own wrappers hold nothing else but memos and locks.
+        is_standard = not is_ours(module) and not is_foreign(module)
+        self._follow_cells(
+            function, name, lambda x: not is_standard or isinstance(x, (FunctionType, partial))
+        )
+        return name
+
+    def _follow_cells(
+        self, function: FunctionType, name: str, counts: Callable[[object], bool]
+    ) -> list[object]:
+        values = []
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        for number, (key, cell) in enumerate(cells):
+            values.append(value := _held_by(cell))
+            if counts(value):
+                self._made.getters.append(partial(_held_by, cell))
+                self._made.variables.append(Variable(function, number, value))
+                self._followed[id(cell), key] = _is_constant(value)
+                self._add(f"`{key}` in the closure of `{name}`", value)
+        return values
+
+    def _follow(self, label: str, variable: Variable, home: object) -> None:
+        self._followed[id(home), variable.key] = _is_constant(variable.value)
+        self._made.variables.append(variable)
+        self._add(label, variable.value)
+
+    def _follow_global(self, space: dict[str, Any], key: str) -> object:
+        value = space.get(key, MISSING)
+        if (id(space), key) not in self._followed and not _is_special(key):
+            self._made.getters.append(partial(space.get, key, MISSING))
+            module = sys.modules.get(space.get("__name__", ""))
+            holder = module if getattr(module, "__dict__", None) is space else None
+            self._follow(f"`{_title(space)}{key}`", Variable(holder, key, value), space)
+        return value
+
+    def _follow_modules(self, names: Names, space: dict[str, Any], held: list[object]) -> None:
+        """What one function imports, and takes from the libraries that it holds."""
+        package = space.get("__package__") or ""
+        imported = [absolute(name, level, package) for name, level in names.imports]
+        imported += [package_of(name) for name in imported]
+        if not _ANY_MODULE.isdisjoint([*names.globals, *names.attributes]):
+            loaded = [x for x in sorted(sys.modules.copy()) if x in names.strings]
+            imported += loaded or [x for x in sorted(sys.modules.copy()) if self._is_users(x)]
+        self._made.packages.update([package_of(x) for x in imported if not self._is_users(x)])
+        modules = [
+            x for x in held + [sys.modules.get(x) for x in imported] if type(x) is ModuleType
+        ]
+        for module in modules:
+            name, inner = module.__name__, vars(module)
+            if self._is_users(name):
+                self._made.modules[name] = module
+            elif not is_ours(name):
+                keys = _PROCESS_MODULES.get(name, inner)
+                for key in sorted([x for x in names.attributes if x in keys]):
+                    if type(value := inner[key]) is not ModuleType:
+                        self._follow_global(inner, key)
+                    elif value not in modules:
+                        modules.append(value)
+
+
+def _title(space: dict[str, Any]) -> str:
+    """What goes before the name of a global. It must not depend on where a plugin's file is."""
+    name = str(space.get("__name__"))
+    return "" if name in SCRIPTS or name.startswith(PLUGIN_PREFIX) else f"{name}."
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def _is_constant(value: object) -> bool:
+    if isinstance(value, (tuple, frozenset)):
+        return all(map(_is_constant, value))
+    is_code = callable(value) or hasattr(type(value), "__get__") or isinstance(value, ModuleType)
+    return type(value) in PLAIN or value is MISSING or is_code or is_ours(type(value).__module__)
+
+
+def _held_by(cell: CellType) -> object:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return MISSING

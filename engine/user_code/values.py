@@ -1,0 +1,261 @@
+"""How a snapshot takes apart each kind of value that is not a function, class or module."""
+
+from __future__ import annotations
+
+import copyreg
+import gc
+import io
+import re
+import sys
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from enum import Enum
+from functools import cached_property, partial
+from hashlib import sha256
+from itertools import count
+from pickle import PickleBuffer
+from types import (
+    BuiltinFunctionType,
+    GetSetDescriptorType,
+    MappingProxyType,
+    MemberDescriptorType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+)
+from typing import Any, NamedTuple, cast
+from weakref import ReferenceType
+
+from ...ir import Attribute, Block, Context, Dialect, Operation, PrintOptions, Region, Value
+from ...ir.core import guard_of, parent_of, root_of
+from ...ir.core.guards import is_frozen
+from ...ir.core.signature import OpKind, Signature
+from ...ir.declare.dialect import declarations_of
+from ..origins import OURS, is_ours
+from ..pipeline.container import OpPassManager
+from .modules import package_of
+
+PLAIN = frozenset([type(None), bool, int, float, complex, str, bytes, type(Ellipsis)])
+MISSING = object()
+"""The value of a variable that is not set."""
+
+_LOCKS = (type(threading.Lock()), type(threading.RLock()))
+_EVERYTHING = PrintOptions(generic=True, debug_info=True)
+# Fields of our own objects, such as a `PatternSet`, that only remember what the others imply.
+_MEMO_FIELDS = frozenset(
+    "_all _compiled _context _found _generation _index _known _latest _recent _unions".split()
+)
+# Our own objects that a pass may hold but cannot change, and those that belong to one run.
+_FIXED_MODULES = (f"{OURS}.cli", f"{OURS}.engine.native", f"{OURS}.instrument.output")
+_RUN_MODULES = (f"{OURS}.engine.run", f"{OURS}.engine.analyses.manager")
+
+
+class Opaque(Exception):
+    """A value whose state cannot be read. The message says what it is."""
+
+
+class Contents(NamedTuple):
+    """The `parts` of a value, and how a change to it would show."""
+
+    parts: list[Any]
+    views: tuple[Collection[Any], ...] = ()
+    """Live collections that keep their very items for as long as the value is unchanged."""
+    is_volatile: bool = False
+    """Whether only taking it apart again would show a change."""
+
+
+def is_lock(value: object) -> bool:
+    """Whether it is made for sharing between threads or processes."""
+    return isinstance(value, _LOCKS) or package_of(type(value).__module__) == "multiprocessing"
+
+
+def is_in_run(op: Operation) -> bool:
+    return guard_of(root_of(op)) is not None
+
+
+def contents_of(value: Any, is_users: Callable[[object], bool]) -> Contents:
+    """Raises `Opaque`. `is_users` tells whether a module's code is the user's."""
+    kind = type(value)
+    if value is MISSING or kind is object or isinstance(value, _LOCKS) or _is_stream(value):
+        return Contents([])
+    if isinstance(value, Enum):
+        return Contents([kind, value._name_, value._value_])
+    if is_ours(kind.__module__) and not isinstance(value, tuple):
+        return _our_contents(value)
+    found = _builtin_contents(value)
+    if found is not None and kind.__module__ == "builtins":
+        return found
+    if found is None:
+        strangers = [x for x in kind.__mro__ if not is_users(x.__module__) and _has_state(x)]
+        if strangers:
+            return _library_contents(value, is_users(kind.__module__))
+        found = Contents([])
+    if kind is cached_property:
+        return found
+    fields = _fields(value)
+    volatile = found.is_volatile or fields.is_volatile
+    return Contents([kind, *found.parts, *fields.parts], found.views + fields.views, volatile)
+
+
+def _has_state(base: type) -> bool:
+    return base.__module__ not in ("abc", "typing", "collections.abc") and not (
+        base is object or is_ours(base.__module__)
+    )
+
+
+def _is_stream(value: object) -> bool:
+    """What passes print is logged, and so is no state."""
+    if isinstance(value, io.TextIOWrapper) and not value.closed:
+        with suppress(AttributeError):
+            return value.name in ("<stdout>", "<stderr>")
+    return value is sys.stdout or value is sys.stderr
+
+
+def _builtin_contents(value: Any) -> Contents | None:
+    if isinstance(value, (dict, MappingProxyType)):
+        factory = [value.default_factory] if isinstance(value, defaultdict) else []
+        return Contents([*value.keys(), *value.values(), *factory], (value.keys(), value.values()))
+    if isinstance(value, (list, deque)):
+        return Contents(list(value), (value,))
+    if isinstance(value, tuple):
+        return Contents(list(value))
+    if isinstance(value, (set, frozenset)):
+        return Contents(sorted(value, key=_outline), (value,) if isinstance(value, set) else ())
+    if isinstance(value, MethodType):
+        return Contents([value.__func__, value.__self__])
+    if isinstance(value, (BuiltinFunctionType, MethodWrapperType)):
+        owner = value.__self__
+        return Contents(
+            [value.__name__, owner.__name__ if isinstance(owner, ModuleType) else owner]
+        )
+    if isinstance(value, (MemberDescriptorType, GetSetDescriptorType)):
+        return Contents([value.__name__])
+    if isinstance(value, partial):
+        return Contents([value.func, value.args, value.keywords])
+    if isinstance(value, (staticmethod, classmethod)):
+        return Contents([value.__func__])
+    if isinstance(value, property):
+        return Contents([value.fget, value.fset, value.fdel])
+    if isinstance(value, cached_property):
+        return Contents([value.func])
+    if isinstance(value, re.Pattern):
+        return Contents([value.pattern, value.flags])
+    if isinstance(value, ReferenceType):
+        return Contents([value()])
+    if isinstance(value, threading.local):
+        return Contents([])
+    if isinstance(value, count):
+        return Contents([repr(value)], (), True)
+    return None
+
+
+def _outline(item: object) -> str:
+    """Puts the items of a set in an order that does not depend on addresses or the hash seed."""
+    if type(item) in PLAIN:
+        return ascii(item)
+    if isinstance(item, (tuple, frozenset)):
+        parts = [_outline(each) for each in item]
+        return str(parts if isinstance(item, tuple) else sorted(parts))
+    if isinstance(item, (Attribute, Enum)):
+        return str(item)
+    plain = [x for x in getattr(item, "__dict__", {}).values() if type(x) in PLAIN]
+    return ascii((getattr(item, "__qualname__", type(item).__qualname__), plain))
+
+
+def _fields(value: object) -> Contents:
+    """An object's attributes, also those that its own way of pickling would leave out."""
+    fields = getattr(value, "__dict__", None)
+    slots = [
+        slot
+        for base in type(value).__mro__
+        if "__slots__" in vars(base)
+        for slot in vars(base).values()
+        if isinstance(slot, MemberDescriptorType)
+    ]
+    parts = [getattr(value, slot.__name__, MISSING) for slot in slots]
+    if not isinstance(fields, dict):
+        return Contents(parts, (), bool(slots))
+    names = sorted(fields, key=str)
+    parts += [*names, *[fields[name] for name in names]]
+    return Contents(parts, (fields.keys(), fields.values()), bool(slots))
+
+
+def _our_contents(value: Any) -> Contents:
+    kind = type(value)
+    if isinstance(value, Attribute):
+        return Contents(_reduced(value))
+    if isinstance(value, OpPassManager):
+        return Contents([value.anchor, *value], (cast(Any, value),))
+    if isinstance(value, Dialect):
+        return Contents([value.name, value.is_open, declarations_of(value)])
+    if isinstance(value, Operation):
+        return _op_contents(value)
+    if isinstance(value, (Value, Block, Region)) or kind.__module__.startswith(_RUN_MODULES):
+        raise Opaque(f"a {kind.__name__}")
+    if isinstance(value, (Context, OpKind, Signature)) or kind.__module__.startswith(
+        _FIXED_MODULES
+    ):
+        return Contents([])
+    names = getattr(kind, "__mypyc_attrs__", None) or getattr(value, "__dict__", None)
+    if names is None:  # a compiled closure
+        return Contents([each for each in gc.get_referents(value) if each is not kind])
+    chosen = sorted(set(names) - _MEMO_FIELDS - {"__dict__"})
+    parts = [getattr(value, name, MISSING) for name in chosen]
+    return (
+        Contents(parts, (names.values(),)) if isinstance(names, dict) else Contents(parts, (), True)
+    )
+
+
+def _op_contents(op: Operation) -> Contents:
+    """Workers have the headers around the anchors as the same objects, but no other handles."""
+    if op.is_erased:
+        raise Opaque("an erased operation")
+    if not is_in_run(op):
+        return Contents([op.to_text(_EVERYTHING)], (), True)
+    parent = parent_of(op)
+    if parent is not None and not is_frozen(parent):
+        raise Opaque("an operation inside a body")
+    return Contents([])
+
+
+def _library_contents(value: Any, is_subclassed: bool) -> Contents:
+    """A library's own way of pickling knows best which of an object's fields are its state."""
+    kind = type(value)
+    if package_of(kind.__module__) == "loguru":
+        return Contents([])
+    if callable(value) and hasattr(value, "__wrapped__") and not is_subclassed:
+        return Contents([kind, value.__wrapped__])
+    parts = _memory(value) or _reduced(value)
+    return Contents([kind, *parts, *(_fields(value).parts if is_subclassed else ())], (), True)
+
+
+class Memory(NamedTuple):
+    """Stands for the bytes of an array."""
+
+    digest: bytes
+    size: int
+
+
+def _memory(value: Any) -> list[Any]:
+    """An array's layout and bytes, which are not copied unless they are scattered."""
+    with suppress(Exception):  # most objects are no arrays, and each kind says so in its own way
+        is_tensor = hasattr(value, "__dlpack__") and not hasattr(value, "__array_interface__")
+        with memoryview(value.__array__() if is_tensor else value) as view:
+            if "O" not in view.format and not getattr(value, "__dict__", None):
+                data = PickleBuffer(view).raw() if view.c_contiguous else view.tobytes()
+                return [view.format, view.shape, Memory(sha256(data).digest(), view.nbytes)]
+    return []
+
+
+def _reduced(value: Any) -> list[Any]:
+    kind = type(value)
+    try:
+        reducer = copyreg.dispatch_table.get(kind)
+        reduced = value.__reduce_ex__(4) if reducer is None else reducer(value)
+    except Exception:
+        raise Opaque(f"a `{kind.__qualname__}` object") from None
+    if isinstance(reduced, str):
+        return [reduced]
+    return [list(each) if isinstance(each, Iterator) else each for each in reduced]
