@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from functools import partial
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from ..instrument import Action, Instrumentation
 from ..instrument.actions import Handler
@@ -20,7 +20,7 @@ from ..ir.attributes.base import require
 from ..ir.body import Piece
 from ..ir.core import check_live, guard_of, refuse, runs_of
 from ..ir.text.writing import fitted_to_input
-from .batch.files import Translation, write_output
+from .batch.files import Translation, check_output, write_output
 from .dispatch.placement import Placement
 from .errors import PassFailure, PipelineError
 from .origins import is_ours, owners
@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from .batch.job import Cloner
     from .native.tool import NativeTool
 
-Driver = Callable[["PassManager", str, Translation], bool]
+Driver = Callable[["PassManager", str | bytes, Translation], bool]
 _Products = tuple[Sequence[Piece], list[PassReport]]  # the pieces of the output, and the reports
 
 
@@ -184,22 +184,24 @@ class PassManager(OpPassManager):
         return self._run(op, None)[1]
 
     def compile(
-        self, op: Operation, file: TextIO, options: PrintOptions | None = None
+        self, op: Operation, file: IO[Any], options: PrintOptions | None = None
     ) -> list[PassReport]:
         """Run the pipeline and write the result. Workers print too, which uses up `op`'s bodies.
 
         Nothing is written on a failure. This is the fast way from text to text. It returns the
-        reports, as `run` does.
+        reports, as `run` does. For bytecode, set `options.bytecode_version`, and give a file that
+        is open for bytes.
         """
-        _check_output(file)
-        pieces, reports = self._run(op, options or PrintOptions())
-        write_output(file, pieces)
+        check_output(file, options)
+        options = options or PrintOptions()
+        pieces, reports = self._run(op, options)
+        write_output(file, pieces, options)
         return reports
 
     def compile_text(
         self,
-        text: str,
-        file: TextIO,
+        text: str | bytes,
+        file: IO[Any],
         options: PrintOptions | None = None,
         *,
         context: Context | None = None,
@@ -211,14 +213,16 @@ class PassManager(OpPassManager):
 
         With a native tool, that reads the text, and its errors in doing so raise `PassFailure`.
         """
-        _check_output(file)
-        require(text, str, "the text to compile")
+        check_output(file, options)
+        if not isinstance(text, bytes):
+            require(text, str, "the text to compile")
         context, options = context or Context(), options or PrintOptions()
         planner = self._planner
         with planner.running(self, context, self._hooks, bool(self._handlers), options):
             op = planner.read(context, text, filename, first_line, implicit_module)
             pieces, reports = self._run_on(op, options)
-            write_output(file, [*pieces, planner.ending()])
+            ending = planner.ending() if options.bytecode_version is None else ""
+            write_output(file, [*pieces, ending], options)
         return reports
 
     def compile_files(
@@ -230,7 +234,7 @@ class PassManager(OpPassManager):
         context: Context | None = None,
         driver: Driver | None = None,
     ) -> list[Translation]:
-        """Compile files, and the `.mlir` files under directories, to the same relative paths.
+        """Compile files, and the `.mlir` and `.mlirbc` files under directories, to the same paths.
 
         A failure does not stop the other files: look at each result's `ok`. Raises `FileError`,
         before any work, if outputs would clash.
@@ -238,7 +242,8 @@ class PassManager(OpPassManager):
         Args:
             context: each file gets a context like it, and its handlers get the diagnostics.
             driver: takes the place of parsing and `compile`. A copy of it in each worker is
-                called with a clone of this manager, a file's text, and the file to write to.
+                called with a clone of this manager, a file's text (`bytes`, if it is bytecode),
+                and the file to write to.
         """
         from .batch.finding import find_files
         from .batch.job import FileJob
@@ -256,13 +261,13 @@ class PassManager(OpPassManager):
         is_ours_alone = is_stock(pipeline) and all(is_ours(x.__module__) for x in owners(driver))
         code = UserCode(Subject((pipeline, driver)), is_ours_alone, context)
         cloner = partial(self._cloner, {**settings, **cache})
-        FileJob(code, compile, cloner, self._why_files_stay, bool(tool)).run(files, self._dispatch)
+        FileJob(code, compile, cloner, self._why_files_stay).run(files, self._dispatch)
         return files
 
     def _cloner(self, settings: dict[str, Any]) -> Cloner:
         return partial(_clone_for_files, settings, self._prepared is not None)
 
-    def _compile_file(self, driver: Driver, text: str, file: Translation) -> bool:
+    def _compile_file(self, driver: Driver, text: str | bytes, file: Translation) -> bool:
         self._repeats_initialization, self._file_reports = True, file.reports
         try:
             return driver(self, text, file)
@@ -393,13 +398,8 @@ class PassManager(OpPassManager):
         return holding, (self.anchor, list(self))
 
 
-def _check_output(file: TextIO) -> None:
-    if not hasattr(file, "writelines"):
-        raise TypeError(f"the output must be an open text file, not {type(file).__name__}")
-
-
 def _compile_text(
-    options: PrintOptions | None, manager: PassManager, text: str, file: Translation
+    options: PrintOptions | None, manager: PassManager, text: str | bytes, file: Translation
 ) -> bool:
     """The default driver."""
     try:
@@ -419,7 +419,7 @@ def _clone_for_files(
     seat: Seat,
     context: Context,
     subject: tuple[OpPassManager, Driver],
-) -> Callable[[str, Translation], bool]:
+) -> Callable[[str | bytes, Translation], bool]:
     """In a worker, given its copy of the pipeline and the driver: what compiles one file there."""
     pipeline, driver = subject
     manager = PassManager(pipeline.anchor, jobs=1, **settings)

@@ -5,21 +5,18 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TextIO
+from typing import IO, Any
 
-from ...ir import Context
-from ...ir.blobs import CHUNK, Blob
-from ...ir.text.resources import Piece, as_strings
+from ...ir import Context, PrintOptions
+from ...ir.blobs import CHUNK
+from ...ir.body.section import MAGIC
+from ...ir.text.resources import Piece, as_chunks, as_strings
 from ...ir.text.source import first_line_not_utf8, text_of
 from ..run.reports import PassReport
 from .replacing import replace_file
 
-_Bytes = bytes | memoryview
-_Output = Piece | _Bytes | Iterator[_Bytes]
-
-_BYTECODE = b"ML\xefR"
 # These may stand for a file that someone holds open, which must not be replaced under them.
 _DEVICES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
@@ -41,34 +38,41 @@ class Translation(io.StringIO):
         """In a batch, the context to parse in. A driver that makes its own puts it here."""
         self.reports: list[PassReport] = []
         """After a batch, what the passes have reported on it. Each anchor is only a header."""
-        self._pieces: list[_Output] = []
+        self._pieces: list[Piece] = []
 
-    def read_bytes(self, *, takes_bytecode: bool = False) -> bytes:
+    def read_bytes(self) -> bytes:
         """The input as it is stored. `Context.parse` reads a model fastest in this form."""
-        path = self.input
-        name = "standard input" if path == "-" else f"'{path}'"
+        path, name = self.input, self._input_name()
         try:
             with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
                 data = file.read()
         except OSError as error:
             raise FileError(f"cannot open input file {name}: {error.strerror}") from None
-        if data.startswith(_BYTECODE):
-            if not takes_bytecode:
-                raise FileError(f"{name} is MLIR bytecode; convert it to text with `mlir-opt`")
-        elif line := first_line_not_utf8(data):
+        if not data.startswith(MAGIC) and (line := first_line_not_utf8(data)):
             raise FileError(f"{name} is not UTF-8 text, at line {line}; save it as UTF-8")
         return data
 
     def load(self, *, takes_bytecode: bool = False) -> str:
-        """The text of the input. Bytecode, for a native tool, comes with surrogate escapes."""
-        return text_of(self.read_bytes(takes_bytecode=takes_bytecode))
+        """The text of the input. Bytecode, if that is taken, comes with surrogate escapes."""
+        data = self.read_bytes()
+        if data.startswith(MAGIC) and not takes_bytecode:
+            raise FileError(f"{self._input_name()} is MLIR bytecode, not text")
+        return text_of(data)
+
+    def _content(self) -> str | bytes:
+        """What a batch's driver gets: the text, or the bytes of bytecode."""
+        data = self.read_bytes()
+        return data if data.startswith(MAGIC) else text_of(data)
+
+    def _input_name(self) -> str:
+        return "standard input" if self.input == "-" else f"'{self.input}'"
 
     def write(self, text: str) -> int:
         self._pieces.append(text)
         return len(text)
 
-    def writelines(self, lines: Iterable[_Output]) -> None:  # type: ignore[override]
-        """Beside text, this takes bytes, and iterators of them that `save` will go through."""
+    def writelines(self, lines: Iterable[Piece]) -> None:  # type: ignore[override]
+        """Beside text, this takes the weights and bytecode that `save` will go through."""
         self._pieces.extend(lines)
 
     def save(self) -> None:
@@ -104,25 +108,30 @@ class Translation(io.StringIO):
 
     def _write(self, target: str | int) -> None:
         with open(target, "wb", CHUNK // 2, closefd=isinstance(target, str)) as file:
-            file.writelines(self._encoded())
+            file.writelines(as_chunks(self._pieces))
 
-    def _as_text(self) -> str:
-        """All that was written, in a form that `write` takes again."""
-        return b"".join(self._encoded()).decode("utf-8", "surrogateescape")
-
-    def _encoded(self) -> Iterator[_Bytes]:
-        for piece in self._pieces:
-            if isinstance(piece, str):
-                yield piece.encode("utf-8", "surrogateescape")
-            elif isinstance(piece, (bytes, memoryview)):
-                yield piece
-            else:
-                yield from piece.hex_chunks() if isinstance(piece, Blob) else piece
+    def _as_bytes(self) -> bytes:
+        """All that was written."""
+        return b"".join(as_chunks(self._pieces))
 
 
-def write_output(file: TextIO, pieces: Iterable[Piece]) -> None:
-    """Write a printed module. No more than a little of a weight is ever text at a time."""
+def check_output(file: IO[Any], options: PrintOptions | None) -> None:
+    """Raise `TypeError` or `ValueError` unless `write_output` will be able to write to `file`."""
+    if options is None or options.bytecode_version is None:
+        if not hasattr(file, "writelines"):
+            raise TypeError(f"the output must be an open text file, not {type(file).__name__}")
+        return
+    from ...ir.bytecode.output import check_version
+
+    check_version(options.bytecode_version)
+    is_text = isinstance(file, io.TextIOBase) and not isinstance(file, Translation)
+    if is_text or not hasattr(file, "writelines"):
+        raise TypeError(f"bytecode needs a file that is open for bytes, not {type(file).__name__}")
+
+
+def write_output(file: IO[Any], pieces: Iterable[Piece], options: PrintOptions) -> None:
+    """Write a printed module. No more than a little of a weight is ever converted at a time."""
     if isinstance(file, Translation):
         file.writelines(pieces)
     else:
-        file.writelines(as_strings(pieces))
+        file.writelines((as_strings if options.bytecode_version is None else as_chunks)(pieces))

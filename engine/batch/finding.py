@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from .files import FileError, Translation
 
+_SUFFIXES = (".mlir", ".mlirbc")
+
 
 def find_files(inputs: Iterable[str], folder: str) -> list[Translation]:
     """Give each input its output under `folder`, or raise `FileError` if any would clash."""
@@ -50,8 +52,8 @@ def _named_files(path: str, folder: str) -> Iterator[tuple[str, str]]:
     outputs, found = os.path.realpath(folder), []
     for root, folders, names in os.walk(path, onerror=refuse):
         folders[:] = [x for x in folders if os.path.realpath(os.path.join(root, x)) != outputs]
-        found += [os.path.join(root, name) for name in names if name.endswith(".mlir")]
+        found += [os.path.join(root, name) for name in names if name.endswith(_SUFFIXES)]
     if not found:
-        raise FileError(f"'{path}' holds no .mlir files")
+        raise FileError(f"'{path}' holds no .mlir or .mlirbc files")
     for each in sorted(found):
         yield each, each[len(os.path.join(path, "")) :]

@@ -24,11 +24,13 @@ from ..work.results import Outcome, Replaced
 from ..work.tasks import Performer, Seat
 from .files import FileError, Translation
 
-Compile = Callable[[str, Translation], bool]
-"""Compiles a file's text, writes to the file, and returns whether it succeeded."""
+Compile = Callable[[str | bytes, Translation], bool]
+"""Compiles a file's text or bytecode, writes to the file, and returns whether it succeeded."""
 
 Cloner = Callable[[Seat, Context, Any], Compile]
 """Makes a worker's own `Compile` from its copy of the job's subject."""
+
+_Content = str | bytes | FileError
 
 # In characters of text: what any file costs, and the least whose bodies are worth sharing out.
 _FILE_COST = 2_000
@@ -39,10 +41,9 @@ class _FileTask:
     """With `content`, the file is on another machine, and its output goes back as the result."""
 
     live_size = 0
-    takes_bytecode = False
 
     def __init__(
-        self, index: int, size: int, input: str, output: str, content: str | FileError | None = None
+        self, index: int, size: int, input: str, output: str, content: _Content | None = None
     ) -> None:
         self.index = index
         self.size = size
@@ -63,22 +64,18 @@ class FileJob(Job):
         compile: Compile,
         cloner: Callable[[], Cloner],
         obstacle: Callable[[bool], str],
-        takes_bytecode: bool,
     ) -> None:
         super().__init__(code.context, False)
         self._code = code
         self._compile = compile
         self._cloner = cloner
         self._obstacle = obstacle
-        self._takes_bytecode = takes_bytecode
         self._shares_files = True
         self._sink = divert(None)
         divert(self._sink)
 
     def run(self, files: list[Translation], dispatch: Dispatch) -> None:
         tasks = [_FileTask(n, _weigh(x.input), x.input, x.output) for n, x in enumerate(files)]
-        for task in tasks:
-            task.takes_bytecode = self._takes_bytecode
         with HEADROOM, CAPTURE:
             for outcome in dispatch.run(self, tasks):
                 self._deliver(outcome.events)
@@ -126,9 +123,7 @@ class FileJob(Job):
         if self._shares_files:
             return task
         try:
-            content: str | FileError = Translation(task.input, task.output).load(
-                takes_bytecode=task.takes_bytecode
-            )
+            content: _Content = Translation(task.input, task.output)._content()
         except FileError as error:
             content = error
         return _FileTask(task.index, task.size, task.input, task.output, content)
@@ -136,7 +131,7 @@ class FileJob(Job):
     def receive(self, task: _FileTask, outcome: Outcome) -> None:
         if isinstance(outcome.result, Replaced):
             file = Translation(task.input, task.output)
-            file.write(outcome.result.new)
+            file.writelines([iter([outcome.result.new])])
             outcome.result.new = None
             try:
                 file._save_in_folder()
@@ -208,15 +203,12 @@ class _Compiler:
     def _translate(self, task: _FileTask, file: Translation, outcome: Outcome) -> None:
         if isinstance(task.content, FileError):
             raise task.content
-        if not self._compile(
-            file.load(takes_bytecode=task.takes_bytecode) if task.content is None else task.content,
-            file,
-        ):
+        if not self._compile(file._content() if task.content is None else task.content, file):
             outcome.fail("")
         elif task.content is None:
             file._save_in_folder()
         else:
-            outcome.result = Replaced(file._as_text())
+            outcome.result = Replaced(file._as_bytes())
 
     def _flush(self, outcome: Outcome) -> None:
         if self._deliver is not None:

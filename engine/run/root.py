@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from ...instrument.output import CAPTURE, send
-from ...ir import Operation, ParseError, PrintOptions
-from ...ir.body import Body, Piece, as_strings, check_aliases, input_error, write_pieces
+from ...ir import BytecodeWriteError, Operation, ParseError, PrintOptions
+from ...ir.body import Body, Piece, as_strings, check_aliases, input_error, output_pieces
 from ...ir.core import parent_of
 from ...ir.core.context import Quoting
 from ...ir.core.guards import freeze, thaw
@@ -101,12 +101,18 @@ def print_root(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[st
 
 
 def print_pieces(runner: Runner, anchor: Anchor, options: PrintOptions) -> list[Piece] | None:
-    """The text of the root, with the digits of its weights still in their blobs."""
+    """The root as text or bytecode, with its weights still in their blobs."""
     op = anchor.op
     is_valid = anchor.body.summary is not None or runner.verify(anchor, {}, False)
     if is_valid and not runner.planner.read_children(runner, anchor, options):
         return None
     runner.begin("print", op)
-    pieces = write_pieces(op, options._replace(assume_verified=is_valid or options.assume_verified))
-    runner.end("print", op)
-    return pieces
+    options = options._replace(assume_verified=is_valid or options.assume_verified)
+    try:
+        return output_pieces(op, options)
+    except BytecodeWriteError as error:
+        for diagnostic in error.diagnostics:
+            runner.context.emit(diagnostic)
+        return None
+    finally:
+        runner.end("print", op)

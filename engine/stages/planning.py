@@ -54,7 +54,12 @@ class StagePlanner:
         return nullcontext()
 
     def read(
-        self, context: Context, text: str, filename: str, first_line: int, implicit_module: bool
+        self,
+        context: Context,
+        text: str | bytes,
+        filename: str,
+        first_line: int,
+        implicit_module: bool,
     ) -> Operation:
         """The operation to run on."""
         return context.parse(

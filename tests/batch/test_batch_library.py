@@ -200,7 +200,7 @@ def test_earlier_outputs_are_not_inputs():
         (["a", "out/x.mlir"], "the output of 'a/x.mlir' would replace input 'out/x.mlir'"),
         (["out"], "the output of 'out/x.mlir' would replace input 'out/x.mlir'"),
         (["a", "c"], "of 'a/x.mlir' would stand where that of 'c/x.mlir/y.mlir' needs a directory"),
-        (["a", "d"], "'d' holds no .mlir files"),
+        (["a", "d"], "'d' holds no .mlir or .mlirbc files"),
         (["a", "-"], "standard input cannot be part of a batch"),
     ],
 )
