@@ -9,15 +9,17 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
+from mmap import ACCESS_READ, mmap
 from typing import IO
 
 from ..engine.batch.replacing import replace_file
 from ..engine.native.listed import asks_about_whole_run
 from ..engine.native.process import Finished, scratch_file
 from ..engine.native.reports import without_unmet_expectations
-from ..engine.native.segments import Means, divide, shape_of_file
+from ..engine.native.segments import Means, divide, shape_of
 from ..engine.native.steps import Step, read_steps
 from ..engine.native.tool import NativeTool, facts_of
 from ..engine.workers.cores import available_cores
@@ -38,7 +40,6 @@ _THE_TOOLS_TOO = _PRINTING | {
     "split-input-file",
     "verify-each",
 }
-_BOM = b"\xef\xbb\xbf"
 
 
 def pass_through(words: Sequence[str]) -> int | None:
@@ -81,10 +82,10 @@ def _run_unless_shards_gain(
     if jobs < 1 or (name != "-" and (name[0] in "-@" or not os.path.isfile(name))):
         return None
     with _kept_input() if name == "-" else open(name, "rb") as file:
-        shape = shape_of_file(file)
-        if os.pread(file.fileno(), len(_BOM), 0) == _BOM:  # the tool would refuse it
-            return None
-        piped = os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0) if name == "-" else b""
+        with mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+            if data[: len(BOM_UTF8)] == BOM_UTF8:  # the tool would refuse it
+                return None
+            shape, piped = shape_of(data), data[:] if name == "-" else b""
     is_serial = jobs == 1 or arguments["mlir-disable-threading"]
     if not (is_serial or arguments["no-implicit-module"] or asks_about_whole_run(tool)):
         is_plain = not any(flag.name in _PRINTING for flag, _ in arguments.given)

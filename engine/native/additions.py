@@ -75,8 +75,8 @@ def _by_function_order(shards: Shards, results: dict[Node, Compiled]) -> Places 
             renamed[node] = result._replace(
                 fragments=[_renamed(x, names) for x in result.fragments]
             )
-    source = shards.source.data
-    if len(set(stems)) > 1 or placed.keys() & taken.keys() or (stems and stems[0] in str(source)):
+    is_taken = stems and stems[0].encode() in shards.source.data
+    if len(set(stems)) > 1 or placed.keys() & taken.keys() or is_taken:
         return None
     results.update(renamed)
     return {shards.outline.members[0]: list(reversed(placed.values()))}

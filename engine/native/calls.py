@@ -9,8 +9,8 @@ from ...ir import PrintOptions
 from ...ir.attributes.base import quote
 from ..errors import PipelineError
 from .listed import ignores_locations
-from .process import Finished, Running, decode, encode, path_of, scratch_file
-from .segments import BYTECODE
+from .process import Finished, Running, encode, path_of, scratch_file
+from .segments import BYTECODE, is_mostly_weights
 from .steps import MODULE, Step, entries_text, spelled
 from .tool import NativeTool, facts_of
 
@@ -20,6 +20,15 @@ PLACEHOLDER = "/dev/./stdin"
 LOCATED = PrintOptions(generic=True, debug_info=True)
 """The form that spells out every location, and that can be read without the tool's dialects."""
 
+AS_BYTECODE = PrintOptions(bytecode_version=0)
+"""As a hand-over, this stands for the tool's own version of bytecode."""
+
+FOR_PYTHON = LOCATED._replace(elide_resources_above=0)
+"""The same, but the data of resources is left out wherever the answer has it as bytecode."""
+
+DISTINCT = b"distinct["
+
+_CHUNK = 1 << 17
 _NO_THREADS = "--mlir-disable-threading"
 _PRINTING = {
     "generic": "print-op-generic",
@@ -40,18 +49,22 @@ _NOT_FOR_HAND_OVER = ("remark", "mlir-print", "mlir-elide", "mlir-timing", "mlir
 
 
 class Input(NamedTuple):
-    """IR for the tool, as text or as the bytes of bytecode, and the file that it stands for."""
+    """IR for the tool, as text or bytecode, and the file that it stands for."""
 
-    data: str | bytes
+    data: bytes
     filename: str
     first_line: int = 1
     is_printed: bool = False  # by the tool or by us, so that where an operation stands says nothing
     is_shard: bool = False
 
+    @property
+    def is_text(self) -> bool:
+        return not self.data.startswith(BYTECODE)
+
 
 class Answer(NamedTuple):
     finished: Finished  # its standard output is what passes have printed
-    ir: str | bytes | None  # `None` unless all went well
+    ir: bytes | None  # `None` unless all went well
     bytecode: bytes | None = None  # the same IR, with the order of each value's uses
 
     @property
@@ -83,12 +96,13 @@ class Call(NamedTuple):
 
     @property
     def output(self) -> PrintOptions:
-        return self.shown if self.hand_over is None else self.hand_over
+        return LOCATED if self.hand_over == FOR_PYTHON else self.hand_over or self.shown
 
     @property
     def emits_bytecode(self) -> bool:
         asked = {"emit-bytecode", "emit-bytecode=true", "emit-bytecode=1"}
-        return self.hand_over is None and any(x.lstrip("-") in asked for x in self.tool.flags)
+        is_asked = any(x.lstrip("-") in asked for x in self.tool.flags)
+        return self.output.bytecode_version is not None or (is_asked and self.hand_over is None)
 
     @property
     def serial(self) -> Call:
@@ -112,6 +126,9 @@ class Call(NamedTuple):
             for field, flag in _PRINTING.items()
             if (value := getattr(printing, field)) != PrintOptions._field_defaults[field]
         ]
+        if printing.bytecode_version is not None:
+            version = f"--emit-bytecode-version={printing.bytecode_version}"
+            flags += ["--emit-bytecode", *[version] * (self.hand_over is None)]
         return [*flags, *passes]
 
     def run(self, source: Input, running: Running, may_reprint: bool = True) -> Answer:
@@ -121,26 +138,29 @@ class Call(NamedTuple):
         """
         is_blind = source.is_shard and ignores_locations(self.tool, self.steps)
         name = PLACEHOLDER if is_blind else _name_for(source)
-        reprints = bool(self.steps) and self.output != self.shown and not is_blind
+        may_have_weights = not source.is_text or is_mostly_weights(source.data)
+        reprints = (bool(self.steps) and self.output != self.shown and not is_blind) or (
+            self.hand_over == FOR_PYTHON and may_have_weights and not source.is_shard
+        )
         # MLIR's bytecode can split one `distinct` attribute into several.
-        reprints = reprints and may_reprint and not _has_distinct(source.data)
+        reprints = reprints and may_reprint and not (source.is_text and DISTINCT in source.data)
         given, said = source, ""
-        if name == PLACEHOLDER and not source.is_printed and isinstance(source.data, str):
+        if name == PLACEHOLDER and not source.is_printed and source.is_text:
             if reprints or self.emits_bytecode or not ignores_locations(self.tool, self.steps):
                 first = self._bare(LOCATED).run(source._replace(is_shard=False), running)
                 if first.ir is None:
                     return first
                 source = source._replace(data=first.ir, first_line=1, is_printed=True)
                 said = first.finished.stderr
-        flags = self.arguments(self.shown if reprints else self.output)
-        answer = self._once([*flags, *["--emit-bytecode"] * reprints], name, source, running)
-        finished, ir, bytecode = answer
+        printing = self.shown._replace(bytecode_version=0) if reprints else self.output
+        if reprints and not self.steps and not source.is_text:
+            return self._printed(source, name, running)
+        finished, ir, bytecode = self._once(printing, name, source, running)
         if reprints and ir is not None:
-            last = self._bare(self.output).run(Input(ir, source.filename, 1, True), running)
-            if last.ir is None or _has_distinct(last.ir):
+            _, ir, bytecode = self._printed(Input(ir, source.filename), PLACEHOLDER, running)
+            if ir is None or DISTINCT in ir:
                 return self.run(given, running, False)
-            bytecode, ir = ir if isinstance(ir, bytes) else None, last.ir
-        if isinstance(ir, str) and not source.is_shard:
+        elif ir is not None and not ir.startswith(BYTECODE) and not source.is_shard:
             ir = renamed(ir, source)
         said += finished.stderr.replace(PLACEHOLDER, source.filename)
         return Answer(finished._replace(stderr=said), ir, bytecode)
@@ -148,28 +168,31 @@ class Call(NamedTuple):
     def _bare(self, output: PrintOptions) -> Call:
         return self._replace(steps=(), hand_over=output)
 
-    def _once(self, flags: list[str], name: str, source: Input, running: Running) -> Answer:
-        data = source.data if name in ("-", PLACEHOLDER) else b""
-        if isinstance(data, str):
-            data = "\n" * (source.first_line - 1) + data
+    def _printed(self, bytecode: Input, name: str, running: Running) -> Answer:
+        from ...ir.outline.weights import weights_in
+
+        is_elided = self.hand_over == FOR_PYTHON and weights_in(bytecode.data)
+        printing = FOR_PYTHON if is_elided else self.output
+        finished, ir, _ = self._bare(printing)._once(printing, name, bytecode, running)
+        finished = finished._replace(stderr=finished.stderr.replace(PLACEHOLDER, bytecode.filename))
+        return Answer(finished, ir, bytecode.data)
+
+    def _once(self, printing: PrintOptions, name: str, source: Input, running: Running) -> Answer:
+        data = b"\n" * (source.first_line - 1) + source.data if name in ("-", PLACEHOLDER) else b""
         with scratch_file() as output:
-            words = [name, *flags, "-o", path_of(output)]
+            words = [name, *self.arguments(printing), "-o", path_of(output)]
             finished = facts_of(self.tool).run(words, data, self.timeout, None, running)
-            ir = output.read() if finished.status == 0 else b""
-        return Answer(finished, ir if ir.startswith(BYTECODE) else decode(ir) or None)
+            return Answer(finished, (output.read() or None) if finished.status == 0 else None)
 
 
-def renamed(text: str, source: Input) -> str:
+def renamed(text: bytes, source: Input) -> bytes:
     """The text with the user's file in its locations, in place of `PLACEHOLDER`."""
-    if source.first_line > 1 and isinstance(source.data, str):
+    name = encode(PLACEHOLDER)
+    if source.first_line > 1:
         # The implicit module of a later part of a split file stands where its marker ends.
-        column = len(source.data[:200]) - len(source.data[:200].lstrip(" ")) + 1
-        text = text.replace(f'{PLACEHOLDER}":0:0', f'{PLACEHOLDER}":{source.first_line}:{column}')
-    return text.replace(PLACEHOLDER, quote(source.filename)[1:-1])
-
-
-def _has_distinct(ir: str | bytes) -> bool:
-    return isinstance(ir, str) and "distinct[" in ir
+        column = len(source.data[:200]) - len(source.data[:200].lstrip(b" ")) + 1
+        text = text.replace(name + b'":0:0', b'%b":%d:%d' % (name, source.first_line, column))
+    return text.replace(name, encode(quote(source.filename)[1:-1]))
 
 
 def _name_for(source: Input) -> str:
@@ -181,11 +204,9 @@ def _name_for(source: Input) -> str:
         return "-"
     if path.startswith(("-", "@", "/dev/", "/proc/")) or "\0" in path or not os.path.isfile(path):
         return PLACEHOLDER
-    if os.path.getsize(path) < len(source.data) or not os.access(path, os.R_OK):
+    if os.path.getsize(path) != len(source.data) or not os.access(path, os.R_OK):
         return PLACEHOLDER
     with open(path, "rb") as file:
-        for start in range(0, len(source.data), 1 << 20):
-            piece = encode(source.data[start : start + (1 << 20)])
-            if file.read(len(piece)) != piece:
-                return PLACEHOLDER
-        return PLACEHOLDER if file.read(1) else path
+        starts = range(0, len(source.data), _CHUNK)
+        is_same = all(source.data.startswith(file.read(_CHUNK), start) for start in starts)
+    return path if is_same else PLACEHOLDER

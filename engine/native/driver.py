@@ -21,7 +21,7 @@ from .job import CallJob, ShardJob, Task, ToolJob
 from .listed import NUMBERED, PER_CHILD, can_shard, ignores_locations, prints
 from .memo import result_of
 from .messages import Message, read_messages
-from .process import Running, decode
+from .process import Running, decode, encode
 from .reports import Row, take_reports
 from .results import Compiled, neighbours
 from .segments import Means, Segment, divide, shape_of
@@ -48,7 +48,7 @@ class Driver:
     def __init__(self, context: Context, policy: Policy) -> None:
         self._context = context
         self._policy = policy
-        self.ir: str | bytes | None = None
+        self.ir: bytes | None = None
         self.bytecode: bytes | None = None
         self.messages: list[Message] = []
         self.printed = ""  # by passes, to standard output
@@ -61,7 +61,7 @@ class Driver:
 
     def run(self, call: Call, source: Input) -> None:
         why = self._policy.why_whole
-        if not isinstance(source.data, str) or call.root != MODULE:
+        if not source.is_text or call.root != MODULE:
             why = "it is not the text of a module"
         if not why:
             shape, means = shape_of(source.data), self._policy.means
@@ -98,7 +98,7 @@ class Driver:
             if self.messages[said:] and not has_locations:
                 raise OutlineError("a diagnostic needs the locations that a hand-over left out")
             before = _numbered(source.data) if number else None
-            if before and _numbered(self.ir or "") - before:
+            if before and _numbered(self.ir or b"") - before:
                 raise OutlineError("the tool numbers symbols from one pass to the next")
             if self.ir is None or not later:
                 return
@@ -173,8 +173,9 @@ class Driver:
                 raise OutlineError("a pass changes a header that another shard has seen")
         places = place_additions(shards, results, self._call)
         text, is_certain = join_fragments(_in_order(shards.outline.root, results, places))
-        text = renamed(text, source) if call.output.debug_info else text
-        joined = Input(text + "\n" * (not call.output.local_scope), source.filename, 1, True)
+        data = encode(text + "\n" * (not call.output.local_scope))
+        data = renamed(data, source) if call.output.debug_info else data
+        joined = Input(data, source.filename, 1, True)
         is_certain = is_certain and all(x.is_numbered_by_first_use for x in results.values())
         if final.hand_over is None and not (is_certain and call is final):
             self._policy.log(f"{call.tool.program} prints the joined module again, to number it")
@@ -199,12 +200,12 @@ class Driver:
 
     def _check(self, call: Call, source: Input) -> None:
         """For `check=True`: compare with what the tool makes of the whole module."""
-        running, ours = Running(), self.ir
-        call = call._replace(timeout=None)
+        running, ours = Running(), self.bytecode or self.ir
+        call = call._replace(timeout=None, hand_over=call.hand_over and call.output)
 
-        def text_of(ir: str | bytes | None) -> str:
+        def text_of(ir: bytes | None) -> str:
             """Only the tool gives a hand-over's aliases their own names, or can print bytecode."""
-            if ir and (call.hand_over is not None or isinstance(ir, bytes)):
+            if ir and (call.hand_over is not None or call.emits_bytecode):
                 bare = call._replace(steps=(), hand_over=LOCATED)
                 ir = bare.run(Input(ir, source.filename, 1, True), running).ir
             return decode(ir or "")
@@ -239,7 +240,7 @@ def _is_plain(call: Call) -> bool:
     return output == plain and not call.emits_bytecode
 
 
-def _numbered(ir: str | bytes) -> set[str]:
+def _numbered(ir: bytes) -> set[str]:
     return {found[0] for found in NUMBERED.finditer(decode(ir))}
 
 

@@ -22,7 +22,9 @@ from ...ir.core import children_of, kind_of, source_of
 from ...ir.core.context import admit_any_version
 from ...ir.declare.definition import UNKNOWN_REGION_KINDS
 from ...ir.outline.names import AliasFinder
+from ...ir.spelled import with_resources
 from ...ir.text.source import as_text
+from ...ir.utf8 import decode
 from ..pipeline.container import OpPassManager
 from ..stages.lineup import Lineup
 
@@ -32,8 +34,13 @@ _SUFFIX = "_kept"  # no printer gives an alias such a name
 class Loaded:
     """A module that the tool has printed, and which of its bodies are still that very text."""
 
-    def __init__(self, text: str, program: str) -> None:
-        self._text = text
+    def __init__(self, text: bytes, bytecode: bytes | None, program: str) -> None:
+        """The `text` may leave out the data of resources that the `bytecode` has."""
+        self._text = decode(text)
+        if bytecode is not None and "dense_resource<" in self._text:
+            from ...ir.outline.weights import weights_in
+
+            self._text = with_resources(self._text, weights_in(bytecode))
         self._program = program
         self._began: dict[Operation, tuple[object, Header]] = {}
         self._read: Callable[[], ParseError | None] | None = None

@@ -12,6 +12,7 @@ from ...ir.diagnostics import shorten
 from ...ir.outline.reader import Node, OutlineError
 from .calls import LOCATED, Answer, Call, Input, renamed
 from .process import Running, decode, describe_end
+from .segments import BYTECODE
 from .shards import HOLDER, Shards, split
 
 _OWN_LOCATION = re.compile(r'loc\("([^"\\]*)":(\d+):(\d+)\)$')
@@ -94,8 +95,8 @@ def blame(call: Call, source: Input, answer: Answer, node: Node | None, running:
         during = culprit = f"on {what}, even without " + (f"'{names}'" if names else "passes")
     finished = answer.finished
     said = finished.stderr + (finished.stdout[:400] if not finished.status else "")
-    if isinstance(text, str):
-        text = re.sub(r"\n{3,}", "\n\n", renamed(text, source)).lstrip("\n")
+    if not text.startswith(BYTECODE):
+        text = re.sub(rb"\n{3,}", b"\n\n", renamed(text, source)).lstrip(b"\n")
     problem = f"'{call.tool.program}' {describe_end(finished, call.timeout)} {during}"
     pipeline = call._replace(steps=failing or steps).pipeline
     return Fault(problem, place, culprit, shorten(said.strip()), decode(text), pipeline)

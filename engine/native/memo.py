@@ -21,7 +21,7 @@ from .results import PLACE, Compiled
 from .shards import ANCHOR, Shards
 from .tool import facts_of
 
-_FORMAT = "native 3"  # of entries, and of what a shard shows a task
+_FORMAT = "native 4"  # of entries, and of what a shard shows a task
 _LARGEST_ENTRY = 500_000_000  # bytes; SQLite takes no more than twice that
 
 
@@ -98,17 +98,19 @@ class CallMemo(ToolMemo):
 
     def key(self, task: Task) -> bytes:
         digest = sha256(self._prefix + encode(repr(self._source[1:])))
-        digest.update(encode(self._source.data))
+        digest.update(self._source.data)
         return digest.digest()
 
     def recall(self, task: Task, entry: bytes) -> Outcome:
         stdout, stderr, ir, bytecode = marshal.loads(entry)
         self.hits, self.misses = self.misses, 0
+        bytecode = self._source.data if bytecode is True else bytecode
         return Outcome(task.index, Replaced(Answer(Finished(0, stdout, stderr), ir, bytecode)))
 
     def _entry(self, outcome: Outcome) -> bytes | None:
         (_, stdout, stderr), ir, bytecode = result_of(outcome)
         said = take_reports(stderr, keeps_counts=True)[0]
+        bytecode = bytecode is self._source.data or bytecode  # the input need not be kept
         return None if ir is None else marshal.dumps((stdout, said, ir, bytecode), 2)
 
 

@@ -70,12 +70,12 @@ class Output:
     """The tool's answer to a shard, matched to the operations that the shard showed."""
 
     def __init__(self, shards: Shards, shard: Shard, answer: Answer) -> None:
-        if not isinstance(answer.ir, str):
+        if answer.ir is None:
             raise OutlineError("the tool fails on a shard")
         stderr, self.times, _ = take_reports(answer.finished.stderr)
         if answer.finished.stdout or read_messages(stderr):
             raise OutlineError("a pass prints something")
-        outline = read_outline(answer.ir, 1, True)
+        outline = read_outline(decode(answer.ir), 1, True)
         if not outline.root.opening:
             raise OutlineError("the tool printed no module")
         if not outline.resources.keys() <= shards.outline.resources.keys():

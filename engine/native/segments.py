@@ -6,14 +6,13 @@ command asks before it imports `ir`, from a look at the input that takes no pars
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from typing import IO, NamedTuple
+from mmap import mmap
+from typing import NamedTuple
 
 from .listed import LOADS_STATE, can_shard, ignores_locations, passes_of
-from .process import encode
 from .steps import Step, reads_back
 from .tool import NativeTool
 
@@ -33,7 +32,7 @@ _EACH_FUNCTION = 40e-6
 
 _MOST_SEGMENTS = 3  # that run in shards, for `auto`
 _MOST_IN_ONE = 0.75  # with more in one function, the cache has too little left to save
-_SAMPLES, _SAMPLE_SIZE = 16, 1 << 16
+_LARGE, _SAMPLES, _SAMPLE_SIZE = 1 << 23, 16, 1 << 16
 
 
 class Shape(NamedTuple):
@@ -59,25 +58,20 @@ class Segment(NamedTuple):
     limit: float = 0
 
 
-def shape_of(text: str | bytes) -> Shape:
-    pattern = r"\.func\b"
-    found = (
-        re.finditer(pattern, text) if isinstance(text, str) else re.finditer(encode(pattern), text)
-    )
-    places = [0, *[each.start() for each in found], len(text)]
-    largest = max([end - start for start, end in pairwise(places)]) / max(len(text), 1)
-    return Shape(len(text) / 1e6, len(places) - 2, largest)
-
-
-def shape_of_file(file: IO[bytes]) -> Shape:
-    """Bytecode is not read, and nor is text that is mostly weights, which are lines without end."""
-    number = file.fileno()
-    size = os.fstat(number).st_size
-    places = range(0, size, size // _SAMPLES) if size > 8 * _SAMPLES * _SAMPLE_SIZE else ()
-    weights = sum([os.pread(number, _SAMPLE_SIZE, x).count(b"\n") < 4 for x in places])
-    if weights > _SAMPLES // 2 or os.pread(number, len(BYTECODE), 0) == BYTECODE:
+def shape_of(data: bytes | mmap) -> Shape:
+    """Bytecode is not read, and nor is text that is mostly weights."""
+    size = len(data)
+    if data[: len(BYTECODE)] == BYTECODE or is_mostly_weights(data):
         return Shape(size / 1e6, 1, 1)
-    return shape_of(os.pread(number, size, 0))
+    places = [0, *[each.start() for each in re.finditer(rb"\.func\b", data)], size]
+    largest = max([end - start for start, end in pairwise(places)]) / max(size, 1)
+    return Shape(size / 1e6, len(places) - 2, largest)
+
+
+def is_mostly_weights(text: bytes | mmap) -> bool:
+    """Whether most samples of a large text fall inside very long lines."""
+    places = range(0, len(text), len(text) // _SAMPLES) if len(text) > _LARGE else ()
+    return sum([text[x : x + _SAMPLE_SIZE].count(b"\n") < 4 for x in places]) > _SAMPLES // 2
 
 
 def divide(

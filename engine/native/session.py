@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ...instrument.output import send
 from ...ir import Builder, Context, Diagnostic, FileLocation, Operation, ParseError, PrintOptions
-from ...ir.body import Source, take_over
+from ...ir.blobs import Blob
+from ...ir.body import Piece, Source, take_over
 from ...ir.core import prints_op_on_diagnostic
 from ...ir.core.context import remember_source
+from ...ir.text.resources import as_chunks
 from ..errors import PassFailure
 from ..pipeline.container import OpPassManager, passes_in
 from ..pipeline.passes import Pass
 from ..run.anchor import Anchor
-from ..run.root import print_root
+from ..run.root import print_pieces
 from ..run.runner import Runner
 from ..run.stage import Stage
 from ..stages.lineup import Lineup
-from .calls import LOCATED, Call, Input
+from .calls import AS_BYTECODE, DISTINCT, FOR_PYTHON, LOCATED, Call, Input
 from .driver import Driver, Policy
 from .listed import LOADS_STATE, asks_about_whole_run
 from .messages import to_events
 from .passes import NativePass
-from .process import decode, encode
+from .process import Running, encode
 from .segments import BYTECODE
 from .steps import MODULE, Step
 from .tool import NativeTool
@@ -32,6 +35,9 @@ from .watchers import Watchers
 
 if TYPE_CHECKING:
     from .exchange import Loaded
+
+
+_MANY_WEIGHTS = 4_000_000  # bytes; for fewer, digits cost less than one more call
 
 
 class Settings(NamedTuple):
@@ -70,19 +76,17 @@ class Session:
         self._edits = 0
         self._loaded: Loaded | None = None
         self._state: tuple[Step, ...] = ()  # the passes that each later call must begin with
-        self._result: str | bytes | None = None
+        self._result: bytes | None = None
 
-    def read(self, text: str, filename: str, first_line: int, implicit_module: bool) -> Operation:
+    def read(self, data: bytes, filename: str, first_line: int, implicit_module: bool) -> Operation:
         """The operation to run on. Raises `PassFailure` if the tool cannot read the text."""
-        is_text = not encode(text[:4]).startswith(BYTECODE)
-        source = Input(
-            text.removeprefix("\ufeff") if is_text else encode(text), filename, first_line
-        )
+        source = Input(data.removeprefix(BOM_UTF8), filename, first_line)
+        is_text = source.is_text
         self._is_module, self._filename, self._original = implicit_module, filename, source
         needs_objects = self._watchers.is_observed or not isinstance(self._first, NativePass | None)
         if is_text:
-            remember_source(self._context, Source(text, filename, first_line, implicit_module))
-            self._watchers.note_input(text.removeprefix("\ufeff"))
+            remember_source(self._context, Source(data, filename, first_line, implicit_module))
+            self._watchers.note_input(source.data)
         if implicit_module and not needs_objects and (is_text or not self._watchers.reproducers):
             return empty_module(self._context, filename)
         errors: list[Diagnostic] = []
@@ -90,7 +94,7 @@ class Session:
             driver = self._call((), source, False, errors)
             if driver.ir is not None:
                 self._original = None if driver.messages else source  # or they would come twice
-                return self._load(driver.ir)
+                return self._load(driver)
         details = "".join([self._context.format_diagnostic(each) for each in errors])
         problem = f"{self._settings.tool.program} cannot read it\n{details}"
         raise PassFailure(problem.strip(), errors)
@@ -109,10 +113,10 @@ class Session:
         finally:
             self._watchers.note_input(None)
 
-    def _load(self, ir: str | bytes) -> Operation:
+    def _load(self, driver: Driver) -> Operation:
         from .exchange import Loaded
 
-        self._loaded = Loaded(decode(ir), self._settings.tool.program)
+        self._loaded = Loaded(driver.ir or b"", driver.bytecode, self._settings.tool.program)
         return self._loaded.parse(self._context, self._is_module)
 
     def may_print_early(self, lineup: Lineup) -> bool:
@@ -128,23 +132,33 @@ class Session:
         self._filename = self._filename or ("<string>" if place is None else place.file)
         if original is not None and anchor.body.guard.edits == self._edits:
             return original
-        aliases = ""
         if self.output is None or self._watchers.keeps_objects:
-            pieces: list[str] | None = [op.to_text(LOCATED)]
-        else:
-            if self._loaded is not None and self._settings.verify_each:
-                aliases = self._loaded.keep_untouched(op)
-            pieces = print_root(runner, anchor, LOCATED)
-        return (
-            None if pieces is None else Input("".join([aliases, *pieces]), self._filename, 1, True)
-        )
+            return Input(encode(op.to_text(LOCATED)), self._filename, 1, True)
+        aliases = ""
+        if self._loaded is not None and self._settings.verify_each:
+            aliases = self._loaded.keep_untouched(op)
+        pieces = print_pieces(runner, anchor, LOCATED)
+        return None if pieces is None else self._packed([aliases, *pieces])
+
+    def _packed(self, pieces: Sequence[Piece]) -> Input:
+        """Our text as the tool's input: as bytecode, if it is mostly the data of resources."""
+        if sum([x.size for x in pieces if isinstance(x, Blob)]) > _MANY_WEIGHTS:
+            from ...ir.outline.weights import split_weights, with_weights
+
+            rest, weights = split_weights(pieces)
+            text = Input(b"".join(as_chunks(rest)), self._filename, 1, True)
+            if weights and DISTINCT not in text.data:
+                call = self._new_call((), AS_BYTECODE, [])
+                if (bytecode := call.run(text, Running()).ir) is not None:
+                    return text._replace(data=with_weights(bytecode, weights))
+        return Input(b"".join(as_chunks(pieces)), self._filename, 1, True)
 
     def transformed(
         self, steps: tuple[Step, ...], runner: Runner, anchor: Anchor
     ) -> Operation | None:
         """What the passes make of the module, detached; `None` if they fail."""
-        ir = self._run(steps, runner, anchor, False)
-        return None if ir is None else self._load(ir)
+        driver = self._run(steps, runner, anchor, False)
+        return None if driver is None else self._load(driver)
 
     def adopt(self, result: Operation, anchor: Anchor) -> None:
         take_over(anchor.op, result)
@@ -153,31 +167,43 @@ class Session:
 
     def conclude(self, steps: tuple[Step, ...], runner: Runner, anchor: Anchor) -> bool:
         """Run the last passes, and have the tool print the output."""
-        self._result = self._run(steps, runner, anchor, True)
+        driver = self._run(steps, runner, anchor, True)
+        self._result = None if driver is None else driver.ir
         return self._result is not None
 
-    def write(self, runner: Runner, anchor: Anchor) -> list[str] | None:
+    def write(self, runner: Runner, anchor: Anchor) -> list[Piece] | None:
         """The output, without the empty line that ends the tool's."""
-        ok = self._result is not None or self.conclude((), runner, anchor)
-        self.ending = "\n" if isinstance(self._result, str) else ""
-        return [decode(self._result or "").removesuffix(self.ending)] if ok else None
+        if self._result is None and not self.conclude((), runner, anchor):
+            return None
+        data = self._result or b""
+        self.ending = "\n" * (data.endswith(b"\n") and not data.startswith(BYTECODE))
+        return [iter([memoryview(data)[: len(data) - len(self.ending)]])]
 
     def _run(
         self, steps: tuple[Step, ...], runner: Runner, anchor: Anchor, is_final: bool
-    ) -> str | bytes | None:
-        source, ir = self._current(runner, anchor), None
-        if source is not None:
+    ) -> Driver | None:
+        if (source := self._current(runner, anchor)) is not None:
             steps = self._state + steps if steps else ()
             self._state = tuple([step for step in steps if step.name in LOADS_STATE])
             driver = self._call(steps, source, is_final, [])
-            if (ir := driver.ir) is not None:
-                self._original, self._edits = (
-                    Input(driver.bytecode or ir, source.filename, 1, True),
-                    -1,
-                )
-        if ir is None and not runner.first_failure:
+            if driver.ir is not None:
+                self._original = Input(driver.bytecode or driver.ir, source.filename, 1, True)
+                self._edits = -1
+                return driver
+        if not runner.first_failure:
             runner.first_failure = f"{Call(self._settings.tool, steps).title} failed"
-        return ir
+        return None
+
+    def _new_call(
+        self, steps: tuple[Step, ...], hand_over: PrintOptions | None, flags: list[str]
+    ) -> Call:
+        tool, timeout = self._settings.tool, self._settings.timeout
+        flags += ["--allow-unregistered-dialect"] * self._allows_unregistered
+        if not prints_op_on_diagnostic(self._context):
+            flags.append("--mlir-print-op-on-diagnostic=false")
+        flags += ["--no-implicit-module"] * (not self._is_module)
+        shown, root = self.output or PrintOptions(), MODULE if self._is_module else "any"
+        return Call(tool, steps, shown, hand_over, tuple(flags), root, timeout)
 
     def _call(
         self, steps: tuple[Step, ...], source: Input, is_final: bool, errors: list[Diagnostic]
@@ -187,13 +213,8 @@ class Session:
         policy = settings.policy._replace(narrows_failures=watchers.wants_local_reproducer)
         if any(x != "--mlir-timing" for x in flags) or asks_about_whole_run(settings.tool):
             policy = policy._replace(why_whole="a flag asks about the whole run")
-        flags += ["--allow-unregistered-dialect"] * self._allows_unregistered
-        flags += ["--mlir-print-op-on-diagnostic=false"] * (not prints_op_on_diagnostic(context))
-        flags += ["--no-implicit-module"] * (not self._is_module)
-        forms = (self.output or PrintOptions(), None if is_final else LOCATED)
-        root = MODULE if self._is_module else "any"
         driver = Driver(context, policy)
-        driver.run(Call(settings.tool, steps, *forms, tuple(flags), root, settings.timeout), source)
+        driver.run(self._new_call(steps, None if is_final else FOR_PYTHON, flags), source)
         for event in self._events(driver):
             if isinstance(event, str):
                 watchers.write(event)

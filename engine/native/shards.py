@@ -10,6 +10,7 @@ from ...ir.outline.excerpts import FULL, SHELL, Excerpts
 from ...ir.outline.reader import Node, OutlineError, read_outline
 from .calls import Call, Input
 from .listed import ADDS_SYMBOLS, PER_CHILD, ignores_locations, is_per_child, passes_of
+from .process import decode, encode
 from .steps import MODULE, Step
 from .tool import NativeTool
 
@@ -28,11 +29,11 @@ class Shards:
     """One call's work on one module. Raises `OutlineError` if the module cannot be cut."""
 
     def __init__(self, call: Call, source: Input) -> None:
-        if not isinstance(source.data, str):
+        if not source.is_text:
             raise OutlineError("it is bytecode")
         self.call = call
         self.source = source
-        self.outline = read_outline(source.data, source.first_line, source.is_printed)
+        self.outline = read_outline(decode(source.data), source.first_line, source.is_printed)
         self.passes = [each for step in call.steps for each in passes_of(call.tool, step)]
         self.is_blind = ignores_locations(call.tool, call.steps)
         self.roles: dict[Node, str] = {}
@@ -110,7 +111,8 @@ class Shards:
             forms = self._gather(own, has_passes, beside)
             text, distinct = self._excerpts.text(forms, self._more_aliases(own))
         call = self.call.serial._replace(steps=self.call.steps * has_passes)
-        source = self.source._replace(data=text[self.source.first_line - 1 :], is_shard=True)
+        data = encode(text[self.source.first_line - 1 :])
+        source = self.source._replace(data=data, is_shard=True)
         return Shard(call, source, forms, distinct)
 
     def largest_share(self, jobs: int) -> float:

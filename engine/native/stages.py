@@ -11,6 +11,7 @@ from typing import Any
 from ...instrument import Instrumentation
 from ...instrument.output import send
 from ...ir import Context, IRError, Operation, PrintOptions
+from ...ir.body import Piece
 from ..origins import rule_registry
 from ..pipeline.container import OpPassManager, offer_passes, passes_in, register_dialects
 from ..pipeline.passes import OpInfo
@@ -26,6 +27,7 @@ from ..workers.crew import Crew
 from .calls import LOCATED, Call
 from .driver import Policy
 from .passes import Group, NativePass, ToolPasses, regrouped
+from .process import encode
 from .segments import Means
 from .session import Session, Settings
 from .steps import Step
@@ -88,9 +90,9 @@ class NativePlanner(StagePlanner):
     def read(
         self, context: Context, text: str, filename: str, first_line: int, implicit_module: bool
     ) -> Operation:
-        return self.session.read(text, filename, first_line, implicit_module)
+        return self.session.read(encode(text), filename, first_line, implicit_module)
 
-    def write(self, runner: Runner, anchor: Anchor, options: PrintOptions) -> list[str] | None:
+    def write(self, runner: Runner, anchor: Anchor, options: PrintOptions) -> list[Piece] | None:
         return self.session.write(runner, anchor)
 
     def ending(self) -> str:

@@ -12,7 +12,7 @@ from ...instrument import Instrumentation
 from ...instrument.output import send
 from .driver import Driver
 from .faults import Fault
-from .process import encode
+from .process import decode, encode
 from .steps import Step
 
 
@@ -87,11 +87,11 @@ class Watchers:
 
             add_counts(statistics, report.counts)
 
-    def note_input(self, text: str | None) -> None:
+    def note_input(self, text: bytes | None) -> None:
         for hook in self.reproducers:
             from ...instrument.reproducers.recorder import set_input
 
-            set_input(hook, text)
+            set_input(hook, None if text is None else decode(text))
 
     def keep(self, fault: Fault, is_mere_failure: bool) -> list[str]:
         """Have a reproducer written. Return a note that says where, unless a hook will."""

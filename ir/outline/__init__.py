@@ -1,5 +1,6 @@
 """A module's text as a tree of operations, for IR in dialects that only a native tool knows.
 
 `reader` finds the operations, `excerpts` writes a module that shows only some of them, and
-`fragments` puts pieces of several printed modules together. None of this is for users.
+`fragments` puts pieces of several printed modules together. `weights` moves a model's data
+without spelling it out. None of this is for users.
 """
