@@ -54,7 +54,7 @@ class _Driver:
         self._arguments = arguments
         self._compilation = compilation
 
-    def __call__(self, manager: PassManager, text: str, file: Translation) -> bool:
+    def __call__(self, manager: PassManager, text: str | bytes, file: Translation) -> bool:
         if self._compilation is None:
             self._compilation = Compilation(self._arguments, manager=manager)
         try:

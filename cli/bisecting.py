@@ -95,7 +95,7 @@ class _Search:
         self._check = Check("bisect", arguments["bisect"])
         self._compilation = compilation
         self._file = file
-        self._text = file.load(takes_bytecode=arguments.tool is not None)
+        self._text = file.load(takes_bytecode=True)
         self.programs = Programs()
 
     def run(self, folder: str) -> bool:

@@ -9,8 +9,9 @@ from functools import partial
 
 from ..engine import PassFailure, PassManager, Translation
 from ..ir import Context, Diagnostic, Operation, ParseError, PrintOptions
+from ..ir.text.source import text_of
 from . import flags
-from .arguments import Arguments
+from .arguments import Arguments, UsageError, checked
 from .instrumentation import Instruments
 from .pipelines import Recipe, build_manager, recipe_for
 
@@ -19,6 +20,18 @@ _SEVERITIES = ("error", "warning", "remark")
 
 def _name_of(file: Translation) -> str:
     return "<stdin>" if file.input == "-" else file.input
+
+
+def _bytecode_version(arguments: Arguments) -> int | None:
+    """The version that we are to write. A native tool gets the flags instead."""
+    version: int | None = arguments["emit-bytecode-version"]
+    if version is not None and not arguments["emit-bytecode"]:
+        raise UsageError("--emit-bytecode-version needs --emit-bytecode")
+    if arguments.tool is not None or not arguments["emit-bytecode"]:
+        return None
+    from ..ir.bytecode.output import check_version
+
+    return checked("emit-bytecode-version", check_version, version)
 
 
 class Compilation:
@@ -36,6 +49,7 @@ class Compilation:
         self._arguments = arguments
         self._progress = progress
         given = {field: arguments[flag.name] for field, flag in flags.PRINTING.items()}
+        given["bytecode_version"] = _bytecode_version(arguments)
         self.options = PrintOptions(**{k: v for k, v in given.items() if v is not None})
         self._managers: dict[tuple[str, Recipe], PassManager] = {}
         # A bad pipeline is refused before any input is read.
@@ -57,17 +71,17 @@ class Compilation:
         return self._managers[key]
 
     def run_file(self, file: Translation) -> bool:
-        """Read the input and `run` it. Unless a flag needs it as text, it stays bytes."""
-        arguments = self._arguments
-        if arguments.tool or arguments["verify-diagnostics"] or arguments["split-input-file"]:
-            return self.run(file.load(takes_bytecode=arguments.tool is not None), file)
-        self._file = file
-        return self._run_parts([(file.read_bytes(), 1)], _name_of(file), self._show)
+        """Read the input and `run` it."""
+        return self.run(file.read_bytes(), file)
 
-    def run(self, text: str, file: Translation) -> bool:
-        """Compile each part, and return whether all succeeded."""
+    def run(self, text: str | bytes, file: Translation) -> bool:
+        """Compile each part, and return whether all succeeded. Bytes stay so if they can."""
         self._file, filename = file, _name_of(file)
         mode = self._arguments["verify-diagnostics"]
+        if isinstance(text, bytes):
+            if not (mode or self._arguments["split-input-file"]):
+                return self._run_parts([(text, 1)], filename, self._show)
+            text = text_of(text)
         if not mode:
             return self._run_parts(self._split(text, filename), filename, self._show)
         from .expectations import Expectations
@@ -115,7 +129,7 @@ class Compilation:
     def _compile(self, context: Context, text: str | bytes, filename: str, line: int) -> bool:
         arguments = self._arguments
         try:
-            if arguments.tool is not None and isinstance(text, str):
+            if arguments.tool is not None:
                 self._compile_with_tool(context, text, filename, line)
                 return True
             with self._instruments.parsing():
@@ -133,14 +147,17 @@ class Compilation:
             return False
         except PassFailure:
             return False
-        self._file.write("\n")
+        if self.options.bytecode_version is None:
+            self._file.write("\n")
         return True
 
     def _run_passes(self, op: Operation) -> None:
         with self._running(op.name, recipe_for(self._arguments, op)) as manager:
             manager.compile(op, self._file, self.options)
 
-    def _compile_with_tool(self, context: Context, text: str, filename: str, line: int) -> None:
+    def _compile_with_tool(
+        self, context: Context, text: str | bytes, filename: str, line: int
+    ) -> None:
         arguments, file = self._arguments, self._file
         is_module = not arguments["no-implicit-module"]
         with self._instruments.parsing():
@@ -148,7 +165,7 @@ class Compilation:
             if arguments["run-reproducer"]:
                 from .native import split_reproducer
 
-                text, block = split_reproducer(text)
+                text, block = split_reproducer(text if isinstance(text, str) else text_of(text))
                 settings = context.parse(block, f"<settings of {filename}>")
         with ExitStack() as stack:
             root, recipe = "builtin.module" if is_module else "any", recipe_for(arguments, settings)

@@ -7,10 +7,7 @@ import sys
 
 from .arguments import Arguments
 
-_UNKNOWN = (
-    "[^']' does not refer to a registered pass|unknown flag or pass|is a flag of mlir-opt"
-    "|MLIR bytecode"
-)
+_UNKNOWN = "[^']' does not refer to a registered pass|unknown flag or pass|is a flag of mlir-opt"
 
 
 def complain(arguments: Arguments | None, problem: object, place: str = "nestpass-opt") -> None:

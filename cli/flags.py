@@ -128,6 +128,11 @@ PRINTING = {
     ),
 }
 
+BYTECODE = [
+    Flag("emit-bytecode", bool, "Write MLIR bytecode instead of text."),
+    Flag("emit-bytecode-version", int, "The version of that bytecode, from 0 to 6 (default: 6)."),
+]
+
 DUMPS = [
     Flag("mlir-print-ir-before", list, "Dump the IR before these passes."),
     Flag("mlir-print-ir-after", list, "Dump the IR after these passes."),
@@ -174,8 +179,6 @@ REPRODUCERS = [
 
 # Flags of `mlir-opt` that we know by name and have only through `--native`.
 UNSUPPORTED = (
-    "emit-bytecode",
-    "emit-bytecode-version",
     "elide-resource-data-from-bytecode",
     "irdl-file",
     "mlir-enable-debugger-hook",
@@ -198,7 +201,7 @@ GROUPS = {
     "Native tool": NATIVE,
     "Cache": CACHE,
     "Diagnostics": DIAGNOSTICS,
-    "Printing": list(PRINTING.values()),
+    "Printing": [*PRINTING.values(), *BYTECODE],
     "IR dumps": DUMPS,
     "Reports": REPORTS,
     "Actions": ACTIONS,

@@ -6,6 +6,7 @@ import re
 
 from ..engine.native.tool import NativeTool, facts_of
 from .arguments import Arguments, UsageError
+from .flags import BYTECODE
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _SETTINGS = rf'mlir_reproducer\s*:\s*\{{(?:[^"}}]|{_STRING})*\}}'
@@ -28,6 +29,7 @@ def take_tool(arguments: Arguments, program: str, flags: list[str]) -> NativeToo
     arguments.read(lambda name: facts_of(tool).lists("valued flags", name) and is_its_flag(name))
     own = [each for each in arguments.passes if is_its_flag(each[0])]
     arguments.passes = [each for each in arguments.passes if each not in own]
+    own += [(flag.name, value) for flag, value in arguments.given if flag in BYTECODE]
     tool.flags += tuple([f"--{name}={value}" if value else f"--{name}" for name, value in own])
     return tool
 

@@ -28,6 +28,7 @@ from .arguments import Arguments, UsageError, tool_name
 from .native import take_tool
 
 _ONLY_OURS = {"native", "native-per-child", "native-whole", "jobs", "output"}
+_IN_TOOL_FLAGS = {flag.name for flag in flags.BYTECODE}
 _PRINTING = {flag.name for flag in flags.PRINTING.values()}
 _THE_TOOLS_TOO = _PRINTING | {
     "allow-unregistered-dialect",
@@ -47,7 +48,7 @@ def pass_through(words: Sequence[str]) -> int | None:
     with suppress(UsageError, ValueError, OSError):
         arguments = Arguments(flags.ALL, words)
         program, given = tool_name(arguments), {flag.name for flag, _ in arguments.given}
-        if program and given <= _ONLY_OURS | _THE_TOOLS_TOO:
+        if program and given <= _ONLY_OURS | _IN_TOOL_FLAGS | _THE_TOOLS_TOO:
             tool = take_tool(arguments, program, [])
             steps = _steps(arguments, tool)
             if (

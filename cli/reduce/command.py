@@ -117,7 +117,7 @@ class _Reduction:
         self._jobs = 1
 
     def run(self) -> None:
-        case = self._first_case(self._file.load(takes_bytecode=self._arguments.tool is not None))
+        case = self._first_case(self._file.load(takes_bytecode=True))
         self._keep(case, "")
         with closing(Search(case, self._fails, self._keep, self._options, self._jobs)) as search:
             try:

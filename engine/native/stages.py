@@ -88,7 +88,12 @@ class NativePlanner(StagePlanner):
             self._is_running.release()
 
     def read(
-        self, context: Context, text: str, filename: str, first_line: int, implicit_module: bool
+        self,
+        context: Context,
+        text: str | bytes,
+        filename: str,
+        first_line: int,
+        implicit_module: bool,
     ) -> Operation:
         return self.session.read(encode(text), filename, first_line, implicit_module)
 

@@ -44,7 +44,7 @@ def test_flags_take_llvms_spellings(flags):
     [
         (["--cze"], "unknown flag or pass '--cze'; did you mean 'cse'?"),
         (["--split-input-fil"], "did you mean 'split-input-file'?"),
-        (["--emit-bytecode"], "--emit-bytecode is a flag of mlir-opt"),
+        (["--verify-roundtrip"], "--verify-roundtrip is a flag of mlir-opt"),
         (["--executor=gpu"], "--executor takes one of auto, serial"),
         (["-j0"], "at least 1"),
         (["-j", "many"], "--jobs takes a number, not 'many'"),
@@ -107,7 +107,7 @@ def test_files_as_people_save_them(source, saved):
 @pytest.mark.parametrize(
     "data, advice",
     [
-        (b"ML\xefR\x0dMLIR22", "is MLIR bytecode; convert it to text with `mlir-opt`"),
+        (b"ML\xefR\x0dMLIR22", "invalid bytecode at byte"),
         ("module {}".encode("utf-16"), "is not UTF-8 text, at line 1; save it as UTF-8"),
         ("\n// café".encode("latin-1"), "is not UTF-8 text, at line 2"),
         (b"%0 = acme.empty() : tensor<f32>", "mlir-opt --mlir-print-op-generic"),
