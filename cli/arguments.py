@@ -16,6 +16,10 @@ class UsageError(Exception):
     """The command line or a file is wrong. The message is one line for the user."""
 
 
+class UnknownFlagError(UsageError):
+    """It names a flag or a pass that we lack, and that a native tool might have."""
+
+
 class Flag(NamedTuple):
     """One flag. Its `kind` is `bool`, `int`, `float`, `str`, or `list` to take it many times."""
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 import sys
 
-from .arguments import Arguments
-
-_UNKNOWN = "[^']' does not refer to a registered pass|unknown flag or pass|is a flag of mlir-opt"
+from ..engine.pipeline.container import UnknownPassError
+from .arguments import Arguments, UnknownFlagError
 
 
 def complain(arguments: Arguments | None, problem: object, place: str = "nestpass-opt") -> None:
     first, newline, rest = str(problem).partition("\n")
-    if arguments is not None and arguments.tool is None and re.search(_UNKNOWN, first):
+    is_unknown = isinstance(problem, UnknownFlagError | UnknownPassError)
+    if is_unknown and arguments is not None and arguments.tool is None:
         from shutil import which
 
         names = ["mlir-opt", *[f"mlir-opt-{version}" for version in range(30, 19, -1)]]

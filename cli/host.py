@@ -1,6 +1,5 @@
-"""What a command does first, before the imports that take time, and last."""
+"""What a command does first, before the imports that take time."""
 
-import atexit
 import gc
 import os
 import signal
@@ -22,17 +21,3 @@ def prepare_process() -> None:
     for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8", errors="replace"))
-
-
-def end_early(status: int, imported: set[str]) -> None:
-    """Exit without taking the interpreter apart, unless code of the user's may need that."""
-    packages = {name.partition(".")[0] for name in imported} - {"nestpass", "__mp_main__"}
-    threading = sys.modules.get("threading")
-    if packages <= sys.stdlib_module_names and not (threading and threading.active_count() > 1):
-        atexit._run_exitfuncs()
-        try:
-            sys.stdout.flush()
-            sys.stderr.flush()
-        except (OSError, ValueError):
-            return
-        os._exit(status)

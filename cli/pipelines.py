@@ -12,7 +12,7 @@ from ..engine.pipeline import registry
 from ..engine.pipeline.container import add_flag, pass_names
 from ..ir import Operation
 from . import flags
-from .arguments import Arguments, UsageError, checked
+from .arguments import Arguments, UnknownFlagError, UsageError, checked
 
 
 class Recipe(NamedTuple):
@@ -76,13 +76,13 @@ def build_manager(
 
 def _add_flag(manager: PassManager, name: str, options: str) -> None:
     if name in flags.UNSUPPORTED:
-        raise UsageError(f"--{name} is a flag of mlir-opt that nestpass-opt does not have")
+        raise UnknownFlagError(f"--{name} is a flag of mlir-opt that nestpass-opt does not have")
     if not add_flag(manager, name, options):
         from difflib import get_close_matches
 
         near = get_close_matches(name, [flag.name for flag in flags.ALL], 1, 0.8)
         hint = f"; did you mean '{near[0]}'?" if near else suggest(name, pass_names(manager))
-        raise UsageError(f"unknown flag or pass '--{name}'{hint}")
+        raise UnknownFlagError(f"unknown flag or pass '--{name}'{hint}")
 
 
 def _insert_passes(arguments: Arguments, manager: PassManager) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple, Self
 
-from ..engine.native.process import Running, encode, run_program
+from ..engine.programs import Running, encode, run_program
 from .arguments import UsageError
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>()\n]|^\s*(!|\w+=)")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from _thread import RLock
+from threading import RLock
 from typing import Any, Self, TextIO
 
 _DELAY = 1.0

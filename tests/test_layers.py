@@ -19,7 +19,6 @@ LAYERS = ["ir", "instrument", "engine", "passes", "cli"]
 FIELDS = {name for names in INTERNAL_FIELDS.values() for name in names.split()}
 # What the standard library itself spells with an underscore.
 STANDARD = {"_asdict", "_exit", "_field_defaults", "_fields", "_getframe", "_make", "_replace"}
-STANDARD |= {"_run_exitfuncs"}
 
 
 class Import(NamedTuple):
@@ -181,5 +180,4 @@ def test_stock_passes_import_only_public_names():
 
 @pytest.mark.parametrize("folder", ["passes", "cli"])
 def test_no_private_member_of_another_object_is_used(folder):
-    ending = {"_exit", "_run_exitfuncs"}  # of `os` and `atexit`
-    assert [each for each in private_uses(folder) if each[1] not in ending] == []
+    assert list(private_uses(folder)) == []

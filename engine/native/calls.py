@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ...ir import PrintOptions
 from ...ir.attributes.base import quote
 from ..errors import PipelineError
+from ..programs import Finished, Running, encode, path_of, scratch_file
 from .listed import ignores_locations
-from .process import Finished, Running, encode, path_of, scratch_file
 from .segments import BYTECODE, is_mostly_weights
 from .steps import MODULE, Step, entries_text, spelled
 from .tool import NativeTool, facts_of

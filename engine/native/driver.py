@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ...ir import Context, PrintOptions
 from ...ir.outline.fragments import Fragment, join_fragments
 from ...ir.outline.reader import Node, OutlineError, read_outline
+from ..programs import Running, decode, encode
 from ..work.jobs import Dispatch
 from .additions import Places, place_additions
 from .calls import LOCATED, Answer, Call, Input, renamed
@@ -21,7 +22,6 @@ from .job import CallJob, ShardJob, Task, ToolJob
 from .listed import NUMBERED, PER_CHILD, can_shard, ignores_locations, prints
 from .memo import result_of
 from .messages import Message, read_messages
-from .process import Running, decode, encode
 from .reports import Row, take_reports
 from .results import Compiled, neighbours
 from .segments import Means, Segment, divide, shape_of

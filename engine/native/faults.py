@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ...ir import Diagnostic, FileLocation
 from ...ir.diagnostics import shorten
 from ...ir.outline.reader import Node, OutlineError
+from ..programs import Running, decode, describe_end
 from .calls import LOCATED, Answer, Call, Input, renamed
-from .process import Running, decode, describe_end
 from .segments import BYTECODE
 from .shards import HOLDER, Shards, split
 

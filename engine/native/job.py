@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from ...ir import Context
 from ...ir.outline.reader import Node, OutlineError
 from ..errors import PipelineError
+from ..programs import Running
 from ..work.jobs import Job
 from ..work.results import Failed, Outcome, Replaced
 from .calls import Call, Input
 from .faults import Fault, blame, lost
 from .memo import CallMemo, ShardMemo, ToolMemo, open_memo
-from .process import Running
 from .reports import Row
 from .results import Compiled, Output
 from .shards import Shards, split

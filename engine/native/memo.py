@@ -9,13 +9,13 @@ from collections.abc import Callable
 from hashlib import sha256
 from typing import Any
 
+from ..programs import Finished, encode
 from ..work.results import Failed, Outcome, Replaced
 from ..work.tasks import Task
 from .calls import PLACEHOLDER, Answer, Call, Input
 from .faults import lost
 from .identity import file_digest, paths_in, stamp_of
 from .listed import passes_of, uses_other_files
-from .process import Finished, encode
 from .reports import take_reports
 from .results import PLACE, Compiled
 from .shards import ANCHOR, Shards

@@ -11,10 +11,10 @@ from ...ir.outline.fragments import Fragment, Fragmenter, digest_of
 from ...ir.outline.names import references_in
 from ...ir.outline.reader import Node, OutlineError, read_outline
 from ...ir.outline.stand_ins import MARK, is_function
+from ..programs import decode, encode
 from .calls import PLACEHOLDER, Answer
 from .listed import NUMBERED
 from .messages import read_messages
-from .process import decode, encode
 from .reports import take_reports
 from .shards import Shard, Shards
 

@@ -17,6 +17,7 @@ from ...ir.text.resources import as_chunks
 from ..errors import PassFailure
 from ..pipeline.container import OpPassManager, passes_in
 from ..pipeline.passes import Pass
+from ..programs import Running, encode
 from ..run.anchor import Anchor
 from ..run.root import print_pieces
 from ..run.runner import Runner
@@ -27,7 +28,6 @@ from .driver import Driver, Policy
 from .listed import LOADS_STATE, asks_about_whole_run
 from .messages import to_events
 from .passes import NativePass
-from .process import Running, encode
 from .segments import BYTECODE
 from .steps import MODULE, Step
 from .tool import NativeTool
@@ -182,7 +182,9 @@ class Session:
     def _run(
         self, steps: tuple[Step, ...], runner: Runner, anchor: Anchor, is_final: bool
     ) -> Driver | None:
-        if (source := self._current(runner, anchor)) is not None:
+        source = self._current(runner, anchor)
+        runner.printer = None  # it has defined its aliases for this text, and would not again
+        if source is not None:
             steps = self._state + steps if steps else ()
             self._state = tuple([step for step in steps if step.name in LOADS_STATE])
             driver = self._call(steps, source, is_final, [])

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from ...ir.outline.excerpts import FULL, SHELL, Excerpts
 from ...ir.outline.reader import Node, OutlineError, read_outline
+from ..programs import decode, encode
 from .calls import Call, Input
 from .listed import ADDS_SYMBOLS, PER_CHILD, ignores_locations, is_per_child, passes_of
-from .process import decode, encode
 from .steps import MODULE, Step
 from .tool import NativeTool
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from _thread import allocate_lock
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 from ...instrument import Instrumentation
@@ -15,6 +15,7 @@ from ...ir.body import Piece
 from ..origins import rule_registry
 from ..pipeline.container import OpPassManager, offer_passes, passes_in, register_dialects
 from ..pipeline.passes import OpInfo
+from ..programs import encode
 from ..run.anchor import Anchor
 from ..run.runner import Runner
 from ..run.stage import Prepared, Stage
@@ -27,7 +28,6 @@ from ..workers.crew import Crew
 from .calls import LOCATED, Call
 from .driver import Policy
 from .passes import Group, NativePass, ToolPasses, regrouped
-from .process import encode
 from .segments import Means
 from .session import Session, Settings
 from .steps import Step
@@ -48,7 +48,7 @@ class NativePlanner(StagePlanner):
         self.passes = ToolPasses(settings.tool)
         self._settings = settings
         self._is_far = is_far
-        self._is_running = allocate_lock()
+        self._is_running = Lock()
         self.is_observed = False
         """Whether hooks need the IR around each pass."""
         self._has_warned = False

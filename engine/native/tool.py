@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
+from ..programs import Finished, describe_end, run_program
 from .identity import TRACING, file_digest, find_program, stamp_of, traced_files, wrapped_files
-from .process import Finished, describe_end, run_program
 
 _FORMAT = 2
 _PATIENCE = 60.0  # seconds, for a question about the tool itself

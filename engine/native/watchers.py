@@ -10,9 +10,9 @@ from typing import Any
 from ... import instrument
 from ...instrument import Instrumentation
 from ...instrument.output import send
+from ..programs import decode, encode
 from .driver import Driver
 from .faults import Fault
-from .process import decode, encode
 from .steps import Step
 
 

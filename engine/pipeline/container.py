@@ -33,6 +33,14 @@ class ForeignPasses(Protocol):
     def names(self) -> list[str]: ...
 
 
+class UnknownPassError(PipelineError):
+    """Pipeline text names a pass that is not registered."""
+
+
+class _UnknownName(TextError):
+    """The same, before its place in the text has been worked out."""
+
+
 class OpPassManager(OptionValue):
     """Passes and nested managers, to run on operations named `anchor`, or on `any` isolated one.
 
@@ -287,7 +295,8 @@ def _located(error: TextError, text: str) -> PipelineError:
     shown = text[start:].partition("\n")[0][cut : column + 100].replace("\t", " ")
     caret = " " * (column - cut) + "^"
     where = f"MLIR Textual PassPipeline Parser:{line}:{column + 1}"
-    return PipelineError(f"{where}: error: {error}\n{shown}\n{caret}")
+    kind = UnknownPassError if isinstance(error, _UnknownName) else PipelineError
+    return kind(f"{where}: error: {error}\n{shown}\n{caret}")
 
 
 class _Reader:
@@ -348,7 +357,7 @@ class _Reader:
             if name and self._foreign_pass(manager, name, True):
                 return
             hint = suggest(name, pass_names(manager))
-            raise TextError(
+            raise (_UnknownName if name else TextError)(
                 f"'{name}' does not refer to a registered pass or pass pipeline{hint}", start
             )
         first = last = self._position
