@@ -20,7 +20,9 @@ def test_the_page_has_each_public_name_and_no_private_one(tmp_path):
     text = page.read_text("utf-8")
     for package in PACKAGES:
         for name in importlib.import_module(f"nestpass.{package}").__all__:
-            assert re.search(rf"^(### `|## `nestpass\.{package}\.|){name}\b", text, re.MULTILINE), name
+            assert re.search(rf"^(### `|## `nestpass\.{package}\.|){name}\b", text, re.MULTILINE), (
+                name
+            )
     assert re.findall(r"^ *(?:def|class) _(?!_init__)\w+", text, re.MULTILINE) == []
     assert "def walk(self" in text
 
@@ -41,7 +43,10 @@ def test_the_installed_package_has_the_docstrings_of_the_source(package):
     tool, module = runpy.run_path(str(TOOL)), importlib.import_module(f"nestpass.{package}")
     pairs = []
     for name in module.__all__:
-        node, installed = tool["find"](ROOT / package / "__init__.py", name).node, getattr(module, name)
+        node, installed = (
+            tool["find"](ROOT / package / "__init__.py", name).node,
+            getattr(module, name),
+        )
         if isinstance(node, (ast.ClassDef, ast.FunctionDef, ast.Module)):
             pairs.append((name, node, installed))
         for each in node.body if isinstance(node, ast.ClassDef) else ():

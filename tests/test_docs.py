@@ -10,6 +10,7 @@ import re
 import shlex
 import shutil
 import sys
+from importlib.util import find_spec
 
 import pytest
 from support import ROOT, nestpass_opt, run
@@ -31,6 +32,8 @@ def test_the_code_runs(page, tmp_path):
     assert not ADDRESS.search(code), "code that names a host belongs in a `console` block"
     if page.stem == "xdsl":
         pytest.importorskip("xdsl")
+    if page.stem == "models" and find_spec("jax") is None:
+        pytest.skip("JAX is not installed")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "my_pass.py").write_text("\n".join(blocks(page, "python")), "utf-8")
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
