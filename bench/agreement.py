@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from measure import run
-from workspace import Workspace, llvm_tool
+from workspace import Workspace, find_tool
 
 
 def _compare(at: Workspace, read: Callable[[Path], object]) -> None:
@@ -18,9 +18,9 @@ def same_bytes(at: Workspace) -> None:
     _compare(at, Path.read_bytes)
 
 
-def same_ir(at: Workspace, *flags: str) -> None:
-    """The same text, once `mlir-opt` has spelled both."""
-    _compare(at, lambda path: run([llvm_tool("mlir-opt"), path, *flags]).stdout)
+def same_ir(at: Workspace, tool: str = "mlir-opt") -> None:
+    """The same text, once the tool has spelled both."""
+    _compare(at, lambda path: run([find_tool(tool), path]).stdout)
 
 
 def same_checksum(at: Workspace) -> None:
@@ -29,7 +29,7 @@ def same_checksum(at: Workspace) -> None:
     def checksum(path: Path) -> int:
         lowered = at.folder / "lowered.mlir"
         passes = ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"]
-        run([llvm_tool("mlir-opt"), path, *passes, "-o", lowered])
-        return int(run([llvm_tool("mlir-runner"), "--entry-point-result=i32", lowered]).stdout)
+        run([find_tool("mlir-opt"), path, *passes, "-o", lowered])
+        return int(run([find_tool("mlir-runner"), "--entry-point-result=i32", lowered]).stdout)
 
     _compare(at, checksum)

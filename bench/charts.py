@@ -3,56 +3,46 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
+from projection import WORKERS
+from results import Results
+from rows import REAL
 
-_BARS = {
-    "canonicalize": "kernels\ncanonicalize, cse",
-    "plain": "kernels\nthe same as flags",
-    "to-llvm": "kernels\nto LLVM",
-    "native": "kernels\nto LLVM, --native",
-    "stb": "stb-O0\ncse",
-    "stb-debug": "stb-O1-debug\ncse, locations",
-}
-_OURS, _PEER = "#1f6fb2", "#a6a6a6"
+_FASTER, _SLOWER = "#1f6fb2", "#c8553d"
 
 
-def draw(results: dict[str, Any], folder: Path) -> None:
+def draw(results: Results, folder: Path) -> None:
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "nestpass", "font.size": 9})
-    for name, figure in (("time", _times(results["rows"])), ("workers", _workers(results))):
+    for name, figure in (("time", _times(results)), ("workers", _workers(results))):
+        figure.axes[0].spines[["top", "right"]].set_visible(False)
         figure.savefig(folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
 
 
-def _times(rows: dict[str, Any]) -> Figure:
-    figure = Figure((8, 3), layout="constrained")
-    axes, keys = figure.subplots(), [key for key in _BARS if key in rows]
-    for offset, field, label, color in (
-        (-0.2, "dividend", "nestpass", _OURS),
-        (0.2, "divisor", "mlir-opt", _PEER),
-    ):
-        places = [number + offset for number in range(len(keys))]
-        bars = axes.bar(places, [rows[key][field] for key in keys], 0.4, label=label, color=color)
-        axes.bar_label(bars, fmt="%.2f")
-    axes.set_xticks(range(len(keys)), [_BARS[key] for key in keys])
-    axes.margins(y=0.2)
-    axes.legend(frameon=False)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_ylabel("seconds on two cores")
+def _times(results: Results) -> Figure:
+    figure = Figure((8, 4.5), layout="constrained")
+    axes, keys = figure.subplots(), [row.key for row in REAL]
+    ratios = [results.figures[key].value for key in keys]
+    bars = axes.barh(keys, ratios, color=[_FASTER if each <= 1 else _SLOWER for each in ratios])
+    axes.bar_label(bars, fmt="%.2f", padding=2)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.invert_yaxis()
+    axes.margins(x=0.08, y=0.01)
+    axes.set_xlabel("our wall time over the tool's (under 1, we are faster)")
     return figure
 
 
-def _workers(results: dict[str, Any]) -> Figure:
-    figure = Figure((8, 3), layout="constrained")
+def _workers(results: Results) -> Figure:
+    figure = Figure((8, 3.5), layout="constrained")
     axes = figure.subplots()
-    seconds = {int(count): time for count, time in results["projection"].items()}
-    speed_ups = [seconds[1] / each for each in seconds.values()]
-    axes.plot(list(seconds), speed_ups, "o--", color=_OURS, label="projection from measured tasks")
-    axes.plot([1, 2], [1, results["measured_speed_up"]], "s-", color="black", label="measured")
+    for key, found in results.speed_ups.items():
+        (line,) = axes.plot(WORKERS[:2], [1, found.measured], "s-", label=key)
+        beyond = [found.measured, *found.projected[2:]]
+        axes.plot(WORKERS[1:], beyond, "--", color=line.get_color())
+    axes.axvspan(2, WORKERS[-1], color="#f0f0f0", zorder=0, label="projection, not measured")
     axes.set_xscale("log", base=2)
-    axes.set_xticks(list(seconds), [str(count) for count in seconds])
-    axes.set(xlabel="workers (kernels: canonicalize, cse)", ylabel="speed-up over one worker")
-    axes.legend(frameon=False)
-    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_xticks(WORKERS, [str(count) for count in WORKERS])
+    axes.set(xlabel="workers", ylabel="speed-up over one worker")
+    axes.legend(frameon=False, loc="upper left")
     return figure

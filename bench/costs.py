@@ -11,7 +11,7 @@ from workspace import BOTH, CSE, PROBES, Workspace
 
 def scaling(at: Workspace) -> Figure:
     """Two unrelated serial runs that share the machine, against one run on two workers."""
-    two = at.ours(kernels(at, 200), "func.func(think-hard)", PROBES)
+    two = at.ours(kernels(at, 200), "func.func(think-hard)", PROBES, "-j2")
     both = side_by_side([[*two, "-j1", "-o", at.folder / f"{n}.mlir"] for n in range(2)])
     return paired(lambda: both() / 2, wall(two), min(at.pairs, 3))
 

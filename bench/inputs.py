@@ -1,19 +1,17 @@
-"""The modules that are measured. Each function makes one in the workspace, and gives its path."""
+"""The synthetic modules. Each function makes one in the workspace, and gives its path."""
 
 from __future__ import annotations
 
-import lzma
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import Missing, run
-from workspace import HERE, Workspace, llvm_tool
+from measure import run
+from workspace import HERE, Workspace, find_tool
 
 Input = Callable[[Workspace], Path]
 
 LOCATIONS = "--mlir-print-debuginfo"
-_HEADER = Path("/usr/include/stb/stb_truetype.h")
 
 
 def _generated(at: Workspace, script: str, *flags: str) -> Path:
@@ -34,10 +32,6 @@ def runnable_kernels(at: Workspace) -> Path:
 
 def huge_function(at: Workspace, ops: int = 100_000) -> Path:
     return kernels(at, 1, ops)
-
-
-def layers(at: Workspace) -> Path:
-    return _generated(at, "layers")
 
 
 def tiny_functions(at: Workspace, count: int = 20_000) -> Path:
@@ -62,49 +56,7 @@ def small_linalg(at: Workspace) -> Path:
     )
 
 
-def c_module(at: Workspace) -> Path:
-    """A C library with debug information, which `-Os` brings to about 2 MB."""
-    if not _HEADER.exists():
-        raise Missing(f"{_HEADER} is not installed (Debian's libstb-dev has it)")
-    llvm_ir, path = at.folder / "truetype.ll", at.folder / "truetype.mlir"
-    flags = ["-xc", "-DSTB_TRUETYPE_IMPLEMENTATION", "-Os", "-g", "-S", "-emit-llvm"]
-    run([llvm_tool("clang"), *flags, _HEADER, "-o", llvm_ir])
-    run([llvm_tool("mlir-translate"), "--import-llvm", LOCATIONS, llvm_ir, "-o", path])
-    return path
-
-
-def _unpacked(at: Workspace, name: str) -> Path:
-    packed, path = at.modules / f"{name}.mlir.xz", at.folder / f"{name}.mlir"
-    if not packed.exists():
-        raise Missing(f"{packed.name} is not in --modules")
-    path.write_bytes(lzma.decompress(packed.read_bytes()))
-    return path
-
-
-def _converted(source: Path, suffix: str, *flags: str) -> Path:
-    path = source.with_suffix(suffix)
-    run([llvm_tool("mlir-opt"), source, "-o", path, *flags])
-    return path
-
-
-def stb(at: Workspace) -> Path:
-    return _unpacked(at, "stb-O0")
-
-
-def stb_custom(at: Workspace) -> Path:
-    return _converted(stb(at), ".custom.mlir")
-
-
-def stb_debug(at: Workspace) -> Path:
-    return _unpacked(at, "stb-O1-debug")
-
-
 def kernels_bytecode(at: Workspace) -> Path:
-    return _converted(kernels(at), ".mlirbc", "--emit-bytecode")
-
-
-def count_operations(path: Path) -> int:
-    """One is on each line, but for aliases, labels, closing braces and wrapped operands."""
-    with path.open() as file:
-        lines = filter(None, map(str.strip, file))
-        return sum(not line.startswith(("}", "^", "#", "ins(")) for line in lines)
+    path = kernels(at).with_suffix(".mlirbc")
+    run([find_tool("mlir-opt"), kernels(at), "--emit-bytecode", "-o", path])
+    return path

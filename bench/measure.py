@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -19,17 +20,18 @@ class Missing(Exception):
 
 
 class Figure(NamedTuple):
-    """A ratio has its two sides. `operations` is how many were compiled in the dividend's time."""
+    """A ratio has its two sides. A ratio of times may come with that of peak `memory`."""
 
     value: float
     dividend: float = 0
     divisor: float = 0
     unit: str = "s"
-    operations: int = 0
+    memory: float = 0
 
 
-def run(command: Command) -> subprocess.CompletedProcess[str]:
-    result = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+def run(command: Command, text: str = "") -> subprocess.CompletedProcess[str]:
+    words = [str(word) for word in command]
+    result = subprocess.run(words, input=text, capture_output=True, text=True)
     if result.returncode:
         raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{result.stderr[-2000:]}")
     return result
@@ -56,10 +58,13 @@ def side_by_side(commands: list[Command]) -> Timed:
     return timed
 
 
-def paired(dividend: Timed, divisor: Timed, pairs: int) -> Figure:
+def paired(
+    dividend: Timed, divisor: Timed, pairs: int, before_each: Callable[[], None] = lambda: None
+) -> Figure:
     """The median ratio of pairs of runs, and each side's median. The order alternates."""
     samples = []
     for number in range(pairs):
+        before_each()
         if number % 2:
             second, first = divisor(), dividend()
         else:
@@ -69,23 +74,41 @@ def paired(dividend: Timed, divisor: Timed, pairs: int) -> Figure:
     return Figure(ratio, first, second)
 
 
-def peak_memory(command: Command) -> float:
-    """The largest sum of proportional set sizes over a process and its children, in MB."""
+def watch(command: Command) -> Iterator[list[int]]:
+    """Run a command. Every 5 ms, yield the id of its process and then those of its descendants."""
     if not Path("/proc/self/smaps_rollup").exists():
-        raise Missing("memory is read from Linux's /proc")
-    peak = 0
-    with subprocess.Popen([str(word) for word in command]) as process:
+        raise Missing("processes are watched through Linux's /proc")
+    words = [str(word) for word in command]
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, _family_size(process.pid))
+            yield _family(process.pid)
             time.sleep(0.005)
-    return peak / 1000
+    if process.returncode:
+        raise RuntimeError(f"{' '.join(words)} failed")
 
 
-def _family_size(pid: int) -> int:
+def process_file(pid: int, name: str) -> str:
+    """A file of a process in /proc, which is empty once the process has ended."""
     try:
-        rows = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return Path(f"/proc/{pid}/{name}").read_text()
     except OSError:
-        return 0  # it has just ended
-    own = sum(int(row.split()[1]) for row in rows if row.startswith("Pss:"))
-    return own + sum(_family_size(int(child)) for child in children)
+        return ""
+
+
+def _family(pid: int) -> list[int]:
+    try:
+        threads = os.listdir(f"/proc/{pid}/task")
+    except OSError:
+        return []
+    children = [x for each in threads for x in process_file(pid, f"task/{each}/children").split()]
+    return [pid, *(each for child in children for each in _family(int(child)))]
+
+
+def peak_memory(command: Command) -> float:
+    """The largest sum of proportional set sizes over a process and its descendants, in MB."""
+
+    def kilobytes(pid: int) -> int:
+        rows = process_file(pid, "smaps_rollup").splitlines()
+        return sum(int(row.split()[1]) for row in rows if row.startswith("Pss:"))
+
+    return max(sum(map(kilobytes, family)) for family in watch(command)) / 1000

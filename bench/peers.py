@@ -2,58 +2,69 @@
 
 from __future__ import annotations
 
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import count
 
 from agreement import same_bytes, same_checksum, same_ir
-from inputs import Input, count_operations, kernels, kernels_bytecode, runnable_kernels, ten_lines
+from inputs import Input, kernels, kernels_bytecode, runnable_kernels, ten_lines
 from measure import Figure, paired, peak_memory, run, side_by_side, wall
-from workspace import BOTH, CSE, PROBES, Workspace, llvm_tool
+from workspace import BOTH, CSE, PROBES, Workspace, find_tool
 
-_SMALL = 1000  # operations, below which a run is so short that it takes five times the pairs
-
-
-def mlir_opt(
-    at: Workspace, make: Input, pipeline: str, *flags: str, python: str = "", native: bool = False
-) -> Figure:
-    """Both tools get `flags`. With `native`, we drive the peer, and must give its very bytes."""
-    source = make(at)
-    ours = at.ours(source, pipeline, *flags, *_native_flags(native), python=python)
-    if native:
-        run(ours)  # it learns about the tool once
-    operations = count_operations(source)
-    pairs = at.pairs * (5 if operations < _SMALL else 1)
-    figure = paired(wall(ours), wall(at.peer(source, pipeline, *flags)), pairs)
-    _check(at, native, *flags)
-    return figure if operations < _SMALL else figure._replace(operations=operations)
+# A run on an input of fewer bytes is so short that it takes five times the pairs.
+_SMALL = 10_000
 
 
-def after_an_edit(at: Workspace, pipeline: str, native: bool = False) -> Figure:
-    """Each of our runs has a full cache, but for one function that it has never seen."""
-    text, numbers = kernels(at).read_text(), count()
-    source = at.write("edited.mlir", text)
-    ours = at.ours(source, pipeline, at.empty_cache(), *_native_flags(native))
-    run(ours)
+@dataclass(frozen=True)
+class Workload:
+    """One input and one pipeline, for `nestpass-opt` and for the tool that it replaces."""
 
-    def edit_and_run() -> float:
-        line = f"    %new = arith.constant {next(numbers)} : i32\n    %one ="
-        source.write_text(text.replace("    %one =", line, 1))
-        return wall(ours)()
+    input: Input
+    pipeline: str
+    tool: str = "mlir-opt"
+    native: bool = False
+    """Whether we drive the tool with `--native`, rather than run our own passes."""
+    edited: bool = False
+    """Whether each of our runs has a full cache, but for an edit that it has never seen."""
+    our_flags: tuple[str, ...] = ()
+    python: str = ""
 
-    figure = paired(edit_and_run, wall(at.peer(source, pipeline)), at.pairs)
-    _check(at, native)
-    return figure
+    def __call__(self, at: Workspace) -> Figure:
+        """Our time and peak memory over the tool's. This raises if the outputs differ."""
+        source, flags = self.input(at), list(self.our_flags)
+        if self.native:
+            flags.append(f"--native={find_tool(self.tool)}")
+        if self.edited:
+            text = source.read_text()
+            source, versions = at.write("edited.mlir", text), edits(text)
+            flags.append(at.empty_cache())
+        ours = at.ours(source, self.pipeline, *flags, python=self.python)
+        peer = at.peer(source, self.pipeline, tool=self.tool)
+
+        def prepare() -> None:
+            if self.edited:
+                source.write_text(next(versions))
+            at.remove_outputs()
+
+        run(ours)  # This fills the cache, and lets `--native` learn about the tool.
+        prepare()
+        memory = peak_memory(ours) / peak_memory(peer)
+        pairs = at.pairs * (5 if source.stat().st_size < _SMALL else 1)
+        figure = paired(wall(ours), wall(peer), pairs, prepare)
+        if "--emit-bytecode" in self.pipeline:
+            same_ir(at, self.tool)
+        else:
+            same_bytes(at)
+        return figure._replace(memory=memory)
 
 
-def _native_flags(native: bool) -> list[str]:
-    return [f"--native={llvm_tool('mlir-opt')}"] if native else []
-
-
-def _check(at: Workspace, native: bool, *flags: str) -> None:
-    if native:
-        same_bytes(at)
-    else:
-        same_ir(at, *flags)
+def edits(text: str) -> Iterator[str]:
+    """Versions of a module, in each of which a different addition has become a subtraction."""
+    places = [each.end() for each in re.finditer(r"= (arith|llvm|tosa)\.(?=add[fi]? )", text)]
+    random.Random(0).shuffle(places)
+    return (f"{text[:place]}sub{text[place + len('add') :]}" for place in places)
 
 
 def bytecode(at: Workspace) -> Figure:
@@ -66,8 +77,10 @@ def bytecode(at: Workspace) -> Figure:
 
 def iree(at: Workspace) -> Figure:
     """Its newer MLIR folds more than 22 does, so only what the outputs compute is compared."""
-    figure = paired(wall(at.ours(kernels(at), BOTH)), wall(at.iree(kernels(at), BOTH)), at.pairs)
-    for tool in (at.ours, at.iree):
+    tools = at.ours, partial(at.peer, tool="iree-opt")
+    ours, peer = (wall(tool(kernels(at), BOTH)) for tool in tools)
+    figure = paired(ours, peer, at.pairs)
+    for tool in tools:
         run(tool(runnable_kernels(at), BOTH))
     same_checksum(at)
     return figure
@@ -84,7 +97,7 @@ def xdsl(at: Workspace, pipeline: str, python: str = "", cached: bool = False) -
     return figure
 
 
-def coordinator_seconds(at: Workspace) -> float:
+def _coordinator_seconds(at: Workspace) -> float:
     """The CPU time of the coordinator on the kernels, less that on a ten-line file."""
     large, small = (
         float(run(at.ours(source, "func.func(cse,report-cpu)", PROBES)).stderr)
@@ -94,12 +107,7 @@ def coordinator_seconds(at: Workspace) -> float:
 
 
 def coordinator(at: Workspace) -> Figure:
-    return paired(partial(coordinator_seconds, at), wall(at.peer(kernels(at), CSE)), at.pairs)
-
-
-def memory(at: Workspace) -> Figure:
-    ours, peer = (partial(peak_memory, x(kernels(at), BOTH)) for x in (at.ours, at.peer))
-    return paired(ours, peer, 1)._replace(unit="MB")
+    return paired(partial(_coordinator_seconds, at), wall(at.peer(kernels(at), CSE)), at.pairs)
 
 
 def batch(at: Workspace) -> Figure:

@@ -16,6 +16,12 @@ def do_nothing(op: Operation, state: PassState) -> None:
 
 
 @register_pass
+def count_operations(op: Operation, state: PassState) -> None:
+    """Do as little as a Python pass can that needs every operation as an object."""
+    state.count("operations", len(list(op.walk())))
+
+
+@register_pass
 def think_hard(op: Operation, state: PassState) -> None:
     """Spend time in Python, in proportion to the anchor's size."""
     op.attributes["bench.sum"] = sum(sum(n * n % 7 for n in range(2000)) for _ in op.walk())

@@ -1,59 +1,46 @@
-"""The speed-up on more workers than there are cores here, by replaying measured tasks."""
+"""The speed-up of real workloads on more workers than there are cores here.
+
+The workers really run, and share the cores that there are. With a core for each, a run would take
+about the CPU time of the coordinator plus that of the busiest worker.
+"""
 
 from __future__ import annotations
 
-import heapq
-import io
-import time
+from statistics import median
+from typing import NamedTuple
 
-from inputs import kernels, ten_lines
-from measure import wall
-from peers import coordinator_seconds
-from workspace import BOTH, Workspace
+from measure import Command, paired, process_file, wall, watch
+from peers import Workload
+from rows import REAL
+from workspace import Workspace
 
-from nestpass.engine import PassManager
-from nestpass.engine.run.task import BodyTask
-from nestpass.engine.work.jobs import Job
-from nestpass.engine.work.tasks import Task
-from nestpass.engine.workers.schedule import Schedule
-from nestpass.instrument import Instrumentation
-from nestpass.ir import Context, Operation
-from nestpass.ir.body import Body
-
-WORKERS = [1, 2, 4, 8, 16, 32, 64, 128, 256]
+WORKERS = [1, 2, 4, 8, 16, 32]
+# The real workloads in which our own passes have many anchors to share out.
+PROJECTED = [row for row in REAL if row.key in ("c", "c-debug", "cxx", "linalg", "gpu")]
 
 
-class _Stopwatch(Instrumentation):
-    """Times each function from its parsing to its printing."""
+class SpeedUps(NamedTuple):
+    """How many times faster than one worker: measured for two, and projected for `WORKERS`."""
 
-    _reads_finished_bodies = False
-
-    def __init__(self) -> None:
-        self.seconds: dict[str | None, float] = {}
-
-    def before_phase(self, phase: str, op: Operation) -> None:
-        if phase == "parse":
-            self.seconds[op.symbol_name] = -time.perf_counter()
-
-    def after_phase(self, phase: str, op: Operation) -> None:
-        if phase == "print" and op.symbol_name in self.seconds:
-            self.seconds[op.symbol_name] += time.perf_counter()
+    measured: float
+    projected: list[float]
 
 
-def project(at: Workspace) -> dict[int, float]:
-    """Seconds by workers: start-up and the coordinator's work, then the scheduler's makespan."""
-    text, stopwatch = kernels(at).read_text(), _Stopwatch()
-    with PassManager.parse(f"builtin.module({BOTH})", executor="serial") as manager:
-        manager.add_instrumentation(stopwatch)
-        manager.compile(Context().parse(text, lazy=True), io.StringIO())
-    serial = wall(at.ours(ten_lines(at), BOTH))() + coordinator_seconds(at)
-    functions = Context().parse(text, lazy=True).regions[0].blocks[0].operations
-    tasks: list[Task] = [BodyTask(Body(op), index, -1, False) for index, op in enumerate(functions)]
-    projected = {}
-    for count in WORKERS:
-        schedule, clocks = Schedule(Job(Context(), False), tasks, count, None), [0.0] * count
-        while batch := schedule.take():
-            spent = sum(stopwatch.seconds[functions[task.index].symbol_name] for task in batch)
-            heapq.heapreplace(clocks, clocks[0] + spent)
-        projected[count] = serial + max(clocks)
-    return projected
+def _seconds_with_enough_cores(command: Command) -> float:
+    nanoseconds: dict[int, int] = {}
+    for family in watch(command):
+        for pid in family:
+            if fields := process_file(pid, "schedstat").split():
+                nanoseconds[pid] = int(fields[0])
+    coordinator, *workers = nanoseconds.values()
+    return (coordinator + max(workers, default=0)) / 1e9
+
+
+def speed_ups(at: Workspace, workload: Workload) -> SpeedUps:
+    command = at.ours(workload.input(at), workload.pipeline)
+    measured = paired(wall([*command, "-j1"]), wall([*command, "-j2"]), at.pairs).value
+    seconds = [
+        median(_seconds_with_enough_cores([*command, f"-j{n}"]) for _ in range(min(at.pairs, 3)))
+        for n in WORKERS
+    ]
+    return SpeedUps(measured, [seconds[0] / each for each in seconds])

@@ -1,78 +1,98 @@
-"""Measure nestpass beside its peers, and print a table. Run it on a quiet machine."""
+"""Measure nestpass beside its peers, and print tables. Run it on a quiet machine."""
 
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from pathlib import Path
-from typing import Any
 
-from inputs import kernels
-from measure import Figure, Missing, paired, run, wall
-from rows import ROWS, Row
-from workspace import BOTH, HERE, Workspace
-
-
-def describe(row: Row, figure: Figure) -> str:
-    digits = 2 if figure.unit == "s" else 0
-    sides = f"{figure.dividend:.{digits}f} / {figure.divisor:.{digits}f} {figure.unit}"
-    if figure.operations:
-        sides += f", {figure.operations / figure.dividend / 1000:.0f}k ops/s"
-    return f"| {row.title} | **{figure.value:.2f}** | {sides if figure.divisor else ''} |"
+from measure import Figure, Missing, run
+from peers import Workload
+from projection import PROJECTED, WORKERS, speed_ups
+from results import Results, summary, table_head
+from rows import GROUPS, Row
+from workspace import FOLDER, Workspace
 
 
-def report(rows: list[Row], at: Workspace) -> dict[str, Figure]:
-    """Print the table for docs/performance.md, and then what does not belong there."""
-    figures, skipped, broken = {}, [], []
-    print("| Measure | Result | The two sides |\n|---|---|---|")
-    for row in rows:
+class Benchmark:
+    """Measures rows, prints and stores each figure as it comes, and notes what goes wrong."""
+
+    def __init__(self, at: Workspace) -> None:
+        self.at = at
+        self.results = Results(at.folder)
+        self.figures: dict[str, Figure] = {}
+        self.over_bounds: list[str] = []
+        self.skipped: list[str] = []
+        self.failed: list[str] = []
+
+    def measure(self, group: str, row: Row) -> None:
+        self.results.figures.pop(row.key, None)
         try:
-            figure = figures[row.key] = row.measure(at)
+            figure = row.measure(self.at)
         except Missing as missing:
-            skipped.append(f"- {row.key}: {missing}")
-            continue
-        print(describe(row, figure), flush=True)
-        if not row.holds(figure):
-            bound = f"{'≥' if row.at_least else '≤'} {row.target:g}"
-            broken.append(f"- {row.key}: {figure.value:.3f}, and should be {bound}")
-    for heading, lines in (("Bounds that do not hold:", broken), ("Skipped:", skipped)):
-        if lines:
-            print("", heading, *lines, sep="\n")
-    return figures
+            self.skipped.append(f"- {row.key}: {missing}")
+        except RuntimeError as error:
+            self.failed.append(f"- {row.key}: {error}")
+        else:
+            self.figures[row.key] = self.results.figures[row.key] = figure
+            print(self.results.line(group, row), flush=True)
+            if not row.holds(figure):
+                bound = f"{'≥' if row.at_least else '≤'} {row.target:g}"
+                self.over_bounds.append(f"- {row.key}: {figure.value:.3f}, and should be {bound}")
+        self.results.save()
+
+    def project(self, row: Row) -> None:
+        assert isinstance(row.measure, Workload)
+        try:
+            found = self.results.speed_ups[row.key] = speed_ups(self.at, row.measure)
+        except Missing as missing:
+            self.skipped.append(f"- workers, {row.key}: {missing}")
+            return
+        projected = ", ".join(f"{each:.2f}" for each in found.projected)
+        print(f"- {row.key}: {found.measured:.2f}; {projected}", flush=True)
+        self.results.save()
+
+    def conclude(self) -> None:
+        if means := summary(self.figures):
+            print(f"\n{means}")
+        for heading, lines in (
+            ("Bounds that do not hold:", self.over_bounds),
+            ("Skipped:", self.skipped),
+            ("Failed:", self.failed),
+        ):
+            if lines:
+                print("", heading, *lines, sep="\n")
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    keys = [row.key for row in ROWS]
-    parser.add_argument("rows", nargs="*", help=f"by default all of: {', '.join(keys)}")
+    groups, keys = [*GROUPS, "workers"], [row.key for rows in GROUPS.values() for row in rows]
+    names = f"groups ({', '.join(groups)}) or rows ({', '.join(keys)}); by default all"
+    parser.add_argument("names", nargs="*", help=names)
     parser.add_argument("--pairs", type=int, default=5, help="pairs of runs for each ratio")
-    parser.add_argument("--folder", type=Path, default=HERE.parent / "build" / "bench")
-    parser.add_argument("--modules", type=Path, default=HERE, help="holds stb-*.mlir.xz")
+    parser.add_argument("--folder", type=Path, default=FOLDER, help="keeps inputs and figures")
     parser.add_argument("--interpreted", help="a Python with nestpass installed uncompiled")
     parser.add_argument("--free-threaded", help="a free-threaded Python with nestpass installed")
-    parser.add_argument("--charts", type=Path, help="draw time.svg and workers.svg in this folder")
     arguments = parser.parse_args()
-    for key in set(arguments.rows) - set(keys):
-        parser.error(f"no row is named {key}")
+    chosen = set(arguments.names or groups)
+    for name in chosen - {*groups, *keys}:
+        parser.error(f"no group or row is named {name}")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     pythons = {"interpreted": arguments.interpreted, "free-threaded": arguments.free_threaded}
-    at = Workspace(arguments.folder, arguments.modules, pythons, arguments.pairs)
-    version = run([sys.executable, "-m", "nestpass.cli", "--version"]).stdout.strip()
-    print(f"{version}\n")
-    figures = report([row for row in ROWS if row.key in (arguments.rows or keys)], at)
-    rows = {key: figure._asdict() for key, figure in figures.items()}
-    results: dict[str, Any] = {"version": version, "python": sys.version, "rows": rows}
-    if arguments.charts:
-        from charts import draw
-        from projection import project
-
-        two = at.ours(kernels(at), BOTH)
-        results["measured_speed_up"] = paired(wall([*two, "-j1"]), wall(two), at.pairs).value
-        results["projection"] = project(at)
-        draw(results, arguments.charts)
-    (at.folder / "results.json").write_text(json.dumps(results, indent=2))
+    benchmark = Benchmark(Workspace(arguments.folder, pythons, arguments.pairs))
+    print(run([sys.executable, "-m", "nestpass.cli", "--version"]).stdout.strip())
+    for group, rows in GROUPS.items():
+        if wanted := [row for row in rows if chosen & {group, row.key}]:
+            print(f"\n{table_head(group)}")
+            for row in wanted:
+                benchmark.measure(group, row)
+    if "workers" in chosen:
+        print(f"\nSpeed-ups: measured on two workers; projected on {WORKERS}")
+        for row in PROJECTED:
+            benchmark.project(row)
+    benchmark.conclude()
+    return 1 if benchmark.failed else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -5,15 +5,24 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 
 from measure import Command, Missing
 
 HERE = Path(__file__).parent
+FOLDER = HERE.parent / "build" / "bench"
 PROBES = f"--load-pass-plugin={HERE / 'probes.py'}"
 CSE = "func.func(cse)"
 BOTH = "func.func(canonicalize,cse)"
+
+# The tools that come from PyPI: the package of each, and its folder there.
+_PACKAGES = {
+    "iree-opt": ("iree", "compiler/_mlir_libs"),
+    "iree-compile": ("iree", "compiler/_mlir_libs"),
+    "torch-mlir-opt": ("torch_mlir", "_mlir_libs"),
+}
 
 
 @dataclass
@@ -21,9 +30,8 @@ class Workspace:
     """A `pipeline` is either plain flags, or what goes inside `builtin.module(...)`."""
 
     folder: Path
-    modules: Path
-    pythons: dict[str, str | None]
-    pairs: int
+    pythons: dict[str, str | None] = field(default_factory=dict)
+    pairs: int = 1
 
     @property
     def ours_output(self) -> Path:
@@ -38,23 +46,21 @@ class Workspace:
         if interpreter is None:
             raise Missing(f"give --{python} PYTHON")
         tool = [interpreter, "-m", "nestpass.cli"]
-        return [*tool, source, *_passes(pipeline), "-j2", "-o", self.ours_output, *flags]
+        return [*tool, source, *flags, *_passes(pipeline), "-o", self.ours_output]
 
-    def peer(self, source: Path, pipeline: str, *flags: str, tool: str = "") -> Command:
-        tool = tool or llvm_tool("mlir-opt")
-        return [tool, source, *_passes(pipeline), "-o", self.peer_output, *flags]
-
-    def iree(self, source: Path, pipeline: str) -> Command:
-        found = os.environ.get("IREE_OPT") or shutil.which("iree-opt")
-        if found is None:
-            raise Missing("iree-opt is not installed")
-        return self.peer(source, pipeline, tool=found)
+    def peer(self, source: Path, pipeline: str, *flags: str, tool: str = "mlir-opt") -> Command:
+        return [find_tool(tool), source, *_passes(pipeline), "-o", self.peer_output, *flags]
 
     def xdsl(self, source: Path, passes: str) -> Command:
         found = shutil.which("xdsl-opt", path=os.path.dirname(sys.executable))
         if found is None:
             raise Missing("xdsl is not installed")
         return [found, source, "-p", passes, "-o", self.peer_output]
+
+    def remove_outputs(self) -> None:
+        """Freeing a large old output takes time, which neither side should be charged."""
+        for path in (self.ours_output, self.peer_output):
+            path.unlink(missing_ok=True)
 
     def empty_cache(self) -> str:
         """Empty the cache, and return the flag that turns it on."""
@@ -68,12 +74,30 @@ class Workspace:
         return path
 
 
-def llvm_tool(name: str) -> str:
-    folder = os.environ.get("LLVM_BIN")
-    found = shutil.which(name, path=folder) if folder else shutil.which(f"{name}-22")
+def find_tool(name: str) -> str:
+    """A tool's own binary. The launchers that pip installs would add Python's start-up to it."""
+    if name in _PACKAGES:
+        found = os.environ.get(name.upper().replace("-", "_"))
+        if found is None:
+            package, folder = _PACKAGES[name]
+            found = shutil.which(name, path=require_packages(package) / folder)
+    elif "LLVM_BIN" in os.environ:
+        found = shutil.which(name, path=os.environ["LLVM_BIN"])
+    else:
+        found = shutil.which(f"{name}-22")
     if found is None:
-        raise Missing(f"{name} 22 is not installed")
+        raise Missing(f"{name} is not installed")
     return found
+
+
+def require_packages(*names: str) -> Path:
+    """The folder of the last of these Python packages, which must all be installed."""
+    for name in names:
+        spec = find_spec(name)
+        if spec is None or not spec.submodule_search_locations:
+            raise Missing(f"the Python package {name} is not installed")
+        folder = Path(spec.submodule_search_locations[0])
+    return folder
 
 
 def _passes(pipeline: str) -> list[str]:
