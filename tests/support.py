@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -70,6 +72,19 @@ def run_pipeline(pipeline, op, executor, jobs=2, **settings):
     with PassManager.parse(text, executor=executor, jobs=jobs, **settings) as manager:
         manager.run(op)
     return op
+
+
+@contextmanager
+def spawning():
+    """While another thread lives, workers are spawned instead of forked."""
+    done = threading.Event()
+    thread = threading.Thread(target=done.wait)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def count_steps(work):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import re
 import sys
 from functools import cache
 from hashlib import sha256
@@ -22,13 +23,10 @@ if TYPE_CHECKING:
 
 _FOLDERS = ("ir", "instrument", "engine", "passes")
 # A result that depends on one of these would be another in each run.
-_UNREPEATABLE = {
-    "time": ("time", "time_ns", "ctime", "gmtime", "localtime", "strftime"),
-    "datetime": ("now", "today", "utcnow"),
-    "uuid": ("uuid1", "uuid4"),
-    "os": ("urandom",),
-    "secrets": ("token_bytes", "token_hex", "token_urlsafe", "choice", "randbits", "randbelow"),
-}
+_UNREPEATABLE = re.compile(
+    r"time\.(?!sleep|strptime|mktime|struct_time)|uuid\.uuid[1467]|secrets\.|os\.urandom"
+)
+_PRESENT_DATE = ("now", "today", "utcnow")
 
 # Of each `functools.cache`: how full it was after the last run, the digest of the variables in that
 # run, and the digest of what it held that no run has seen being computed.
@@ -62,11 +60,12 @@ def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
         raise Uncacheable("a pass holds an operation of the module that it runs on")
     if code.may_debug():
         raise Uncacheable("a pass may stop at a prompt")
-    for name in sorted(snapshot.builtins.intersection([*REPLACED, "urandom"])):
-        raise Uncacheable(f"a pass holds `os.{name}` itself, whose calls cannot be observed")
-    for module, names in _UNREPEATABLE.items():
-        if module in snapshot.packages and not snapshot.words.isdisjoint(names):
-            raise Uncacheable(f"a pass may read the clock or a random source, through `{module}`")
+    for name in sorted(snapshot.borrowed):
+        is_date = name.startswith("datetime.") and not snapshot.words.isdisjoint(_PRESENT_DATE)
+        if is_date or _UNREPEATABLE.match(name):
+            raise Uncacheable(f"a pass uses `{name}`, which may give another value in each run")
+        if name.startswith("os.") and name[3:] in REPLACED:
+            raise Uncacheable(f"a pass holds `{name}` itself, whose calls cannot be observed")
 
 
 def _held_by(memo: Any, code: UserCode) -> bytes:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from typing import Any
 
 from ...instrument.output import CAPTURE, divert
 from ...ir import Builder, Diagnostic, Effect, Operation, PrintOptions, traits
@@ -28,6 +30,7 @@ from ..origins import rule_registry
 from ..pipeline.passes import OpInfo
 from ..run.anchor import Anchor
 from ..run.join import News, declare_all, join
+from ..run.outflow import replay
 from ..run.runner import Runner
 from ..run.stage import Plan
 from ..run.state import PassState
@@ -36,6 +39,8 @@ from ..user_code.description import is_stock
 from ..work.results import Failed, Outcome
 from .adaptor import dispatch_tasks, job_on_children, note_checked
 from .lineup import Lineup
+
+_MOST_PARTS = 16  # each part of the rest costs a walk over all children
 
 
 class Spread:
@@ -96,11 +101,15 @@ class Spread:
             return None
         trusted: dict[Operation, Summary] = {}
         news: list[News] = []
+        said = [(tasks[each.index], each.events) for each in outcomes if each.events]
+        for outcome in outcomes if all(each.ok for each in outcomes) else ():
+            outcome.events = []  # they go between what the pass says of the rest
         ok = join(runner, anchor.op, tasks, outcomes, trusted, news)
         anchor.body.note_edit()
         note_checked(anchor, tasks)
         done = {task.body.op for task in tasks if task.plan >= 0}
-        ok = ok and self._run_on_the_rest(runner, anchor, done, news, job.terms.output)
+        events = {task.body.op: each for task, each in said}
+        ok = ok and self._run_on_the_rest(runner, anchor, done, events, news, job.terms.output)
         anchor.trusted = {op: summary for op, summary in trusted.items() if op in done}
         return ok
 
@@ -120,12 +129,16 @@ class Spread:
                     return set()
                 bodies.append(body := Body(op))
                 size, live_size = size + body.size, live_size + body.live_size
+        chosen = {body.op for body in bodies}
+        runs = sum([not is_child for is_child, _ in groupby(children_of(module), chosen.__contains__)])
+        if runs > _MOST_PARTS and not is_stock(self._lineup.nests):
+            return set()
         if not is_copy and (live_size * 2 > size or (live_size and self._follows_user)):
             return set()
         for body in bodies:
             if body.live_size:
                 body.close()
-        return {body.op for body in bodies}
+        return chosen
 
     def _would_be_the_same(self, module: Operation, outcomes: list[Outcome]) -> bool:
         """A run on the module stops at its first failure, and has its own order of messages."""
@@ -142,10 +155,14 @@ class Spread:
         runner: Runner,
         anchor: Anchor,
         done: set[Operation],
+        said: dict[Operation, list[Any]],
         news: list[News],
         output: PrintOptions | None,
     ) -> bool:
-        """A symbol that one pass has declared is part of the rest for the later ones."""
+        """A symbol that one pass has declared is part of the rest for the later ones.
+
+        What the children have `said` keeps its place in IR order, so the rest runs in parts.
+        """
         verify_each, runner.verify_each = runner.verify_each, False
         try:
             for position, plan in enumerate(self._singles):
@@ -154,9 +171,14 @@ class Spread:
                     for x in news
                     if x.declared
                 ]
-                with _without(anchor, done):
-                    ok = runner.run_pipeline(plan, anchor, "dynamic")
-                if not (ok and declare_all(anchor.op, made, output, [])):
+                everyone = set(children_of(anchor.op))
+                for events, part in _parts(anchor.op, done, said):
+                    replay(events, runner.context)
+                    if part is not None:
+                        with _without(anchor, everyone - part):
+                            if not runner.run_pipeline(plan, anchor, "dynamic"):
+                                return False
+                if not declare_all(anchor.op, made, output, []):
                     return False
         finally:
             runner.verify_each = verify_each
@@ -187,6 +209,21 @@ class Spread:
         runner.first_failure = problem
         runner.context.emit(Diagnostic("error", problem, anchor.op.location))
         return False
+
+
+def _parts(
+    module: Operation, done: set[Operation], said: dict[Operation, list[Any]]
+) -> list[tuple[list[Any], set[Operation] | None]]:
+    """In turn, events to replay and children to run on. The module is run on at least once."""
+    parts: list[tuple[list[Any], set[Operation]]] = [([], set())]
+    for op in children_of(module):
+        if op in said:
+            if parts[-1][1]:
+                parts.append(([], set()))
+            parts[-1][0].extend(said[op])
+        elif op not in done:
+            parts[-1][1].add(op)
+    return [(events, part if part or len(parts) == 1 else None) for events, part in parts]
 
 
 def _is_code(op: Operation) -> bool:

@@ -25,7 +25,7 @@ Reducers = dict[type, Callable[[Any], Any]]
 
 def pack(value: object, snapshot: Snapshot, reducers: Reducers) -> bytes:
     """A variable that cannot be pickled is left as the worker's own import makes it."""
-    variables = [tuple(each) for each in snapshot.variables if _may_differ(each)]
+    variables = [tuple(each) for each in snapshot.variables if _may_differ(each, snapshot)]
     try:
         return _dumps(value, variables, snapshot, reducers)
     except Exception:
@@ -40,12 +40,14 @@ def _can_pickle(variable: object, snapshot: Snapshot, reducers: Reducers) -> boo
         return False
 
 
-def _may_differ(variable: Variable) -> bool:
+def _may_differ(variable: Variable, snapshot: Snapshot) -> bool:
     """Whether it is data. The code of a module comes from its import, and a script's by value."""
     holder, _, value = variable
     module = getattr(holder, "__module__", None) or getattr(holder, "__name__", SCRIPTS[0])
     if module in SCRIPTS or value is MISSING or isinstance(holder, EnumType):
         return False
+    if isinstance(variable.key, int) and isinstance(value, (FunctionType, type)):  # what a decorator has wrapped
+        return holder.__code__.co_freevars[variable.key] in snapshot.assigned
     if isinstance(value, (FunctionType, type)):
         name = value.__qualname__.rpartition(".")[2]
         return value.__module__ != module or name != variable.key

@@ -77,10 +77,11 @@ class Snapshot:
         """Those of the user that are reached as values."""
         self.packages: set[str] = set()
         """The top-level names of all else that the code uses, Python's own included."""
-        self.builtins: set[str] = set()
-        """The names of the functions of `os` that it holds."""
+        self.borrowed: set[str] = set()
+        """The full names of the functions and classes that it takes from those."""
         self.words: set[str] = set()
         """All the globals and attributes that the user's code names."""
+        self.assigned: set[str] = set()
         self.globals: set[str] = set()
         self.strings: set[str] = set()
         self.codes: set[CodeType] = set()
@@ -108,7 +109,6 @@ class _Walker:
         self._names: dict[str, int] = {}
         self._followed: dict[tuple[int, str | int], bool] = {}  # whether each is a constant
         self._attributes: set[str] = set()
-        self._assigned: set[str] = set()
         self._owners: dict[object, bool] = {}
 
     def run(self, roots: list[object]) -> None:
@@ -129,7 +129,7 @@ class _Walker:
         followed = self._followed.items()
         made.reached = {*self._seen, *self._followed}
         made.mutable |= {
-            x for x, is_constant in followed if not is_constant or x[1] in self._assigned
+            x for x, is_constant in followed if not is_constant or x[1] in made.assigned
         }
 
     def _nameable(self) -> list[object]:
@@ -193,7 +193,7 @@ class _Walker:
         elif isinstance(item, _lru_cache_wrapper) and self._is_users(item.__module__):
             made.memos.append(item)
         elif getattr(item, "__self__", None) is sys.modules.get(os.name) and callable(item):
-            made.builtins.add(item.__name__)
+            made.borrowed.add(f"os.{item.__name__}")
         try:
             parts, views, is_volatile = contents_of(item, self._is_users)
         except Opaque as what:
@@ -235,6 +235,7 @@ class _Walker:
             found = vars(found).get(name) if isinstance(found, (type, ModuleType)) else None
         is_bound = not isinstance(getattr(item, "__self__", sys), ModuleType | None)
         if isinstance(item, type) or (found is item and not is_bound and module != os.name):
+            self._made.borrowed.add(f"{module}.{path}")
             return f"{module}.{path}"
         return self._enter_wrapper(item) if isinstance(item, FunctionType) else None
 
@@ -279,7 +280,7 @@ class _Walker:
         made.strings |= names.strings
         made.codes.update(names.codes)
         self._attributes |= names.attributes
-        self._assigned |= names.assigned
+        made.assigned |= names.assigned
         self._add(f"the code of `{name}`", names.digest)
         for key in ("__defaults__", "__kwdefaults__"):
             if getattr(function, key):

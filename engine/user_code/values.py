@@ -81,7 +81,7 @@ def contents_of(value: Any, is_users: Callable[[object], bool]) -> Contents:
     if value is MISSING or kind is object or isinstance(value, _LOCKS) or _is_stream(value):
         return Contents([])
     if isinstance(value, Enum):
-        return Contents([kind, value._name_, value._value_])
+        return Contents([kind, value.name, value.value])
     if is_ours(kind.__module__) and not isinstance(value, tuple):
         return _our_contents(value)
     found = _builtin_contents(value)

@@ -1,10 +1,14 @@
 """Passes whose results depend on more than their anchor's text."""
 
+import ctypes
 import os
-from pathlib import Path
 
 from nestpass.engine import Pass, register_pass
 from nestpass.ir import Builder, SymbolTable
+
+
+def libc():
+    return ctypes.CDLL(None)
 
 
 def calls(op):
@@ -56,7 +60,7 @@ def location_as_text(op, state):
 
 @register_pass
 class ReadFile(Pass):
-    """Copy a file's text to the anchor."""
+    """Copy a file's text to the anchor. C code reads it, so Python's hooks see nothing."""
 
     path: str = ""
     declare: bool = True
@@ -64,8 +68,9 @@ class ReadFile(Pass):
     def run(self, op, state):
         if self.declare:
             state.depends_on_file(self.path)
-        path = Path(self.path)
-        op.attributes["probe.text"] = path.read_text() if path.exists() else "none"
+        file = libc().open(os.fsencode(self.path), os.O_RDONLY)
+        op.attributes["probe.text"] = os.read(file, 100).decode() if file >= 0 else "none"
+        libc().close(file)
 
 
 @register_pass

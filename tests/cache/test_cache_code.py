@@ -9,6 +9,7 @@ from support import functions, nestpass_opt, run
 
 from nestpass.engine.cache import code
 from nestpass.engine.pipeline import registry
+from nestpass.engine.user_code.modules import _first_stamp
 
 TEXT = functions(2)
 PLUGIN = """
@@ -73,7 +74,7 @@ def test_editing_a_pass_is_a_miss(modules, cached):
 def test_editing_a_helper_is_a_miss(modules, tmp_path, files):
     cached, counts = Cached(tmp_path / "cache"), []
     for value in (1, 1, 2):
-        module = modules(files | {"edited_helper.py": f"TABLE = [{value}]"})
+        module = modules(files | {"edited_helper.py": f"TABLE = ({value},)"})
         counts.append(cached(TEXT, [module.Mark()]))
         assert f"probe.x = {value}" in cached.seen.output
     assert counts == [(0, 2), (2, 0), (0, 2)]
@@ -85,7 +86,7 @@ def test_changing_an_installed_library_is_a_miss(modules, tmp_path, monkeypatch)
     for value in (1, 22):
         library = {"site-packages/edited_library/__init__.py": f"TABLE = [{value}]"}
         module = modules(plugin("TABLE[0]", "from edited_library import TABLE") | library)
-        code._stamp.cache_clear()
+        _first_stamp.cache_clear()
         assert [cached(TEXT, [module.Mark()]) for _ in range(2)] == [(0, 2), (2, 0)]
 
 
@@ -111,10 +112,13 @@ def test_a_constant_that_was_assigned_is_in_the_key(modules, tmp_path):
     assert cached(TEXT, [module.Mark()]) == (0, 2)
 
 
-def test_code_without_a_file_is_not_cached(modules, tmp_path):
-    module = modules(plugin(1))
-    del module.__file__
-    assert [Cached(tmp_path / "cache")(TEXT, [module.Mark()]) for _ in range(2)] == [(0, 2)] * 2
+def test_code_without_a_file_is_keyed_by_its_bytecode(modules, tmp_path):
+    counts = []
+    for value in (1, 1, 2):
+        module = modules(plugin(value))
+        del module.__file__
+        counts.append(Cached(tmp_path / "cache")(TEXT, [module.Mark()]))
+    assert counts == [(0, 2), (2, 0), (0, 2)]
 
 
 def test_a_pass_that_reads_lines_hits_only_in_place(modules, cached):

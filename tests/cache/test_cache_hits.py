@@ -1,5 +1,6 @@
 """What hits, what misses, and that neither can be told from a run without a cache."""
 
+import os
 import random
 import sys
 
@@ -55,11 +56,13 @@ def test_an_edit_recompiles_one_function(cached, settings):
     assert "(S) 4 said" in cached.seen.statistics
 
 
-def test_a_hit_runs_no_pass(tmp_path, executor):
-    ledger = tmp_path / "ledger"
+def test_a_hit_runs_no_pass(tmp_path, executor, capfd):
+    def speak_unobserved(op, state):
+        os.write(1, b"run ")
+
     for text in (TEXT, EDITED):
-        observe(text, f"func.func(ledger{{path={ledger}}})", cache_dir=tmp_path, executor=executor)
-    assert ledger.read_text().count("run ") == 5
+        observe(text, [speak_unobserved], cache_dir=tmp_path, executor=executor)
+    assert capfd.readouterr().out.count("run ") == 5
 
 
 def test_executors_share_entries(tmp_path):
@@ -286,13 +289,13 @@ def test_fail_fast_hides_later_hits(cached):
     assert cached.seen.stdout == "at f0\nat f1\n"
 
 
-def test_state_outside_options_is_keyed_or_not_cached(cached):
+def test_state_outside_options_is_keyed(cached):
     def closure(tag):
         return lambda op, state: op.set_attribute("probe.tag", tag)
 
     assert [cached(TEXT, [cache_probes.Tagged(x)]) for x in "aab"] == [(0, 4), (4, 0), (0, 4)]
     for each in (cache_probes.Tagged(["a"]), closure("a")):
-        assert [cached(TEXT, [each]) for _ in range(2)] == [(0, 4)] * 2
+        assert [cached(TEXT, [each]) for _ in range(2)] == [(0, 4), (4, 0)]
 
 
 def test_hits_keep_their_order_when_the_rest_cannot_cross(tmp_path):
@@ -330,6 +333,7 @@ def test_check_finds_an_undeclared_input(cached, tmp_path, is_nested):
     text, pipeline = TEXT, f"func.func(cse,say,read-file{{path={path} declare=false}})"
     if is_nested:
         text, pipeline = f"module {{ module @m1 {{\n{TEXT}}}}}", f"builtin.module({pipeline})"
+    path.write_text("old")
     cached(text, pipeline, options=LOCATIONS)
     assert cached("\n" + text, pipeline, options=LOCATIONS, check=True) == (4, 0)
     path.write_text("new")

@@ -49,8 +49,10 @@ def test_work_fans_out_at_any_depth_with_a_copy_for_each_worker(executor, wrappe
         if op.name == "func.func"
     }
     workers, copies = map(set, zip(*stamps, strict=True))
-    assert len(stamps) == len(workers) == len(copies) == 2
-    assert probes.whoami() not in workers
+    assert len(stamps) == len(workers) == len(copies)
+    assert len(workers - {probes.whoami()}) == 2
+    # Threads get a user's pass once it has been seen to write nothing on the first anchor.
+    assert (probes.whoami() in workers) == (executor == "thread")
 
 
 @both_parses

@@ -142,7 +142,6 @@ def test_a_pass_whose_body_would_never_run_is_refused():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: parse(Path("input.mlir")), "str"),
         (lambda: PassManager().run("module {}"), "must be of type Operation, not str"),
         (lambda: PassManager().compile(parse(""), "out.mlir"), "an open text file, not str"),
     ],

@@ -1,5 +1,7 @@
+import threading
+
 import pytest
-from support import children, collect_diagnostics, functions, parse, run_pipeline
+from support import children, collect_diagnostics, functions, parse, run_pipeline, spawning
 
 from nestpass.engine import Pass, PassFailure, PassManager
 
@@ -79,5 +81,7 @@ def test_the_stock_passes_pass_the_check(executor):
 
 
 def test_a_pass_that_cannot_be_run_twice_gets_a_warning():
-    (message,) = check("serial", lambda op, state: None)
+    lock = threading.Lock()  # a worker that is spawned cannot be sent this
+    with spawning():
+        (message,) = check("serial", lambda op, state: lock.locked())
     assert "is not checked for a dependence on the schedule" in message

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 
 import probes
 import pytest
@@ -232,3 +233,15 @@ def test_bad_input_is_found_before_anything_has_changed():
 def test_a_check_tests_the_claim_on_an_eager_parse_too():
     with pytest.raises(PassFailure, match="claims `per_child`"):
         run_pipeline("number-functions", parse(functions(2)), "serial", check=True)
+
+
+@register_pass(per_child=True)
+def speak_once(op, state):
+    for each in functions_in(op):
+        os.write(1, b"run ")
+        each.emit_remark("here")
+
+
+def test_a_users_pass_that_speaks_does_not_run_twice(executor, capfd):
+    assert observe("speak-once", MIXED, True, executor=executor).count("remark: here") == 7
+    assert capfd.readouterr().out.count("run") == 7

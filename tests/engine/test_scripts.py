@@ -103,7 +103,7 @@ def test_a_pass_that_cannot_be_sent_runs_here_and_says_why(script, has_threads):
     text = "LOCK = threading.Lock()\ndef hold(op, state): LOCK.locked()\napply(hold)"
     output, log = script(text)
     assert output == f"{'here' if has_threads else 'away'} arith.muli"
-    assert ("move it to a module" in log) == has_threads
+    assert ("move it from the script to a module" in log) == has_threads
 
 
 def test_a_fold_of_an_imported_module_holds_in_warm_workers(script):
@@ -113,8 +113,9 @@ def test_a_fold_of_an_imported_module_holds_in_warm_workers(script):
 
 def test_a_fold_of_the_script_holds(script, has_threads):
     output, log = script(FOLD + "apply('cse')\napply('canonicalize')")
-    assert output == f"away arith.muli {'here' if has_threads else 'away'} func.return"
-    assert ("other rules for 'arith.muli'" in log) == has_threads
+    where = "here" if has_threads else "away"
+    assert output == f"{where} arith.muli {where} func.return"
+    assert ("runs in this process" in log) == has_threads
 
 
 def test_a_dynamic_pipeline_finds_a_pass_by_name(script, has_threads):

@@ -19,12 +19,13 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parent.parent / "plugins"))
 
 import probes  # noqa: F401
+import stateful
 
 from nestpass.engine import Pass, PassFailure, PassManager, register_pass
 from nestpass.ir import Context, ParseError, PrintOptions
 
 
-@register_pass
+@register_pass(scratch=True)
 class Scratch(Pass):
     """Use `self` within one run, which is safe only while no two workers share it."""
 
@@ -79,7 +80,7 @@ def random_module(rng):
     return text + '#shared = loc("model.py":3:1)\n'
 
 
-def random_pipeline(rng, depth=0):
+def random_pipeline(rng, keepers, depth=0):
     failure = (
         f"misbehave{{how={rng.choice(['fail', 'raise', 'invalid'])} on=f{rng.randrange(12)},f7}}"
     )
@@ -94,14 +95,15 @@ def random_pipeline(rng, depth=0):
         "recast{into=func.func}",
         f"recast{{on=f{rng.randrange(12)},f8}}",
         failure,
+        *keepers,
     ]
     entries = []
     for _ in range(rng.randint(1, 3)):
-        roll = rng.random()
-        if roll < 0.6:
+        draw = rng.random()
+        if draw < 0.6:
             entries.append(f"func.func({','.join(rng.choices(in_function, k=rng.randint(1, 3)))})")
-        elif roll < 0.8 and depth < 2:
-            entries.append(random_pipeline(rng, depth + 1))
+        elif draw < 0.8 and depth < 2:
+            entries.append(random_pipeline(rng, keepers, depth + 1))
         else:
             entries.append(rng.choice(["cse", "symbol-dce", "inline", "any(tag-function)"]))
     if rng.random() < 0.2:
@@ -110,12 +112,12 @@ def random_pipeline(rng, depth=0):
 
 
 class Case:
-    """Everything about one run but where it runs."""
+    """Everything about one run but where it runs. `keepers` are more passes to draw from."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, keepers=()):
         rng = random.Random(seed)
         self.seed = seed
-        self.text, self.pipeline = random_module(rng), random_pipeline(rng)
+        self.text, self.pipeline = random_module(rng), random_pipeline(rng, keepers)
         self.options = PrintOptions(generic=rng.random() < 0.3, debug_info=rng.random() < 0.5)
         self.fail_fast, self.compiles = rng.random() < 0.2, rng.random() < 0.5
         self.lazy = rng.random() < 0.8
@@ -130,20 +132,25 @@ class Case:
             try:
                 module = context.parse(self.text, "stress.mlir", lazy=lazy)
                 if self.compiles:
-                    manager.compile(module, out, self.options)
+                    reports = manager.compile(module, out, self.options)
                 else:
-                    manager.run(module)
+                    reports = manager.run(module)
                     out.write(module.to_text(self.options))
+                out.write(str([(x.pass_name, x.anchor.symbol_name, x.value) for x in reports]))
             except (ParseError, PassFailure) as error:
                 out.write(f"{type(error).__name__}: {error}")
         return out.getvalue()
 
     def observe(self, executor, lazy, **settings):
+        stateful.reset(self.seed)
         with (
             contextlib.redirect_stdout(io.StringIO()) as out,
             contextlib.redirect_stderr(io.StringIO()) as err,
         ):
-            return self.result(executor, lazy, **settings), out.getvalue(), err.getvalue()
+            result = self.result(executor, lazy, **settings)
+        # Bad input is found only as the passes go, and what they have done here stays done.
+        kept = None if "ParseError" in result else stateful.kept()
+        return result, out.getvalue(), err.getvalue(), kept
 
     def serial(self):
         return self.observe("serial", False)
@@ -163,19 +170,6 @@ def tiny_switch_interval():
 
 
 @contextlib.contextmanager
-def spawning():
-    """While another thread lives, workers are spawned instead of forked."""
-    done = threading.Event()
-    thread = threading.Thread(target=done.wait)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
-
-
-@contextlib.contextmanager
 def executor_for(name, pools):
     """`pool` stands for one that the user owns. It serves many runs, and so stays warm."""
     if name == "pool" and name not in pools:
@@ -184,15 +178,26 @@ def executor_for(name, pools):
         yield pools.get(name, name)
 
 
+def keepers_for(seed, executor):
+    """Passes that read, keep, change and report state. A late write on a thread is not undone."""
+    if seed % 5 > 2:
+        return ()
+    late = [] if executor == "thread" else [f"write-late{{on=f{seed % 7}}}"]
+    return ["read-settings", "report-size", "number", "collect", *late]
+
+
 def differences(seeds, executors=("serial", "thread", "process")):
     """The seeds whose run differs from the serial one, and a digest of all results."""
     found, digest, pools = [], hashlib.sha256(), {}
     # The pool's cases come last, as its threads would have all later workers spawned.
     for seed in sorted(seeds, key=lambda seed: executors[seed % len(executors)] == "pool"):
-        case = Case(seed)
+        name = executors[seed % len(executors)]
+        case = Case(seed, keepers_for(seed, name))
+        if name in ("auto", "serial") and case.shuffle is not None:
+            case = Case(seed, keepers_for(seed, "thread"))  # one worker shuffles in this process
         expected = case.serial()
         digest.update(repr(expected).encode())
-        with executor_for(executors[seed % len(executors)], pools) as executor:
+        with executor_for(name, pools) as executor:
             if case.parallel(executor) != expected:
                 found.append(seed)
     for pool in pools.values():

@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import stress
+from support import spawning
 
 from nestpass.engine.dispatch.placement import Placement
-from nestpass.engine.stages import bodies
+from nestpass.engine.user_code import copies
 from nestpass.engine.workers import schedule
 
 
@@ -19,7 +20,7 @@ def test_random_runs_on_a_pool_of_the_users_equal_the_serial_run():
 
 def test_spawned_workers_give_the_same():
     cases = [case for case in map(stress.Case, range(20)) if case.jobs == 2][:3]
-    with stress.spawning():
+    with spawning():
         assert [case.parallel("process") for case in cases] == [case.serial() for case in cases]
 
 
@@ -42,12 +43,12 @@ def test_several_managers_can_run_at_once():
 
 
 def break_ordering(monkeypatch):
-    fan_out = Placement._fan_out
-    monkeypatch.setattr(Placement, "_fan_out", lambda *arguments: fan_out(*arguments)[::-1])
+    place = Placement._place
+    monkeypatch.setattr(Placement, "_place", lambda *arguments: place(*arguments)[::-1])
 
 
 def break_cloning(monkeypatch):
-    monkeypatch.setattr(bodies, "deepcopy", lambda blueprint: blueprint)
+    monkeypatch.setattr(copies, "deepcopy", lambda subject, shared: subject)
 
 
 def break_the_failure_flag(monkeypatch):
