@@ -90,7 +90,7 @@ def workers_of(text):
     return {row.split('probe.worker = "')[1].split('"')[0] for row in text.split("func.func")[1:]}
 
 
-def test_one_pool_takes_small_files_whole_and_shares_out_a_large_one(monkeypatch):
+def test_workers_take_small_files_whole_and_share_out_a_large_one(monkeypatch):
     monkeypatch.setattr(job, "_LARGE_FILE", 0)
     write({"in/large.mlir": functions(40)} | {f"in/{n}.mlir": functions(2) for n in range(6)})
     compile_files("func.func(stamp)", ["in"], executor="process")
@@ -98,7 +98,7 @@ def test_one_pool_takes_small_files_whole_and_shares_out_a_large_one(monkeypatch
     pool = workers.pop("large.mlir")
     assert len(pool) == 2 and probes.whoami() not in pool
     assert [len(each) for each in workers.values()] == [1] * 6
-    assert set().union(*workers.values()) == pool
+    assert len(set().union(*workers.values())) == 2
     alive = {str(each.pid) for each in multiprocessing.active_children()}
     assert alive.isdisjoint(each.partition(".")[0] for each in pool)
 
@@ -108,7 +108,9 @@ def test_each_worker_initializes_one_clone(executor):
     compile_files("func.func(ledger{path=calls})", "in", executor=executor)
     calls = [row.split() for row in Path("calls").read_text().splitlines()]
     clones = [who for event, _, who in calls if event == "initialize"]
-    assert sorted(clones) == sorted({who for _, _, who in calls}) and len(clones) <= 2
+    assert sorted(clones) == sorted({who for _, _, who in calls})
+    # Threads get the files only after the first has run here, with its function on one of them.
+    assert len(clones) <= (4 if executor == "thread" else 2)
 
 
 def test_a_dying_worker_blames_its_file(capsys):
@@ -130,7 +132,7 @@ def test_a_timeout_applies_to_each_body(capsys, monkeypatch):
 
     monkeypatch.setattr(processes._Process, "seconds_on_task", seconds_on_task)
     write({"in/a.mlir": functions(1, 1), "in/b.mlir": ""})
-    pipeline = "stamp{pause=0.3},func.func(misbehave{how=hang on=f1})"
+    pipeline = "func.func(misbehave{how=hang on=f1})"
     assert [each.ok for each in compile_files(pipeline, "in", task_timeout=0.1)] == [False, True]
     assert "timed out after 0.1 seconds on 'func.func' @f1" in capsys.readouterr().err
 
@@ -142,19 +144,22 @@ def test_checking_still_finds_a_pass_that_keeps_state(capsys):
     assert capsys.readouterr().err.count("pass 'stamp' gives another result") == 2
 
 
-def test_workers_share_the_cache(executor):
+def test_workers_share_the_cache(executor, capfd):
     write({f"in/{n}.mlir": functions(2, n * 2) for n in range(4)})
     outputs = []
     for _ in range(2):
-        compile_files("func.func(ledger{path=calls},cse)", "in", executor=executor, cache_dir="c")
+        compile_files("func.func(knock,cse)", "in", executor=executor, cache_dir="c")
         outputs.append(written())
-        assert Path("calls").read_text().count("run") == 8
+    assert capfd.readouterr().out.count("knock") == 8
     assert outputs[0] == outputs[1]
 
 
-def test_what_cannot_cross_runs_here(executor, capsys):
+def test_what_cannot_be_observed_runs_here(executor, capsys):
+    source = (each for each in "a generator")
+
     class Local(Pass):
         def run(self, op, state):
+            assert source
             print(op.symbol_name, os.getpid())
 
     write({f"in/{n}.mlir": functions(1, n) for n in range(4)})

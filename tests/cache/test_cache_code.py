@@ -35,7 +35,8 @@ def modules(tmp_path, monkeypatch):
     def load(files, name="edited_plugin"):
         for path, text in files.items():
             (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / path).write_text(text)
+            if not (tmp_path / path).exists() or (tmp_path / path).read_text() != text:
+                (tmp_path / path).write_text(text)
         forget()
         importlib.invalidate_caches()
         return importlib.import_module(name)

@@ -1,6 +1,5 @@
 """What hits, what misses, and that neither can be told from a run without a cache."""
 
-import os
 import random
 import sys
 
@@ -57,12 +56,9 @@ def test_an_edit_recompiles_one_function(cached, settings):
 
 
 def test_a_hit_runs_no_pass(tmp_path, executor, capfd):
-    def speak_unobserved(op, state):
-        os.write(1, b"run ")
-
     for text in (TEXT, EDITED):
-        observe(text, [speak_unobserved], cache_dir=tmp_path, executor=executor)
-    assert capfd.readouterr().out.count("run ") == 5
+        observe(text, "func.func(knock)", cache_dir=tmp_path, executor=executor)
+    assert capfd.readouterr().out.count("knock") == 5
 
 
 def test_executors_share_entries(tmp_path):

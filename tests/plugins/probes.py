@@ -45,6 +45,12 @@ class Say(Pass):
 
 
 @register_pass
+def knock(op, state):
+    """Show each real run, past the capture of output and so past the cache."""
+    os.write(1, b"knock ")
+
+
+@register_pass
 class Stamp(Pass):
     """Note on the anchor who ran it, and with which copy of the pass."""
 

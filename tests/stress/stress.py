@@ -178,12 +178,17 @@ def executor_for(name, pools):
         yield pools.get(name, name)
 
 
-def keepers_for(seed, executor):
-    """Passes that read, keep, change and report state. A late write on a thread is not undone."""
-    if seed % 5 > 2:
-        return ()
-    late = [] if executor == "thread" else [f"write-late{{on=f{seed % 7}}}"]
-    return ["read-settings", "report-size", "number", "collect", *late]
+def keepers_for(seed):
+    """For three cases in five, passes that read, keep, change and report state."""
+    keepers = ["read-settings", "report-size", "number", "collect", f"write-late{{on=f{seed % 7}}}"]
+    return keepers if seed % 5 < 3 else ()
+
+
+def is_excused(case, executor, seen):
+    """A write cannot be undone on threads, or where one worker shuffles. A warning says so."""
+    is_shuffled_here = case.shuffle is not None and (executor == "serial" or case.jobs == 1)
+    is_in_place = executor == "thread" or (executor in ("serial", "auto") and is_shuffled_here)
+    return is_in_place and "ran out of order in this process" in seen[2]
 
 
 def differences(seeds, executors=("serial", "thread", "process")):
@@ -192,13 +197,12 @@ def differences(seeds, executors=("serial", "thread", "process")):
     # The pool's cases come last, as its threads would have all later workers spawned.
     for seed in sorted(seeds, key=lambda seed: executors[seed % len(executors)] == "pool"):
         name = executors[seed % len(executors)]
-        case = Case(seed, keepers_for(seed, name))
-        if name in ("auto", "serial") and case.shuffle is not None:
-            case = Case(seed, keepers_for(seed, "thread"))  # one worker shuffles in this process
+        case = Case(seed, keepers_for(seed))
         expected = case.serial()
         digest.update(repr(expected).encode())
         with executor_for(name, pools) as executor:
-            if case.parallel(executor) != expected:
+            seen = case.parallel(executor)
+            if seen != expected and not is_excused(case, name, seen):
                 found.append(seed)
     for pool in pools.values():
         pool.shutdown()
