@@ -151,6 +151,15 @@ def _variable(node: ast.AST, doc: str) -> list[str]:
     return [text.removeprefix("self."), *[each[4:] for each in _docstring(doc)]]
 
 
+def _with_type(field: ast.stmt, constructor: ast.FunctionDef) -> ast.stmt:
+    """`self.x = x` has the type of the parameter `x`."""
+    if isinstance(field, ast.Assign) and isinstance(field.targets[0], ast.Attribute):
+        for each in constructor.args.args + constructor.args.kwonlyargs:
+            if each.annotation is not None and each.arg == ast.unparse(field.value):
+                return ast.AnnAssign(field.targets[0], each.annotation, None, 0)
+    return field
+
+
 def _members(found: Definition, public: set[str]) -> dict[str, list[str]]:
     """The public members of a class, with those of the bases that have no entry of their own."""
     assert isinstance(found.node, ast.ClassDef)
@@ -166,8 +175,8 @@ def _members(found: Definition, public: set[str]) -> dict[str, list[str]]:
             if is_shown and not is_setter:
                 members[name] = _function(node)
             for field, text in _statements(node.body) if name == "__init__" else ():
-                if _name_of(field).startswith("self.") and not _name_of(field).startswith("self._"):
-                    members.setdefault(_name_of(field)[5:], _variable(field, text))
+                if own := re.fullmatch(r"self\.([^\W_]\w*)", _name_of(field)):
+                    members.setdefault(own[1], _variable(_with_type(field, node), text))
         elif name[:1] not in "_" and not isinstance(node, ast.ClassDef):
             members[name] = _forwarding(found, node) or _variable(node, doc)
     return members
