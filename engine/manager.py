@@ -110,7 +110,7 @@ class PassManager(OpPassManager):
         self._checks = check
         self._timeout = task_timeout
         placement = Placement(self._crew, shuffle, verbose, progress)
-        self._dispatch = self._chain(placement)
+        self._dispatch, self._log = self._chain(placement), placement.log
         self._planner = StagePlanner()
         if native := os.environ.get("NESTPASS_NATIVE") if native is None else native:
             from .native.stages import native_planner
@@ -302,7 +302,7 @@ class PassManager(OpPassManager):
                 op.context, self._planner, self._seat, self._verify_each, self._fail_fast
             )
             runner.dispatch, runner.checks = self._dispatch, self._checks
-            runner.handlers = self._handlers.copy()
+            runner.handlers, runner.log = self._handlers.copy(), self._log
             runner.is_cached, runner.is_stock = self._cache_dir is not None, is_stock(self)
             if self._timeout is not None:
                 from .run.timer import PassTimer

@@ -103,5 +103,8 @@ def _describe(unit: _Unit) -> str:
         return f"Block #{region.blocks.index(unit)} for {_describe(region)}"
     if unit.has_trait(traits.SYMBOL_TABLE) and not unit.operands and not unit.results:
         # Printing the table itself would read every body in it.
-        return header_copy(unit).to_text(_BRIEF._replace(assume_verified=True))
+        header = header_copy(unit)
+        for region in header.regions:
+            region.add_block()  # without one, a module prints in generic form
+        return header.to_text(_BRIEF._replace(assume_verified=True))
     return unit.to_text(_BRIEF)

@@ -63,6 +63,8 @@ class Instrumentation:
     # Whether the hooks of adaptors and of the top pipeline may look inside the anchors. If none
     # does, `PassManager.compile` lets workers return text alone.
     _reads_finished_bodies = True
+    # Whether it only keeps totals by pass, which hold however the work is divided or recalled.
+    _only_adds_up = False
 
     def split(self) -> Self | None:
         """Return an empty, picklable twin to observe one anchor. Twins are split again."""
@@ -100,3 +102,8 @@ class Instrumentation:
 
 def reads_finished_bodies(instrumentation: Instrumentation) -> bool:
     return instrumentation._reads_finished_bodies
+
+
+def only_adds_up(hook: Instrumentation) -> bool:
+    """A subclass may have hooks of its own, so it does not inherit this."""
+    return bool(vars(type(hook)).get("_only_adds_up"))

@@ -12,6 +12,7 @@ class Statistics(Instrumentation):
     """Collects what passes give to `state.count`, over all the runs that it sees."""
 
     _reads_finished_bodies = False
+    _only_adds_up = True
 
     def __init__(self) -> None:
         self._open: list[Node] = [({}, {})]

@@ -37,6 +37,7 @@ class Timing(Instrumentation):
     """Times all the runs that it sees. Add it last, so that it does not time the other hooks."""
 
     _reads_finished_bodies = False
+    _only_adds_up = True
 
     def __init__(self) -> None:
         self._worker = worker_name()

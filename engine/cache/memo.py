@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...instrument import Instrumentation
 from ...instrument.statistics import Statistics, with_tally
-from ...instrument.timing import Timing, count_cache
+from ...instrument.timing import count_cache
 from ...ir import Operation, traits
 from ...ir.body import inner_anchors
 from ...ir.body.portable import Exporter, Shared, Uncacheable
@@ -25,19 +25,6 @@ from .conditions import Conditions
 from .entries import Entry, make_entry
 from .keys import Aliases, Input, digest
 from .store import FORMAT
-
-
-def watcher_of(runner: Runner) -> str:
-    """What must see passes run, so that no result can be replayed."""
-    allowed: list[type] = [Statistics, Timing]  # a subclass may have hooks of its own
-    if runner.checks:
-        from ..run.checks import Tracer
-
-        allowed.append(Tracer)  # a check runs every pass anyway
-    if runner.handlers:
-        return "an action handler"
-    watchers = [type(each).__name__ for each in runner.hooks if type(each) not in allowed]
-    return f"instrumentation {watchers[0]}" if watchers else ""
 
 
 class BodyMemo:
@@ -100,7 +87,7 @@ class BodyMemo:
         op = task.op
         if task.plan < 0 or not op.has_trait(traits.ISOLATED):
             return None
-        if op.has_trait(traits.SYMBOL_TABLE) and self._plans[task.plan].has_adaptors:
+        if op.has_trait(traits.SYMBOL_TABLE) and self._plans[task.plan].reaches_children:
             task.is_opened_here = True  # so that the anchors inside it are looked up
             return None
         self._anchors += 1

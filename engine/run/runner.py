@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from ...instrument import Action, Instrumentation, PassExecution, PassRun, PipelineRun
 from ...instrument.actions import Handler, dispatch, observes_actions
+from ...instrument.hooks import only_adds_up
 from ...ir import Context, Operation, ParseError, PrintOptions, traits
 from ...ir.body import BodyPrinter, Summary, Verifier
 from ...ir.core import describe, kind_of
@@ -23,6 +24,17 @@ from .state import PassState
 
 if TYPE_CHECKING:
     from .timer import PassTimer
+
+PER_CHILD: Final = "per-child"
+"""The kind of a pipeline that stands in for passes on the module. Hooks see only its passes."""
+
+
+def watcher_among(hooks: list[Instrumentation], has_handlers: bool) -> str:
+    """In words, what must see each pass run, if anything does. Totals can be had without that."""
+    if has_handlers:
+        return "an action handler"
+    names = [type(each).__name__ for each in hooks if not only_adds_up(each)]
+    return f"instrumentation {names[0]}" if names else ""
 
 
 class Runner:
@@ -42,6 +54,7 @@ class Runner:
         self.has_false_claim = False
         self.is_cached = False
         self.is_stock = False  # whether the whole pipeline is known to hold no pass of the user's
+        self.log: Callable[[str], object] = _ignore  # for `-v`
         self.timer: PassTimer | None = None
         self.verifier = Verifier(context)
         self.printer: BodyPrinter | None = None
@@ -76,11 +89,13 @@ class Runner:
         self, plan: Plan, anchor: Anchor, kind: str, output: PrintOptions | None = None
     ) -> bool:
         """Run the stages until one fails. With `output`, the last may print bodies."""
-        if kind == "top" and plan.shortcut is not None and not (self.hooks or self.handlers):
-            # Handles into open bodies would go stale, but a check takes it only on a copy.
-            if self.checks or not anchor.body.has_open_bodies:
+        if kind == "top" and plan.shortcut is not None:
+            if obstacle := self._obstacle_to_shortcut(anchor):
+                self.log(f"passes on the module run on one core: {obstacle}")
+            else:
                 plan = plan.shortcut
-        run = PipelineRun(plan.manager, plan.anchor, anchor.op, kind) if self.hooks else None
+        is_seen = bool(self.hooks) and kind != PER_CHILD
+        run = PipelineRun(plan.manager, plan.anchor, anchor.op, kind) if is_seen else None
         ok = run is None or self._call_hooks("before_pipeline", run, anchor.op)
         refusal = plan.refuse(anchor.op)
         if ok and refusal is not None:
@@ -99,6 +114,13 @@ class Runner:
                 ok = self._call_hooks("after_pipeline", run, anchor.op) and ok and not run.failed
         return ok
 
+    def _obstacle_to_shortcut(self, anchor: Anchor) -> str:
+        if watcher := watcher_among(self.hooks, bool(self.handlers)):
+            return f"{watcher} must see them run as they are written"
+        if anchor.body.has_open_bodies and not self.checks:  # a check takes it only on a copy
+            return "bodies are parsed already, and handles into them would go stale"
+        return ""
+
     def _run_stages(
         self, plan: Plan, start: int, anchor: Anchor, output: PrintOptions | None
     ) -> bool:
@@ -107,7 +129,9 @@ class Runner:
         had_news = anchor.has_news
         for index in range(start, len(stages)):
             last_output = output if index == len(stages) - 1 else None
-            if not self._run_stage(stages[index], first + index, anchor, last_output):
+            position: int = plan.positions[index]
+            position += first if position >= 0 else 0
+            if not self._run_stage(stages[index], position, anchor, last_output):
                 had_news = had_news or self._note_news(plan, index, anchor)
                 return False
             if not had_news and self._note_news(plan, index, anchor):
@@ -138,7 +162,7 @@ class Runner:
             self.first_failure = self.first_failure or _refuse_replacement(stage, anchor.op)
             return False
         run: PassRun | None = None
-        if self.hooks:
+        if self.hooks and position >= 0:
             run = PassRun(stage.instance, stage.name, stage.display_name, position, anchor.op)
             run.anchors = stage.anchors
             state._failed = not self._call_hooks("before_pass", run, anchor.op) or run.failed
@@ -223,6 +247,10 @@ class Runner:
             for diagnostic in verifier.diagnostics:
                 self.context.emit(diagnostic)
         return valid
+
+
+def _ignore(message: str) -> None:
+    pass
 
 
 def _suits(stage: Stage, op: Operation) -> bool:

@@ -64,12 +64,19 @@ class Plan:
         """By segment: its own manager, and the position of its first stage."""
         self.first = 0
         """The position of the first stage, as hooks see it."""
+        self.positions: list[int] = list(range(len(stages)))
+        """Of each stage, counted from `first`. Hooks do not see a stage whose position is -1."""
         self.parts: dict[int, Plan] = {}
         """The plans of single segments that `Planner.part` has made."""
         self.shortcut: Plan | None = None
-        """A faster way to the same result, for a whole run that nothing watches."""
+        """A faster way to the same result, for a symbol table whose bodies are still closed."""
         self.has_adaptors: bool = any(stage.anchors for stage in stages)
         self._refusals: dict[str, Stage | None] = {}
+
+    @property
+    def reaches_children(self) -> bool:
+        """Whether it can hand out the children of a symbol table as tasks."""
+        return self.has_adaptors or self.shortcut is not None
 
     def refusal(self, kind: OpKind) -> Stage | None:
         """The first stage that cannot run on this kind of operation."""
@@ -111,7 +118,7 @@ class Prepared(NamedTuple):
 class Planner(Protocol):
     """What a run needs from the stages above it. It is pickled for workers."""
 
-    def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
+    def prepare(self, manager: OpPassManager, op: Operation) -> Prepared:
         """Raises `PipelineError` if a pass cannot run where it stands."""
 
     def prepare_copy(self, nests: list[OpPassManager], op: Operation) -> Prepared:

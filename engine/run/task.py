@@ -25,7 +25,7 @@ from ..work.results import UNCHANGED, Effect, Failed, InPlace, Outcome, Replaced
 from .anchor import Anchor, Declared
 from .recording import Record, begin_record
 from .reports import Reported, detach_reports
-from .runner import Runner
+from .runner import PER_CHILD, Runner
 from .stage import Errand, Plan
 
 if TYPE_CHECKING:
@@ -240,7 +240,10 @@ class BodyPerformer:
             ok, report.answer = terms.errand.run(runner, anchor)
         elif task.plan >= 0:
             plan = self._plans[task.plan]
-            ok = runner.run_pipeline(plan, anchor, terms.kind, None if whole else output)
+            if plan.shortcut is not None and terms.is_per_child and not whole:
+                plan = plan.shortcut
+            kind = PER_CHILD if terms.is_per_child else terms.kind
+            ok = runner.run_pipeline(plan, anchor, kind, None if whole else output)
         elif not whole:
             ok = runner.planner.read_children(runner, anchor, output if task.prints else None)
         if report.reported:

@@ -11,7 +11,7 @@ from ...ir import Diagnostic, Operation, traits
 from ...ir.body import Findings
 from ...ir.core import depth_of, describe
 from ..analyses.manager import AnalysisManager
-from ..run.runner import Runner
+from ..run.runner import Runner, watcher_among
 from ..run.task import BodyPerformer, BodyTask, Report, Terms
 from ..user_code.description import UserCode, is_stock
 from ..user_code.subjects import Subject
@@ -88,8 +88,8 @@ class BodyJob(Job):
         is_large = task.size > share and self._depth < _DEEPEST_DIVIDED
         if not (self._may_divide and (task.is_opened_here or is_large)):
             return False
-        has_adaptors = task.plan < 0 or self.plans[task.plan].has_adaptors
-        return has_adaptors and task.op.has_trait(traits.SYMBOL_TABLE)
+        has_parts = task.plan < 0 or self.plans[task.plan].reaches_children
+        return has_parts and task.op.has_trait(traits.SYMBOL_TABLE)
 
     def is_worth_sending(self, task: BodyTask, is_near: bool) -> bool:
         """Packing objects for a process costs as much as printing them here."""
@@ -133,9 +133,15 @@ class BodyJob(Job):
     def memo(self, log: Callable[[str], None]) -> Memo | None:
         if self.lineup is None:
             return None
-        from ..cache.memo import BodyMemo, watcher_of
+        from ..cache.memo import BodyMemo
 
-        if watcher := watcher_of(self.runner):
+        # A check runs every pass anyway, so its own hook is no hindrance.
+        hooks = self._hooks
+        if self.runner.checks:
+            from ..run.checks import Tracer
+
+            hooks = [each for each in hooks if type(each) is not Tracer]
+        if watcher := watcher_among(hooks, bool(self.runner.handlers)):
             log(f"cache: '{self.lineup}' bypasses it: {watcher} must see passes run")
         if watcher or self.terms.kind != "nested":
             return None

@@ -29,7 +29,7 @@ class _Ready:
 
     def __init__(self, runner: Runner, manager: OpPassManager, op: Operation) -> None:
         register_dialects(manager, op.context)
-        self.plan, self.events, self.failed = runner.planner.prepare(manager, op, False)
+        self.plan, self.events, self.failed = runner.planner.prepare(manager, op)
         self.lineup = Lineup([manager], [self.plan])
         self.is_stock = is_stock(manager)
         self.fingerprint: tuple[Any, ...] = ()

@@ -86,9 +86,9 @@ class StagePlanner:
 
     def prepare_top(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
         """As `prepare`, for the manager's own pipeline."""
-        return self.prepare(manager, op, may_fan_out)
+        return self.prepare(manager, op)
 
-    def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
+    def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool = False) -> Prepared:
         plan = self.plan({0: manager}, op.context, 0)
         if op.name == "builtin.module" and any(map(_is_per_child, manager)):
             plan.shortcut = self._shortcut(plan, op.context)
@@ -102,19 +102,26 @@ class StagePlanner:
         from .spread import Spread
 
         stages: list[Stage] = []
-        follows_user = False
+        positions: list[int] = []
+        first, follows_user = 0, False
         for is_per_child, group in groupby(plan.stages, _shortcut_group):
             members = list(group)
             if is_per_child:
                 passes = [cast(Pass, each.instance) for each in members]
-                written = self.plan({0: holding(plan.anchor, passes)}, context, 0)
                 nest = holding(ANY, passes)
-                lineup = Lineup([nest], [self.plan({0: nest}, context, 1)])
-                stages.append(Spread(written, lineup, follows_user))
+                written = self.plan({0: holding(plan.anchor, passes)}, context, 0)
+                on_child = self.plan({0: nest}, context, 1)
+                written.first = on_child.first = first
+                stages.append(Spread(written, Lineup([nest], [on_child]), follows_user))
+                positions.append(-1)
+                if is_stock(passes):  # a user's pass may do more on a table than on its children
+                    on_child.shortcut = _plan_of(on_child, stages[-1:], [-1])
             else:
                 stages += members
+                positions += range(first, first + len(members))
+            first += len(members)
             follows_user = follows_user or any(_is_users(each.instance) for each in members)
-        return Plan(plan.manager, stages, [0] * len(stages), plan.nests)
+        return _plan_of(plan, stages, positions)
 
     def plan(self, nests: dict[int, OpPassManager], context: Context, depth: int) -> Plan:
         """One plan for managers with one anchor, given by segment."""
@@ -180,6 +187,12 @@ class StagePlanner:
         from .errands import run_errands
 
         return run_errands(runner, anchor, function, ops, readable, keeps_handles)
+
+
+def _plan_of(written: Plan, stages: list[Stage], positions: list[int]) -> Plan:
+    plan = Plan(written.manager, stages, [0] * len(stages), written.nests)
+    plan.positions = positions
+    return plan
 
 
 def _is_per_child(entry: object) -> bool:

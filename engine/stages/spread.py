@@ -1,6 +1,6 @@
 """Passes on a module that declare `per_child`, run as one nested pipeline over its children.
 
-This is a shortcut that nobody may notice. It is taken only in a run that nothing watches, and
+This is a shortcut that nobody may notice. It is taken only if no hook could tell, and
 whenever its outcome might differ, it is undone and the passes run as they are written.
 """
 
@@ -17,6 +17,7 @@ from ...ir.body import Body, Summary, same_definition, unpack_op, whole_copy
 from ...ir.core import (
     STALE,
     children_of,
+    describe,
     destroy,
     holder_of,
     kind_of,
@@ -25,13 +26,14 @@ from ...ir.core import (
     stands_alone,
     unlink_op,
 )
+from ...ir.data_layout import layout_around
 from ..analyses.manager import AnalysisManager, ancestry_of, clear_analyses
 from ..origins import rule_registry
 from ..pipeline.passes import OpInfo
 from ..run.anchor import Anchor
 from ..run.join import News, declare_all, join
 from ..run.outflow import replay
-from ..run.runner import Runner
+from ..run.runner import PER_CHILD, Runner
 from ..run.stage import Plan
 from ..run.state import PassState
 from ..run.task import BodyTask
@@ -56,6 +58,8 @@ class Spread:
         self._singles = [
             Plan(written.manager, [each], [0], written.nests) for each in written.stages
         ]
+        for index, plan in enumerate(self._singles):
+            plan.first = written.first + index
         self.instance: object = lineup
         self.name = written.stages[-1].name
         self.display_name = written.stages[-1].display_name
@@ -73,22 +77,22 @@ class Spread:
         state.preserve_all()  # each pass now drops analyses, and is verified, by itself
         if runner.checks:
             return self._run_both_ways(runner, anchor)
-        return runner.run_pipeline(self._written, anchor, "dynamic")
+        return runner.run_pipeline(self._written, anchor, PER_CHILD)
 
     def _spread(
         self, runner: Runner, anchor: Anchor, output: PrintOptions | None, is_copy: bool
     ) -> bool | None:
         """Return whether it succeeded, or `None` if it has changed nothing and given up."""
-        rules = rule_registry()  # the user's folds and patterns may look anywhere in the module
-        if rules and rules.user_rules():
-            return None
-        if self._follows_user and ancestry_of(anchor.analyses)[-1][1]:
-            return None  # the passes might have preserved those
-        children = self._children(anchor.op, is_copy)
+        children, obstacle = self._children(anchor, is_copy)
+        if obstacle:
+            runner.log(f"'{self._lineup}' runs on all of {describe(anchor.op)} at once: {obstacle}")
         if not children:
             return None
         job, tasks = job_on_children(runner, self._lineup, anchor, output, children)
         job.terms.is_per_child = job.is_logged = True
+        for task in tasks:
+            if not task.body.was_stored and task.plan >= 0:
+                task.body.keep_a_copy()
         try:
             with CAPTURE:
                 outcomes = dispatch_tasks(job, tasks)
@@ -96,6 +100,7 @@ class Spread:
             _undo(runner, tasks)
             raise
         if not self._would_be_the_same(anchor.op, outcomes):
+            runner.log(f"'{self._lineup}' runs again on all of {describe(anchor.op)}, to be exact")
             _undo(runner, tasks)
             note_checked(anchor, tasks)
             return None
@@ -113,32 +118,40 @@ class Spread:
         anchor.trusted = {op: summary for op, summary in trusted.items() if op in done}
         return ok
 
-    def _children(self, module: Operation, is_copy: bool) -> set[Operation]:
-        """Those to run on one by one, in a stored form to go back to. None, if that cannot pay."""
-        plan, bodies, size, live_size = self._lineup.plans[0], [], 0, 0
+    def _children(self, anchor: Anchor, is_copy: bool) -> tuple[set[Operation], str]:
+        """Those to run on one by one, in a form to go back to. Or none, and perhaps why."""
+        module, plan, rules = anchor.op, self._lineup.plans[0], rule_registry()
+        if rules and rules.user_rules():
+            return set(), "a fold or canonicalization of the user's may look anywhere"
+        if self._follows_user and ancestry_of(anchor.analyses)[-1][1]:
+            return set(), "the passes might preserve an analysis that an earlier one has left"
+        bodies: list[Body] = []
+        chosen: set[Operation] = set()
+        size = live_size = 0
         for op in children_of(module):
             if _is_code(op):
-                return set()  # it may need the symbols that are hidden from the rest
-            if not op.has_trait(traits.ISOLATED):
+                return set(), "it holds code outside functions, which may need their symbols"
+            if not _is_unit(op):
                 continue
-            # What is left has the symbol tables, and all that a pass might find unused.
-            if op.has_trait(traits.SYMBOL_TABLE) or op.has_trait(traits.RECURSIVE_EFFECTS):
-                continue
-            if op.symbol_name is not None or op.effects & Effect.WRITE:
-                if not plan.accepts(kind_of(op)):
-                    return set()
-                bodies.append(body := Body(op))
+            if not plan.accepts(kind_of(op)):
+                return set(), f"a pass cannot run on '{op.name}'"
+            body = Body(op)
+            if not op.has_trait(traits.SYMBOL_TABLE):
+                bodies.append(body)
                 size, live_size = size + body.size, live_size + body.live_size
-        chosen = {body.op for body in bodies}
-        runs = sum([not is_child for is_child, _ in groupby(children_of(module), chosen.__contains__)])
-        if runs > _MOST_PARTS and not is_stock(self._lineup.nests):
-            return set()
+                chosen.add(op)
+            elif plan.shortcut is not None and _is_like(body, module):
+                chosen.add(op)
+        if not is_stock(self._lineup.nests):
+            runs = groupby(children_of(module), chosen.__contains__)
+            if sum([not is_chosen for is_chosen, _ in runs]) > _MOST_PARTS:
+                return set(), "its functions are mixed with many other operations"
         if not is_copy and (live_size * 2 > size or (live_size and self._follows_user)):
-            return set()
+            return set(), "an earlier pass has parsed its bodies"
         for body in bodies:
             if body.live_size:
                 body.close()
-        return chosen
+        return chosen, ""
 
     def _would_be_the_same(self, module: Operation, outcomes: list[Outcome]) -> bool:
         """A run on the module stops at its first failure, and has its own order of messages."""
@@ -165,9 +178,9 @@ class Spread:
         """
         verify_each, runner.verify_each = runner.verify_each, False
         try:
-            for position, plan in enumerate(self._singles):
+            for plan in self._singles:
                 made = [
-                    x._replace(declared=[y for y in x.declared if y.position == position])
+                    x._replace(declared=[y for y in x.declared if y.position == plan.first])
                     for x in news
                     if x.declared
                 ]
@@ -176,7 +189,7 @@ class Spread:
                     replay(events, runner.context)
                     if part is not None:
                         with _without(anchor, everyone - part):
-                            if not runner.run_pipeline(plan, anchor, "dynamic"):
+                            if not runner.run_pipeline(plan, anchor, PER_CHILD):
                                 return False
                 if not declare_all(anchor.op, made, output, []):
                     return False
@@ -200,7 +213,7 @@ class Spread:
             was_spread = self._spread(aside, twin, None, True)
         finally:
             divert(sink)
-        if not runner.run_pipeline(self._written, anchor, "dynamic"):
+        if not runner.run_pipeline(self._written, anchor, PER_CHILD):
             return False
         if was_spread is None or (was_spread and digest(copy.op) == digest(anchor.op)):
             return True
@@ -226,10 +239,23 @@ def _parts(
     return [(events, part if part or len(parts) == 1 else None) for events, part in parts]
 
 
+def _is_unit(op: Operation) -> bool:
+    """Whether a child stands by itself, and no pass could find it unused."""
+    if not op.has_trait(traits.ISOLATED) or op.has_trait(traits.RECURSIVE_EFFECTS):
+        return False
+    return op.symbol_name is not None or bool(op.effects & Effect.WRITE)
+
+
+def _is_like(table: Body, module: Operation) -> bool:
+    """Whether passes would treat an inner table alone as they do within `module`."""
+    is_closed = table.size > 2 * table.live_size and not table.has_open_bodies
+    return is_closed and layout_around(table.op) == layout_around(module)
+
+
 def _is_code(op: Operation) -> bool:
     """Whether a child of a module is, or may hold, what belongs in a function."""
-    is_unit = op.has_trait(traits.ISOLATED) or op.has_trait(traits.SYMBOL_TABLE)
-    return not stands_alone(op) or (bool(regions_of(op)) and not is_unit)
+    is_closed = op.has_trait(traits.ISOLATED) or op.has_trait(traits.SYMBOL_TABLE)
+    return not stands_alone(op) or (bool(regions_of(op)) and not is_closed)
 
 
 def _names_clash(module: Operation, outcomes: list[Outcome]) -> bool:

@@ -46,7 +46,8 @@ def _may_differ(variable: Variable, snapshot: Snapshot) -> bool:
     module = getattr(holder, "__module__", None) or getattr(holder, "__name__", SCRIPTS[0])
     if module in SCRIPTS or value is MISSING or isinstance(holder, EnumType):
         return False
-    if isinstance(variable.key, int) and isinstance(value, (FunctionType, type)):  # what a decorator has wrapped
+    if isinstance(variable.key, int) and isinstance(value, (FunctionType, type)):
+        # What a decorator has wrapped comes from the import too.
         return holder.__code__.co_freevars[variable.key] in snapshot.assigned
     if isinstance(value, (FunctionType, type)):
         name = value.__qualname__.rpartition(".")[2]

@@ -20,7 +20,7 @@ from ..text.scanner import parse_error
 from ..text.source import Source, Span
 from ..utf8 import decode, encode
 from ..verify.misfits import keep_misfits
-from ..verify.symbols import check_stand_ins
+from ..verify.symbols import Users, check_stand_ins
 from ..verify.verifier import Verifier
 from .section import MAGIC, bytecode_source, read_bytecode, read_section
 
@@ -183,3 +183,14 @@ def vouch_for(root: Operation) -> None:
             pending.extend([each for each in children_of(op) if each._regions])
         elif isinstance(stored, TextBody):
             stored.is_vouched_for = True
+
+
+def resolve_in_input(context: Context, source: Source, users: Users) -> bool:
+    """Whether these users in the outermost table find their symbols in the input's headers."""
+    with HEADROOM:
+        root = _read(context, source.unread(), Skipped().add)
+        try:
+            is_table = nearest_table(root) is root
+            return is_table and check_stand_ins(context, users, SymbolTable(root)) is None
+        finally:
+            destroy(root, STALE)

@@ -35,7 +35,7 @@ from ..traits import IS_SYMBOL_TABLE
 from ..verify.symbols import Users, check_stand_ins
 from ..verify.verifier import Verifier
 from .changes import Change, Header, apply_change, header_of, inner_anchors, set_header
-from .input import TextBody, eager_error
+from .input import TextBody, eager_error, resolve_in_input
 from .packing import CHARACTERS_PER_OP, AbsentBody, PackedBody, pack
 
 _TAGS: Final = count(1)
@@ -76,6 +76,7 @@ class Body:
         self.has_open_bodies = False
         """Whether anything in it but a symbol table has blocks that are objects."""
         self._stored = stored_body(op)
+        self._copy: StoredBody | None = None
         self._unread: list[_Unread] = []
         self._replacements: list[Operation] = []
         self._summary: Summary | None = None
@@ -211,13 +212,16 @@ class Body:
     @property
     def was_stored(self) -> bool:
         """Whether it had no objects at the start, so that `revert` can bring it back."""
-        return self._stored is not None or self.guard.is_declaration
+        return self._stored is not None or self._copy is not None or self.guard.is_declaration
+
+    def keep_a_copy(self) -> None:
+        """Pack its objects as they are, so that it counts as stored, and go on with them."""
+        self._copy = self.to_send()
 
     def revert(self) -> None:
         """Undo all that its task has done in this process."""
         self.undo_replacement()
-        replace_body(self.op, self._stored)
-        set_header(self.op, self._first_header())
+        apply_change(self.op, Change(self._first_header(), self._copy or self._stored, False))
 
     # Results.
 
@@ -303,8 +307,8 @@ class Body:
 
     def to_send(self) -> StoredBody | None:
         op = self.op
-        if stored_body(op) is not None or has_no_blocks(op):
-            return stored_body(op)
+        if self._copy is not None or stored_body(op) is not None or has_no_blocks(op):
+            return self._copy or stored_body(op)
         for inner in inner_anchors(op):
             set_tag(inner, next(_TAGS))
         return pack(op, None)
@@ -361,8 +365,9 @@ def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> 
     try:
         if check_stand_ins(parent.context, users, SymbolTable(table)) is None:
             return
-    except IsolationError:
-        pass  # a reference into a sibling, which only a reading of everything can settle
+    except IsolationError:  # a reference into a sibling, which a task may have changed by now
+        if table._block is None and resolve_in_input(parent.context, source, users):
+            return
     error = eager_error(parent.context, source)
     if error is not None:
         raise error

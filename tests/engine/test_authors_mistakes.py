@@ -2,7 +2,6 @@
 
 import multiprocessing
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from support import children, collect_diagnostics, functions, parse

@@ -9,7 +9,7 @@ import pytest
 from support import children, forget_registrations, functions, parse, run_pipeline
 
 from nestpass.engine import Pass, PassFailure, PassManager, register_pass
-from nestpass.instrument import Statistics
+from nestpass.instrument import Instrumentation, Statistics, Timing
 from nestpass.ir import Builder, FunctionType, ParseError, PrintOptions
 
 
@@ -138,7 +138,7 @@ def test_they_stay_here_if_that_would_make_a_handle_stale_or_is_watched():
     assert workers(run_pipeline("note-worker", parse(functions(4)), "process")) == {probes.whoami()}
     module = parse(functions(4), lazy=True)
     with PassManager.parse("builtin.module(note-worker)", executor="process") as manager:
-        manager.add_instrumentation(Statistics())
+        manager.add_instrumentation(Instrumentation())
         manager.run(module)
     assert workers(module) == {probes.whoami()}
 
@@ -245,3 +245,46 @@ def speak_once(op, state):
 def test_a_users_pass_that_speaks_does_not_run_twice(executor, capfd):
     assert observe("speak-once", MIXED, True, executor=executor).count("remark: here") == 7
     assert capfd.readouterr().out.count("run") == 7
+
+
+NESTED = f"""
+module @a {{ module {{ {functions(9)} }} memref.global "private" @g : memref<i32> }}
+module @b {{ {functions(2)} }}
+module @c {{ {ONE_MORE_SWEEP} }}
+func.func @main(%a: i32) {{
+  "acme.launch"(%a) {{kernel = @b::@f0}} : (i32) -> ()
+  return
+}}
+"""
+
+
+@pytest.mark.parametrize("text", [NESTED, NESTED.replace(ONE_MORE_SWEEP, functions(1))])
+@pytest.mark.parametrize("pipeline", ["canonicalize,cse", "cse,strip-debuginfo,symbol-dce,cse"])
+def test_inner_modules_give_the_result_of_the_run_on_the_module(pipeline, text, executor, tmp_path):
+    expected = observe(pipeline, text, False, executor="serial")
+    for cache in (None, tmp_path, tmp_path):
+        assert observe(pipeline, text, True, executor=executor, cache_dir=cache) == expected
+
+
+def measured(lazy, **settings):
+    with PassManager.parse(
+        "builtin.module(canonicalize,cse,symbol-dce,cse)", **settings
+    ) as manager:
+        manager.add_instrumentation(statistics := Statistics())
+        manager.add_instrumentation(timing := Timing())
+        text = NESTED.replace(ONE_MORE_SWEEP, functions(1))
+        manager.compile(parse(text, lazy=lazy), io.StringIO())
+    return statistics.report(), timing.report()
+
+
+def test_measuring_keeps_the_workers_and_the_report():
+    statistics, timing = measured(True, executor="process", jobs=2)
+    assert statistics == measured(False, executor="serial")[0]
+    assert "process-1" in timing and "Pipeline" not in timing
+
+
+def test_the_functions_of_inner_modules_are_cached(tmp_path):
+    measured(True, cache_dir=tmp_path)
+    statistics, timing = measured(True, cache_dir=tmp_path)
+    assert statistics == measured(False)[0]
+    assert " 0 misses" in timing and " 0 hits" not in timing

@@ -263,10 +263,11 @@ def test_check_tests_a_claim_of_scratch(leaks):
 
 
 def test_a_second_pipeline_sees_the_headers_that_the_first_has_changed(executor, capsys):
+    def count_stamps(op, state):
+        print(sum("probe.copy" in each.attributes for each in children(op.parent_op)))
+
     with manager_of(probes.Stamp(), executor=executor) as manager:
-        manager.nest("func.func").add(
-            lambda op, state: print(sum("probe.copy" in x.attributes for x in children(op.parent_op)))
-        )
+        manager.nest("func.func").add(count_stamps)
         reported(manager)
     assert capsys.readouterr().out.split() == [str(COUNT)] * COUNT
 

@@ -105,7 +105,9 @@ def random_pipeline(rng, keepers, depth=0):
         elif draw < 0.8 and depth < 2:
             entries.append(random_pipeline(rng, keepers, depth + 1))
         else:
-            entries.append(rng.choice(["cse", "symbol-dce", "inline", "any(tag-function)"]))
+            entries.append(
+                rng.choice(["cse", "canonicalize", "symbol-dce", "inline", "any(tag-function)"])
+            )
     if rng.random() < 0.2:
         entries.insert(rng.randint(1, len(entries)), "kernels.kernel(say,cse)")
     return f"builtin.module({','.join(entries)})"
