@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Final, TypeAlias, cast
 
 from ...engine import Constants, constant_value
@@ -107,15 +107,11 @@ def _scalar(number: int, type: Type) -> Scalar:
 
 def filled(number: int, type: Type) -> TypedAttr | None:
     """The constant of `type` whose every element is `number`; `None` for a dynamic shape."""
-    return _from_numbers([number], type)
-
-
-def _from_numbers(numbers: list[int], type: Type) -> TypedAttr | None:
     if not isinstance(type, ShapedType):
-        return _scalar(numbers[0], type)
+        return _scalar(number, type)
     if not type.has_static_shape:
         return None
-    return DenseElementsAttr.get([_scalar(each, type.element_type) for each in numbers], type)
+    return DenseElementsAttr.get([_scalar(number, type.element_type)], type)
 
 
 def _number(scalar: Scalar) -> int:
@@ -137,44 +133,78 @@ def elementwise(
         if constant is None:
             return None
     operands = cast(Operation, result.defining_op).operands
-    columns: list[list[int]] = []
-    count = 1
+    row: list[int] = []
+    columns: dict[int, Iterator[int]] = {}
     for position, constant in enumerate(constants):
-        column = _column(constant, operands[position])
-        if column is None:
+        element, operand = splat(constant), operands[position]
+        if isinstance(element, (IntegerAttr, FloatAttr)):
+            width = _width_as(element_type_of(cast(TypedAttr, constant).type), operand)
+            row.append(wrap(_number(element), width) if width > 0 else _number(element))
+        elif isinstance(element, DenseElementsAttr) and _has_as_many(element, result.type):
+            width = _width_as(element.shaped_type.element_type, operand)
+            row.append(0)
+            columns[position] = _column(element, width)
+        else:
             return None
-        columns.append(column)
-        if isinstance(constant, DenseElementsAttr) and not constant.is_splat:
-            count = len(column)
-    numbers: list[int] = []
-    for index in range(count):
-        number = compute([column[index % len(column)] for column in columns])
+        if width < 0:
+            return None
+    index_width = value_width(result) if element_type_of(result.type) is INDEX else 0
+    if not columns:
+        number = _storable(compute(row), index_width)
+        return None if number is None else filled(number, result.type)
+    numbers = _computed(row, columns, compute, index_width)
+    try:
+        return DenseElementsAttr.from_scalars(numbers, cast(ShapedType, result.type))
+    except _NoResult:
+        return None
+
+
+class _NoResult(Exception):
+    """One element of a constant cannot be folded."""
+
+
+def _computed(
+    row: list[int],
+    columns: dict[int, Iterator[int]],
+    compute: Callable[[list[int]], int | None],
+    index_width: int,
+) -> Iterator[int]:
+    """Each element in turn, so that a large constant takes no more memory than its bytes."""
+    positions = list(columns)
+    for numbers in zip(*columns.values(), strict=True):
+        for index, position in enumerate(positions):
+            row[position] = numbers[index]
+        number = _storable(compute(row.copy()), index_width)
         if number is None:
-            return None
-        numbers.append(number)
-    if element_type_of(result.type) is INDEX:
-        width = value_width(result)
-        numbers = [wrap(each, width) for each in numbers]
-        if width > 64 and any(each != wrap(each, 64) for each in numbers):
-            return None  # no attribute holds it
-    return _from_numbers(numbers, result.type)
+            raise _NoResult
+        yield number
 
 
-def _column(constant: Attribute | None, operand: Value) -> list[int] | None:
-    """The numbers of a constant, as wide as its operand is: the two types may differ."""
-    if isinstance(constant, (IntegerAttr, FloatAttr)):
-        numbers, given = [_number(constant)], constant.type
-    elif isinstance(constant, DenseElementsAttr):
-        given = constant.shaped_type.element_type
-        if not isinstance(given, (IntegerType, IndexType, FloatType)):
-            return None
-        numbers = [_number(each) for each in constant.elements]
-    else:
-        return None
+def _storable(number: int | None, index_width: int) -> int | None:
+    """An `index` wraps around at its width, and then must fit the 64 bits of an attribute."""
+    if number is None or not index_width:
+        return number
+    number = wrap(number, index_width)
+    return number if number == wrap(number, 64) else None
+
+
+def _has_as_many(constant: DenseElementsAttr, type: Type) -> bool:
+    is_static = isinstance(type, ShapedType) and type.has_static_shape
+    return is_static and cast(ShapedType, type).element_count == constant.shaped_type.element_count
+
+
+def _width_as(given: Type, operand: Value) -> int:
+    """The width at which an operand reads numbers of another type: 0 as they are, -1 not at all."""
     wanted = element_type_of(operand.type)
+    if not isinstance(given, (IntegerType, IndexType, FloatType)):
+        return -1
     if given is wanted and wanted is not INDEX:
-        return numbers
-    if not isinstance(wanted, (IntegerType, IndexType)):
-        return None
-    width = value_width(operand)
-    return [wrap(each, width) for each in numbers]
+        return 0
+    return (value_width(operand) or -1) if isinstance(wanted, (IntegerType, IndexType)) else -1
+
+
+def _column(constant: DenseElementsAttr, width: int) -> Iterator[int]:
+    numbers = constant.scalars()
+    if constant.shaped_type.element_type is I1:
+        numbers = (-each for each in numbers)
+    return (wrap(each, width) for each in numbers) if width > 0 else numbers
