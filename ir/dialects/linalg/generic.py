@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from ... import traits
-from ...attributes.builtin import DictAttr, entries_of
+from ...attributes.builtin import EMPTY, DictAttr, entries_of
+from ...core import Operation, thread_memo
 from ...errors import Invalid
 from ..shapes import iterator_names, iterators_as_strings, iterators_from_strings, number
 from ..shared import parse_arrow_types, spell_arrow_types
@@ -22,7 +23,6 @@ from .structured import (
 )
 
 if TYPE_CHECKING:
-    from ...core import Operation
     from ...declare.extension import DialectExtension
     from ...text.op_state import OpState
     from ...text.parser import Parser
@@ -47,11 +47,21 @@ def _parse_generic(parser: Parser, state: OpState) -> None:
     state.types["results"] = parse_arrow_types(parser)
 
 
+def _leading(op: Operation) -> DictAttr:
+    """The dictionary that the syntax starts with. A model has a few, each thousands of times."""
+    known: dict[DictAttr, DictAttr] = thread_memo(op.context, "linalg.generic dictionaries")
+    properties = op.properties
+    found = known.get(properties)
+    if found is None:
+        entries = {x: each for x, each in entries_of(properties).items() if x in _LEADING}
+        entries["iterator_types"] = iterators_as_strings(op)
+        found = known[properties] = DictAttr.get(entries)
+    return found
+
+
 def _print_generic(printer: Printer, op: Operation) -> None:
-    leading = {name: op.attributes[name] for name in _LEADING if name in op.attributes}
-    leading["iterator_types"] = iterators_as_strings(op)
-    printer.write(" " + printer.attribute(DictAttr.get(leading)) + spell_operands(printer, op))
-    others = spell_attributes(printer, op, _LEADING)
+    printer.write(" " + printer.attribute(_leading(op)) + spell_operands(printer, op))
+    others = "" if op.discardable_attributes is EMPTY else spell_attributes(printer, op, _LEADING)
     printer.write(f" attrs = {others} " if others else " ")
     printer.region(op.regions[0])
     printer.write(spell_arrow_types(printer, op))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ... import traits
 from ...attributes.affine import AffineMapAttr
-from ...attributes.builtin import DictAttr
+from ...attributes.builtin import DictAttr, entries_of
 from ...attributes.types import DYNAMIC, MemRefType, ShapedType, TensorType, VectorType
 from ...declare.definition import SEGMENTS, InferResults
 from ...effects import EffectsOn
@@ -28,11 +28,12 @@ if TYPE_CHECKING:
 
 def split(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]:
     """The inputs and the outputs."""
+    operands = op.operands
     if op.get_attribute(SEGMENTS) is not None:
         count = len(op.operand_range("inputs"))
     else:
-        count = len(op.operands) // 2 if op.name == "linalg.reduce" else len(op.operands) - 1
-    return op.operands[:count], op.operands[count:]
+        count = len(operands) // 2 if op.name == "linalg.reduce" else len(operands) - 1
+    return operands[:count], operands[count:]
 
 
 def element_of(type: Type) -> Type:
@@ -65,13 +66,19 @@ def parse_operands(
 
 
 def spell_operands(printer: Printer, op: Operation) -> str:
-    pairs = zip(("ins", "outs"), split(op), strict=True)
-    return "".join([f" {x}({printer.values(ys)} : {printer.types(ys)})" for x, ys in pairs if ys])
+    inputs, outputs = split(op)
+    return _spell_group(printer, "ins", inputs) + _spell_group(printer, "outs", outputs)
+
+
+def _spell_group(printer: Printer, keyword: str, values: Sequence[Value]) -> str:
+    return f" {keyword}({printer.values(values)} : {printer.types(values)})" if values else ""
 
 
 def spell_attributes(printer: Printer, op: Operation, elided: Sequence[str] = ()) -> str:
     """Like `attr_dict`, but a default that is there is printed."""
-    entries = {k: v for k, v in op.attributes.items() if k not in (*elided, SEGMENTS)}
+    entries = entries_of(op.properties) | entries_of(op.discardable_attributes)
+    for name in (*elided, SEGMENTS):
+        entries.pop(name, None)
     return " " + printer.attribute(DictAttr.get(entries)) if entries else ""
 
 
