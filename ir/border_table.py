@@ -163,6 +163,10 @@ _enter(
     vector="mask",
 )
 
+# The code in these may be suspended, and resume on another thread. So may that of an `untied` task,
+# and of a function that LLVM knows as a coroutine.
+COROUTINES: Final = ("async.execute", "async.func")
+
 # Besides these, every operation that declares its parents is tied to them.
 _enter(
     TIES,

@@ -5,13 +5,16 @@ from __future__ import annotations
 from typing import Final
 
 from . import border_table as table
+from .attributes.builtin import ArrayAttr, StringAttr
 from .attributes.dialect import DialectType
 from .attributes.types import MemRefType, TensorType
 from .core import Block, Operation, Region, children_of, parent_of
 from .core.signature import Signature
+from .traits import CONSTANT, ISOLATED
 
 # An unknown operation may ask for its thread or device. Where it is valid, we cannot know.
 _UNKNOWN_TIES: Final = table.SCOPE | table.INPUTS | table.THREAD | table.DEVICE
+_COROUTINE: Final = StringAttr.get("presplitcoroutine")
 
 
 class Borders:
@@ -28,17 +31,22 @@ class Borders:
     def can_move(self, op: Operation, block: Block) -> bool:
         """Whether `op`, with all that it holds, would mean the same in `block`."""
         source, target = None if op._block is None else op._block._region, block._region
-        if source is None or target is None or source is target:
+        if source is None or target is None:
             return source is target
         ties = self._ties_of(op)
-        return self._scope(source, ties) is self._scope(target, ties)
+        if ties & table.THREAD and self._may_meet_another_thread(op, source):
+            return False
+        return source is target or self._scope(source, ties) is self._scope(target, ties)
 
     def can_merge(self, op: Operation, twin: Operation) -> bool:
         """Whether `twin`, an equal operation without effects, gives what `op` gives."""
         block = twin._block
         if block is None or makes_buffer(op):
             return False
-        return block is op._block or self.can_move(op, block)
+        if block is op._block and not op._regions:
+            if not own_ties(op._signature, len(op._operands) > 0) & table.THREAD:
+                return True
+        return self.can_move(op, block)
 
     def can_change_function(self, op: Operation) -> bool:
         """Whether `op` means the same in a function that is called from its place, or a caller."""
@@ -49,6 +57,18 @@ class Borders:
         region = block._region
         holder = None if region is None else self._scope(region, table.SCOPE | table.NO_CALLS)._op
         return holder is None or not _border_of(holder) & table.NO_CALLS
+
+    def _may_meet_another_thread(self, op: Operation, region: Region) -> bool:
+        """Whether `op` is in a coroutine, which may resume on another thread than it left."""
+        if op.has_trait(CONSTANT) or op.effects:  # the order of effects is kept in any case
+            return False
+        outer: Region | None = region
+        while outer is not None and (holder := self._scope(outer, table.THREAD)._op) is not None:
+            if _is_coroutine(holder._signature):
+                return True
+            is_last = holder._block is None or holder.has_trait(ISOLATED)
+            outer = None if is_last else holder.parent_region
+        return False
 
     def _ties_of(self, op: Operation) -> int:
         ties = own_ties(op._signature, len(op._operands) > 0)
@@ -73,6 +93,13 @@ class Borders:
         for each in passed:
             self._scopes[each, ties] = region
         return region
+
+
+def _is_coroutine(signature: Signature) -> bool:
+    extras = signature.entries.get("passthrough")
+    if isinstance(extras, ArrayAttr) and _COROUTINE in extras.elements:
+        return True
+    return signature.name in table.COROUTINES or "untied" in signature.entries
 
 
 def _border_of(holder: Operation) -> int:

@@ -58,7 +58,7 @@ HAS_SAME_TYPE: Final = 1 << 14
 IS_ELEMENTWISE: Final = 1 << 15
 IS_UNREGISTERED: Final = 1 << 16
 HAS_BUFFER_EFFECTS: Final = 1 << 17
-IS_WHILE_LOOP: Final = 1 << 18
+IS_UNBOUNDED: Final = 1 << 18
 
 
 def bits_of(trait: Trait) -> int:
@@ -89,8 +89,8 @@ RECURSIVELY_SPECULATABLE: Final = _stock("RecursivelySpeculatable", IS_RECURSIVE
 SAME_TYPE: Final = _stock("SameOperandsAndResultType", HAS_SAME_TYPE)
 ELEMENTWISE: Final = _stock("Elementwise", IS_ELEMENTWISE)
 BUFFER_EFFECTS: Final = _stock("EffectsOnBuffersOnly", HAS_BUFFER_EFFECTS)
-WHILE_LOOP: Final = _stock("WhileLoop", IS_WHILE_LOOP)
-"""It goes on while the first operand of the terminator of its first region is true."""
+MAY_LOOP: Final = _stock("MayLoop", IS_UNBOUNDED)
+"""It repeats as `scf.while` does, or its one region may branch backwards."""
 ALLOCATION_SCOPE: Final = Trait("AutomaticAllocationScope")
 TRANSPARENT_REGIONS: Final = Trait("TransparentRegions")
 PARALLEL_REGIONS: Final = Trait("ParallelRegions")

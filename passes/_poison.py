@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from ..engine import constant_value
-from ..ir import IntegerAttr, Operation, Value, traits, value_width
+from ..ir import FunctionLike, IntegerAttr, LoopLike, Operation, Value, traits, value_width
+from ._common import visibility
 
 # So that one question takes constant time. Beyond it, the answer is the careful one.
 _MOST_SEARCHED: Final = 64
@@ -24,6 +25,7 @@ _MAKERS: Final = frozenset(
     llvm.mlir.undef llvm.shl llvm.lshr llvm.ashr llvm.fptosi llvm.fptoui llvm.extractelement
     vector.extract""".split()
 )
+_COMPUTING: Final = ("affine", "arith", "index", "scf")
 _FLAGS: Final = ("overflowFlags", "fastmath", "fastmathFlags", "isExact", "isDisjoint", "nonNeg")
 
 
@@ -69,24 +71,41 @@ def is_never_poison(value: Value, tested: Value) -> bool:
 
 
 def has_source_of_poison(values: Sequence[Value], tested: Sequence[Value]) -> bool:
-    """Whether an operation that can make poison feeds `values`, other than through `tested`.
-
-    Arguments, and what comes from memory or from a call, are trusted.
-    """
+    """Whether poison may reach `values`, other than through `tested`."""
     seen, pending = _sound_values(tested), list(values)
     for _ in range(_MOST_SEARCHED):
         if not pending:
             return False
         value = pending.pop()
         op = value.defining_op
-        if op is None or value in seen:
+        if value in seen or _is_trusted(value):
             continue
         seen.add(value)
-        if _makes_poison(op):
+        if op is None or _makes_poison(op) or not _only_computes(op):
             return True
-        if op.regions:
-            ends = [block.last_op for region in op.regions for block in region.blocks]
-            pending.extend([x for end in ends if end is not None for x in end.operands])
-        if not op.effects or op.has_trait(traits.RECURSIVE_EFFECTS):
-            pending.extend(op.operands)
+        ends = [block.last_op for region in op.regions for block in region.blocks]
+        pending.extend([x for end in ends if end is not None for x in end.operands])
+        pending.extend(op.operands)
     return True
+
+
+def _is_trusted(value: Value) -> bool:
+    """Whether it is the size of a buffer, a loop's counter or a public function's argument."""
+    op, block = value.defining_op, value.block
+    if op is not None:
+        return op.name in ("memref.dim", "tensor.dim")
+    holder = None if block is None or not block.is_entry else block.parent_op
+    if holder is None:
+        return False
+    if holder.interface(FunctionLike) is not None:
+        return visibility(holder) == "public"
+    loop = holder.interface(LoopLike)
+    return loop is not None and any(each.variable is value for each in loop.counters(holder))
+
+
+def _only_computes(op: Operation) -> bool:
+    """Whether its results come from its operands and regions, and not from memory or a call."""
+    if op.has_trait(traits.CONSTANT):
+        return True
+    is_known = op.is_registered and op.name.partition(".")[0] in _COMPUTING
+    return is_known and (op.has_trait(traits.RECURSIVE_EFFECTS) or not op.effects)

@@ -28,7 +28,7 @@ from ...ir.traits import (
     IS_SYMBOL,
     IS_TERMINATOR,
     IS_UNREGISTERED,
-    IS_WHILE_LOOP,
+    IS_UNBOUNDED,
     Effect,
 )
 from .branches import Inflow, all_forward, erase_arguments
@@ -75,7 +75,7 @@ class Effects:
     def _lasting(self, op: Operation) -> Operation | None:
         """An operation with a lasting effect: `op`, or one that it runs."""
         signature = op._signature
-        if (signature.effects & _LASTING or signature.bits & IS_WHILE_LOOP) and own_effects(op):
+        if (signature.effects & _LASTING or signature.bits & IS_UNBOUNDED) and own_effects(op):
             return op
         if not signature.bits & HAS_RECURSIVE_EFFECTS:
             return None

@@ -11,13 +11,13 @@ from ..attributes.dense import DenseArrayAttr
 from ..attributes.locations import Location, UnknownLocation, located
 from ..attributes.types import MemRefType
 from ..declare.definition import SEGMENTS, split_groups
-from ..endless import is_endless
+from ..endless import may_not_end
 from ..traits import (
     HAS_BUFFER_EFFECTS,
     HAS_RECURSIVE_EFFECTS,
     IS_TERMINATOR,
     IS_UNREGISTERED,
-    IS_WHILE_LOOP,
+    IS_UNBOUNDED,
     Effect,
     Trait,
     bits_of,
@@ -480,6 +480,6 @@ def own_effects(op: Operation) -> int:
     if signature.bits & HAS_BUFFER_EFFECTS:
         if not any(isinstance(value._type, MemRefType) for value in op._operands):
             return Effect.NONE
-    if signature.bits & IS_WHILE_LOOP and is_endless(op):
+    if signature.bits & IS_UNBOUNDED and may_not_end(op):
         return signature.effects | Effect.WRITE
     return signature.effects

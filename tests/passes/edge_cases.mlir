@@ -31,6 +31,7 @@ module {
     scf.for %arg2 = %arg0 to %arg0 step %arg0 {
     } {foo = 1 : i64, llvm.loop_annotation = #llvm.loop_annotation<disableNonforced = true>}
     scf.while : () -> () {
+      "a.b"() : () -> ()
       scf.condition(%arg1)
     } do {
       scf.yield

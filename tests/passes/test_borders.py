@@ -131,7 +131,7 @@ def test_cse_merges_across_a_region_only_what_means_the_same_there(holder):
         inner = HOLDERS[holder].replace("$", used(work, "y") + used(work, "z"))
         module = after("cse", used(work, "x") + inner, "memref.global @g : memref<i32>")
         outer, first, second = [op.operands[0] for op in named(module, "t.use")]
-        assert first is second, work
+        assert first is second or (holder == "async.execute" and work not in CROSSING[holder])
         merged += [work] * (outer is first)
     assert merged == CROSSING[holder].split()
 
@@ -249,6 +249,7 @@ def test_what_asks_for_its_thread_leaves_only_loops_that_keep_the_thread():
         ("arith.xori %c, %c : i1", "private", False),
         ("llvm.load %p : !llvm.ptr -> i1", "", False),
         ("func.call @g() : () -> i1", "", False),
+        ('"zone.where"() : () -> i1', "", False),
     ],
 )
 def test_a_branch_stays_if_it_may_be_handed_poison(condition, visibility, is_hoisted):
@@ -279,11 +280,56 @@ def test_cse_keeps_two_buffers_and_two_regions_that_read(operation, type):
         '%r = "zone.pure"() ({ memref.store %a, %m[%n] : memref<4xi32> }) : () -> i32',
         "omp.wsloop { omp.loop_nest (%i) : index = (%n) to (%n) step (%n) { omp.yield } }",
         "scf.while : () -> () { %k = arith.constant true\n scf.condition(%k) } do { scf.yield }",
+        "scf.while : () -> () { scf.condition(%c) } do { scf.yield }",
     ],
 )
 def test_an_unused_operation_that_stores_waits_or_never_ends_stays(operation, pipeline):
     name = re.search(r"\w+\.\w+", operation)[0]
     assert named(after(pipeline, f"scf.if %c {{ {operation} }}"), name)
+
+
+@pytest.mark.parametrize(
+    ("test", "step", "ends"),
+    [
+        ("slt, %i, %a", "arith.addi %j, %one", True),
+        ("ne, %a, %i", "arith.subi %j, %one", True),
+        ("sle, %i, %a", "arith.addi %j, %one", False),  # `%a` may be the greatest number
+        ("slt, %i, %a", "arith.addi %j, %two", False),
+        ("slt, %i, %a", "arith.addi %j, %a", False),
+        ("slt, %i, %a", "arith.addi %a, %one", False),
+        ("ne, %i, %next", "arith.addi %j, %one", False),
+    ],
+)
+def test_an_unused_loop_goes_only_if_it_surely_ends(test, step, ends):
+    text = f"""%one = arith.constant 1 : i32\n %two = arith.constant 2 : i32
+      scf.while (%i = %one) : (i32) -> i32 {{
+        %next = arith.addi %i, %one : i32\n %k = arith.cmpi {test} : i32
+        scf.condition(%k) %i : i32
+      }} do {{ ^bb0(%j: i32): %z = {step} : i32\n scf.yield %z : i32 }}"""
+    assert bool(named(after("cse", text), "scf.while")) != ends
+
+
+@pytest.mark.parametrize("pipeline", ["cse", "canonicalize"])
+def test_a_cycle_of_blocks_stays_in_an_unused_region(pipeline):
+    text = "scf.execute_region { cf.br ^a\n ^a: cf.cond_br %c, ^a, ^b\n ^b: scf.yield }"
+    assert named(after(pipeline, f"scf.if %c {{ {text} }}"), "scf.execute_region")
+
+
+@pytest.mark.parametrize(
+    ("holder", "count"),
+    [
+        ("func.func @g(%p: !llvm.ptr) { $ return }", 1),
+        ('func.func @g(%p: !llvm.ptr) attributes {passthrough = ["presplitcoroutine"]} {$ return}', 2),
+        ("async.func @g(%p: !llvm.ptr) -> !async.token { $ return }", 2),
+        ("func.func @g(%p: !llvm.ptr) { omp.task { $ omp.terminator } return }", 1),
+        ("func.func @g(%p: !llvm.ptr) { omp.task untied { $ omp.terminator } return }", 2),
+    ],
+)  # fmt: skip
+def test_a_coroutine_asks_for_its_thread_each_time(holder, count):
+    ask = '%X = "llvm.intr.threadlocal.address"(%p) : (!llvm.ptr) -> !llvm.ptr\n'
+    body = "".join(f'{ask}"t.suspend"(%X) : (!llvm.ptr) -> ()\n'.replace("X", x) for x in "xy")
+    module = after("cse", "", holder.replace("$", body))
+    assert len(named(module, "llvm.intr.threadlocal.address")) == count
 
 
 @pytest.mark.parametrize(

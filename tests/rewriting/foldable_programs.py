@@ -225,6 +225,8 @@ class Function:
         head = f"scf.while ({inits}) : ({', '.join(inputs)}) -> ({', '.join(types)})"
 
         def test():
+            # MLIR erases a loop without effects, and we keep one that may not end.
+            self.lines.append('"acme.tick"() : () -> ()')
             return f"scf.condition({self.pick('i1', 0.05)}) {self.picks(types)}"
 
         parts = [

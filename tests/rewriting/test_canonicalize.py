@@ -26,10 +26,6 @@ def expected(text, options="", *flags):
     return done.stdout.rstrip()
 
 
-def is_endless(module):
-    return "scf.condition(%true" in str(module)
-
-
 def names(module):
     return [op.name for op in module.walk()][2:]
 
@@ -60,9 +56,6 @@ def test_written_cases_match_mlir_with_locations():
 )
 def test_random_programs_match_mlir(kind, options):
     texts = [function_text(kind, seed) for seed in range(60)]
-    # MLIR erases an endless loop that has no effects, and we keep it.
-    texts = [x for x in texts if "scf.while" not in x or not is_endless(canonicalize(x, options))]
-    assert len(texts) > 45
     text = "\n".join(texts)
     ours, theirs = str(canonicalize(text, options)).rstrip(), expected(text, options)
     if kind == "floats":  # MLIR prints an `f128` in decimal, even where it cannot read that back

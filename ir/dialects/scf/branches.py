@@ -159,7 +159,7 @@ def declare(scf: Dialect) -> None:
         results={"results": variadic(ANY)},
         attributes={"no_inline": UNIT_ATTR},
         regions={"region": ANY_REGION},
-        traits=[traits.RECURSIVE_EFFECTS, RegionBranchLike()],
+        traits=[traits.RECURSIVE_EFFECTS, traits.MAY_LOOP, RegionBranchLike()],
         parse=_parse_execute,
         print=_print_execute,
         verify=_verify_execute,

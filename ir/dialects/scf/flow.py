@@ -16,7 +16,7 @@ from ...interfaces import (
     RegionEdge,
     counted_loop,
 )
-from ...traits import WHILE_LOOP, Trait
+from ...traits import MAY_LOOP, Trait
 from ..shared import integers
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ IF = RegionBranchLike(_enter_if)
 INDEX_SWITCH = RegionBranchLike(_enter_switch)
 FOR = counted_loop(_for_counters, lambda op: op.operands[3:])
 WHILE: list[Trait | Interface] = [
-    WHILE_LOOP,
+    MAY_LOOP,
     LoopLike(carried=_while_carried),
     RegionBranchLike(lambda op, known: [RegionEdge(op.regions[0], op.operands)], _leave_while),
 ]
