@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from itertools import islice
 from math import frexp, isinf, isnan
+from struct import pack, unpack
 from typing import Any, Final, cast
 
 from ..blobs import Blob
@@ -16,6 +18,7 @@ _ELIDED: Final = "dense_resource<__elided__>"
 _SMALLEST_BLOB: Final = 2048  # bytes of dense elements
 _BATCH: Final = 4096  # how many numbers are objects at a time
 _WIDEST_ALIGNMENT: Final = 16
+_CODES: Final = {1: "B", 2: "H", 4: "I", 8: "Q"}  # those of `struct`, by size
 
 
 def scalar_type(element_type: Type) -> Type:
@@ -34,14 +37,22 @@ def element_size(element_type: Type) -> int:
 def pack_scalars(scalars: Iterable[int], type: Type) -> bytes:
     """Store integers, or the bits of floats, little-endian and in whole bytes."""
     size, mask = scalar_size(type), (1 << bit_width(type)) - 1
-    data = bytearray()
-    for each in scalars:
-        data += (each & mask).to_bytes(size, "little")
-    return bytes(data)
+    batches: list[bytes] = []
+    pending = iter(scalars)
+    while batch := [each & mask for each in islice(pending, _BATCH)]:
+        if size in _CODES:
+            batches.append(pack(f"<{len(batch)}{_CODES[size]}", *batch))
+        else:
+            batches.append(b"".join([each.to_bytes(size, "little") for each in batch]))
+    return b"".join(batches)
 
 
 def _unpack_scalars(data: bytes, type: Type) -> list[int]:
     size = scalar_size(type)
+    if size in _CODES and bit_width(type) == 8 * size:
+        code = _CODES[size]
+        is_signed = not isinstance(type, FloatType) and wrap_integer(-1, type) < 0
+        return list(unpack(f"<{len(data) // size}{code.lower() if is_signed else code}", data))
     raw = [int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size)]
     return raw if isinstance(type, FloatType) else [wrap_integer(each, type) for each in raw]
 
