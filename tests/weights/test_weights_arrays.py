@@ -1,10 +1,13 @@
 """Weights to and from NumPy, and which numbers a type takes."""
 
 import math
+import tracemalloc
 
 import pytest
 from support import parse
+from weighted import constants, digits
 
+from nestpass.engine import PassManager
 from nestpass.ir import Context, DenseElementsAttr, DenseResourceAttr
 
 numpy = pytest.importorskip("numpy")
@@ -98,3 +101,23 @@ def test_a_number_keeps_its_value(element, number):
 def test_a_number_that_does_not_fit_is_refused(element, number):
     with pytest.raises(ValueError, match="is not an element of"):
         DenseElementsAttr.get([number], tensor(element))
+
+
+def test_folding_takes_memory_in_proportion_to_the_bytes():
+    count = 50_000
+    type = f"tensor<{count}xi32>"
+    module = Context().parse(f"""func.func @f() -> {type} {{
+      %a = arith.constant dense<"0x{digits(1, count)}"> : {type}
+      %b = arith.constant dense<-3> : {type}
+      %c = arith.muli %a, %b : {type}
+      return %c : {type}
+    }}""")
+    given = constants(module)[0].to_numpy()
+    with PassManager.parse("builtin.module(canonicalize)", executor="serial") as manager:
+        manager.run(Context().parse("func.func private @g()"))  # this imports the folds
+        tracemalloc.start()
+        manager.run(module)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert (constants(module)[0].to_numpy() == given * -3).all()
+    assert peak < 100 * count
