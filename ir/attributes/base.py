@@ -248,8 +248,16 @@ def quote(text: str) -> str:
 
 def quote_if_needed(name: str) -> str:
     """Write a key or symbol name, in quotes unless it is a bare identifier."""
-    is_bare = name != "" and ord(name[0]) > 57 and word_end(name, 0, len(name)) == len(name)
-    return name if is_bare else quote(name)
+    if not name or ord(name[0]) <= 57 or not name.isascii():
+        return quote(name)
+    data = name.encode()  # compiled code goes through bytes several times faster
+    size: i64 = len(data)
+    for index in range(size):
+        char: i64 = data[index]
+        if not (97 <= char <= 122 or 48 <= char <= 57 or 65 <= char <= 90):
+            if char != 95 and char != 46 and char != 36:
+                return quote(name)
+    return name
 
 
 def word_end(text: str, start: int, end: int) -> int:

@@ -62,6 +62,7 @@ class OpKind:
         self.defaults: dict[str, Attribute] = {}
         # The types, counts and attribute names that the verifier has seen fit the definition.
         self.valid_shapes: set[tuple[object, ...]] = set()
+        self.accepted: dict[str, set[Attribute]] = {}  # the values that it has seen fit, by name
         self.define(definition)
 
     def define(self, declared: OpDefinition | None) -> None:
@@ -72,12 +73,12 @@ class OpKind:
         if definition is None and declared is not None:
             self.bits |= declared.bits & _OF_FOREIGN
         self.defaults = {} if definition is None else definition.defaults()
-        self.valid_shapes = set()
+        self.valid_shapes, self.accepted = set(), {}
         for each in self._live.values():
             cast(Signature, each).describe()
 
     def empty_caches(self) -> None:
-        self.signatures, self.valid_shapes = {}, set()
+        self.signatures, self.valid_shapes, self.accepted = {}, set(), {}
         for variant in list(self._variants.values()):
             variant.empty_caches()
 

@@ -13,9 +13,9 @@ from ..core import Block, Operation, Region, Value, append_op, set_successors
 from ..core.signature import Signature
 from .implied import ImpliedBlock
 from .op_state import Argument, Opening, Use
-from .raw import raw_copy
+from .raw import raw_copy, raw_word_end
 from .scanner import is_letter, name_end
-from .scopes import Name, Names
+from .scopes import Name, Names, symbol_hole
 from .slots import DEBUG_ALIAS
 from .templates import (
     AT_BREAK,
@@ -23,8 +23,10 @@ from .templates import (
     AT_NEXT,
     AT_OPERAND,
     AT_REGION,
+    AT_SYMBOL,
     LONGEST_LINE,
     RegionTemplate,
+    SymbolTemplates,
     Template,
 )
 from .trie import Trie, find
@@ -77,10 +79,15 @@ class LineReader:
             if leaf.ending > AT_BREAK:
                 self._at = at + self._base
                 return leaf
-            name = table.at(data, at, leaf.ending == AT_OPERAND)
-            if name is None:
-                return None
-            at += name.size
+            name: Name | None
+            if leaf.ending == AT_SYMBOL:
+                sigil, at = self._base + at - 1, raw_word_end(data, at)
+                name = symbol_hole(parser._text[sigil : self._base + at])
+            else:
+                name = table.at(data, at, leaf.ending == AT_OPERAND)
+                if name is None:
+                    return None
+                at += name.size
             if self._count < len(holes):
                 holes[self._count] = name
             else:
@@ -105,7 +112,7 @@ class LineReader:
                 openings = []
                 leaf = self._match_regions(parser, leaf, openings)
                 parser._position = start
-            template = None if leaf is None else self._template(leaf)
+            template = None if leaf is None else self._template(parser, leaf)
             if leaf is None or template is None:
                 return _miss(parser, openings)
             if openings is not None or not self._is_one_line:
@@ -163,15 +170,21 @@ class LineReader:
                 arguments.append(Argument(Use(holes[hole].text, position)))
                 arguments[-1].type = template.types[index]
             opening = Opening(brace, arguments, template.dialect, template.completed_as)
-            parser._read_region(opening)
+            if not (template.is_isolated and parser._skim_body(opening)):
+                parser._read_region(opening)
             openings.append(opening)
             self._holes, self._count, self._at = holes, len(holes), opening.end
             leaf = None if opening.region._first is None else self._match(parser, leaf, opening.end)
         return leaf
 
-    def _template(self, leaf: Trie) -> Template | None:
-        template = cast(Template, leaf.meaning)
-        if template.variants is None:
+    def _template(self, parser: Parser, leaf: Trie) -> Template | None:
+        meaning = leaf.meaning
+        template: Template | None
+        if isinstance(meaning, Template):
+            template = meaning
+        else:
+            template = cast(SymbolTemplates, meaning).find(self._holes, parser._known)
+        if template is None or template.variants is None:
             return template
         return template.variant(self._holes[: self._count])
 
@@ -249,6 +262,10 @@ class LineReader:
             set_successors(op, tuple(blocks))
         if template.regions:
             op._regions = tuple([_region(parser, x, op, openings or []) for x in template.regions])
+            if openings and openings[0].is_skimmed:
+                only = openings[0]
+                by_region = [None if each is None else only for each in template.regions]
+                parser._skip(op, (start, only.end), parser._line, by_region)
         if template.names_results:
             names.define_group(parser, holes[0], start, op._results)
         return op
@@ -268,7 +285,8 @@ def _region(
 def _miss(parser: Parser, openings: list[Opening] | None) -> Operation | None:
     """The full parser takes over, and must not read again the regions that are read."""
     for opening in openings or ():
-        parser._read_ahead[opening.start] = opening
+        if not opening.is_skimmed:
+            parser._read_ahead[opening.start] = opening
     return None
 
 

@@ -85,6 +85,7 @@ class Opening:
         self.dialect = dialect  # the default one inside
         self.completed_as = completed_as  # says what block and terminator the text may leave out
         self.region = Region(None)
+        self.is_skimmed = False  # whether only its end was looked for
 
 
 class OpState:

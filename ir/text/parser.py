@@ -35,6 +35,7 @@ from .skim import Skimmer
 from .source import Source, Span
 from .syntax import hooks_of
 from .templates import Lesson, ParseMemo, learn
+from .trie import Trie
 
 _MOST_KEPT_NAMES: Final = 20_000
 _GENERIC_ADVICE = (
@@ -197,7 +198,9 @@ class Parser(AttributeParser):
         opening = self._read_ahead.pop(start, None) if self._read_ahead else None
         if opening is None:
             opening = Opening(start, arguments, self._default_dialect, completed_as)
-            if not self._skim(opening):
+            if self._may_skim and self._skim(opening):
+                self._skimmed = True
+            else:
                 self._read_region(opening)
         opening.arguments, self._position = arguments, opening.end
         if self._lesson is not None:
@@ -206,8 +209,13 @@ class Parser(AttributeParser):
             self._leave_no_template()
         return opening
 
+    def _skim_body(self, opening: Opening) -> bool:
+        """Skim the region of an isolated operation whose header the trie has matched."""
+        self._position = opening.start
+        return not self._names.count and not self._names.forward and self._skim(opening)
+
     def _skim(self, opening: Opening) -> bool:
-        if not self._may_skim or self._skimmer is None or not self.accept("{"):
+        if self._skimmer is None or not self.accept("{"):
             return False
         if not opening.arguments and self.at("}"):
             return False
@@ -215,7 +223,7 @@ class Parser(AttributeParser):
         if opening.end < 0:
             self._skimmer = Skimmer(self._text)
             return False
-        self._skimmed = True
+        opening.is_skimmed = True
         link_block(opening.region, Block(), None)
         return True
 
@@ -277,19 +285,22 @@ class Parser(AttributeParser):
 
     def _operations(self, block: Block) -> None:
         """Read operations up to the next label or closing brace."""
-        lines, root = self._lines, self._known.root(self._default_dialect)
+        root = self._known.root(self._default_dialect)
         while True:
-            char, start = self._peek(), self._position
+            char = self._peek()
             if char == 125 or char == 94:
                 return
-            op = lines.read(self, root, block)
-            if op is None and (self._position == start or self._read_ahead):
-                lesson = Lesson()
-                op = self._named_operation(block, lesson)
-                if not op._regions or not op._signature.bits & IS_ISOLATED:
-                    learn(self, self._known, root, op, lesson)
-            elif op is None:
-                continue
+            self._some_operations(block, root)
+
+    def _some_operations(self, block: Block, root: Trie) -> None:
+        """Read the operation at the present token, and perhaps known ones after it."""
+        start = self._position
+        op = self._lines.read(self, root, block)
+        if op is None and (self._position == start or self._read_ahead):
+            lesson = Lesson()
+            op = self._named_operation(block, lesson)
+            learn(self, self._known, root, op, lesson)
+        if op is not None:
             self._locate(op)
 
     def _named_operation(self, block: Block, lesson: Lesson) -> Operation:
@@ -348,14 +359,26 @@ class Parser(AttributeParser):
         except ValueError as error:
             self.fail(str(error) if char == 34 else f"custom op '{kind.name}' {error}", start)
         self._lesson = outer
-        if self._skimmed and self._on_skip is not None:
-            self._skimmed, self._has_skipped = False, True
-            source, end, dialect = self._source, self._position, self._default_dialect
-            last_line = self._place(end) >> 32
-            span = Span(source, (start, end), place, last_line, dialect, source.alias_count())
-            span.openings = None if lesson.implied else lesson.openings_of(op)
-            self._on_skip(op, span)
+        if self._skimmed:
+            self._skimmed, end = False, self._position
+            openings = None if lesson.implied else lesson.openings_of(op)
+            self._skip(op, (start, end), self._place(end) >> 32, openings)
         return op
+
+    def _skip(
+        self,
+        op: Operation,
+        bounds: tuple[int, int],
+        last_line: int,
+        openings: list[Opening | None] | None,
+    ) -> None:
+        """Hand over an operation whose regions were skimmed."""
+        assert self._on_skip is not None
+        source, self._has_skipped = self._source, True
+        aliases = source.alias_count()
+        span = Span(source, bounds, op._place, last_line, self._default_dialect, aliases)
+        span.openings = openings
+        self._on_skip(op, span)
 
     def _generic_name(self, start: int) -> OpKind:
         name = self.string()

@@ -44,10 +44,11 @@ from .plain import PlainAliases
 from .source import Source
 from .speller import MarkingSpeller
 from .style import InputStyle
-from .syntax import hooks_of
+from .syntax import hooks_of, treats_symbols_alike
 
 _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
 _SIZES: Final = (SEGMENTS, RESULT_SEGMENTS)
+_ALWAYS: Final = object()
 _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
 # While a template is made, markers stand for operand `n`, successor `~n`, and the indentation.
 _HOLE: Final = "h"
@@ -59,6 +60,7 @@ class Template:
     """The text after the name of every region-less operation of one signature and operand types."""
 
     def __init__(self, op: Operation, text: str, visits: list[str], pinned: list[str]) -> None:
+        self.text = text
         self.types = operand_types(op)
         self.successors = len(op._successors)
         holes: list[int] = []
@@ -104,7 +106,12 @@ class PrintMemo:
         # By default dialect and signature: the template used last, and then all of them.
         self.recent: dict[str, Recent[Template]] = {}
         self.templates: dict[tuple[object, ...], Template] = {}
+        # By all but their one symbol: the first such template, and how that symbol is spelled.
+        self.by_rest: dict[tuple[object, ...], tuple[Template, str]] = {}
         self.seen: set[Signature] = set()
+        # What `attr_dict` leaves out of each kind, and the texts of dictionaries by their entries.
+        self.omitted: dict[object, dict[str, object]] = {}
+        self.dictionaries: dict[object, str] = {}
 
 
 class Printer:
@@ -202,21 +209,28 @@ class Printer:
 
     def attr_dict(self, op: Operation, elide: Sequence[str] = (), *, keyword: bool = False) -> str:
         """Spell ` {...}` or ` attributes {...}`: all but `elide`, defaults and segment sizes."""
-        definition = op._signature.kind.definition
+        signature, memo = op._signature, self._memo
+        if not signature.entries:
+            return ""
+        key = (signature.kind, tuple(elide))
+        omitted = memo.omitted.get(key)
+        if omitted is None:
+            omitted = memo.omitted[key] = _omitted(signature.kind, elide)
         entries: dict[str, Attribute] = {}
-        for name, value in op._signature.entries.items():
-            declared = None if definition is None else definition.attributes.get(name)
-            is_implied = declared is not None and (
-                name in _SIZES or declared.is_property or declared.default is value
-            )
-            if name not in elide and not is_implied:
+        for name, value in signature.entries.items():
+            when = omitted.get(name)
+            if when is not value and when is not _ALWAYS:
                 entries[name] = value
         if not entries:
             return ""
         return (" attributes " if keyword else " ") + self._dictionary(entries)
 
     def _dictionary(self, entries: dict[str, Attribute]) -> str:
-        return self._visit(spell_entries(entries, self._speller))
+        key = (tuple(entries), tuple(entries.values()))
+        text = self._memo.dictionaries.get(key)
+        if text is None:
+            text = self._memo.dictionaries[key] = spell_entries(entries, self._speller)
+        return self._visit(text)
 
     def argument(self, argument: BlockArgument, attributes: DictAttr = EMPTY) -> str:
         """Spell `%name: type {attributes} loc(...)`."""
@@ -361,7 +375,7 @@ class Printer:
 
         Syntax with code in it always gets one, so that it sees the same wherever it first prints.
         """
-        if signature in self._memo.seen:
+        if signature in self._memo.seen or len(signature.symbol_refs) == 1:
             return False
         definition = signature.kind.definition
         if definition is not None and self._hooks(signature.kind) is not None:
@@ -387,27 +401,57 @@ class Printer:
         key = (self._default_dialect, op._signature, types, len(op._successors))
         found = self._memo.templates.get(key)
         if found is None:
-            values = tuple([Value(each, None, 0) for each in types])
-            stand_in = Operation(op._signature, values, UNKNOWN, 0)
-            stand_in._successors = tuple([Block() for _ in op._successors])
-            printer = Printer(self._memo)
-            printer._default_dialect = self._default_dialect
-            printer._indent = _hole(_INDENTATION)
-            for index, value in enumerate(values):
-                value._op = stand_in
-                printer._names.put(value, _hole(index))
-            for index, block in enumerate(stand_in._successors):
-                printer._labels[block] = _hole(~index)
-            printer._name_and_rest(stand_in)
-            found = Template(op, "".join(printer._out), printer._visits, printer._pinned)
-            fit = printer._fit
-            if fit is not None and (fit.reads_names or fit.misread_before):
-                found.doubt = fit
+            has_one_symbol = len(op._signature.symbol_refs) == 1
+            found = self._renamed(op, types) if has_one_symbol else self._new_template(op, types)
             self._memo.templates[key] = found
-            for value in values:
-                value._op = None
-            destroy(stand_in, STALE)
         return found
+
+    def _renamed(self, op: Operation, types: tuple[Type, ...]) -> Template:
+        """Calls that differ only in their callee print alike, so only the first is worked out."""
+        signature = op._signature
+        symbol, count = signature.symbol_refs[0], 0
+        rest: list[object] = [self._default_dialect, signature.kind, signature.types, types]
+        rest += [len(op._successors), len(symbol.path)]
+        for dictionary in (signature.properties, signature.attributes):
+            entries = entries_of(dictionary)
+            rest.append(tuple(entries))
+            for value in entries.values():
+                count += value is symbol
+                rest.append(None if value is symbol else value)
+        key, spelled = tuple(rest), self._speller.spell(symbol)
+        known = self._memo.by_rest.get(key) if count == 1 else None
+        if known is None:
+            made = self._new_template(op, types)
+            if count == 1 and made.text.count("@") == len(symbol.path) and spelled in made.text:
+                if treats_symbols_alike(signature.kind.definition):
+                    self._memo.by_rest[key] = (made, spelled)
+            return made
+        first, old = known
+        made = Template(op, first.text.replace(old, spelled), first.visits, first.pinned)
+        made.doubt = first.doubt
+        return made
+
+    def _new_template(self, op: Operation, types: tuple[Type, ...]) -> Template:
+        values = tuple([Value(each, None, 0) for each in types])
+        stand_in = Operation(op._signature, values, UNKNOWN, 0)
+        stand_in._successors = tuple([Block() for _ in op._successors])
+        printer = Printer(self._memo)
+        printer._default_dialect = self._default_dialect
+        printer._indent = _hole(_INDENTATION)
+        for index, value in enumerate(values):
+            value._op = stand_in
+            printer._names.put(value, _hole(index))
+        for index, block in enumerate(stand_in._successors):
+            printer._labels[block] = _hole(~index)
+        printer._name_and_rest(stand_in)
+        made = Template(op, "".join(printer._out), printer._visits, printer._pinned)
+        fit = printer._fit
+        if fit is not None and (fit.reads_names or fit.misread_before):
+            made.doubt = fit
+        for value in values:
+            value._op = None
+        destroy(stand_in, STALE)
+        return made
 
     def _hooks(self, kind: OpKind) -> Hooks | None:
         if self._memo.names.style.is_generic(kind.dialect):
@@ -489,6 +533,17 @@ class Printer:
         if signature.attributes is not EMPTY:
             out.append(" " + self._visit(spell_with(signature.attributes, speller)))
         out.append(" : " + type)
+
+
+def _omitted(kind: OpKind, elide: Sequence[str]) -> dict[str, object]:
+    """For each attribute that `attr_dict` may leave out: the value with which, or `_ALWAYS`."""
+    found: dict[str, object] = {}
+    if kind.definition is not None:
+        for name, declared in kind.definition.attributes.items():
+            found[name] = _ALWAYS if name in _SIZES or declared.is_property else declared.default
+    for name in elide:
+        found[name] = _ALWAYS
+    return found
 
 
 def _hole(number: int) -> str:

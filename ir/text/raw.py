@@ -39,6 +39,16 @@ def is_in_names(char: i64) -> bool:
     return 65 <= char <= 90 or char == 95 or char == 36 or char == 46 or char == 45  # _ $ . -
 
 
+def raw_word_end(data: bytes, start: i64) -> i64:
+    """As `word_end`."""
+    end = start
+    while True:
+        char: i64 = data[end]
+        if char == 45 or not (is_in_names(char) or 48 <= char <= 57):  # -
+            return end
+        end += 1
+
+
 def raw_name_end(data: bytes, start: i64) -> i64:
     """As `name_end`."""
     end, is_number = start, 48 <= data[start] <= 57

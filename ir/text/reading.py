@@ -46,8 +46,8 @@ def read_input(
     lazy = on_skip is not None
     memo = ParseMemo()
     parser = Parser(context, source, memo)
-    if source.text.startswith("ML\xefR") or source.text.startswith("ML\xc3\xafR"):
-        parser.fail("this is MLIR bytecode; convert it to text with `mlir-opt`", 0)
+    if source.text.startswith("ML\xc3\xafR"):
+        parser.fail("this is MLIR bytecode that was decoded as text; pass its bytes", 0)
     if source.text.startswith(("\xff\xfe", "\xfe\xff")):
         parser.fail("this is UTF-16 text; save it as UTF-8", 0)
     if lazy:
@@ -74,7 +74,7 @@ def read_input(
 
             read_metadata(parser, resources, source.metadata)
         else:
-            parser._locate(parser._named_operation(top, Lesson()))
+            parser._some_operations(top, memo.root(parser._default_dialect))
     if source.resources is not None and source.resources != resources:
         # The look ahead took a comment, or the text of an attribute, for the block.
         source.forget_aliases()

@@ -40,6 +40,13 @@ class Name:
         return self._text
 
 
+def symbol_hole(text: str) -> Name:
+    """A symbol with its `@`. It is in no table, as it never has a value."""
+    made = Name(b"", 0)
+    made._text, made.size = text, len(text)
+    return made
+
+
 class NameTable:
     """One object for each name. Functions use the same names, so a table serves many.
 

@@ -11,6 +11,7 @@ class Skimmer:
     def __init__(self, text: str) -> None:
         self._text = text
         self._opening = self._closing = self._quote = self._slash = -1
+        self._last_start = self._last_end = -1
 
     def _find(self, needle: str, start: int) -> int:
         found = self._text.find(needle, start)
@@ -18,6 +19,11 @@ class Skimmer:
 
     def region_end(self, start: int) -> int:
         """The position after the brace that closes the one at `start`; -1 if it takes a parse."""
+        if start != self._last_start:  # the full parser asks again after the trie has missed
+            self._last_start, self._last_end = start, self._region_end(start)
+        return self._last_end
+
+    def _region_end(self, start: int) -> int:
         text, depth, position = self._text, 0, start
         while True:
             if self._opening < position:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from ..declare.definition import Hooks, OpDefinition
+
+_OWN_CODE: Final = "nestpass.ir."
 
 
 def hooks_of(definition: OpDefinition) -> Hooks | None:
@@ -14,3 +18,15 @@ def hooks_of(definition: OpDefinition) -> Hooks | None:
     if definition.parse is None or definition.print is None:
         return None
     return definition.parse, definition.print
+
+
+def treats_symbols_alike(definition: OpDefinition | None) -> bool:
+    """Whether its text is the same for every symbol, but for the name. A user's code may look."""
+    if definition is None or hooks_of(definition) is None:
+        return True
+    code: list[object] = [] if definition.syntax else [definition.parse, definition.print]
+    for directive in definition.directives.values():
+        code += [directive.parse, directive.print]
+    if definition.infer_results is not None:
+        code.append(definition.infer_results)
+    return all(str(getattr(each, "__module__", "")).startswith(_OWN_CODE) for each in code)

@@ -7,23 +7,26 @@ the full parser read just those cuts as names and regions, so that a hit means w
 Custom syntax that asks for its operands' names, say to merge repeated ones, gets a template for
 each pattern of equal names. That fits other names only once two full parses have agreed.
 
-An alias of debug information is cut out like a name: see `slots.py`.
+Symbols and aliases of debug information are cut out too: see `symbol_lines.py` and `slots.py`.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, cast
 
-from ..attributes.base import Attribute, Type, bulk
+from ..attributes.base import Attribute, Type, bulk, word_end
 from ..core import Operation, Region
 from ..core.recent import operand_types
 from ..core.signature import Signature
 from ..declare.definition import OpDefinition
+from ..traits import IS_ISOLATED, IS_SYMBOL, IS_SYMBOL_TABLE
 from .implied import ImpliedBlock, implied_block
 from .op_state import Label, Opening, Use
 from .scanner import Scanner, has_at, name_end
 from .scopes import Name, NameTable
 from .slots import DEBUG_ALIAS, Slot, slot_in
+from .symbol_lines import Renaming
+from .syntax import treats_symbols_alike
 from .trie import Trie, with_key
 
 if TYPE_CHECKING:
@@ -32,24 +35,34 @@ if TYPE_CHECKING:
 LONGEST_LINE: Final = 4000
 _MOST_TEMPLATES: Final = 100_000
 _MOST_REGIONS: Final = 8
+# Headers of isolated operations may all differ. Learning one costs a credit, and a hit earns some.
+_FIRST_CREDIT: Final = 300
+_CREDIT_OF_HIT: Final = 3
 
 # How a key ends: with the sigil of a name, a line, ` loc(`, or the line of a region's brace.
 AT_NAME: Final = 1
 AT_OPERAND: Final = 2  # whose name may go on with `#1`
-AT_BREAK: Final = 3  # a line's end, after which the operation goes on
-AT_LINE_END: Final = 4
-AT_LOCATION: Final = 5
-AT_REGION: Final = 6
-AT_NEXT: Final = 7  # the first character of the next operation, on the same line
+AT_SYMBOL: Final = 3
+AT_BREAK: Final = 4  # a line's end, after which the operation goes on
+AT_LINE_END: Final = 5
+AT_LOCATION: Final = 6
+AT_REGION: Final = 7
+AT_NEXT: Final = 8  # the first character of the next operation, on the same line
 
 
 class Template:
     """How to make an operation from the names and regions in its text."""
 
-    def __init__(self, op: Operation, operands: list[int], successors: list[int]) -> None:
-        self.signature: Signature = op._signature
-        self.operands = tuple(operands)
-        self.operand_types = operand_types(op)
+    def __init__(
+        self,
+        signature: Signature,
+        operands: tuple[int, ...],
+        types: tuple[object, ...],
+        successors: list[int],
+    ) -> None:
+        self.signature = signature
+        self.operands = operands
+        self.operand_types = types
         self.successors = successors
         # For each: its number in the text, what the syntax puts there, or nothing if it is empty.
         self.regions: list[int | ImpliedBlock | None] = []
@@ -63,6 +76,12 @@ class Template:
         self.variants: dict[tuple[int, ...], Template] | None = None
         self.names: list[str] = []
         self.slot: Slot | None = None
+
+    def with_signature(self, signature: Signature) -> Template:
+        made = Template(signature, self.operands, self.operand_types, self.successors)
+        made.regions, made.is_open = self.regions, self.is_open
+        made.names_results, made.name_offset = self.names_results, self.name_offset
+        return made
 
     def variant(self, holes: list[Name]) -> Template | None:
         names = [each.text for each in holes]
@@ -97,11 +116,50 @@ def _pattern(names: list[str], template: Template) -> tuple[int, ...]:
     return tuple([first.setdefault(names[i], i) for i in range(start, len(names))])
 
 
+class SymbolTemplates:
+    """The templates of a line that has symbols, in the `holes` with these numbers."""
+
+    def __init__(self, holes: list[int]) -> None:
+        self._holes = holes
+        self._by_symbols: dict[str, Template] = {}
+        self._first: Template | None = None
+        self._renaming: Renaming | None = None
+
+    def find(self, holes: list[Name], memo: ParseMemo) -> Template | None:
+        symbols = [holes[each].text for each in self._holes]
+        key = "".join(symbols)
+        found, first, renaming = self._by_symbols.get(key), self._first, self._renaming
+        if found is not None or first is None or renaming is None:
+            return found
+        signature = renaming.signature(symbols)
+        if signature is None or signature.bulk:
+            return None
+        found = first.with_signature(signature)
+        if signature.bits & IS_ISOLATED:
+            memo.credits[signature.name] = memo.credits.get(signature.name, 0) + _CREDIT_OF_HIT
+        if not signature.bits & IS_SYMBOL and memo.templates < _MOST_TEMPLATES:
+            self._by_symbols[key] = found  # a symbol is defined once, but used many times
+            memo.templates += 1
+        return found
+
+    def add(self, template: Template, names: list[str], is_by_name: bool) -> None:
+        symbols = [names[each] for each in self._holes]
+        key, first, renaming = "".join(symbols), self._first, self._renaming
+        self._by_symbols[key] = _merged(self._by_symbols.get(key), template, is_by_name)
+        if is_by_name or template.slot is not None:
+            return
+        if first is not None and renaming is not None:
+            renaming.confirm(symbols, template.signature)
+        elif treats_symbols_alike(template.signature.kind.definition):
+            self._first, self._renaming = template, Renaming(template.signature, symbols)
+
+
 class RegionTemplate:
     """How the text before a region's brace makes the parser begin that region."""
 
     def __init__(self, opening: Opening) -> None:
         self.dialect = opening.dialect
+        self.is_isolated = False
         self.completed_as: OpDefinition | None = opening.completed_as
         self.types: list[Type | None] = [each.type for each in opening.arguments]
         # For each argument: its hole, and how much text other than names is between it and here.
@@ -116,6 +174,7 @@ class ParseMemo:
         self.attributes: dict[str, Attribute] = {}
         self.roots: dict[str, Trie] = {}  # by default dialect, a leaf that all paths follow
         self.templates = 0
+        self.credits: dict[str, int] = {}  # by the name of an isolated operation
         self.names: NameTable | None = None  # while no parser has it
 
     def clear(self) -> None:
@@ -144,6 +203,7 @@ class _Cuts:
         self.names: list[str] = []
         self.holes: dict[int, int] = {}  # by the position of the sigil
         self.read: list[int] = []  # the holes that are arguments of regions
+        self.symbols: list[int] = []  # the holes that are symbols
         self.alias_hole = -1
         self.end = start
 
@@ -175,6 +235,12 @@ class _Cuts:
                 return True
             elif char == 37 or char == 94 or (char == 35 and self._is_slot(at)):  # % ^ #
                 at = start = self._cut_name(start, at)
+            elif char == 64:  # @
+                self._add(start, at + 1, AT_SYMBOL)
+                start = word_end(text, at + 1, self._limit)
+                self.symbols.append(len(self.names))
+                self.names.append(text[at:start])
+                at = start
             elif char == 47 and has_at(text, at, "//"):  # in a comment, a ` loc(` is none
                 return False
             else:
@@ -275,6 +341,12 @@ class Lesson:
 def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: Lesson) -> None:
     """Remember how `op`, which ends before the scanner's token, was written."""
     text, plain, openings = scanner._text, scanner._source.plain, lesson.openings
+    is_isolated = len(op._regions) > 0 and op._signature.bits & IS_ISOLATED != 0
+    if is_isolated:
+        credit = memo.credits.get(op._signature.name, _FIRST_CREDIT)
+        if credit <= 0 or not _is_plain_header(op, lesson, scanner._position):
+            return
+        memo.credits[op._signature.name] = credit - 1
     by_region = lesson.openings_of(op)
     if by_region is None or memo.templates > _MOST_TEMPLATES or (openings and lesson.labels):
         return
@@ -284,7 +356,7 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
     for opening in openings:
         if not cuts.cut_to_region(start, opening):
             return
-        start = opening.end
+        cuts.regions[-1].is_isolated, start = is_isolated, opening.end
     least = following = scanner.position()
     while ord(text[least - 1]) == 32 or ord(text[least - 1]) == 10:
         least -= 1
@@ -302,7 +374,8 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
         return
     operands = [cuts.holes.get(use.position, -1) for use in lesson.uses]
     successors = [cuts.holes.get(label.position, -1) for label in lesson.labels]
-    template, names = Template(op, operands, successors), cuts.names
+    template = Template(op._signature, tuple(operands), operand_types(op), successors)
+    names = cuts.names
     for index, region in enumerate(op._regions):
         written, implied = by_region[index], None
         if region in lesson.implied and (implied := implied_block(region, op.location)) is None:
@@ -311,7 +384,7 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
     template.names_results = lesson.name_start > lesson.start
     template.name_offset = lesson.name_start - lesson.start
     template.is_open = scanner._probed >= end
-    read = operands + successors + cuts.read
+    read = operands + successors + cuts.read + cuts.symbols
     if template.names_results:
         template.name_offset -= len(names[0]) + 1
         read.append(0)
@@ -332,18 +405,34 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
         template.names = names
     elif not _is_each_once(read, len(names)):
         return
-    _keep(cuts.path_from(root), template, is_by_name)
+    leaf = cuts.path_from(root)
+    known = leaf.meaning
+    if cuts.symbols:
+        family = cast(SymbolTemplates, known or SymbolTemplates(cuts.symbols))
+        leaf.meaning = family
+        family.add(template, names, is_by_name)
+    else:
+        leaf.meaning = _merged(known if isinstance(known, Template) else None, template, is_by_name)
     memo.templates += 1
 
 
-def _keep(leaf: Trie, template: Template, is_by_name: bool) -> None:
-    known = leaf.meaning
-    if not isinstance(known, Template) or not (is_by_name or template.slot is not None):
-        known = leaf.meaning = template
+def _is_plain_header(op: Operation, lesson: Lesson, end: int) -> bool:
+    """Whether an isolated operation has no values, and ends with its one region if it has that."""
+    if op._signature.bits & IS_SYMBOL_TABLE or op._operands or op._results or op._successors:
+        return False
+    openings = lesson.openings
+    return not lesson.implied and (not openings or (len(openings) == 1 and openings[0].end == end))
+
+
+def _merged(known: Template | None, template: Template, is_by_name: bool) -> Template:
+    """What to keep for a line, given a new template for it."""
+    if known is None or not (is_by_name or template.slot is not None):
+        known = template
     if is_by_name:
         known.add_variant(template)
     else:
         known.compare(template)
+    return known
 
 
 def _is_each_once(numbers: list[int], count: int) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..attributes.base import Attribute, Type, TypedAttr
+from ..attributes.base import Type, TypedAttr
 from ..attributes.builtin import StringAttr
 from ..attributes.dense import DenseArrayAttr
 from ..attributes.types import DYNAMIC, ShapedType, TensorType, VectorType, element_type_of
 from ..core import Operation
+from ..core.signature import Signature
 from ..declare.constraints import Constraint
 from ..declare.definition import (
     OPTIONAL_SYMBOL,
@@ -29,7 +30,7 @@ def check_signature(op: Operation, definition: OpDefinition) -> None:
         _check_symbol(op, definition)
     signature, operands = op._signature, [value._type for value in op._operands]
     shape, known = _shape(op, definition, operands), signature.kind.valid_shapes
-    is_known = shape in known and _accepts_all(definition, signature.entries)
+    is_known = shape in known and _accepts_all(definition, signature)
     if not is_known:
         _check_parts(op, definition, operands)
     if definition.verify_types is not None:
@@ -60,11 +61,18 @@ def _shape(op: Operation, definition: OpDefinition, operands: list[Type]) -> tup
     return tuple(shape)
 
 
-def _accepts_all(definition: OpDefinition, entries: dict[str, Attribute]) -> bool:
-    for name, value in entries.items():
-        constraint = definition.attributes.get(name)
-        if constraint is not None and not constraint.accepts(value):
-            return False
+def _accepts_all(definition: OpDefinition, signature: Signature) -> bool:
+    accepted = signature.kind.accepted
+    for name, value in signature.entries.items():
+        known = accepted.get(name)
+        if known is None:
+            known = accepted[name] = set()
+        if value not in known:
+            constraint = definition.attributes.get(name)
+            if constraint is not None and not constraint.accepts(value):
+                return False
+            if not signature.bulk:
+                known.add(value)
     return True
 
 

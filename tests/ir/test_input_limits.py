@@ -232,7 +232,8 @@ def test_an_invisible_character_is_named():
 
 def test_bytecode_names_the_way_out():
     data = b"ML\xefR\x0dMLIR22\0\x01"
-    assert "bytecode; convert it" in refusal(data.decode("utf-8", "surrogateescape"))
+    assert "invalid bytecode" in refusal(data.decode("utf-8", "surrogateescape"))
+    assert "pass its bytes" in refusal(data.decode("latin-1"))
 
 
 @both_ways

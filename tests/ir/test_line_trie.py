@@ -37,11 +37,11 @@ def test_the_trie_agrees_with_the_full_parser():
 
 
 def test_a_fault_in_the_trie_shows():
-    keep = templates._keep
+    merged = templates._merged
 
-    def keep_one_column_off(leaf, template, is_by_name):
+    def one_column_off(known, template, is_by_name):
         template.name_offset += 1
-        keep(leaf, template, is_by_name)
+        return merged(known, template, is_by_name)
 
-    with mock.patch.object(templates, "_keep", keep_one_column_off):
+    with mock.patch.object(templates, "_merged", one_column_off):
         assert next(disagreements(), None) is not None

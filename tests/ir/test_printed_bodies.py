@@ -58,7 +58,7 @@ def test_a_used_up_body_does_not_print_again():
     other = module.context.parse("module {}")
     children(module)[1].move_to_end(other.regions[0].blocks[0])
     for op in (module, children(module)[2], other):
-        with pytest.raises(IRError, match="is gone: it was compiled straight to text"):
+        with pytest.raises(IRError, match="is gone: it was compiled straight to output"):
             op.to_text()
 
 
