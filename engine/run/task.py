@@ -197,7 +197,8 @@ class BodyPerformer:
         anchor = Anchor(body, AnalysisManager(body.op, self._analyses, runner.hooks))
         anchor.is_per_child = self._terms.is_per_child
         earlier, runner.first_failure = runner.first_failure, ""
-        earlier_cause, runner.cause = runner.cause, None
+        cause: BaseException | None = runner.cause
+        earlier_cause, runner.cause = cause, None
         earlier_reports, runner.reports = runner.reports, report.reported
         outer: Reads | None = None
         if record is not None:

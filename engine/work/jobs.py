@@ -75,6 +75,8 @@ class Job:
 
     prefers_threads = False
     """Whether its tasks only wait for other programs, and time those themselves."""
+    keeps_order = False
+    """Whether a batch should be neighbours in IR order, rather than the largest tasks left."""
 
     def __init__(self, context: Context, fail_fast: bool) -> None:
         self.context = context

@@ -32,6 +32,8 @@ class Schedule:
         self._random = random
         self._lock = Lock()
         self._waiting = sorted(tasks, key=lambda task: (task.size, -task.index))
+        if job.keeps_order:
+            self._waiting.sort(key=lambda task: -task.index)
         if random is not None:
             random.shuffle(self._waiting)
         self._left = sum([task.size for task in tasks])
