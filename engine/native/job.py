@@ -20,6 +20,7 @@ from .results import Compiled, Output
 from .shards import Shards, split
 
 _LARGEST_SHARD = 32_000_000  # characters
+_MANY_TASKS = 1000  # so many that batches are even in any order
 _SHARDS_TO_CHECK = 32
 _WAYS = 8  # to split a shard that is too much for the tool: each level costs a whole timeout
 
@@ -87,6 +88,8 @@ class ShardJob(ToolJob):
         super().__init__(context, shards.call)
         self._shards = shards
         self._checks = checks
+        # Neighbours name the same symbols, so a shard of them shows less beside them.
+        self.keeps_order = len(shards.nodes) > _MANY_TASKS
 
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
         """One for each worker, as a call costs the tool's start and all that its shard names."""

@@ -17,6 +17,8 @@ from .tool import NativeTool
 ANCHOR, HOLDER, BYSTANDER = "anchor", "holder", "bystander"
 """The roles of tasks: passes run on it, on some of its members, or nowhere in it."""
 
+_SAMPLE = 300  # operations
+
 
 class Shard(NamedTuple):
     call: Call
@@ -117,13 +119,19 @@ class Shards:
 
     def largest_share(self, jobs: int) -> float:
         """How much of the module's text the busiest worker would be shown, roughly."""
-        anchors = sorted(
-            [x for x in self.nodes if self.roles[x] == ANCHOR], key=lambda x: -len(x.text)
-        )
+        anchors = [node for node in self.nodes if self.roles[node] == ANCHOR]
         others = [node for node in self.nodes if self.roles[node] == BYSTANDER]
-        groups = [(anchors[:1], True), (anchors[::jobs], True), (others[::jobs], False)]
-        alone, shared, rest = [self._excerpts.size(self._gather(*group)) for group in groups]
-        return max(alone, shared + rest) / len(self.source.data)
+        largest = sorted(anchors, key=lambda node: len(node.text))[-1:]
+        shared = self._shown(anchors, True, jobs) + self._shown(others, False, jobs)
+        return max(self._shown(largest, True, 1), shared) / len(self.source.data)
+
+    def _shown(self, nodes: list[Node], has_passes: bool, jobs: int) -> float:
+        """The size of one of `jobs` shards of these, judged by a sample from the middle."""
+        count = min(-(-len(nodes) // jobs), _SAMPLE)
+        sample = nodes[(len(nodes) - count) // 2 :][:count]
+        total, own = (sum([len(node.text) for node in each]) for each in (nodes, sample))
+        shown = self._excerpts.size(self._gather(sample, has_passes))
+        return total / jobs + (shown - own) * len(nodes) / jobs / max(count, 1)
 
     def digest(self, node: Node) -> str:
         """Of all that a shard shows one task."""

@@ -19,8 +19,8 @@ def references_in(text: str) -> list[list[str]]:
     paths: dict[str, None] = dict.fromkeys(_SYMBOL_USE.findall(text))
     return [
         [name.strip('"') for name in _SYMBOL.findall(path)]
-        if "::" in path
-        else [path[1:].strip('"')]
+        if '"' in path or len(path.split()) > 1
+        else path[1:].split("::@")
         for path in paths
     ]
 
@@ -59,7 +59,9 @@ class AliasFinder:
 
     def used_in(self, text: str) -> list[str]:
         """In order of first use. As with symbols, strings and comments count."""
-        words: dict[str, None] = dict.fromkeys(self._use.findall(text) if self._aliases else ())
+        if not self._aliases or (self._marks == "#" and "#" not in text):
+            return []
+        words: dict[str, None] = dict.fromkeys(self._use.findall(text))
         return [word for word in words if word in self._aliases]
 
     def split(self, text: str, more_marks: str = "") -> list[tuple[str, str]]:

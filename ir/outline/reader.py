@@ -13,7 +13,7 @@ from typing import Final
 from ..text.skim import Skimmer
 
 STRING: Final = r'"(?:[^"\\\n]++|\\.)*+"'
-NAME: Final = rf"(?:[\w$.-]+|{STRING})"
+NAME: Final = rf"(?:[A-Za-z0-9_$.-]++|{STRING})"
 MODULE: Final = "builtin.module"
 
 _BLANK: Final = re.compile(r"(?:\s++|//[^\n]*+|\^bb0:)*+")

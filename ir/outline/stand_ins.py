@@ -14,7 +14,6 @@ from .reader import Node
 MARK: Final = "nestpass.stand_in"
 """The attribute that tells a stand-in's operations from the user's."""
 
-_FUNCTION: Final = re.compile(r"[._]func(?:tion)?$")
 _RETURN: Final = re.compile(
     r"\s*(?:((?:\w+\.)*return)(?: +%[\w$.#%, -]+: *(.*?))?"
     r'|("[\w.]+\.return")\(.*\) *: *\((.*)\) *-> *\(\))'
@@ -23,7 +22,7 @@ _RETURN: Final = re.compile(
 
 
 def is_function(node: Node) -> bool:
-    return _FUNCTION.search(node.name) is not None
+    return node.name.endswith((".func", "_func", ".function", "_function"))
 
 
 def stand_in_for(node: Node) -> str:
