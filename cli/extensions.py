@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from ..engine import load_plugin
 from .arguments import Arguments, UsageError, tool_name
 from .dialects import Save, load_dialects
+from .flags import NAME_LISTS
 
 
 def _recording() -> AbstractContextManager[None]:
@@ -29,7 +30,7 @@ def load_extensions(arguments: Arguments) -> Save | None:
         from .native import take_tool
 
         arguments.tool = take_tool(arguments, program, [f"--{x}={y}" for x, y in libraries])
-    for flag in ("native-per-child", "native-whole"):
+    for flag in NAME_LISTS:
         if arguments[flag] and not program:
             raise UsageError(f"--{flag} needs --native")
     return loaded

@@ -69,7 +69,9 @@ NATIVE = [
     ),
     Flag("native-per-child", list, "More of its module passes that treat each function alone."),
     Flag("native-whole", list, "Its passes that look beyond their anchor, and so get no shards."),
+    Flag("native-open", list, "More of its named pipelines that equal their passes written out."),
 ]
+NAME_LISTS = [flag.name for flag in NATIVE if flag.kind is list]
 
 CACHE = [
     Flag("cache-dir", str, "Keep what nested pipelines make of each anchor in this directory."),

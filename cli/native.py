@@ -6,7 +6,7 @@ import re
 
 from ..engine.native.tool import NativeTool, facts_of
 from .arguments import Arguments, UsageError
-from .flags import BYTECODE
+from .flags import BYTECODE, NAME_LISTS
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _SETTINGS = rf'mlir_reproducer\s*:\s*\{{(?:[^"}}]|{_STRING})*\}}'
@@ -14,12 +14,12 @@ _SETTINGS = rf'mlir_reproducer\s*:\s*\{{(?:[^"}}]|{_STRING})*\}}'
 
 def take_tool(arguments: Arguments, program: str, flags: list[str]) -> NativeTool:
     """The tool, with these `flags` and those that it alone understands, which leave `arguments`."""
-    per_child, whole = (
+    per_child, whole, opened = (
         [name for each in arguments[flag] for name in each.split(",") if name]
-        for flag in ("native-per-child", "native-whole")
+        for flag in NAME_LISTS
     )
     try:
-        tool = NativeTool(program, flags=flags, per_child=per_child, whole=whole)
+        tool = NativeTool(program, flags=flags, per_child=per_child, whole=whole, opened=opened)
     except ValueError as error:
         raise UsageError(str(error)) from None
 

@@ -27,7 +27,7 @@ from . import flags
 from .arguments import Arguments, UsageError, tool_name
 from .native import take_tool
 
-_ONLY_OURS = {"native", "native-per-child", "native-whole", "jobs", "output"}
+_ONLY_OURS = {"native", "jobs", "output", *flags.NAME_LISTS}
 _IN_TOOL_FLAGS = {flag.name for flag in flags.BYTECODE}
 _PRINTING = {flag.name for flag in flags.PRINTING.values()}
 _THE_TOOLS_TOO = _PRINTING | {

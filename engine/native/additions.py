@@ -116,7 +116,7 @@ def _by_asking(
     } | shards.outline.root.symbols.keys()
     if any(not defined.issuperset(x.needs) for node, x in results.items() if node not in own):
         raise OutlineError("a pass adds a symbol to one shard and not to another")
-    anchors = [node for node in own if shards.roles[node] == ANCHOR]
+    anchors = [node for node in shards.nodes if node in own and shards.roles[node] == ANCHOR]
     results.update(zip(anchors, output.compiled(anchors), strict=True))
     return places
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from mmap import PAGESIZE
 from typing import NamedTuple
 
 from ...ir import PrintOptions
@@ -11,7 +12,7 @@ from ..errors import PipelineError
 from ..programs import Finished, Running, encode, path_of, scratch_file
 from .listed import ignores_locations
 from .segments import BYTECODE, is_mostly_weights
-from .steps import MODULE, Step, entries_text, spelled
+from .steps import MODULE, Step, entries_text, unopened
 from .tool import NativeTool, facts_of
 
 PLACEHOLDER = "/dev/./stdin"
@@ -91,7 +92,7 @@ class Call(NamedTuple):
 
     @property
     def pipeline(self) -> str:
-        steps = [each for step in self.steps for each in spelled(self.tool, step)]
+        steps = [each for step in self.steps for each in unopened(self.tool, step)]
         return f"{self.root}({entries_text(steps)})"
 
     @property
@@ -178,7 +179,10 @@ class Call(NamedTuple):
         return Answer(finished, ir, bytecode.data)
 
     def _once(self, printing: PrintOptions, name: str, source: Input, running: Running) -> Answer:
-        data = b"\n" * (source.first_line - 1) + source.data if name in ("-", PLACEHOLDER) else b""
+        data = b""
+        if name in ("-", PLACEHOLDER):
+            data = b"\n" * (source.first_line - 1) + source.data
+            data = data if source.is_text or name == "-" else _mappable(data)
         with scratch_file() as output:
             words = [name, *self.arguments(printing), "-o", path_of(output)]
             finished = facts_of(self.tool).run(words, data, self.timeout, None, running)
@@ -193,6 +197,16 @@ def renamed(text: bytes, source: Input) -> bytes:
         column = len(source.data[:200]) - len(source.data[:200].lstrip(b" ")) + 1
         text = text.replace(name + b'":0:0', b'%b":%d:%d' % (name, source.first_line, column))
     return text.replace(name, encode(quote(source.filename)[1:-1]))
+
+
+def _mappable(bytecode: bytes) -> bytes:
+    """The tool refuses weights that are not aligned, as they may be unless it maps the file.
+
+    LLVM maps one of four pages or more that ends inside a page. So the producer's name is padded.
+    """
+    padding = 4 * PAGESIZE * (len(bytecode) < 4 * PAGESIZE)
+    padding += PAGESIZE // 2 * (len(bytecode) % PAGESIZE == 0)
+    return bytecode.replace(b"\0", b" " * padding + b"\0", 1) if padding else bytecode
 
 
 def _name_for(source: Input) -> str:

@@ -91,6 +91,7 @@ class Driver:
             except OutlineError as doubt:
                 if not number:
                     raise
+                del self.messages[said:]
                 self._run_whole(call._replace(steps=segment.steps + later), source, str(doubt))
                 later = ()
             if number and self.ir is None and (self.fault is None or not segment.limit):
@@ -172,6 +173,7 @@ class Driver:
             if result.seen != [results[each].header for each in neighbours(shards, node)]:
                 raise OutlineError("a pass changes a header that another shard has seen")
         places = place_additions(shards, results, self._call)
+        self.messages += [each for result in results.values() for each in result.messages]
         text, is_certain = join_fragments(_in_order(shards.outline.root, results, places))
         data = encode(text + "\n" * (not call.output.local_scope))
         data = renamed(data, source) if call.output.debug_info else data

@@ -39,6 +39,17 @@ _QUIET = PER_CHILD | frozenset(
     """.split()
 )
 
+OPENED = frozenset(
+    """
+    buffer-deallocation-pipeline gpu-lower-to-nvvm-pipeline
+    torch-backend-to-linalg-on-tensors-backend-pipeline
+    """.split()
+)
+"""Pipelines that equal their passes written out. Any other may set up a pass in C++ in a way that
+its options do not show, as the following are known to."""
+
+NEVER_OPENED = frozenset(["sparsifier"])
+
 LOADS_STATE = frozenset(["transform-preload-library"])
 """These leave the IR alone, and put something in the tool's context for later passes."""
 

@@ -10,6 +10,7 @@ from ..errors import PipelineError
 from ..pipeline.container import OpPassManager, holding
 from ..pipeline.passes import Pass
 from ..run.state import PassState
+from .listed import NEVER_OPENED
 from .steps import SERIALS, Step, entries_text, expanded, reads_back, spelled
 from .tool import NativeTool, facts_of, has_plugins
 
@@ -124,7 +125,7 @@ def _opened_for(name: str, entry: Pass | OpPassManager, nests: Nests) -> list[Pa
     passes = spelled(tool, step) if step.name == name else expanded(tool, step) or []
     if name not in [each.name for each in passes]:
         return [entry]
-    if not reads_back(tool, step):
+    if step.name != name and (step.name in NEVER_OPENED or not reads_back(tool, step)):
         raise PipelineError(f"'{step.name}' cannot be opened: {tool.program} cannot write it out")
     leaves = [(x.nests, NativePass(tool, x._replace(nests=()))) for x in passes]
     return _nested(list(leaves), len(nests))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect
 from typing import NamedTuple
 
 from ...ir.outline.excerpts import DISTINCT_LIST, SHELL
@@ -12,11 +13,11 @@ from ...ir.outline.names import references_in
 from ...ir.outline.reader import Node, OutlineError, read_outline
 from ...ir.outline.stand_ins import MARK, is_function
 from ..programs import decode, encode
-from .calls import PLACEHOLDER, Answer
+from .calls import PLACEHOLDER, Answer, renamed
 from .listed import NUMBERED
-from .messages import read_messages
+from .messages import Message, read_messages
 from .reports import take_reports
-from .shards import Shard, Shards
+from .shards import ANCHOR, Shard, Shards
 
 WRAPPER_PREFIX = "_mlir_ciface_"  # of the function that `llvm.emit_c_interface` adds after its own
 PLACE = re.compile(rf'("{re.escape(PLACEHOLDER)}":)(\d+)')
@@ -37,10 +38,9 @@ class Compiled(NamedTuple):
     header: str  # a digest
     seen: list[str]  # that of each of its `neighbours`, as its shard has left them
     is_numbered_by_first_use: bool
-    needs: dict[
-        str, bool
-    ]  # the added symbols that it names or that name it: is each a declaration?
+    needs: dict[str, bool]  # whether each added symbol that it needs is a declaration
     made: list[Addition] | None  # those that it was first to ask for, in order, if that is known
+    messages: list[Message]
 
     def to_bytes(self) -> bytes:
         first, *others = self.fragments
@@ -50,10 +50,12 @@ class Compiled(NamedTuple):
     @staticmethod
     def from_bytes(data: bytes) -> Compiled:
         rest, _, text = decode(data).partition("\n")
-        (first, *others), header, seen, is_numbered, needs, made = json.loads(rest)
+        (first, *others), header, seen, is_numbered, needs, made, said = json.loads(rest)
         fragments = [Fragment(text, *first[1:]), *[Fragment(*each) for each in others]]
         made = made and [Addition(name, Fragment(*each), kind) for name, each, kind in made]
-        return Compiled(fragments, header, seen, is_numbered, needs, made)
+        return Compiled(
+            fragments, header, seen, is_numbered, needs, made, [Message(*x) for x in said]
+        )
 
 
 def neighbours(shards: Shards, node: Node) -> list[Node]:
@@ -73,9 +75,12 @@ class Output:
         if answer.ir is None:
             raise OutlineError("the tool fails on a shard")
         stderr, self.times, _ = take_reports(answer.finished.stderr)
-        if answer.finished.stdout or read_messages(stderr):
+        self._messages = read_messages(stderr)
+        if answer.finished.stdout or (self._messages and not shards.reports_by_anchor):
             raise OutlineError("a pass prints something")
-        outline = read_outline(decode(answer.ir), 1, True)
+        # Unless all passes ignore locations, those that run have seen the user's file name.
+        ir = answer.ir if shards.is_blind or shard.call.steps else renamed(answer.ir, shards.source)
+        outline = read_outline(decode(ir), 1, True)
         if not outline.root.opening:
             raise OutlineError("the tool printed no module")
         if not outline.resources.keys() <= shards.outline.resources.keys():
@@ -122,7 +127,7 @@ class Output:
 
     def compiled(self, own: list[Node]) -> list[Compiled]:
         needs, made = self._attribute_additions()
-        results = []
+        results, said = [], self._attribute_messages(own)
         for node in own:
             check_fragments(self.fragments[node], self._shards)
             seen = [self._headers[each] for each in neighbours(self._shards, node)]
@@ -133,8 +138,22 @@ class Output:
                 {x: self._added[x].is_declaration for x in needs.get(node, [])},
             )
             additions = None if made is None else made.get(node, [])
-            results.append(Compiled(self.fragments[node], *facts, additions))
+            results.append(Compiled(self.fragments[node], *facts, additions, said.get(node, [])))
         return results
+
+    def _attribute_messages(self, own: list[Node]) -> dict[Node, list[Message]]:
+        """Each diagnostic goes with the anchor on whose lines it is, and its notes with it."""
+        said: dict[Node, list[Message]] = {}
+        node = None
+        for each in self._messages:
+            if each.severity != "note":
+                node = own[bisect(own, each.line, key=lambda x: x.line) - 1]
+                is_inside = 0 <= each.line - node.line <= node.text.count("\n")
+                node = node if is_inside and each.file == self._shards.source.filename else None
+            if node is None or self._shards.roles[node] != ANCHOR:
+                raise OutlineError("a pass prints something")
+            said.setdefault(node, []).append(each)
+        return said
 
     def _attribute_additions(
         self,

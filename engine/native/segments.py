@@ -12,8 +12,8 @@ from itertools import groupby, pairwise
 from mmap import mmap
 from typing import NamedTuple
 
-from .listed import LOADS_STATE, can_shard, ignores_locations, passes_of
-from .steps import Step, reads_back
+from .listed import LOADS_STATE, OPENED, can_shard, ignores_locations, passes_of
+from .steps import Step, reads_back, unopened
 from .tool import NativeTool
 
 BYTECODE = b"ML\xefR"
@@ -107,16 +107,18 @@ def divide(
 
 def _opened(tool: NativeTool, steps: Sequence[Step]) -> list[Step]:
     """The steps, with each named pipeline opened of which only a part can run in shards."""
-    parts = [[step] if can_shard(tool, step) else passes_of(tool, step) for step in steps]
-    parts = [
-        part if step.name not in tool.whole and any(can_shard(tool, x) for x in part) else [step]
-        for step, part in zip(steps, parts, strict=True)
-    ]
-    changed = [step for step, part in zip(steps, parts, strict=True) if part != [step]]
+    parts = [passes_of(tool, step) if _opens(tool, step) else [step] for step in steps]
+    kept = [step for step, part in zip(steps, parts, strict=True) if part == [step]]
     # A flag beside an opened pipeline must become pipeline text too.
-    if changed and all(reads_back(tool, x) for x in steps if x.is_flag or x in changed):
+    if len(kept) < len(steps) and all(x.has_text and len(unopened(tool, x)) == 1 for x in kept):
         return [step for part in parts for step in part]
     return list(steps)
+
+
+def _opens(tool: NativeTool, step: Step) -> bool:
+    if step.name not in (OPENED | tool.opened) - tool.whole or can_shard(tool, step):
+        return False
+    return any(can_shard(tool, each) for each in passes_of(tool, step)) and reads_back(tool, step)
 
 
 def _limit(

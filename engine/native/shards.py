@@ -38,6 +38,10 @@ class Shards:
         self.outline = read_outline(decode(source.data), source.first_line, source.is_printed)
         self.passes = [each for step in call.steps for each in passes_of(call.tool, step)]
         self.is_blind = ignores_locations(call.tool, call.steps)
+        nests = {tuple([name for name, _ in each.nests]) for each in self.passes}
+        self.reports_by_anchor = len(nests) == 1 and all(nests) and not self.is_blind
+        """Whether the tool would say all about one anchor, and then all about the next."""
+        self.reports_by_anchor &= not source.is_printed
         self.roles: dict[Node, str] = {}
         self._excerpts = Excerpts(self.outline)
         self._lock = RLock()

@@ -95,6 +95,14 @@ def spelled(tool: NativeTool, step: Step) -> list[Step]:
     return passes
 
 
+def unopened(tool: NativeTool, step: Step) -> list[Step]:
+    """As `spelled`, but a pipeline keeps its name unless it relies on implicit nesting."""
+    passes, named = spelled(tool, step), step._replace(is_flag=False)
+    if [each.name for each in passes] == [step.name]:
+        return passes
+    return [named] if entries_text(expanded(tool, named) or []) == entries_text(passes) else passes
+
+
 def reads_back(tool: NativeTool, step: Step) -> bool:
     """Whether the tool makes the same pipeline of the step's expansion as of the step."""
     passes = expanded(tool, step) if step.has_text else None

@@ -27,6 +27,7 @@ class NativeTool:
         flags: flags of its own, such as `--irdl-file=x.mlir`, to give it on each call.
         per_child: more of its module passes that treat each function alone, and so may be sharded.
         whole: passes that look beyond their anchor, and so must never be sharded.
+        opened: more of its named pipelines that equal their passes written out, and so may be cut.
     """
 
     def __init__(
@@ -36,17 +37,19 @@ class NativeTool:
         flags: Sequence[str] = (),
         per_child: Iterable[str] = (),
         whole: Iterable[str] = (),
+        opened: Iterable[str] = (),
     ) -> None:
-        if any(isinstance(each, str) for each in (flags, per_child, whole)):
-            raise TypeError("`flags`, `per_child` and `whole` are lists of strings")
+        if any(isinstance(each, str) for each in (flags, per_child, whole, opened)):
+            raise TypeError("`flags`, `per_child`, `whole` and `opened` are lists of strings")
         self.program = os.fspath(program)
         self.flags = tuple(flags)
         self.per_child = frozenset(per_child)
         self.whole = frozenset(whole)
+        self.opened = frozenset(opened)
         self._place = os.path.abspath(program) if os.sep in self.program else self.program
         self._facts: Facts | None = Facts(self.program)
         self._identity = ""  # once set, what a copy must find
-        for name in sorted(self.per_child | self.whole):
+        for name in sorted(self.per_child | self.whole | self.opened):
             if not self.has_pass(name) and not has_plugins(self):
                 raise _error(f"'{name}' is not a pass of '{self.program}'")
 

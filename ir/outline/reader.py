@@ -30,6 +30,7 @@ _TERMINATOR: Final = re.compile(r"[._](?:end|terminator|yield|return)$")
 _RESOURCES: Final = re.compile(r"\{-#\s*dialect_resources\s*:\s*\{\s*builtin\s*:\s*\{")
 _RESOURCE: Final = re.compile(rf'\s*,?\s*({NAME})\s*:\s*"')
 _RESOURCES_END: Final = re.compile(r"\s*\}\s*\}\s*#-\}\s*")
+_NO_RESOURCES: Final = re.compile(r"\{-#\s*#-\}\s*")
 
 
 class OutlineError(Exception):
@@ -236,7 +237,7 @@ class _Reader:
             if outline.resources.get(entry[1].strip('"')):
                 raise OutlineError(f"the resource {entry[1]} is defined twice")
             outline.resources[entry[1].strip('"')] = text[entry.start(1) : position]
-        if _RESOURCES_END.fullmatch(text, position) is None:
+        if (_NO_RESOURCES if found is None else _RESOURCES_END).fullmatch(text, position) is None:
             raise OutlineError("it has resources other than those of `dense_resource`")
         self._position = len(text)
 

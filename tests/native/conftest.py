@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from support import forget_registrations, llvm_tool
 
+from nestpass.engine.native.driver import Driver
+
 
 @pytest.fixture(autouse=True)
 def private_memory(tmp_path_factory, monkeypatch):
@@ -16,6 +18,27 @@ def private_memory(tmp_path_factory, monkeypatch):
 def without_other_tests_plugins(monkeypatch):
     """Their names would go before the tools' own."""
     forget_registrations(monkeypatch, "test_native", "native_runs", "probes")
+
+
+@pytest.fixture
+def whole_calls(monkeypatch):
+    """Fills with the reasons for giving up on shards, after which a run proves nothing of joins."""
+    seen, run_whole = [], Driver._run_whole
+    monkeypatch.setattr(Driver, "_run_whole", lambda *x: seen.append(x[-1]) or run_whole(*x))
+    return seen
+
+
+@pytest.fixture
+def sharded(monkeypatch):
+    """Fills with the names of the passes whose shards have been joined."""
+    seen, run_shards = [], Driver._run_shards
+
+    def note(driver, call, *others):
+        run_shards(driver, call, *others)
+        seen.extend(step.name for step in call.steps)
+
+    monkeypatch.setattr(Driver, "_run_shards", note)
+    return seen
 
 
 @pytest.fixture

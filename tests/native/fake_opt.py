@@ -10,7 +10,7 @@ import sys
 import time
 
 PASSES = ["idle", "crash", "hang", "garble", "starve", "refuse", "remark", "chat", "count", "peek"]
-PASSES += ["cse"]
+PASSES += ["cse", "vary", "mark"]
 
 
 def main(words):
@@ -50,6 +50,10 @@ def run_pass(name, text, file, bodies):
         print(len(bodies), "functions", flush=True)
     if name == "peek":
         return text.replace("bad", f"one_of_{len(bodies)}")
+    if name == "mark":
+        return text.replace("{\n    x.bad", "attributes {marked} {\n    x.bad")
+    if name == "vary":
+        return text.replace("bad", f"run_{os.getpid()}")
     for line in places:
         if name == "crash":
             print("Stack dump: the pass fell over", file=sys.stderr, flush=True)

@@ -3,6 +3,8 @@
 import io
 from typing import NamedTuple
 
+from support import run
+
 from nestpass.engine import PassFailure, PassManager
 from nestpass.ir import Context
 
@@ -25,6 +27,15 @@ def compiled(tool, pipeline, text, options=None, hooks=(), **settings):
         except PassFailure:
             return Ran(None, "".join(said))
     return Ran(file.getvalue(), "".join(said))
+
+
+def agree(tool, pipeline, text, *flags, options=None, **settings):
+    """Assert that we print and say what the tool does, and return the output."""
+    program = getattr(tool, "program", tool)
+    wanted = run([program, f"--pass-pipeline=builtin.module({pipeline})", *flags], text)
+    assert wanted.returncode == 0, wanted.stderr
+    assert compiled(tool, pipeline, text, options, **settings) == (wanted.stdout, wanted.stderr)
+    return wanted.stdout
 
 
 def tidy_module(count, bad=()):

@@ -79,13 +79,14 @@ def test_check_finds_a_pass_that_is_wrongly_listed(fake):
 def test_diagnostics_come_in_order_with_the_users_lines_also_from_the_cache(
     fake, executor, tmp_path
 ):
-    for above in (0, 2):
+    for above, runs in ((0, True), (0, False), (2, True)):
         text = "\n" * above + tidy_module(9, [1, 4, 8])
         ran = compiled(fake, "func.func(remark)", text, executor=executor, cache_dir=tmp_path)
         assert ran.said == "".join(
             f"<stdin>:{line + above}:5: remark: this is bad\n    return {{bad}}\n    ^\n"
             for line in (6, 15, 27)
         )
+        assert bool(calls_of(fake)) == runs
 
 
 def test_fail_fast_keeps_the_first_error(fake):
@@ -183,7 +184,7 @@ def wait_for_the_end_of(pid):
     pytest.fail(f"process {pid} still runs")
 
 
-def test_a_call_that_began_early_is_used_only_if_it_is_the_right_one(fake, tmp_path):
+def test_a_small_file_takes_one_call(fake, tmp_path):
     path = tmp_path / "in.mlir"
     path.write_text(tidy_module(2, [1]))
     result = nestpass_opt(f"--native={fake}", "-j2", "--remark", path)

@@ -3,30 +3,14 @@
 from pathlib import Path
 
 import pytest
-from native_runs import compiled
+from native_runs import agree, compiled
 from support import functions, mlir_opt
 
-from nestpass.engine.native.driver import Driver
 from nestpass.engine.native.listed import PER_CHILD
 from nestpass.ir import PrintOptions
 from nestpass.ir.outline.reader import OutlineError, read_outline
 
 LOWERINGS = Path(__file__).with_name("lowerings.mlir").read_text()
-
-
-@pytest.fixture
-def whole_calls(monkeypatch):
-    """Fills with the reasons for giving up on shards, after which a run proves nothing of joins."""
-    seen, run_whole = [], Driver._run_whole
-    monkeypatch.setattr(Driver, "_run_whole", lambda *x: seen.append(x[-1]) or run_whole(*x))
-    return seen
-
-
-def agree(tool, pipeline, text, *flags, options=None, **settings):
-    wanted = mlir_opt(f"--pass-pipeline=builtin.module({pipeline})", *flags, text=text)
-    assert wanted.returncode == 0, wanted.stderr
-    assert compiled(tool, pipeline, text, options, **settings) == (wanted.stdout, wanted.stderr)
-    return wanted.stdout
 
 
 @pytest.fixture(scope="module")
@@ -153,10 +137,11 @@ def test_bad_input_gets_the_errors_of_the_tool(real, text):
     assert compiled(real, "cse", text) == (None, mlir_opt("--cse", text=text).stderr)
 
 
-def test_remarks_come_in_order_with_excerpts(real, executor):
+def test_remarks_come_in_order_with_excerpts(real, executor, whole_calls):
     loop = "func.func @f{}() {{\n  affine.for %i = 0 to 4 {{\n  }}\n  return\n}}\n"
     text = "".join(loop.format(n) for n in range(5))
     agree(real, "func.func(test-affine-parametric-tile)", text, executor=executor)
+    assert not whole_calls
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,232 @@
+"""What shards show, what settles their doubts, and what is handed from one call to the next."""
+
+import io
+import os
+import shutil
+import struct
+import subprocess
+
+import pytest
+from native_runs import agree, calls_of, compiled, tidy_module
+from support import NESTPASS_OPT, functions, mlir_opt, nestpass_opt, run
+
+from nestpass.engine import NativeTool, PassManager, register_pass
+from nestpass.engine.native import session
+from nestpass.ir import DenseResourceAttr, PrintOptions
+
+KERNELS = (
+    "module attributes {gpu.container_module} {\n"
+    + "".join(
+        f"gpu.module @k{n} {{\n  gpu.func @k(%m: memref<?xf32>) kernel {{\n"
+        "    %t = gpu.thread_id x\n    %v = memref.load %m[%t] : memref<?xf32>\n"
+        f"    %w = arith.addf %v, %v {{user.n = {n}}} : f32\n"
+        "    memref.store %w, %m[%t] : memref<?xf32>\n    gpu.return\n  }\n}\n"
+        for n in range(3)
+    )
+    + "func.func @main(%m: memref<?xf32>, %c: index) {\n"
+    "  gpu.launch_func @k1::@k blocks in (%c, %c, %c) threads in (%c, %c, %c)"
+    " args(%m : memref<?xf32>)\n  return\n}\n}\n"
+)
+WEIGHTS = """\
+func.func @f() -> (tensor<2xf32>, tensor<1xi8>, tensor<1xi8>) {
+  %w = arith.constant dense_resource<w> : tensor<2xf32>
+  %b = arith.constant dense_resource<"a b"> : tensor<1xi8>
+  %n = arith.constant dense_resource<absent> : tensor<1xi8>
+  return %w, %b, %n : tensor<2xf32>, tensor<1xi8>, tensor<1xi8>
+}
+{-# dialect_resources: { builtin: { "a b": "0x0100000007", w: "0x400000000000803F00000040" } } #-}
+"""
+
+
+@register_pass
+def read_all(op, state):
+    state.count("operations", sum(1 for _ in op.walk()))
+
+
+@register_pass
+def touch(op, state):
+    op.attributes["user.touched"] = True
+    del op.attributes["user.touched"]
+
+
+@register_pass
+def double_weights(op, state):
+    for inner in op.walk():
+        old = inner.attributes.get("value")
+        if isinstance(old, DenseResourceAttr) and old.name == "w":
+            data = struct.pack("<2f", *[2 * x for x in struct.unpack("<2f", old.data)])
+            inner.attributes["value"] = DenseResourceAttr.from_bytes(data, old.type, "w")
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "text"),
+    [
+        ("gpu.module(canonicalize,convert-gpu-to-nvvm)", KERNELS),
+        ("gpu.module(gpu.func(cse))", KERNELS),
+        ("builtin.module(func.func(cse))", f"module {{\nmodule @inner {{\n{functions(3)}}}\n}}\n"),
+    ],
+)
+def test_one_edit_at_any_depth_runs_one_anchor(real, pipeline, text, tmp_path, whole_calls):
+    agree(real, pipeline, text, cache_dir=tmp_path)
+    edited = text.replace("arith.addf", "arith.subf", 1).replace("arith.muli", "arith.subi", 1)
+    flags = [f"--native={real}", f"--cache-dir={tmp_path}", "--mlir-timing"]
+    ours = nestpass_opt(*flags, f"-p=builtin.module({pipeline})", text=edited)
+    assert ours.stdout == mlir_opt(f"-p=builtin.module({pipeline})", text=edited).stdout
+    assert "2 hits, 1 miss" in ours.stderr and not whole_calls
+
+
+def test_a_pass_that_reads_its_callee_sees_that_it_has_a_body(real):
+    text = (
+        "func.func private @make() -> memref<4xf32> {\n  %m = memref.alloc() : memref<4xf32>\n"
+        "  return %m : memref<4xf32>\n}\nfunc.func @use(%i: index) -> f32 {\n"
+        "  %m = call @make() : () -> memref<4xf32>\n  %x = memref.load %m[%i] : memref<4xf32>\n"
+        "  return %x : f32\n}\n"
+    )
+    name = "ownership-based-buffer-deallocation{private-function-dynamic-ownership}"
+    agree(real, f"func.func({name})", text, executor="serial", check=True)
+
+
+def test_a_header_that_changes_after_another_shard_saw_it_means_one_call(fake, whole_calls):
+    text = tidy_module(2).replace("{\n    return", "{\n    x.bad\n    return", 1)
+    text = text.replace("{\n    return", "{\n    call @f0() : () -> ()\n    return")
+    assert "attributes {marked}" in compiled(fake, "func.func(mark)", text).output
+    assert whole_calls == ["a pass changes a header that another shard has seen"]
+
+
+def test_a_pass_that_may_read_locations_has_shards_before_a_python_pass(real, sharded):
+    options, pipeline = PrintOptions(debug_info=True), "func.func(affine-scalrep)"
+    wanted = agree(real, pipeline, functions(3), "--mlir-print-debuginfo", options=options)
+    assert compiled(real, pipeline + ",touch", functions(3), options).output == wanted
+    assert sharded == ["affine-scalrep"] * 2
+
+
+def test_a_budget_of_rewrites_and_native_whole_mean_one_call(real, fake, sharded):
+    agree(real, "canonicalize{max-num-rewrites=1 max-iterations=1}", functions(3))
+    compiled(NativeTool(fake, whole=["idle"]), "func.func(idle)", tidy_module(5))
+    assert not sharded and [len(call) for call in calls_of(fake)] == [5]
+
+
+def test_a_preloaded_library_reaches_a_pass_after_a_python_one(real, tmp_path):
+    library = tmp_path / "a library.mlir"
+    load = f'transform-preload-library{{transform-library-paths="{library}"}}'
+    for name in ("user.first", "user.second"):
+        library.write_text(
+            "module attributes {transform.with_named_sequence} {\n"
+            "transform.named_sequence @__transform_main(%r: !transform.any_op {transform.readonly})"
+            f' {{\n  transform.annotate %r "{name}" : !transform.any_op\n  transform.yield\n}}\n}}'
+        )
+        pipeline = f"{load},read-all,transform-interpreter"
+        assert name in compiled(real, pipeline, functions(2), cache_dir=tmp_path / "c").output
+
+
+def test_a_pass_that_quotes_the_ir_sees_no_flag_of_a_hand_over(real):
+    text = (
+        "func.func @a(%m: memref<?xf32>, %i: index) -> f32 {\n"
+        "  %x = memref.load %m[%i] : memref<?xf32>\n  return %x : f32\n}\n"
+    )
+    wanted = mlir_opt("--generate-runtime-verification", text=text).stdout
+    assert compiled(real, "touch,generate-runtime-verification,touch", text).output == wanted
+
+
+def test_locations_survive_two_hand_overs_from_python(real, executor):
+    pipeline, options = "touch,canonicalize,func.func(touch)", PrintOptions(debug_info=True)
+    text = KERNELS.replace("gpu.return", "gpu.return loc(unknown)")
+    wanted = mlir_opt("--canonicalize", "--mlir-print-debuginfo", text=text).stdout
+    assert compiled(real, pipeline, text, options, executor=executor).output == wanted
+
+
+@pytest.mark.parametrize("is_bytecode", [False, True])
+def test_weights_pass_between_python_and_the_tool(real, is_bytecode, monkeypatch, tmp_path):
+    monkeypatch.setattr(session, "_MANY_WEIGHTS", 0)
+    bytecode = subprocess.check_output([real, "--emit-bytecode"], input=WEIGHTS.encode())
+    doubled = WEIGHTS.replace("400000000000803F00000040", "040000000000804000000041")
+    pipeline = "builtin.module(double-weights,sccp,symbol-dce,double-weights)"
+    for _ in range(2):
+        with PassManager.parse(pipeline, native=real, cache_dir=tmp_path) as manager:
+            manager.compile_text(bytecode if is_bytecode else WEIGHTS, file := io.StringIO())
+        assert file.getvalue() == mlir_opt("--sccp", text=doubled).stdout
+
+
+def test_print_options_ask_the_tool_for_bytecode(real):
+    with PassManager.parse("builtin.module(cse,touch)", native=real) as manager:
+        manager.compile_text(functions(2), file := io.BytesIO(), PrintOptions(bytecode_version=5))
+    data = file.getvalue()
+    assert data.startswith(b"ML\xefR\x0b")
+    assert subprocess.check_output([real], input=data).decode() == agree(real, "cse", functions(2))
+
+
+def test_a_python_pass_keeps_what_an_older_mlir_has_made():
+    if not (tool := shutil.which("mlir-opt-19")):
+        pytest.skip("mlir-opt-19 is not installed")
+    wanted = run([tool, "--convert-to-llvm"], functions(2)).stdout
+    assert compiled(tool, "convert-to-llvm,read-all,touch", functions(2)).output == wanted
+
+
+def test_a_python_pass_keeps_what_a_newer_mlir_has():
+    if not (tool := os.environ.get("IREE_OPT")):
+        pytest.skip("set IREE_OPT")
+    text = (
+        "func.func @f(%a: f32) -> (f32, f32, index) {\n  %low = arith.addf %a, %a downward : f32\n"
+        "  %high = arith.addf %a, %a upward : f32\n  %t = gpu.thread_id x\n"
+        "  return %low, %high, %t : f32, f32, index\n}\n"
+    )
+    wanted = run([tool, "--cse"], text).stdout
+    assert "downward" in wanted and compiled(tool, "read-all,touch,cse", text).output == wanted
+
+
+def test_the_cache_follows_a_wrapper_or_says_why_it_cannot(fake, tmp_path):
+    def runs():
+        flags = ["--native=./wrapper", "--cache-dir=cache", "--idle", "-v"]
+        said = nestpass_opt(*flags, text=tidy_module(2), cwd=tmp_path).stderr
+        return bool(calls_of(fake)), "works out what to run" in said
+
+    wrapper = tmp_path / "wrapper"
+    wrapper.write_text('#!/bin/sh\nexec ./fake-opt "$@"\n')
+    wrapper.chmod(0o755)
+    assert [runs(), runs()] == [(True, False), (False, False)]
+    fake.write_text(fake.read_text() + "# rebuilt\n")
+    assert runs() == (True, False)
+    wrapper.write_text('#!/bin/sh\nexec "$PWD/fake-opt" "$@"\n')
+    assert [runs(), runs()] == [(True, True)] * 2
+
+
+def test_a_call_that_writes_a_file_is_not_cached(real, tmp_path):
+    path = tmp_path / "snapshot.mlir"
+    for _ in range(2):
+        pipeline = f"snapshot-op-locations{{filename={path}}}"
+        compiled(real, pipeline, functions(1), cache_dir=tmp_path / "cache")
+        assert "func.func" in path.read_text()
+        path.unlink()
+
+
+def test_check_tells_a_pass_that_varies_by_itself(fake):
+    ran = compiled(fake, "func.func(vary)", tidy_module(3, [1]), check=True)
+    assert ran.output and "varies from run to run" in ran.said
+
+
+@pytest.mark.parametrize("executor", ["auto", "thread"])
+def test_the_tools_ways_to_write_a_command_line(real, tmp_path, executor):
+    (tmp_path / "flags").write_text("--cse\n--split-input-file=\n")
+    (tmp_path / "d.irdl").write_text("irdl.dialect @d { }")
+    text = f"{functions(1)}// -----\n{functions(1)}"
+    flags = [f"@{tmp_path}/flags", "--irdl-file", tmp_path / "d.irdl", "--color=false"]
+    flags += ["--symbol-privatize=exclude=f0},convert-to-llvm{"]
+    ours = nestpass_opt(f"--native={real}", f"--executor={executor}", *flags, text=text)
+    assert ours.stdout == mlir_opt(*flags, text=text).stdout != ""
+
+
+@pytest.mark.parametrize("flag", ["--help-hidden", "--show-dialects"])
+def test_questions_go_to_the_tool(real, flag):
+    assert nestpass_opt(f"--native={real}", flag).stdout == mlir_opt(flag).stdout
+
+
+def test_the_users_file_goes_straight_to_the_tool(fake, tmp_path):
+    path, output = tmp_path / "in.mlir", tmp_path / "out.mlir"
+    path.write_text(tidy_module(2, [1]))
+    output.write_text("old")
+    python, *command = NESTPASS_OPT
+    command = [python, "-X", "importtime", *command, f"--native={fake}", path, "-o", output]
+    assert run([*command, "--refuse"]).returncode == 1 and output.read_text() == "old"
+    said = run([*command, "--remark"]).stderr
+    assert f"{path}:6:5: remark" in said and "nestpass.ir" not in said
+    assert output.read_text() == path.read_text() + "\n"
