@@ -204,7 +204,7 @@ def _width_as(given: Type, operand: Value) -> int:
 
 
 def _column(constant: DenseElementsAttr, width: int) -> Iterator[int]:
-    numbers = constant.scalars()
-    if constant.shaped_type.element_type is I1:
-        numbers = (-each for each in numbers)
-    return (wrap(each, width) for each in numbers) if width > 0 else numbers
+    is_bit = constant.shaped_type.element_type is I1
+    for each in constant.scalars():
+        number = -each if is_bit else each
+        yield wrap(number, width) if width > 0 else number
