@@ -27,8 +27,8 @@ from ...ir.traits import (
     HAS_RECURSIVE_EFFECTS,
     IS_SYMBOL,
     IS_TERMINATOR,
-    IS_UNREGISTERED,
     IS_UNBOUNDED,
+    IS_UNREGISTERED,
     Effect,
 )
 from .branches import Inflow, all_forward, erase_arguments

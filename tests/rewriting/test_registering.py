@@ -46,7 +46,7 @@ def test_a_rule_that_is_defined_again_replaces_the_old_one(executor):
     assert (done.stdout.split(), done.stderr) == (["{3}", "{4}"], "")
 
 
-def test_lambdas_and_the_rules_of_one_factory_all_stay():
+def test_lambdas_and_the_rules_of_one_factory_all_stay(own_rules):
     tried = []
     for number in (1, 2):
         register_fold("registering.op")(lambda op, constants, n=number: tried.append(n))

@@ -163,27 +163,28 @@ def test_a_pool_makes_each_constant_once_at_the_top():
     assert pool.get(entry, "arith", five, I32) is entry.first_op.result
 
 
-@register_fold("folding.twice")
-def fold_twice(op, constants):
-    return None if constants[0] is None else IntegerAttr.get(2 * constants[0].value, I32)
+@pytest.fixture
+def folding(own_rules):
+    @register_fold("folding.twice")
+    def fold_twice(op, constants):
+        return None if constants[0] is None else IntegerAttr.get(2 * constants[0].value, I32)
+
+    @register_fold("folding.first")
+    def keep_first(op, constants):
+        return (
+            Update(op.operands[:1], {"cut": IntegerAttr.get(1)}) if len(op.operands) > 1 else None
+        )
+
+    @register_materializer("folding")
+    def make_constant(builder, value, type):
+        return builder.create("arith.constant", [], [type], {"value": value})
+
+    register_canonicalization(renaming("folding.old", "folding.twice"))
+    register_fold("folding.wrong")(lambda op, constants: op.operands[0])
+    register_fold("folding.raw")(lambda op, constants: 42)
 
 
-@register_fold("folding.first")
-def keep_first(op, constants):
-    return Update(op.operands[:1], {"cut": IntegerAttr.get(1)}) if len(op.operands) > 1 else None
-
-
-@register_materializer("folding")
-def make_constant(builder, value, type):
-    return builder.create("arith.constant", [], [type], {"value": value})
-
-
-register_canonicalization(renaming("folding.old", "folding.twice"))
-register_fold("folding.wrong")(lambda op, constants: op.operands[0])
-register_fold("folding.raw")(lambda op, constants: 42)
-
-
-def test_a_plugin_adds_folds_and_canonicalizations():
+def test_a_plugin_adds_folds_and_canonicalizations(folding):
     op = function("""%c = arith.constant 21 : i32
     %0 = "folding.old"(%c) : (i32) -> i32
     "folding.first"(%0, %x) : (i32, i32) -> ()""")
@@ -194,7 +195,7 @@ def test_a_plugin_adds_folds_and_canonicalizations():
     assert "cut" in first.attributes
 
 
-def test_a_fold_of_the_wrong_type_is_refused():
+def test_a_fold_of_the_wrong_type_is_refused(folding):
     op = function('%0 = "folding.wrong"(%x) : (i32) -> i8')
     with pytest.raises(IRError, match="gave a value of type i32 for a result of type i8"):
         apply_patterns_greedily(op, [])
