@@ -8,10 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..attributes.affine import AffineMapAttr
-from ..attributes.base import Attribute, Type, quote, quote_if_needed
+from ..attributes.base import Attribute, Type, alias_stem, quote, quote_if_needed
 from ..attributes.builtin import FloatAttr
 from ..attributes.dialect import DialectAttr, is_declared_as
-from ..attributes.types import F64, FloatType
+from ..attributes.types import F64, NONE, FloatType
 from .constraints import Constraint, Keywords
 
 if TYPE_CHECKING:
@@ -202,10 +202,20 @@ def stripped(constraint: Constraint, name: str) -> Constraint:
             return text[len(bracketed) : -1]
         return text.removeprefix(name) or text
 
+    def parse(parser: Parser) -> Attribute:
+        # In local scope, one that has an alias is printed in full. A `:` after it is not its own.
+        found = parser.attempt(partial(_with_alias, parser)) if parser.at(name + "<") else None
+        return found or parser.stripped(name)
+
     changed = copy(constraint)
-    changed.parse = lambda parser: parser.stripped(name)
+    changed.parse = parse if name[0] == "#" else lambda parser: parser.stripped(name)
     changed.spell = spell
     return changed
+
+
+def _with_alias(parser: Parser) -> Attribute | None:
+    found = parser.attribute(NONE)
+    return found if alias_stem(found) else None
 
 
 def declared(name: str, summary: str = "") -> Constraint:

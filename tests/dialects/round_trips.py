@@ -35,7 +35,7 @@ TYPES = """i1 i8 i16 i32 i64 si32 ui8 index f16 bf16 f32 f64 complex<f32> tensor
     vector<[4]xf32> vector<[4]xi1> memref<4xf32> memref<?x?xi32> !llvm.ptr !llvm.ptr<1> !llvm.ptr<3>
     !llvm.ptr<6> !llvm.ptr<7> !llvm.struct<(i32,i32)> !transform.any_op !pdl.operation"""
 ATTRIBUTES = """unit; true; false; 0; 1; -1; 3; 0 : i32; 1 : i32; 2 : i32; -1 : i32; 2 : index;
-    1 : i8; 1 : ui32; 1.5; 1.5 : f32; "a"; ""; "a b"; "a" : i32; @a; @a::@b; []; [1]; [1, 0];
+    1 : i8; 1 : i16; 1 : ui32; 1.5; 1.5 : f32; "a"; ""; "a b"; "a" : i32; @a; @a::@b; []; [1]; [1, 0];
     [1 : i32]; ["a"]; [@a]; [{}]; [true]; {}; {a}; array<i64>; array<i64: 1>; array<i32: 1, 0>;
     array<i1: true>; dense<1> : tensor<2xi64>; affine_map<(d0) -> (d0)>; i32; () -> ()"""
 
@@ -51,7 +51,7 @@ class Pool:
 
     def add(self, module):
         for op in module.walk():
-            self.types.update(dict.fromkeys(each.type for each in op.results))
+            self.types.update(dict.fromkeys(each.type for each in op.operands + op.results))
             short = [each for each in op.attributes.values() if len(str(each)) < 200]
             self.attributes.update(dict.fromkeys(short))
 
@@ -173,11 +173,9 @@ def vary(op, pool):
     return None
 
 
-def build_from_declaration(name, holder, pool):
-    """Add an operation of this name to a block, if parts drawn at random verify."""
-    definition, chance = op_kind(holder.context, name).definition, pool.chance
-    end = holder.regions[0].blocks[0].last_op
-    before, drawn = end.previous_op, []
+def draw_operation(name, end, pool, successor=None):
+    """Put an operation before `end`, with parts drawn at random. `None` if the pool lacks one."""
+    definition, chance, drawn = op_kind(end.context, name).definition, pool.chance, []
 
     def types(constraint):
         count = chance.choice([0, 1, 2] if constraint.is_variadic else [0, 1])
@@ -198,11 +196,21 @@ def build_from_declaration(name, holder, pool):
         and (not each.is_optional or chance.random() < 0.4)
     }
     if any(None in group for group in (*operands, *results, attributes.values())):
-        return False
+        return None
     values = [[value_of(each, end) for each in group] for group in operands]
     regions = sum(not each.is_variadic for each in definition.regions.values())
-    op = Builder.before(end).create(name, values, results, attributes, regions=regions)
-    if not op.symbol_refs and not op.symbol_name and is_valid(op):
+    targets = [successor for each in definition.successors.values() if not each.is_variadic]
+    return Builder.before(end).create(
+        name, values, results, attributes, regions=regions, successors=[*filter(None, targets)]
+    )
+
+
+def build_from_declaration(name, holder, pool):
+    """Add an operation of this name to a block, if parts drawn at random verify."""
+    end = holder.regions[0].blocks[0].last_op
+    before = end.previous_op
+    op = draw_operation(name, end, pool)
+    if op and not definition_of(op).verify_symbols and not op.symbol_name and is_valid(op):
         return True
     while end.previous_op is not before:
         end.previous_op.erase()

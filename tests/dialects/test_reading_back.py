@@ -1,15 +1,13 @@
 """Custom syntax is printed only where it reads back as the same operation."""
 
-from pathlib import Path
-
 import pytest
-from dialects.round_trips import RoundTrips, difference
+from dialects import lone_operations
+from dialects.round_trips import difference
 from support import mlir_opt, parse
 
 from nestpass.ir import Context, Dialect, PrintOptions
 from nestpass.ir import constraints as c
 
-HERE = Path(__file__).parent
 ARGUMENTS = "%n: index, %m: memref<?xf32>, %t: tensor<2xi32>, %b: i1"
 
 ODD = Dialect("odd")
@@ -71,6 +69,13 @@ def test_mlir_opt_reads_it_too():
     assert mlir_opt("--split-input-file", text=text).stderr == ""
 
 
+def test_an_attribute_that_loses_its_alias_does_not_take_the_next_type():
+    module = parse("""#e = #sparse_tensor.encoding<{map = (d) -> (d : compressed)}>
+      %0 = index.constant 0
+      %1 = sparse_tensor.crd_translate dim_to_lvl [%0] as #e : index""")
+    assert difference(module, module.to_text(PrintOptions(local_scope=True))) is None
+
+
 def test_generic_form_has_no_default_dialect():
     text = '"func.func"() <{function_type = () -> (), sym_name = "f"}> ({ func.return }) : () -> ()'
     module = parse(text.replace("}) :", '}) {sym_visibility = "private"} :').replace("}>", ", z}>"))
@@ -79,12 +84,11 @@ def test_generic_form_has_no_default_dialect():
     assert parse(str(module)).to_text(generic) == module.to_text(generic)
 
 
-def test_varied_operations_read_back():
-    search = RoundTrips(seed=0)
-    for folder in ("valid", "written", "llvm"):
-        for path in sorted((HERE / folder).glob("*.mlir")):
-            search.load(path)
+def test_every_declared_operation_reads_back_and_so_do_varied_ones():
+    search = lone_operations.valid_files(seed=0)
     assert not search.generic
+    declared, missed, faults = lone_operations.search(search)
+    assert len(declared) > 2500 and missed == faults == []
     search.vary_modules()
     for dialect in ("arith", "memref", "vector", "xegpu"):
         search.build_declared(dialect)

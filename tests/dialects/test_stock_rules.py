@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import mlir_opt, parse
 
-from nestpass.ir import BranchLike, ConditionallySpeculatable, ParseError, VerificationError
+from nestpass.ir import BranchLike, ParseError, VerificationError, can_run_early
 
 FILES = sorted((Path(__file__).parent / "invalid").glob("*.mlir"))
 CASES = [
@@ -92,7 +92,7 @@ def test_speculation_depends_on_a_constant(constant, operation, is_safe):
     body = f"%k = arith.constant {constant} {operation} return"
     op = find(parse(f"func.func @f(%n: index, %m: memref<?xf32>) {{ {body} }}"), "arith.constant")
     op = op.next_op
-    assert op.interface(ConditionallySpeculatable).is_speculatable(op) is is_safe
+    assert can_run_early(op) is is_safe
 
 
 def test_switch_says_which_operands_go_to_each_successor():

@@ -26,6 +26,7 @@ from nestpass.ir import (
 from nestpass.ir.core import find_dialect, op_kind
 from nestpass.ir.declare.dialect import definition_in, operation_names
 
+COROUTINE = '{passthrough = ["presplitcoroutine"]}'
 LICM = "loop-invariant-code-motion"
 ARGUMENTS = """%n: index, %a: i32, %c: i1, %p: !llvm.ptr, %m: memref<4xi32>, %t: tensor<4xi32>,
     %d: tensor<?xi32>, %v: vector<4xi32>, %mask: vector<4xi1>, %s: tensor<i32>"""
@@ -319,12 +320,12 @@ def test_a_cycle_of_blocks_stays_in_an_unused_region(pipeline):
     ("holder", "count"),
     [
         ("func.func @g(%p: !llvm.ptr) { $ return }", 1),
-        ('func.func @g(%p: !llvm.ptr) attributes {passthrough = ["presplitcoroutine"]} {$ return}', 2),
+        (f"func.func @g(%p: !llvm.ptr) attributes {COROUTINE} {{ $ return }}", 2),
         ("async.func @g(%p: !llvm.ptr) -> !async.token { $ return }", 2),
         ("func.func @g(%p: !llvm.ptr) { omp.task { $ omp.terminator } return }", 1),
         ("func.func @g(%p: !llvm.ptr) { omp.task untied { $ omp.terminator } return }", 2),
     ],
-)  # fmt: skip
+)
 def test_a_coroutine_asks_for_its_thread_each_time(holder, count):
     ask = '%X = "llvm.intr.threadlocal.address"(%p) : (!llvm.ptr) -> !llvm.ptr\n'
     body = "".join(f'{ask}"t.suspend"(%X) : (!llvm.ptr) -> ()\n'.replace("X", x) for x in "xy")

@@ -12,6 +12,7 @@ from ...attributes.dialect import declaration_of
 from ...attributes.types import I32, IntegerType
 from ...declare.definition import Directive
 from ...errors import Invalid
+from ...utf8 import encode
 from ..signatures import (
     parse_signature,
     spell_signature,
@@ -223,7 +224,7 @@ def _write_others(printer: Printer, op: Operation, placed: Sequence[str]) -> Non
 
 
 def _size_of(text: StringAttr) -> int:
-    return len(text.value.encode("utf-8", "surrogateescape"))
+    return len(encode(text.value))
 
 
 def _parse_global(parser: Parser, state: OpState) -> None:

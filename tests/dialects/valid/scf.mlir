@@ -24,13 +24,15 @@ module {
   }
   func.func @while(%arg0: i1, %arg1: index, %arg2: f32) {
     %0 = scf.while (%arg3 = %arg1) : (index) -> f32 {
+      func.call @while(%arg0, %arg1, %arg2) : (i1, index, f32) -> ()
       scf.condition(%arg0) {note} %arg2 : f32
     } do {
     ^bb0(%arg3: f32):
       scf.yield %arg1 : index
     } attributes {note}
+    %false = arith.constant false
     scf.while : () -> () {
-      scf.condition(%arg0)
+      scf.condition(%false)
     } do {
       scf.yield
     }
