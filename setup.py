@@ -17,6 +17,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from setuptools import Distribution, Extension, setup
+from setuptools.command.bdist_wheel import bdist_wheel
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
@@ -167,8 +168,21 @@ class Compile(build_ext):
 
 
 class MaybeCompiled(Distribution):
+    is_compiled = True  # until the build has shown otherwise
+
     def has_ext_modules(self) -> bool:
-        return True
+        return self.is_compiled
+
+
+class Wheel(bdist_wheel):
+    """A wheel with nothing compiled in it is tagged for any Python and platform."""
+
+    def run(self) -> None:
+        self.run_command("build")
+        built = Path(self.get_finalized_command("build").build_lib)
+        is_compiled = any(any(built.rglob("*" + suffix)) for suffix in EXTENSION_SUFFIXES)
+        self.distribution.is_compiled, self.root_is_pure = is_compiled, not is_compiled
+        super().run()
 
 
 if sys.argv[1:] == ["stage"]:
@@ -184,5 +198,5 @@ else:
             "nestpass.ir.ops": ["*.pyi"],
         },
         distclass=MaybeCompiled,
-        cmdclass={"build_ext": Compile},
+        cmdclass={"build_ext": Compile, "bdist_wheel": Wheel},
     )

@@ -12,6 +12,7 @@ from zlib import crc32
 from ..ir import Operation, PrintOptions, traits
 from ..ir.body import whole_copy
 from ..ir.core import children_of
+from ..ir.utf8 import encode
 from .anchors import describe_anchor, lineage
 from .destination import Destination
 from .diffs import diff_ir
@@ -202,5 +203,5 @@ class _Tree:
         folder = os.path.join(self._root, *folders)
         os.makedirs(folder, exist_ok=True)
         path = os.path.join(folder, f"{'_'.join(map(str, numbers))}_{name}.mlir")
-        with open(path, "w", encoding="utf-8", errors="surrogateescape") as file:
-            file.write(text)
+        with open(path, "wb") as file:
+            file.write(encode(text))

@@ -3,6 +3,8 @@
 import os
 import shutil
 import sys
+import tarfile
+import zipfile
 
 import pytest
 from support import ROOT, run
@@ -63,3 +65,24 @@ def test_a_type_error_in_an_interpreted_module_does_not_stop_the_compiler(tmp_pa
     (tmp_path / "ir" / "stays_interpreted.py").write_text("number: int = 'one'\n")
     result = build(tmp_path, TYPE_CHECK, NESTPASS_COMPILE="1")
     assert "Success" in result.stderr or "no working C compiler" in result.stderr, result.stderr
+
+
+def test_the_sdist_is_whole_and_gives_a_wheel_for_any_platform(tmp_path):
+    ignored = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, tmp_path / "clone", ignore=ignored)
+    env = os.environ | {"NESTPASS_COMPILE": "0"}
+
+    def make(kind, folder):
+        script = f"from setuptools import build_meta; print(build_meta.build_{kind}('..'))"
+        return tmp_path / run([sys.executable, "-c", script], cwd=folder, env=env).stdout.split()[-1]
+
+    with tarfile.open(make("sdist", tmp_path / "clone")) as sdist:
+        sdist.extractall(tmp_path, filter="data")
+    (unpacked,) = [each for each in tmp_path.glob("nestpass-*") if each.is_dir()]
+    for name in ("docs/cache.md", "examples/input.mlir", "tests/lit", "CHANGELOG.md"):
+        assert (unpacked / name).exists()
+    wheel = make("wheel", unpacked)
+    assert wheel.name.endswith("-py3-none-any.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    assert "nestpass/ir/core/context.py" in names
+    assert any(name.endswith("/NOTICE") for name in names)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...ir import Operation, SymbolTable
 from ...ir.attributes.base import quote
-from ...ir.body.portable import Exporter, Uncacheable, to_json
+from ...ir.body.portable import DamagedEntry, Exporter, Uncacheable, to_json
 from ...ir.core.context import is_only_input_named
 from ...ir.core.guards import Reads
 from ...ir.text.source import Source
@@ -76,7 +76,7 @@ class Conditions:
             return self._surroundings.digest_of_places
         if kind == "analyses":
             return str([[each.__qualname__ for each in level] for level in self._analyses])
-        raise ValueError(f"{kind!r} is no kind of condition")
+        raise DamagedEntry(f"{kind!r} is no kind of condition")
 
     def first_broken(self, conditions: list[list[str]], start: Input) -> str:
         """In words, the first thing that has changed; nothing if all the conditions hold."""

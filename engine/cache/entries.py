@@ -10,7 +10,7 @@ from ...instrument.tally import Node
 from ...instrument.warning_relay import WARNING
 from ...ir import Diagnostic
 from ...ir.body import Findings, Verifier
-from ...ir.body.portable import Exporter, Importer, Shared, Uncacheable, to_json
+from ...ir.body.portable import DamagedEntry, Exporter, Importer, Shared, Uncacheable, to_json
 from ..run.anchor import Declared
 from ..run.recording import Record
 from ..run.reports import Reported
@@ -42,8 +42,14 @@ class Entry:
 
     @staticmethod
     def from_bytes(data: bytes) -> Entry:
-        line, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
-        conditions, aliases_parse, proof, result = json.loads(line)
+        """The checksum has held, so only what another program has written can be malformed."""
+        try:
+            line, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
+            conditions, aliases_parse, proof, result = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise DamagedEntry(str(error)) from None
+        if [len(each) for each in (proof, result) if isinstance(each, list)] != [3, 8]:
+            raise DamagedEntry("it has other fields")
         entry = Entry(result, proof, text)
         entry.conditions, entry.aliases_parse = conditions, aliases_parse
         return entry
@@ -60,7 +66,7 @@ class Entry:
         return _import_node(self.result[4])
 
     def outcome(self, start: Input, shared: Shared) -> Outcome:
-        """As if a process had just run the task. Damage raises any of several errors."""
+        """As if a process had just run the task. Raises `DamagedEntry`."""
         outcome = Outcome(start.task.index)
         report = outcome.report = Report(Findings())
         header, body, events, declared, _, report.segment, said, table = self.result
@@ -70,7 +76,7 @@ class Entry:
         if span is not None and start.task.body.input_summary(report.findings) is None:
             checked = importer.summary(self.proof[1])
             if checked is None:
-                raise ValueError("the input's summary is missing")
+                raise DamagedEntry("the input's summary is missing")
             report.findings.summaries[span.start] = checked
         importer = Importer(shared, start.base, table)
         outcome.result = effect_of(importer.change(header, body, self.text, report.summary))
@@ -78,7 +84,7 @@ class Entry:
             (each[0], each[1]) if len(each) == 2 else importer.diagnostic(each) for each in events
         ]
         if any(isinstance(each, tuple) and each[0] not in _STREAMS for each in outcome.events):
-            raise ValueError("an event is for no stream")
+            raise DamagedEntry("an event is for no stream")
         report.declared = [Declared(importer.packed(each, None), *rest) for each, *rest in declared]
         report.reported = [Reported(name, _import_value(value)) for name, value in said]
         return outcome

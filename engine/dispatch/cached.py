@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ...instrument.output import CAPTURE
+from ...ir.body.portable import DamagedEntry
 from ..cache.store import Store
 from ..work.jobs import Dispatch, Job, Memo
 from ..work.results import Outcome
 from ..work.tasks import Task
 
-_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 _WRITTEN_AT_ONCE = 2_000_000  # bytes
 
 
@@ -106,6 +106,6 @@ class Cached:
     def _recall(self, memo: Memo, task: Task, entry: bytes) -> Outcome | None:
         try:
             return memo.recall(task, entry)
-        except _DAMAGE:
+        except DamagedEntry:
             self._store.warn("has damaged entries")
             return None

@@ -35,7 +35,7 @@ class Memo(Protocol):
         """A digest of all that is known to decide the outcome, or `None` to keep nothing."""
 
     def recall(self, task: Any, entry: bytes) -> Outcome | None:
-        """The outcome in an entry, if it still holds. Damage may raise any ordinary error."""
+        """The outcome in an entry, if it still holds. Raises `DamagedEntry`."""
 
     def early_entry(self, outcome: Outcome) -> bytes | None:
         """The entry for an outcome that has just arrived, if it can be made before the others have.

@@ -53,11 +53,8 @@ def serve(
         try:
             while True:
                 sources_needed, setup, orders, delay = connection.recv()
-                # What one job has learned of an input is no garbage to the next job on it.
-                is_same_input = bool(sources_needed) and not any(sources_needed.values())
-                if setup and worker.is_ready and not is_same_input:
-                    if gc.get_count()[0] > _MOST_UNCOLLECTED:
-                        gc.collect()
+                if setup and worker.is_ready and gc.get_count()[0] > _MOST_UNCOLLECTED:
+                    gc.collect()
                 connection.send_bytes(worker.answer(sources_needed, setup, orders, delay))
         except (EOFError, ConnectionError):
             _end()

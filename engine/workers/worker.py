@@ -128,7 +128,7 @@ class Worker:
                 self._script.update(definitions)
                 self._lend_script(stack)
             else:
-                value, hooks = loads(setup.by_name)
+                value, hooks = _load_by_name(loads, setup.by_name)
             if setup.is_inherited:
                 value = setup.expectation.inherited()
             if setup.settings is not None and not is_near:
@@ -184,8 +184,14 @@ class Worker:
         self._report(self._held, name)
 
 
+def _load_by_name(loads: Callable[[bytes], Any], data: bytes) -> Any:
+    try:
+        return loads(data)
+    except AttributeError as error:  # a name that this process lacks, as it has not run the script
+        raise CannotCross(f"{error}; move it from the script to a module") from None
+
+
 def refusal(error: BaseException) -> bytes:
     """The answer of a worker that cannot get ready."""
     why = str(error) if isinstance(error, (CannotCross, NeedsCoordinator)) else repr(error)
-    why += "; move it from the script to a module" * ("'__main__'" in why)
     return pickle.dumps(f"a worker cannot load the pipeline: {why}")

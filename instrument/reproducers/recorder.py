@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 from ...ir import Diagnostic, Location, Operation, PrintOptions, traits
 from ...ir.body import StoredBody, pack_op, unpack_op
 from ...ir.core import children_of, guard_of, parent_of, source_of
+from ...ir.utf8 import encode
 from ..anchors import describe_anchor, lineage
 from ..destination import Destination
 from ..hooks import Instrumentation, PassRun, PipelineRun
@@ -161,8 +162,8 @@ class Reproducer(Instrumentation):
         if self._path == "-":
             sys.stdout.write(text)
             return
-        with open(self._path, "w", encoding="utf-8", errors="surrogateescape") as file:
-            file.write(text)
+        with open(self._path, "wb") as file:
+            file.write(encode(text))
 
     def _announce(self, op: Operation, failure: _Failure | None) -> None:
         culprit = "" if failure is None else failure.culprit

@@ -41,6 +41,10 @@ class Uncacheable(Exception):
     """Something cannot be keyed or stored. The message says what, for the log."""
 
 
+class DamagedEntry(Exception):
+    """Data is not what an `Exporter` makes."""
+
+
 class Shared:
     """What the anchors of one input have in common: attributes that read the same anywhere."""
 
@@ -233,7 +237,7 @@ class Importer:
         for name, exported in rows:
             items = _import(exported, blobs)
             if name not in ATTRIBUTE_CLASSES:
-                raise ValueError(f"{name!r} is no attribute class")
+                raise DamagedEntry(f"{name!r} is no attribute class")
             if name == "FileLocation" and items[0] is None:
                 start, end = self._line(items[1]), self._line(items[3])
                 items = (self._source.filename, start, items[2], end, items[4])
@@ -336,7 +340,7 @@ def _import_blob(row: list[Any]) -> Blob:
         return Blob.of_bytes(a2b_base64(data[0]), bytes.fromhex(digest))
     blob = Blob.of_digest((size, bytes.fromhex(sample)), bytes.fromhex(digest))
     if blob.is_absent:
-        raise ValueError("it refers to a weight that the input does not have")
+        raise DamagedEntry("it refers to a weight that the input does not have")
     return blob
 
 

@@ -197,3 +197,10 @@ def test_machines_that_share_a_folder_never_share_a_database(kind, files, tmp_pa
         store.Store(str(folder / "cache"), 1e6).write({b"key": b"entry"}, [])
         assert store.Store(str(folder / "cache"), 1e6).read([b"key"]) == {b"key": b"entry"}
     assert len(os.listdir(folder / "cache")) == files
+
+
+def test_a_fault_of_our_own_is_not_taken_for_damage(tmp_path, monkeypatch):
+    Cached(tmp_path)(TEXT, CSE)
+    monkeypatch.setattr("nestpass.engine.cache.entries.effect_of", None)
+    with pytest.raises(TypeError):
+        observe(TEXT, CSE, cache_dir=tmp_path)
