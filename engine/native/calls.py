@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from mmap import PAGESIZE
 from typing import NamedTuple
 
 from ...ir import PrintOptions
@@ -179,10 +178,11 @@ class Call(NamedTuple):
         return Answer(finished, ir, bytecode.data)
 
     def _once(self, printing: PrintOptions, name: str, source: Input, running: Running) -> Answer:
-        data = b""
-        if name in ("-", PLACEHOLDER):
-            data = b"\n" * (source.first_line - 1) + source.data
-            data = data if source.is_text or name == "-" else _mappable(data)
+        data = b"\n" * (source.first_line - 1) + source.data if name in ("-", PLACEHOLDER) else b""
+        if name == PLACEHOLDER and not source.is_text:
+            from ...ir.outline.weights import mappable
+
+            data = mappable(data)
         with scratch_file() as output:
             words = [name, *self.arguments(printing), "-o", path_of(output)]
             finished = facts_of(self.tool).run(words, data, self.timeout, None, running)
@@ -197,16 +197,6 @@ def renamed(text: bytes, source: Input) -> bytes:
         column = len(source.data[:200]) - len(source.data[:200].lstrip(b" ")) + 1
         text = text.replace(name + b'":0:0', b'%b":%d:%d' % (name, source.first_line, column))
     return text.replace(name, encode(quote(source.filename)[1:-1]))
-
-
-def _mappable(bytecode: bytes) -> bytes:
-    """The tool refuses weights that are not aligned, as they may be unless it maps the file.
-
-    LLVM maps one of four pages or more that ends inside a page. So the producer's name is padded.
-    """
-    padding = 4 * PAGESIZE * (len(bytecode) < 4 * PAGESIZE)
-    padding += PAGESIZE // 2 * (len(bytecode) % PAGESIZE == 0)
-    return bytecode.replace(b"\0", b" " * padding + b"\0", 1) if padding else bytecode
 
 
 def _name_for(source: Input) -> str:

@@ -27,6 +27,7 @@ from .results import Compiled, neighbours
 from .segments import Means, Segment, divide, shape_of
 from .shards import ANCHOR, BYSTANDER, HOLDER, Shards
 from .steps import MODULE
+from .tool import NativeTool
 
 _REPEATS = 4  # of a call that `check=True` suspects of varying by itself
 
@@ -34,6 +35,10 @@ _REPEATS = 4  # of a call that `check=True` suspects of varying by itself
 class Policy(NamedTuple):
     """What the pass manager's settings mean for the tool's passes."""
 
+    tool: NativeTool
+    timeout: float | None
+    verify_each: bool
+    fail_fast: bool
     dispatch: Dispatch
     means: Means
     checks: bool

@@ -144,9 +144,8 @@ class Caller:
             if answer.finished.status in (None, -signal.SIGKILL) and len(own) > 1:
                 return all(self._compile(part, has_passes) for part in split(own, _WAYS))
             if answer.finished.status is None:  # the timeout is for one operation
-                self._results[own[0]] = blame(
-                    shard.call, shard.input, answer, own[0], self._running
-                )
+                fault = blame(shard.call, shard.input, answer, own[0], self._running)
+                self._results[own[0]] = fault
                 return False
             output = Output(shards, shard, answer)
             self._results.update(zip(own, output.compiled(list(own)), strict=True))

@@ -6,21 +6,19 @@ that only puts each one's result in place, so that hooks and actions go as for a
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from ...ir import Context, Operation, PrintOptions, traits
 from ...ir.body import take_over
 from ...ir.core import children_of
 from ..pipeline.container import OpPassManager, holding
-from ..pipeline.passes import OpInfo, Pass
+from ..pipeline.passes import Pass
 from ..run.anchor import Anchor
 from ..run.runner import Runner
 from ..run.stage import Stage
 from ..run.state import PassState
+from .session import Holder, Wrapper
 from .steps import Step
-
-if TYPE_CHECKING:
-    from .session import Holder
 
 
 class _Replay(Pass):
@@ -40,18 +38,12 @@ class _Replay(Pass):
         raise TypeError("the tool's results are in this process")
 
 
-class _Observed:
+class _Observed(Wrapper):
     def __init__(self, step: Step, planner: Holder, replay: _Replay, inner: Stage) -> None:
+        super().__init__(inner, planner)
         self._step = step
-        self._planner = planner
         self._replay = replay
-        self._inner = inner
-        self.name, self.display_name = inner.name, inner.display_name
-        self.instance, self.anchors = inner.instance, inner.anchors
         self.takes_unread_input = False
-
-    def accepts(self, info: OpInfo) -> bool:
-        return True
 
     def run(
         self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None

@@ -5,18 +5,18 @@ from __future__ import annotations
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ...instrument.output import send
 from ...ir import Builder, Context, Diagnostic, FileLocation, Operation, ParseError, PrintOptions
 from ...ir.blobs import Blob
 from ...ir.body import Piece, Source, take_over
-from ...ir.core import prints_op_on_diagnostic
+from ...ir.core import kind_of, prints_op_on_diagnostic
 from ...ir.core.context import remember_source
 from ...ir.text.resources import as_chunks
 from ..errors import PassFailure
 from ..pipeline.container import OpPassManager, passes_in
-from ..pipeline.passes import Pass
+from ..pipeline.passes import OpInfo, Pass
 from ..programs import Running, encode
 from ..run.anchor import Anchor
 from ..run.root import print_pieces
@@ -30,24 +30,13 @@ from .messages import to_events
 from .passes import NativePass
 from .segments import BYTECODE
 from .steps import MODULE, Step
-from .tool import NativeTool
 from .watchers import Watchers
 
 if TYPE_CHECKING:
-    from .exchange import Loaded
+    from ...ir.outline.loaded import Loaded
 
 
 _MANY_WEIGHTS = 4_000_000  # bytes; for fewer, digits cost less than one more call
-
-
-class Settings(NamedTuple):
-    """Those of the pass manager."""
-
-    tool: NativeTool
-    policy: Policy
-    timeout: float | None
-    verify_each: bool
-    fail_fast: bool
 
 
 class Session:
@@ -55,7 +44,7 @@ class Session:
 
     def __init__(
         self,
-        settings: Settings,
+        settings: Policy,
         pipeline: OpPassManager,
         context: Context,
         watchers: Watchers,
@@ -114,7 +103,7 @@ class Session:
             self._watchers.note_input(None)
 
     def _load(self, driver: Driver) -> Operation:
-        from .exchange import Loaded
+        from ...ir.outline.loaded import Loaded
 
         self._loaded = Loaded(driver.ir or b"", driver.bytecode, self._settings.tool.program)
         return self._loaded.parse(self._context, self._is_module)
@@ -123,7 +112,8 @@ class Session:
         """Whether an adaptor may use up the bodies, and would open none that it need not."""
         if self.output is None or not self._settings.verify_each or self._watchers.keeps_objects:
             return False
-        return self._loaded is None or self._loaded.is_all_for(lineup)
+        closed = [] if self._loaded is None else self._loaded.untouched()
+        return all(lineup.number_for(kind_of(op)) >= 0 for op in closed)
 
     def _current(self, runner: Runner, anchor: Anchor) -> Input | None:
         """The module as it is now. Unless Python passes have changed it, we need not print it."""
@@ -212,7 +202,7 @@ class Session:
     ) -> Driver:
         settings, context, watchers = self._settings, self._context, self._watchers
         flags = watchers.flags(steps) + ["--verify-each=false"] * (not settings.verify_each)
-        policy = settings.policy._replace(narrows_failures=watchers.wants_local_reproducer)
+        policy = settings._replace(narrows_failures=watchers.wants_local_reproducer)
         if any(x != "--mlir-timing" for x in flags) or asks_about_whole_run(settings.tool):
             policy = policy._replace(why_whole="a flag asks about the whole run")
         driver = Driver(context, policy)
@@ -252,3 +242,17 @@ class Holder(Protocol):
     session: Session
 
     def stage(self, step: Pass | list[OpPassManager], context: Context, depth: int) -> Stage: ...
+
+
+class Wrapper:
+    """The base of a stage that runs another in its own way, and looks like that one to hooks."""
+
+    def __init__(self, inner: Stage, planner: Holder) -> None:
+        self._inner = inner
+        self._planner = planner
+        self.name, self.display_name = inner.name, inner.display_name
+        self.instance, self.anchors = inner.instance, inner.anchors
+        self.takes_unread_input = inner.takes_unread_input
+
+    def accepts(self, info: OpInfo) -> bool:
+        return self._inner.accepts(info)

@@ -29,7 +29,7 @@ from .calls import LOCATED, Call
 from .driver import Policy
 from .passes import Group, NativePass, ToolPasses, regrouped
 from .segments import Means
-from .session import Session, Settings
+from .session import Session, Wrapper
 from .steps import Step
 from .tool import NativeTool, facts_of, pin
 from .watchers import Watchers
@@ -43,9 +43,8 @@ class NativePlanner(StagePlanner):
 
     prints_bodies = False
 
-    def __init__(self, settings: Settings, is_far: bool) -> None:
+    def __init__(self, settings: Policy, is_far: bool) -> None:
         self.tool = settings.tool
-        self.passes = ToolPasses(settings.tool)
         self._settings = settings
         self._is_far = is_far
         self._is_running = Lock()
@@ -76,7 +75,7 @@ class NativePlanner(StagePlanner):
             watchers = Watchers(hooks, has_handlers)
             self.variant = self.is_observed = watchers.is_observed
             if self.is_observed or not all(isinstance(x, NativePass) for x in passes_in(pipeline)):
-                from .exchange import declare_anchors
+                from .anchors import declare_anchors
 
                 declare_anchors(pipeline, context)
                 register_dialects(pipeline, context)
@@ -159,10 +158,9 @@ def native_planner(
     dispatch, is_cached, checks, timeout, verify_each, fail_fast = rules
     tool = native if isinstance(native, NativeTool) else NativeTool(native)
     means = Means(1 if crew.is_serial else crew.jobs, is_cached, checks or not crew.is_auto)
-    settings = Settings(tool, Policy(dispatch, means, checks, log), timeout, verify_each, fail_fast)
-    planner = NativePlanner(settings, not crew.shares_files)
-    offer_passes(manager, planner.passes)
-    return planner
+    settings = Policy(tool, timeout, verify_each, fail_fast, dispatch, means, checks, log)
+    offer_passes(manager, ToolPasses(tool))
+    return NativePlanner(settings, not crew.shares_files)
 
 
 class NativeStage:
@@ -193,22 +191,12 @@ class NativeStage:
         return result is not None
 
 
-class _BeforeTool:
+class _BeforeTool(Wrapper):
     """An adaptor whose results go to the tool next, so that its workers may as well print them."""
-
-    def __init__(self, adaptor: Stage, planner: NativePlanner) -> None:
-        self._adaptor = adaptor
-        self._planner = planner
-        self.name, self.display_name = adaptor.name, adaptor.display_name
-        self.instance, self.anchors = adaptor.instance, adaptor.anchors
-        self.takes_unread_input = adaptor.takes_unread_input
-
-    def accepts(self, info: OpInfo) -> bool:
-        return self._adaptor.accepts(info)
 
     def run(
         self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
     ) -> bool:
         session, lineup = self._planner.session, self.instance
         prints = isinstance(lineup, Lineup) and session.may_print_early(lineup)
-        return self._adaptor.run(runner, anchor, state, LOCATED if prints else None)
+        return self._inner.run(runner, anchor, state, LOCATED if prints else None)

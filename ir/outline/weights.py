@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from mmap import PAGESIZE
 from typing import Final
 
 from ..blobs import Blob
@@ -73,3 +74,14 @@ def with_weights(bytecode: bytes, weights: Resources) -> bytes:
         alignment = writer.alignment if kind == format.RESOURCES else 1
         pieces += [section_header(kind, size_of(content), alignment, size_of(pieces)), *content]
     return b"".join(as_buffers(pieces))
+
+
+def mappable(bytecode: bytes) -> bytes:
+    """The same file, such that a tool finds its weights aligned, which it demands.
+
+    They are if LLVM maps the file, as it does one of four pages or more that ends inside a page.
+    So the name of the producer is padded.
+    """
+    padding = 4 * PAGESIZE * (len(bytecode) < 4 * PAGESIZE)
+    padding += PAGESIZE // 2 * (len(bytecode) % PAGESIZE == 0)
+    return bytecode.replace(b"\0", b" " * padding + b"\0", 1) if padding else bytecode

@@ -172,6 +172,8 @@ def test_expected_diagnostics(real):
     flags = [f"--native={real}", "--verify-diagnostics", "--split-input-file", "--cse"]
     assert nestpass_opt(*flags, text=f"{THREE}// -----\n{text}").returncode == 0
     assert nestpass_opt(*flags, text=text.replace("has 1", "has 2")).returncode == 1
+    text = text.replace("error@", "error-re@").replace("has 1", "has {{[[:digit:]]+}}")
+    assert nestpass_opt(*flags, text=text).returncode == 0
 
 
 def test_both_sets_of_passes_are_listed_and_a_tool_is_suggested(fake, tmp_path):

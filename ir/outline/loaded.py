@@ -1,32 +1,22 @@
-"""The tool's text as operations for Python passes, and those as text for the tool."""
+"""A tool's text as operations, of which the bodies that nobody touches go back as that text."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
-from ...ir import (
-    Context,
-    Diagnostic,
-    Dialect,
-    FileLocation,
-    Operation,
-    ParseError,
-    UnknownLocation,
-    traits,
-)
-from ...ir.body import Body, Header, header_of, print_verbatim, vouch_for
-from ...ir.body.input import eager_error
-from ...ir.core import children_of, kind_of, source_of
-from ...ir.core.context import admit_any_version
-from ...ir.declare.definition import UNKNOWN_REGION_KINDS
-from ...ir.outline.names import AliasFinder
-from ...ir.spelled import with_resources
-from ...ir.text.source import as_text
-from ...ir.utf8 import decode
-from ..pipeline.container import OpPassManager
-from ..stages.lineup import Lineup
+from ..attributes.locations import FileLocation, UnknownLocation
+from ..body import Body, Header, header_of, print_verbatim, vouch_for
+from ..body.input import eager_error
+from ..core import Operation, children_of, source_of
+from ..core.context import Context, admit_any_version
+from ..diagnostics import Diagnostic
+from ..errors import ParseError
+from ..spelled import with_resources
+from ..text.source import as_text
+from ..utf8 import decode
+from .names import AliasFinder
 
 _SUFFIX = "_kept"  # no printer gives an alias such a name
 
@@ -38,7 +28,7 @@ class Loaded:
         """The `text` may leave out the data of resources that the `bytecode` has."""
         self._text = decode(text)
         if bytecode is not None and "dense_resource<" in self._text:
-            from ...ir.outline.weights import weights_in
+            from .weights import weights_in
 
             self._text = with_resources(self._text, weights_in(bytecode))
         self._program = program
@@ -67,20 +57,17 @@ class Loaded:
         problem = f"nestpass cannot read what '{self._program}' prints"
         return Diagnostic("error", problem, UnknownLocation.get(), notes)
 
-    def _untouched(self) -> list[Operation]:
+    def untouched(self) -> list[Operation]:
+        """The operations whose bodies are still the tool's text."""
         return [
             op
             for op, (span, header) in self._began.items()
             if not op.is_erased and Body(op).span is span and header_of(op) == header
         ]
 
-    def is_all_for(self, lineup: Lineup) -> bool:
-        """Whether an adaptor opens every body that is still text."""
-        return all(lineup.number_for(kind_of(op)) >= 0 for op in self._untouched())
-
     def keep_untouched(self, root: Operation) -> str:
         """Have those bodies print as they are. Return the aliases that they need."""
-        kept = [op for op in self._untouched() if op.parent_op is root]
+        kept = [op for op in self.untouched() if op.parent_op is root]
         kept = [op for op in kept if isinstance(op.location, FileLocation)]
         rows = re.findall(r"(?m)^([#!][\w$-]+) = (.*)$", self._text) if kept else []
         known, pending = dict(rows), list[str]()
@@ -100,36 +87,3 @@ class Loaded:
             if (name := pending.pop()) not in needed:
                 needed[name] = renamed(known[name])
         return "".join([f"{name}{_SUFFIX} = {needed[name]}\n" for name in known if name in needed])
-
-
-class _Anchors(Dialect):
-    """Of a dialect that only the tool has: the operations that pipelines nest on."""
-
-    def __init__(self, name: str, ops: tuple[str, ...]) -> None:
-        super().__init__(name, open=True)
-        self.ops = ops
-        self.light(
-            " ".join(ops), traits=[traits.ISOLATED, traits.NO_TERMINATOR, UNKNOWN_REGION_KINDS]
-        )
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _anchors, (self.name, self.ops)
-
-
-@cache
-def _anchors(name: str, ops: tuple[str, ...]) -> _Anchors:
-    return _Anchors(name, ops)
-
-
-def declare_anchors(manager: OpPassManager, context: Context) -> None:
-    """Let Python passes run on unknown operations that their pipeline names."""
-    found: dict[str, set[str]] = {}
-    pending = [manager]
-    while pending:
-        nest = pending.pop()
-        pending += [each for each in nest if isinstance(each, OpPassManager)]
-        name, _, op = nest.anchor.partition(".")
-        if op and name.isidentifier() and isinstance(context.dialect(name), _Anchors | None):
-            found.setdefault(name, set()).add(op)
-    for name, ops in found.items():
-        context.register_dialect(_anchors(name, tuple(sorted(ops))))
