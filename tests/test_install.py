@@ -74,7 +74,8 @@ def test_the_sdist_is_whole_and_gives_a_wheel_for_any_platform(tmp_path):
 
     def make(kind, folder):
         script = f"from setuptools import build_meta; print(build_meta.build_{kind}('..'))"
-        return tmp_path / run([sys.executable, "-c", script], cwd=folder, env=env).stdout.split()[-1]
+        said = run([sys.executable, "-c", script], cwd=folder, env=env).stdout
+        return tmp_path / said.split()[-1]
 
     with tarfile.open(make("sdist", tmp_path / "clone")) as sdist:
         sdist.extractall(tmp_path, filter="data")

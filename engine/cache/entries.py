@@ -19,6 +19,7 @@ from ..work.results import Outcome
 from .keys import Input
 
 _STREAMS = ("stdout", "stderr", WARNING)
+_AS_AFTER = "same"  # the passes have left the uses of symbols as they were
 
 
 class Entry:
@@ -74,7 +75,8 @@ class Entry:
         report.summary = importer.summary(self.proof[0])
         span = start.span
         if span is not None and start.task.body.input_summary(report.findings) is None:
-            checked = importer.summary(self.proof[1])
+            is_same = self.proof[1] == _AS_AFTER
+            checked = report.summary if is_same else importer.summary(self.proof[1])
             if checked is None:
                 raise DamagedEntry("the input's summary is missing")
             report.findings.summaries[span.start] = checked
@@ -114,7 +116,8 @@ def make_entry(
     checked = start.task.body.input_summary(report.findings)
     if checked is None and start.span is not None:
         raise Uncacheable("its text was read outside its task")
-    proof = [exporter.summary(report.summary), exporter.summary(checked), exporter.table()]
+    after, before = exporter.summary(report.summary), exporter.summary(checked)
+    proof = [after, _AS_AFTER if before == after else before, exporter.table()]
     return Entry(result, proof, text)
 
 

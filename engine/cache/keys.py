@@ -24,7 +24,8 @@ from ...ir.text.source import Source, as_bytes
 from ..run.task import BodyTask
 
 # This finds names in strings and comments too, which can only cause a miss.
-_ALIAS = re.compile(r"[#!](?:[0-9]+|[A-Za-z0-9_$.-]+)")
+# A pattern that begins with one fixed character is searched for much faster.
+_ALIASES = {sigil: re.compile(sigil + r"(?:[0-9]+|[A-Za-z0-9_$.-]+)") for sigil in "#!"}
 _ESCAPED_FILE = re.compile(r'\\[^"\\\n]*"\s*[:/]')
 
 
@@ -50,6 +51,7 @@ class Aliases:
         for alias in () if source.plain is None else source.plain.all:
             end = source.text.index(" = ", alias.start)
             self.starts[source.text[alias.start : end]] = end + len(" = ")
+        self._sigils = sorted({name[0] for name in self.starts})
         self._digests: dict[str, bytes] = {}
         self._children: dict[str, list[str]] = {}
         self._reached: set[str] = set()
@@ -58,9 +60,8 @@ class Aliases:
 
     def mentioned(self, text: str) -> list[str]:
         starts = self.starts
-        if not starts or ("#" not in text and "!" not in text):
-            return []
-        return [name for name in dict.fromkeys(_ALIAS.findall(text)) if name in starts]
+        found = [name for x in self._sigils if x in text for name in _ALIASES[x].findall(text)]
+        return [name for name in dict.fromkeys(found) if name in starts]
 
     def digest(self, name: str) -> bytes:
         digests, pending = self._digests, [name]
@@ -124,7 +125,9 @@ class Input:
         header, content = header_of(op), b""
         exporter = Exporter(shared, 0 if span is None else span.place >> 32, True)
         parts: list[Any] = [header.name, header.regions, task.prints]
-        for dictionary in (header.properties, header.attributes):
+        for dictionary in (
+            () if task.body.has_header_of_span else (header.properties, header.attributes)
+        ):
             parts.append([(name, exporter.alone(x)) for name, x in entries_of(dictionary).items()])
         parts.append(exporter.position(header.location, header.place))
         if span is None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..core import STALE, Operation, children_of, depth_of, destroy, source_of, take_blocks
 from ..core.context import Context, remember_source, trim_caches
+from ..core.signature import Signature
 from ..core.stored import StoredBody, Summary, replace_body, stored_body
 from ..errors import ParseError
 from ..limits import HEADROOM
@@ -36,7 +37,9 @@ class Skipped:
 
     def add(self, op: Operation, span: Span) -> None:
         self.count += 1
-        replace_body(op, TextBody(span, None, self))
+        body = TextBody(span, None, self)
+        body.header = op._signature if span.source.bytecode is None else None
+        replace_body(op, body)
 
 
 class TextBody(StoredBody):
@@ -47,6 +50,7 @@ class TextBody(StoredBody):
         self.span = span
         self.peers = peers
         self.is_vouched_for = False
+        self.header: Signature | None = None  # what the text says of it, if that is known
 
     def is_trusted(self) -> bool:
         return True

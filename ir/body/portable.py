@@ -7,6 +7,7 @@ from binascii import a2b_base64, b2a_base64
 from typing import Any, Final
 
 from ..attributes.base import Attribute, bulk
+from ..attributes.builtin import DictAttr, SymbolRefAttr, dictionary_of, entries_of
 from ..attributes.locations import Location, located
 from ..blobs import Blob
 from ..core import Operation, has_no_blocks
@@ -28,6 +29,7 @@ from .printing import PrintedBody
 # A place is `line << 32 | column`. No other number of a packed body is so large.
 _LINE: Final = 32
 _LONGEST_NUMBER: Final = 64
+_SYMBOL: Final = "@"  # before a name, it stands for a reference to that symbol
 # What a change says of the body.
 _SAME: Final = "same"
 _EMPTY: Final = "empty"
@@ -83,6 +85,8 @@ class Exporter:
         """For what many anchors have: a table of its own, as text, unless it holds a position."""
         if bulk(attribute):
             return self.attribute(attribute)
+        if isinstance(attribute, SymbolRefAttr) and len(attribute.path) == 1:
+            return _SYMBOL + attribute.root
         text = self._shared.texts.get(attribute)
         if text is None:
             exporter = Exporter(self._shared, 1)
@@ -92,6 +96,17 @@ class Exporter:
                 return self.attribute(attribute)
             text = self._shared.texts[attribute] = to_json(table)
         return text
+
+    def _user_fields(self, fields: DictAttr) -> list[str | int]:
+        """What is left without the symbols, which most users share; then each name and symbol."""
+        rest: dict[str, Attribute] = {}
+        named: list[str | int] = []
+        for name, value in entries_of(fields).items():
+            if isinstance(value, SymbolRefAttr):
+                named += [name, self.alone(value)]
+            else:
+                rest[name] = value
+        return [self.alone(dictionary_of(rest) if named else fields), *named]
 
     def table(self) -> list[Any]:
         return self._rows(self._packer._attribute_rows, self._packer._blobs)
@@ -151,7 +166,7 @@ class Exporter:
         users = [
             [
                 name,
-                [number(properties), number(attributes)],
+                [self._user_fields(properties), self._user_fields(attributes)],
                 [number(each) for each in results],
                 [number(each) for each in operands],
                 self.position(*where),
@@ -224,9 +239,21 @@ class Importer:
             return self.attributes[data]
         found = self._shared.attributes.get(data)
         if found is None:
-            found = self._attributes(json.loads(data))[-1]
+            is_symbol = data.startswith(_SYMBOL)
+            found = (
+                SymbolRefAttr.get(data[1:]) if is_symbol else self._attributes(json.loads(data))[-1]
+            )
             self._shared.attributes[data] = found
         return found
+
+    def _user_fields(self, data: list[Any]) -> Any:
+        rest = self._alone(data[0])
+        if len(data) == 1:
+            return rest
+        entries = entries_of(rest).copy()
+        for index in range(1, len(data), 2):
+            entries[data[index]] = self._alone(data[index + 1])
+        return dictionary_of(entries)
 
     def _line(self, line: int | None) -> int:
         return 0 if line is None else line + self._base
@@ -258,8 +285,8 @@ class Importer:
         users = {
             (
                 name,
-                known(dictionaries[0]),
-                known(dictionaries[1]),
+                self._user_fields(dictionaries[0]),
+                self._user_fields(dictionaries[1]),
                 tuple([known(each) for each in results]),
                 tuple([known(each) for each in operands]),
             ): self.position(where)

@@ -155,6 +155,12 @@ class Body:
         stored = self._stored
         return stored.span if isinstance(stored, TextBody) else None
 
+    @property
+    def has_header_of_span(self) -> bool:
+        """Whether its name and attributes began as the text at `span` has them."""
+        stored = self._stored
+        return isinstance(stored, TextBody) and stored.header is self.guard.signature
+
     def input_summary(self, findings: Findings) -> Summary | None:
         """The summary of the text at `span`, if that is checked."""
         stored = self._stored

@@ -1,5 +1,6 @@
 """What hits, what misses, and that neither can be told from a run without a cache."""
 
+import io
 import random
 import sys
 
@@ -393,3 +394,12 @@ def test_entries_that_are_written_while_workers_run_all_hit(tmp_path, monkeypatc
     monkeypatch.setattr("nestpass.engine.dispatch.cached._WRITTEN_AT_ONCE", 1000)
     cached = Cached(tmp_path, "process")
     assert [cached(functions(30), "func.func(cse)") for _ in range(2)] == [(0, 30), (30, 0)]
+
+
+def test_a_header_that_was_changed_after_the_parse_is_in_the_key(tmp_path):
+    for tag in ("a", "b"):
+        module = parse(functions(1), lazy=True)
+        children(module)[0].attributes["probe.tag"] = tag
+        with PassManager.parse(f"builtin.module({CSE})", cache_dir=tmp_path) as manager:
+            manager.compile(module, out := io.StringIO())
+        assert f'probe.tag = "{tag}"' in out.getvalue()
