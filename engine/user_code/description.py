@@ -89,8 +89,11 @@ class UserCode:
     @cached_property
     def recorder(self) -> Recorder:
         from .inputs import Recorder
+        from .snapshot import Snapshot
 
-        return Recorder(self.snapshot(), self.plugins())
+        snapshot = self.snapshot()
+        scratch = Snapshot(snapshot.scratch, self.packages, False).codes
+        return Recorder(snapshot, self.plugins(), scratch)
 
     def note_write(self, variable: str, is_last: bool = False) -> None:
         """If it `is_last`, workers get no other try."""

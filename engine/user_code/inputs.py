@@ -344,16 +344,19 @@ def recording_setup() -> AbstractContextManager[None]:
 
 
 class Recorder:
-    """Records the tasks of some code, of which `snapshot` has all that `plugins` do not."""
+    """Records the tasks of some code, of which `snapshot` has all that `plugins` do not.
 
-    def __init__(self, snapshot: Snapshot, plugins: set[str]) -> None:
+    `scratch` is the code of the passes that claim that. It may keep what it reads, as a memo does.
+    """
+
+    def __init__(self, snapshot: Snapshot, plugins: set[str], scratch: set[CodeType]) -> None:
         modules = {*snapshot.modules, *plugins, *[x.__module__ for x in snapshot.definitions]}
         self._keepers = {*snapshot.codes, *modules}
         self._uses_libraries = any(map(is_foreign, snapshot.packages))
         self._modules = set(sys.modules)
         self._libraries: str | None = None
         wrapped = [getattr(each.__wrapped__, "__code__", None) for each in snapshot.memos]
-        _MEMOIZED.update(snapshot.codes if snapshot.scratch else filter(None, wrapped))
+        _MEMOIZED.update(filter(None, wrapped), scratch)
 
     @contextmanager
     def task(self, reads: Reads) -> Iterator[None]:
