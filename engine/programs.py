@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
 _HAS_MEMORY_FILES = hasattr(os, "memfd_create")
@@ -57,28 +57,24 @@ def run_program(
         source, printed, said = (stack.enter_context(scratch_file()) for _ in range(3))
         source.write(encode(input))
         source.seek(0)
-        lifeline = os.pipe()
-        for end in lifeline:
-            stack.callback(os.close, end)
-        # A group of its own, as the command may be a script that starts the real program.
+        group = stack.enter_context(_guarded_group()) if os.name == "posix" else None
         process = subprocess.Popen(
             command,
             stdin=source,
             stdout={"kept": printed, "merged": said, "ours": None}[stdout],
             stderr=said,
             env=environment,
-            pass_fds=lifeline[:1] if os.name == "posix" else (),
-            start_new_session=True,
+            process_group=group,
         )
+        group = group or process.pid
         try:
-            running.groups.add(process.pid)
-            _tie(process.pid, lifeline[0])
+            running.groups.add(group)
             status = None if running.is_stopped else process.wait(timeout)
         except subprocess.TimeoutExpired:
             status = None
         finally:
-            running.groups.discard(process.pid)
-            _kill(process.pid)
+            running.groups.discard(group)
+            _kill(group)
             process.wait()
         if running.is_stopped:
             raise KeyboardInterrupt
@@ -87,14 +83,15 @@ def run_program(
         return Finished(status, decode(printed.read()), decode(said.read()))
 
 
-def _tie(group: int, lifeline: int) -> None:
-    """Have Linux kill the group when the pipe's other end closes, as it does if we are killed."""
-    if _HAS_MEMORY_FILES:
-        import fcntl
+@contextmanager
+def _guarded_group() -> Iterator[int]:
+    """A new process group, as a command may be a script that starts the real program.
 
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -group)
-        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    Its first member kills it once its input ends, as that does even if we are killed.
+    """
+    command = ["/bin/sh", "-c", "read line; kill -9 0"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as guard:
+        yield guard.pid
 
 
 def _kill(group: int) -> None:

@@ -11,7 +11,7 @@ from support import functions
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 30
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -24,7 +24,7 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a program to its parent")
+@pytest.mark.skipif(sys.platform != "linux", reason="it looks for the program in /proc")
 @pytest.mark.parametrize(("module", "flag"), [("cli.reduce", "--test"), ("cli", "--bisect")])
 def test_sigkill_leaves_no_program_and_no_ir(tmp_path, module, flag):
     scratch, started = tmp_path / "scratch", tmp_path / "started"
