@@ -35,7 +35,8 @@ TYPES = """i1 i8 i16 i32 i64 si32 ui8 index f16 bf16 f32 f64 complex<f32> tensor
     vector<[4]xf32> vector<[4]xi1> memref<4xf32> memref<?x?xi32> !llvm.ptr !llvm.ptr<1> !llvm.ptr<3>
     !llvm.ptr<6> !llvm.ptr<7> !llvm.struct<(i32,i32)> !transform.any_op !pdl.operation"""
 ATTRIBUTES = """unit; true; false; 0; 1; -1; 3; 0 : i32; 1 : i32; 2 : i32; -1 : i32; 2 : index;
-    1 : i8; 1 : i16; 1 : ui32; 1.5; 1.5 : f32; "a"; ""; "a b"; "a" : i32; @a; @a::@b; []; [1]; [1, 0];
+    1 : i8; 1 : i16;
+    1 : ui32; 1.5; 1.5 : f32; "a"; ""; "a b"; "a" : i32; @a; @a::@b; []; [1]; [1, 0];
     [1 : i32]; ["a"]; [@a]; [{}]; [true]; {}; {a}; array<i64>; array<i64: 1>; array<i32: 1, 0>;
     array<i1: true>; dense<1> : tensor<2xi64>; affine_map<(d0) -> (d0)>; i32; () -> ()"""
 

@@ -17,7 +17,7 @@ LOWERING = [
 ]
 BUFFERIZATION = [
     "--lower-vector-mask",
-    "--one-shot-bufferize=copy-before-write",
+    "--one-shot-bufferize=allow-return-allocs-from-loops",
     "--convert-linalg-to-loops",
     "--convert-vector-to-scf",
     "--convert-vector-to-llvm",
