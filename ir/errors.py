@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .attributes.locations import Location
@@ -33,9 +33,6 @@ class DiagnosticError(Exception):
     def __init__(self, text: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
         super().__init__(text)
         self.diagnostics = list(diagnostics)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (str(self), self.diagnostics)
 
 
 class ParseError(DiagnosticError):

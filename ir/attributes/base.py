@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, cast
 from ..blobs import Blob
 from ..compiling import mypyc_attr
 from ..limits import MAX_NESTING
-from .interning import WeakTable
+from .interning import InternTable
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -25,7 +25,8 @@ _REPETITIVE: Final = 64
 _LARGE: Final = 4096
 _MOST_BULK: Final = 1 << 40
 # The others stay for a while, as most are soon made again. About this many bytes of them do.
-_RECENT_BYTES: Final = 8_000_000
+_MOST_HELD: Final = 64_000_000
+_MOST_KEPT: Final = 8_000_000
 _OVERHEAD: Final = 500
 
 
@@ -134,23 +135,26 @@ class TypedAttr(Attribute):
         self.type = type
 
 
-class _Recent:
-    """The small attributes that were made last. Finding one here takes no weak reference."""
+class _Held:
+    """Roughly how many bytes the table's recent attributes take."""
 
     def __init__(self) -> None:
         self.size = 0
 
-    def add(self, attribute: Attribute, size: int) -> None:
-        self.size += size + _OVERHEAD
-        if self.size > _RECENT_BYTES:
+    def keep_under(self, limit: int) -> None:
+        if self.size > limit:
             self.size = 0
-            _BY_KEY.clear()
-        _BY_KEY[attribute._key] = attribute
+            _LIVE.let_go()
 
 
-_LIVE: Final = WeakTable()
-_RECENT: Final = _Recent()
-_BY_KEY: Final[dict[tuple[Any, ...], Attribute]] = {}  # those of `_RECENT`
+_LIVE: Final = InternTable()
+_HELD: Final = _Held()
+_BY_KEY: Final[dict[tuple[Any, ...], Attribute]] = _LIVE.recent
+
+
+def trim_attributes() -> None:
+    """Call this before work on other IR begins, so that what earlier IR left does not pile up."""
+    _HELD.keep_under(_MOST_KEPT)
 
 
 def unique(key: tuple[Any, ...]) -> Any:
@@ -184,7 +188,8 @@ def adopt(made: Attribute, key: tuple[Any, ...]) -> Attribute:
         made._bulk = min(made._bulk + own, _MOST_BULK)
     found: Attribute = _LIVE.intern(key, made, made._bulk > 0)
     if not found._bulk:
-        _RECENT.add(found, own)
+        _HELD.size += own + _OVERHEAD
+        _HELD.keep_under(_MOST_HELD)
     return found
 
 

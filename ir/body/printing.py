@@ -26,6 +26,7 @@ from .surroundings import pack_headers
 
 _COMPARED: Final = PrintOptions(generic=True, local_scope=True)
 _OF_ITS_INPUT: Final = (DISTINCT, RESOURCE, DIGITS)
+_NO_ALIASES: Final[Any] = ([], [], {}, {})  # shared by many bodies, and never changed
 _LOCATION_TOKEN: Final = r'"(?:[^"\\]|\\.)*"|\0[^\0]*\0| loc\(|[()]'
 
 
@@ -66,7 +67,7 @@ class PrintedBody(StoredBody):
 def _printed_body(
     text: str, values: int, arguments: int, aliases: Any, summary: Any, headers: Any, fragment: Any
 ) -> PrintedBody:
-    visits, pinned, definitions, blobs = aliases or ([], [], {}, {})
+    visits, pinned, definitions, blobs = aliases or _NO_ALIASES
     final = Printed(text, (values, arguments), visits, pinned, definitions)
     final.blobs, final.fragment = blobs, fragment
     return PrintedBody(final, summary, headers)

@@ -14,7 +14,7 @@ sees. So a worker encodes into *parts*, and the linker makes bytes of those. A p
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Final
 
 # What a row stands for. Each of the first six is the index of an entry with the row's parts.
 ATTRIBUTE: Final = 0
@@ -50,9 +50,6 @@ class Fragment:
         self.encoder = encoder
         self.first = first
         self.rows = rows
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Fragment, (self.parts, self.inner, self.encoder, self.first, self.rows)
 
 
 class Unwritable(Exception):

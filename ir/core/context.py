@@ -9,6 +9,7 @@ from importlib import import_module
 from threading import local
 from typing import TYPE_CHECKING, Any, Final
 
+from ..attributes.base import trim_attributes
 from ..attributes.dialect import DECLARERS
 from ..declare.dialect import (
     Dialect,
@@ -261,6 +262,7 @@ def trim_caches(context: Context) -> None:
     """Call this before work on other IR begins, so that what earlier IR left does not pile up."""
     if context._growth > _MOST_GROWTH_KEPT:
         context._empty_caches()
+    trim_attributes()
 
 
 def settings_of(context: Context) -> Settings:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, cast
 from ..attributes.base import Attribute, Type, bulk, has_symbol_refs, nested_attributes
 from ..attributes.builtin import EMPTY, DictAttr, SymbolRefAttr, dictionary_of, entries_of
 from ..attributes.dialect import DialectAttr, DialectType, symbols_in_text
-from ..attributes.interning import WeakTable
+from ..attributes.interning import InternTable
 from ..compiling import mypyc_attr
 from ..declare.definition import OpDefinition
 from ..traits import IS_CONSTANT, IS_SYMBOL, IS_SYMBOL_TABLE, IS_TERMINATOR, IS_UNREGISTERED, Effect
@@ -54,9 +54,10 @@ class OpKind:
         self._variants: dict[str, OpKind] = {}
         self.dialect = name.partition(".")[0]
         self.name_bit: i64 = name_bit(self.key)
-        self._live = WeakTable()
+        self._live = InternTable()
         # Those that were asked for lately, but no large ones. A key may be unsorted.
-        self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature] = {}
+        self.signatures: dict[tuple[DictAttr, DictAttr, tuple[Type, ...]], Signature]
+        self.signatures = self._live.recent
         self.definition: OpDefinition | None = None
         self.bits = 0
         self.defaults: dict[str, Attribute] = {}
@@ -78,7 +79,8 @@ class OpKind:
             cast(Signature, each).describe()
 
     def empty_caches(self) -> None:
-        self.signatures, self.valid_shapes, self.accepted = {}, set(), {}
+        self._live.let_go()
+        self.valid_shapes, self.accepted = set(), {}
         for variant in list(self._variants.values()):
             variant.empty_caches()
 
@@ -91,13 +93,6 @@ class OpKind:
         if found is made:
             self.context._note_signature(made.bulk)
         return found
-
-    def _cached(
-        self, key: tuple[DictAttr, DictAttr, tuple[Type, ...]], made: Signature
-    ) -> Signature:
-        if not made.bulk and not bulk(key[0]) and not bulk(key[1]):
-            self.signatures[key] = made
-        return made
 
     def variant_of(self, variant: str) -> OpKind:
         """The kind of this name that is `EXTENDED` or `FOREIGN`."""
@@ -119,10 +114,11 @@ class OpKind:
         if self.variant == EXTENDED:  # the property may be gone
             return self.context._kind(self.name).signature(properties, attributes, types)
         if self._is_sorted(entries_of(properties), entries_of(attributes)):
-            made = self._unique(properties, attributes, types)
-        else:
-            made = self._sorted(entries_of(properties), entries_of(attributes), types)
-        return self._cached(key, made)
+            return self._unique(properties, attributes, types)
+        made = self._sorted(entries_of(properties), entries_of(attributes), types)
+        if not made.bulk and not bulk(properties) and not bulk(attributes):
+            self._live.intern(key, made, False)
+        return made
 
     def signature_as_read(
         self, properties: DictAttr, attributes: DictAttr, types: tuple[Type, ...]
@@ -176,7 +172,7 @@ class OpKind:
         if found is not None:
             return found
         kind = self if self._declares(properties) else self.variant_of(EXTENDED)
-        return self._cached(key, kind._unique(first, second, types))
+        return kind._unique(first, second, types)
 
 
 def _definition_of(variant: str, declared: OpDefinition | None) -> OpDefinition | None:

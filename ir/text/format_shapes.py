@@ -22,6 +22,12 @@ Shape = tuple[object, ...]
 _MANY: Final = 2  # syntax tells none, one and more apart
 _FIRST_TYPES: Final = 6
 _FIRST_NUMBERS: Final = 32
+# Their syntax writes the type of each argument, so it does not matter which of those are equal.
+# In real programs they would otherwise have hundreds of shapes.
+_SPELL_EACH_TYPE: Final = frozenset(
+    "cf.br cf.cond_br cf.switch func.call func.func"
+    " llvm.br llvm.call llvm.cond_br llvm.func llvm.invoke llvm.switch".split()
+)
 
 
 def shape_of(op: Operation, definition: OpDefinition) -> Shape:
@@ -29,8 +35,10 @@ def shape_of(op: Operation, definition: OpDefinition) -> Shape:
     signature = op._signature
     shape: list[object] = [signature.kind, signature.attributes is EMPTY]
     types: list[Type] = []
-    for value in op._operands[:_FIRST_TYPES]:
+    compared = 1 if signature.kind.key in _SPELL_EACH_TYPE else _FIRST_TYPES
+    for value in op._operands[:compared]:
         _add_type(shape, types, value._type)
+    shape.append(min(len(op._operands), _MANY))
     shape.append(None)
     for type in signature.types[:_FIRST_TYPES]:
         _add_type(shape, types, type)
@@ -50,7 +58,7 @@ def shape_of(op: Operation, definition: OpDefinition) -> Shape:
         entry = region._first
         shape.append(None if entry is None else entry._first is None)
         if entry is not None:
-            for argument in entry._arguments[:_FIRST_TYPES]:
+            for argument in entry._arguments[:compared]:
                 _add_type(shape, types, argument._type)
     return tuple(shape)
 

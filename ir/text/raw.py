@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Final
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
-_LONGEST_LOOP: Final = 24  # beyond so many bytes, a slice compares faster
-# Interpreted, it always does. Compiled code has the constant built in, and does not see this.
-globals()["_LONGEST_LOOP"] = 0
-
 
 def raw_copy(text: str, start: int, end: int) -> bytes:
     """Each character of a `Source` stands for one byte."""
     return text[start:end].encode("latin-1", "replace") + b"\0"
+
+
+# Beyond so many bytes, a slice compares faster than a loop. In interpreted code, it always does.
+_LONGEST_LOOP: Final[i64] = 0 if hasattr(raw_copy, "__code__") else 24
 
 
 def has_bytes(data: bytes, start: i64, expected: bytes) -> bool:

@@ -121,6 +121,17 @@ class _Passed:
     def __init__(self) -> None:
         self.recent: Recent[Checked] = Recent()
         self.all: dict[tuple[object, ...], Checked] = {}
+        self._shared: dict[tuple[object, ...], Checked] = {}
+
+    def like(self, op: Operation) -> Checked:
+        """Of its attributes, only references to symbols matter there. So most share one."""
+        if op._signature.symbol_refs or op._successors:
+            return Checked(op)
+        key = (op._signature.kind, operand_types(op), len(op._regions))
+        found = self._shared.get(key)
+        if found is None:
+            found = self._shared[key] = Checked(op)
+        return found
 
 
 def _passed_here(context: Context) -> _Passed:
@@ -290,7 +301,7 @@ class Verifier:
             except Invalid as fault:
                 fault.op = fault.op or op
                 raise
-            checked = Checked(op)
+            checked = self._passed.like(op)
             if not signature.bulk:
                 self._passed.all[key] = checked
         self._passed.recent.put(signature, checked)
