@@ -34,7 +34,8 @@ COMPILED = """
     ir/dialects/affine/operands.py
     ir/dialects/llvm/calls.py ir/dialects/llvm/symbols.py ir/dialects/llvm/types.py
     engine/run/anchor.py engine/run/join.py engine/run/recording.py engine/run/runner.py
-    engine/run/state.py engine/run/task.py engine/stages/adaptor.py engine/stages/python_pass.py
+    engine/run/stage.py engine/run/state.py engine/run/task.py engine/stages/adaptor.py
+    engine/stages/crossing.py engine/stages/python_pass.py engine/stages/spread.py
     engine/work/results.py engine/analyses/manager.py engine/workers/schedule.py
     engine/cache/keys.py engine/cache/entries.py
     engine/conversion/bridges.py engine/conversion/casts.py engine/conversion/driver.py

@@ -18,8 +18,9 @@ from ..run.outflow import replay
 from ..run.reports import PassReport
 from ..user_code.copies import copy_for_thread
 from ..user_code.description import UserCode
-from ..work.jobs import Dispatch, Job, Parcel
+from ..work.jobs import Dispatch
 from ..work.link import Link
+from ..work.parallel import ParallelJob, Parcel
 from ..work.results import Outcome, Replaced
 from ..work.tasks import Performer, Seat
 from .files import FileError, Translation
@@ -52,7 +53,7 @@ class _FileTask:
         self.content = content
 
 
-class FileJob(Job):
+class FileJob(ParallelJob):
     """What the files say reaches `context` and the streams in input order."""
 
     says_in_order = "files run one at a time: {why}"
@@ -104,8 +105,8 @@ class FileJob(Job):
     def divides(self, task: _FileTask, share: int) -> bool:
         return task.size > max(share, _LARGE_FILE)
 
-    def here(self, share: int) -> Performer:
-        deliver = None if self.is_logged else self._deliver
+    def here(self, share: int, is_logged: bool) -> Performer:
+        deliver = None if is_logged else self._deliver
         return _Compiler(self._compile, settings_of(self.context), deliver)
 
     def for_thread(self, seat: Seat) -> Performer:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from ...instrument.output import CAPTURE
 from ...ir.body.portable import DamagedEntry
 from ..cache.store import Store
-from ..work.jobs import Dispatch, Job, Memo
+from ..work.jobs import NO_DEMANDS, Demands, Dispatch, Job
+from ..work.memos import CachedJob, Memo
 from ..work.results import Outcome
 from ..work.tasks import Task
 
@@ -47,13 +48,13 @@ class Cached:
         self._checks = checks
         self._log = log
 
-    def run(self, job: Job, tasks: Sequence[Task]) -> list[Outcome]:
-        memo = job.memo(self._log)
+    def run(self, job: Job, tasks: Sequence[Task], demands: Demands = NO_DEMANDS) -> list[Outcome]:
+        memo = job.memo(self._log) if isinstance(job, CachedJob) else None
         if memo is None:
-            return self._inner.run(job, tasks)
+            return self._inner.run(job, tasks, demands)
         keys = {task.index: key for task in tasks if (key := memo.key(task)) is not None}
         if not keys:
-            outcomes = self._inner.run(job, tasks)
+            outcomes = self._inner.run(job, tasks, demands)
             memo.report(0, self._log)
             return outcomes
         stored = self._store.read(list(keys.values()))
@@ -63,11 +64,11 @@ class Cached:
             if entry is not None and (hit := self._recall(memo, task, entry)) is not None:
                 hits[task.index] = hit
         served = {} if self._checks else hits
-        job.is_logged = True  # so that the hits can go between the others
         early = _EarlyWriter(memo, self._store, keys)
-        job.on_arrival = None if self._checks else early.take
+        # Tasks are logged, so that the hits can go between them.
+        demands = demands._replace(is_logged=True, on_arrival=None if self._checks else early.take)
         with CAPTURE:
-            computed, served = self._compute(job, tasks, served)
+            computed, served = self._compute(job, tasks, served, demands)
         hits = hits if self._checks else served
         entries = memo.entries(computed, list(served.values()))
         by_index = {task.index: task for task in tasks} if self._checks else {}
@@ -81,16 +82,15 @@ class Cached:
         return sorted([*computed, *served.values()], key=lambda outcome: outcome.index)
 
     def _compute(
-        self, job: Job, tasks: Sequence[Task], hits: dict[int, Outcome]
+        self, job: Job, tasks: Sequence[Task], hits: dict[int, Outcome], demands: Demands
     ) -> tuple[list[Outcome], dict[int, Outcome]]:
         """Run the misses. Return their outcomes, and the hits that still hold.
 
         Keys describe the user's variables as they were at the start. So from the first task that
         changes one, all must run, and nothing is kept.
         """
-        job.stops_at_write = True
-        computed = self._inner.run(job, [x for x in tasks if x.index not in hits])
-        job.stops_at_write, job.on_arrival = False, None
+        misses = [task for task in tasks if task.index not in hits]
+        computed = self._inner.run(job, misses, demands._replace(stops_at_write=True))
         first = next((each for each in computed if each.wrote), None)
         if first is None:
             return computed, hits
@@ -98,7 +98,7 @@ class Cached:
         hits = {index: hit for index, hit in hits.items() if index < first.index}
         if not any(each.ends_run(job.fail_fast) for each in computed):
             rest = [x for x in tasks if x.index > first.index and x.index not in done]
-            computed += self._inner.run(job, rest)
+            computed += self._inner.run(job, rest, demands._replace(on_arrival=None))
         for outcome in computed:
             outcome.wrote = first.wrote if outcome.index >= first.index else ""
         return computed, hits

@@ -7,7 +7,8 @@ from contextlib import closing
 
 from ...instrument.output import CAPTURE
 from ..errors import CannotCross
-from ..work.jobs import Audit, Dispatch, Job
+from ..work.audits import Audit, AuditedJob
+from ..work.jobs import NO_DEMANDS, Demands, Dispatch, Job
 from ..work.results import Outcome
 from ..work.tasks import Task
 from ..workers.processes import ProcessExecutor
@@ -20,19 +21,17 @@ class Checked:
     def __init__(self, inner: Dispatch) -> None:
         self._inner = inner
 
-    def run(self, job: Job, tasks: Sequence[Task]) -> list[Outcome]:
-        audit = job.audit(tasks) if tasks else None
+    def run(self, job: Job, tasks: Sequence[Task], demands: Demands = NO_DEMANDS) -> list[Outcome]:
+        audit = job.audit(tasks) if tasks and isinstance(job, AuditedJob) else None
         if audit is None:
-            return self._inner.run(job, tasks)
+            return self._inner.run(job, tasks, demands)
         audit.expect(_rehearse(audit))
-        job.is_audited = True
         with CAPTURE:
-            return self._inner.run(job, tasks)
+            return self._inner.run(job, tasks, demands._replace(stays_here=True))
 
 
 def _rehearse(audit: Audit) -> list[Outcome]:
     job, tasks = audit.rehearsal()
-    job.is_logged = True
     schedule = Schedule(job, tasks, 1, None)
     schedule.go_backwards()
     try:

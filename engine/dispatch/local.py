@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from ..work.jobs import Job
+from ..work.jobs import Demands, Job
 from ..work.results import Outcome
 from ..work.tasks import Task, perform
 from .estimate import Estimate
@@ -20,10 +20,15 @@ if TYPE_CHECKING:
 class Local:
     """A task that is larger than `share` may hand out its parts."""
 
-    def __init__(self, job: Job, meter: Meter, share: int) -> None:
+    def __init__(self, job: Job, meter: Meter, share: int, demands: Demands) -> None:
         self.share = share
+        self.demands = demands
         self._job = job
         self._meter = meter
+
+    def logged(self) -> Local:
+        """The same, for tasks that may finish out of order."""
+        return Local(self._job, self._meter, self.share, self.demands._replace(is_logged=True))
 
     def _watch(self) -> Watch | None:
         code = self._job.code
@@ -39,11 +44,11 @@ class Local:
     ) -> list[Outcome]:
         """With an `estimate`, stop once workers would finish the rest sooner.
 
-        If it `watches`, outcomes say what they `wrote`, and if it `stops`, a write ends it. The job
-        may ask for both.
+        If it `watches`, outcomes say what they `wrote`, and if it `stops`, a write ends it. The
+        demands may ask for both.
         """
         job, meter, outcomes = self._job, self._meter, list[Outcome]()
-        stops = stops or job.stops_at_write
+        stops = stops or self.demands.stops_at_write
         watch = self._watch() if tasks and (watches or stops) else None
 
         def begin(task: Task) -> bool:
@@ -52,7 +57,8 @@ class Local:
 
         checked = 0
         with watch or nullcontext():
-            for outcome in perform(job.here(self.share), tasks, job.fail_fast, begin):
+            performer = job.here(self.share, self.demands.is_logged)
+            for outcome in perform(performer, tasks, job.fail_fast, begin):
                 meter.finish(outcome.index)
                 outcomes.append(outcome)
                 if watch is not None:
@@ -80,7 +86,7 @@ class Local:
         """For the serial executor, which has a schedule only to shuffle it."""
         watch = self._watch()
         with watch or nullcontext():
-            schedule.empty_into(self._job.here(self.share))
+            schedule.empty_into(self._job.here(self.share, True))
         if watch is not None and schedule.outcomes:
             self._has_written(watch, True, schedule.outcomes, 0)
 
@@ -89,5 +95,5 @@ class Local:
         if not outcomes:
             return False
         job, last = self._job, outcomes[-1]
-        is_stopped = job.stops_at_write and bool(last.wrote)
+        is_stopped = self.demands.stops_at_write and bool(last.wrote)
         return len(outcomes) == len(tasks) or last.ends_run(job.fail_fast) or is_stopped

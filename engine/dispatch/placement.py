@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from ...instrument.output import CAPTURE, divert, send
 from ...ir.blobs import WeightsNotSent
 from ..errors import CannotCross, StateChanged
-from ..work.jobs import Job
+from ..work.jobs import NO_DEMANDS, Demands, Job
+from ..work.parallel import ParallelJob
 from ..work.results import Outcome
 from ..work.tasks import Task
 from ..workers.crew import Crew
@@ -56,19 +57,19 @@ class Placement:
         if self._verbose:
             self.log(message.format(title=job.title(tasks), count=len(tasks), **facts))
 
-    def run(self, job: Job, tasks: Sequence[Task]) -> list[Outcome]:
-        if self._verbose and (notice := job.notice()):
-            self.log(notice)
+    def run(self, job: Job, tasks: Sequence[Task], demands: Demands = NO_DEMANDS) -> list[Outcome]:
         if not tasks:
             return []
         with self._meter.stage(tasks):
-            return self._place(job, tasks)
+            if isinstance(job, ParallelJob) and not demands.stays_here:
+                return self._place(job, tasks, demands)
+            if not demands.stays_here:
+                self._tell(job.says_in_order, job, tasks, why="it cannot be divided")
+            return Local(job, self._meter, 0, demands).run(tasks)
 
-    def _place(self, job: Job, tasks: Sequence[Task]) -> list[Outcome]:
+    def _place(self, job: ParallelJob, tasks: Sequence[Task], demands: Demands) -> list[Outcome]:
         crew = self._crew
-        kind, local = crew.kind_for(job), Local(job, self._meter, self._share(tasks))
-        if job.is_audited:
-            return Local(job, self._meter, 0).run(tasks)
+        kind, local = crew.kind_for(job), Local(job, self._meter, self._share(tasks), demands)
         obstacle = job.obstacle(crew.shares_files)
         if obstacle or (kind == "serial" and self._shuffle is None):
             why = obstacle if kind != "serial" else "the executor is serial"
@@ -83,10 +84,16 @@ class Placement:
                 return outcomes
         obstacle = self._try_here(job, local, kind, tasks, outcomes)
         if not obstacle and not local.is_over(tasks, outcomes):
-            obstacle = self._share_out(job, local, kind, tasks[len(outcomes) :], outcomes)
+            try:
+                with CAPTURE:
+                    rest = tasks[len(outcomes) :]
+                    obstacle = self._fan_out(job, local.logged(), kind, rest, outcomes)
+                local = local.logged()  # what follows must come after what has been logged
+            except CannotCross as refusal:
+                obstacle = str(refusal)
         if obstacle and not local.is_over(tasks, outcomes):
             self._tell(job.says_in_order, job, tasks, why=obstacle)
-            with CAPTURE if job.is_logged else nullcontext():
+            with CAPTURE if local.demands.is_logged else nullcontext():
                 outcomes += local.run(tasks[len(outcomes) :])
         return outcomes
 
@@ -95,7 +102,12 @@ class Placement:
         return sum([task.size for task in tasks]) // (self._crew.jobs * 2)
 
     def _try_here(
-        self, job: Job, local: Local, kind: str, tasks: Sequence[Task], outcomes: list[Outcome]
+        self,
+        job: ParallelJob,
+        local: Local,
+        kind: str,
+        tasks: Sequence[Task],
+        outcomes: list[Outcome],
     ) -> str:
         """Why the user's code keeps the rest of the tasks here, if it does.
 
@@ -116,21 +128,15 @@ class Placement:
                 break
         return obstacle
 
-    def _share_out(
-        self, job: Job, local: Local, kind: str, tasks: Sequence[Task], outcomes: list[Outcome]
+    def _fan_out(
+        self,
+        job: ParallelJob,
+        local: Local,
+        kind: str,
+        tasks: Sequence[Task],
+        outcomes: list[Outcome],
     ) -> str:
         """Add to the `outcomes`. If tasks are left to run here, return why."""
-        was_logged, job.is_logged = job.is_logged, True
-        try:
-            with CAPTURE:
-                return self._fan_out(job, local, kind, tasks, outcomes)
-        except CannotCross as refusal:
-            job.is_logged = was_logged
-            return str(refusal)
-
-    def _fan_out(
-        self, job: Job, local: Local, kind: str, tasks: Sequence[Task], outcomes: list[Outcome]
-    ) -> str:
         is_in_place, code = kind in ("serial", "thread"), job.code
         shared: list[Task] = []
         kept: list[Task] = []
@@ -138,7 +144,7 @@ class Placement:
             is_sent = not job.divides(task, local.share) and job.is_worth_sending(task, is_in_place)
             (shared if is_sent else kept).append(task)
         executor = self._crew.executor(kind) if shared and kind != "serial" else None
-        schedule = self._schedule(job, shared)
+        schedule = self._schedule(job, shared, local.demands)
         if executor is not None:
             try:
                 try:
@@ -146,7 +152,7 @@ class Placement:
                 except WeightsNotSent:
                     self.log("a pass reads weights, so the workers get their bytes from now on")
                     self._sends_weights = True
-                    schedule = self._schedule(job, shared)
+                    schedule = self._schedule(job, shared, local.demands)
                     executor.run(job, schedule)
             except StateChanged as change:
                 assert code is not None
@@ -172,12 +178,12 @@ class Placement:
                 "stderr", f"nestpass: warning: {_IRREVOCABLE.format(variable, job.title(tasks))}\n"
             )
         elif code is not None and len(found + here) < len(tasks) and here and here[-1].wrote:
-            if not (job.stops_at_write or here[-1].ends_run(job.fail_fast)):
+            if not (local.demands.stops_at_write or here[-1].ends_run(job.fail_fast)):
                 code.note_write(here[-1].wrote, is_last=True)
                 return code.obstacle(False, False)
         return ""
 
-    def _schedule(self, job: Job, tasks: list[Task]) -> Schedule:
+    def _schedule(self, job: ParallelJob, tasks: list[Task], demands: Demands) -> Schedule:
         from ..workers.schedule import Schedule
 
         random = None
@@ -187,5 +193,5 @@ class Placement:
             random = Random(self._shuffle)
         schedule = Schedule(job, tasks, max(min(self._crew.jobs, len(tasks)), 1), random)
         schedule.sends_weights = self._sends_weights
-        schedule.on_finish = self._meter.finish
+        schedule.on_finish, schedule.on_arrival = self._meter.finish, demands.on_arrival
         return schedule

@@ -10,7 +10,8 @@ from ...ir import Context
 from ...ir.outline.reader import Node, OutlineError
 from ..errors import PipelineError
 from ..programs import Running
-from ..work.jobs import Job
+from ..work.memos import CachedJob
+from ..work.parallel import ParallelJob
 from ..work.results import Failed, Outcome, Replaced
 from .calls import Call, Input
 from .faults import Fault, blame, lost
@@ -34,10 +35,8 @@ class Task(NamedTuple):
     live_size: int = 0
 
 
-class ToolJob(Job):
+class ToolJob(CachedJob):
     """Each outcome replaces its subject: by a `Result` for a shard, by an `Answer` for a call."""
-
-    prefers_threads = True
 
     def __init__(self, context: Context, call: Call) -> None:
         super().__init__(context, False)
@@ -47,9 +46,6 @@ class ToolJob(Job):
 
     def title(self, tasks: Sequence[Any]) -> str:
         return self.call.title
-
-    def interrupt(self) -> None:
-        self.running.stop()
 
 
 class CallJob(ToolJob):
@@ -61,10 +57,7 @@ class CallJob(ToolJob):
         super().__init__(context, call)
         self._source = source
 
-    def obstacle(self, shares_files: bool) -> str:
-        return "the tool has threads of its own"
-
-    def here(self, share: int) -> CallJob:
+    def here(self, share: int, is_logged: bool) -> CallJob:
         return self
 
     def prepare(self, batch: Sequence[Task]) -> None:
@@ -78,11 +71,12 @@ class CallJob(ToolJob):
         return self.kept
 
 
-class ShardJob(ToolJob):
+class ShardJob(ToolJob, ParallelJob):
     """If it `checks`, anchors are kept apart as far as is bearable, to show what that changes."""
 
     says_in_order = "{title} runs on one shard after another: {why}"
     says_shared = "{title}: {count} operations in shards, {jobs} {kind} workers"
+    prefers_threads = True
 
     def __init__(self, context: Context, shards: Shards, checks: bool) -> None:
         super().__init__(context, shards.call)
@@ -99,6 +93,9 @@ class ShardJob(ToolJob):
         return Caller(self._shards, self._checks, self.running)
 
     for_thread = here  # type: ignore[assignment]
+
+    def interrupt(self) -> None:
+        self.running.stop()
 
     def parcel(self, *_: object) -> Caller:
         return Caller(self._shards, self._checks, Running())

@@ -13,6 +13,7 @@ from ...ir.body import (
 )
 from ...ir.core import (
     children_of,
+    describe,
     guard_of,
     has_no_blocks,
     kind_of,
@@ -30,7 +31,7 @@ from ..run.runner import Runner
 from ..run.stage import Plan
 from ..run.state import PassState
 from ..run.task import BodyTask, Report, Terms
-from ..work.jobs import IN_ORDER
+from ..work.jobs import IN_ORDER, Demands
 from ..work.results import Outcome
 from .bodies import BodyJob
 from .lineup import Lineup
@@ -113,9 +114,12 @@ def run_children(
     `output` is given. With no `lineup`, that is all that happens.
     """
     job, tasks = job_on_children(runner, lineup, parent, output, None)
+    has_anchors = any(task.plan >= 0 for task in tasks)
+    if lineup is not None and not has_anchors and runner.dispatch is not IN_ORDER:
+        runner.log(f"'{lineup}' finds nothing to run on in {describe(parent.op)}")
     if lineup is not None and parent_of(parent.op) is None:
-        runner.has_found_anchors |= job.has_anchors
-        if not job.has_anchors:
+        runner.has_found_anchors |= has_anchors
+        if not has_anchors:
             runner.idle_notice = runner.idle_notice or _idle_notice(lineup, parent.op)
     ok = run_tasks(job, tasks, trusted, news)
     note_checked(parent, tasks)
@@ -158,9 +162,7 @@ def job_on_children(
         terms.plain = plain_aliases_around(parent.op)
     if output is not None:
         terms.source = source_of(root_of(parent.op))
-    job = BodyJob(runner, lineup, parent.op, parent.analyses, terms)
-    job.has_anchors = any(task.plan >= 0 for task in tasks)
-    return job, tasks
+    return BodyJob(runner, lineup, parent.op, parent.analyses, terms), tasks
 
 
 def note_checked(parent: Anchor, tasks: list[BodyTask]) -> None:
@@ -228,7 +230,8 @@ def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
 def _dispatch(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
     """The time that a pass waits for its tasks does not count against it: each has its own."""
     runner: Runner = job.runner
+    demands = Demands(is_logged=job.terms.is_per_child)  # its outcomes may yet be dropped
     if runner.timer is None or runner.dispatch is IN_ORDER:
-        return runner.dispatch.run(job, tasks)
+        return runner.dispatch.run(job, tasks, demands)
     with runner.timer.paused():
-        return runner.dispatch.run(job, tasks)
+        return runner.dispatch.run(job, tasks, demands)

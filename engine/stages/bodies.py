@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any
 from ...instrument import Instrumentation
 from ...ir import Diagnostic, Operation, traits
 from ...ir.body import Findings
-from ...ir.core import depth_of, describe
+from ...ir.core import depth_of
 from ..analyses.manager import AnalysisManager
 from ..run.runner import Runner, watcher_among
 from ..run.task import BodyPerformer, BodyTask, Report, Terms
 from ..user_code.description import UserCode, is_stock
 from ..user_code.subjects import Subject
-from ..work.jobs import IN_ORDER, Audit, Job, Memo, Parcel
+from ..work.audits import Audit, AuditedJob
+from ..work.jobs import IN_ORDER
+from ..work.memos import CachedJob, Memo
+from ..work.parallel import ParallelJob, Parcel
 from ..work.results import Outcome
 from ..work.tasks import Performer, Seat
 from .lineup import Lineup, builder_for
@@ -27,7 +30,7 @@ _READING = "reading and printing"
 _DEEPEST_DIVIDED = 4  # each level of dividing weighs all that is below it again
 
 
-class BodyJob(Job):
+class BodyJob(ParallelJob, CachedJob, AuditedJob):
     """Without a `lineup`, its tasks only check and print."""
 
     def __init__(
@@ -45,7 +48,6 @@ class BodyJob(Job):
         self.parent = parent
         self.analyses = analyses
         self.terms = terms
-        self.has_anchors = True
         self.rehearsed: dict[int, list[Any]] | None = None
         self._hooks = runner.hooks
         self._depth = depth_of(parent)
@@ -62,11 +64,6 @@ class BodyJob(Job):
 
     def title(self, tasks: Sequence[BodyTask]) -> str:
         return f"'{self.lineup}'" if any(task.plan >= 0 for task in tasks) else _READING
-
-    def notice(self) -> str:
-        if self.lineup is None or self.has_anchors:
-            return ""
-        return f"'{self.lineup}' finds nothing to run on in {describe(self.parent)}"
 
     @cached_property
     def _splits(self) -> list[Instrumentation | None]:
@@ -96,8 +93,8 @@ class BodyJob(Job):
         is_cheap = task.plan >= 0 or is_near or task.live_size * 2 < task.size
         return is_cheap and task.op.has_trait(traits.ISOLATED)
 
-    def here(self, share: int) -> Performer:
-        twins = self.twins if self.is_logged else None
+    def here(self, share: int, is_logged: bool) -> Performer:
+        twins = self.twins if is_logged else None
         terms, analyses = self.terms, self.analyses
         recorder = self.code.recorder if terms.is_recorded and not self.code.is_stock else None
         performer = BodyPerformer(self.runner, self.plans, terms, analyses, twins, recorder)
@@ -198,7 +195,7 @@ class _BodyAudit:
         self._job = job
         self._tasks = tasks
 
-    def rehearsal(self) -> tuple[Job, list[Any]]:
+    def rehearsal(self) -> tuple[ParallelJob, list[Any]]:
         from ..run.checks import Tracer
 
         job, real = self._job, self._job.runner

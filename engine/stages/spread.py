@@ -89,7 +89,7 @@ class Spread:
         if not children:
             return None
         job, tasks = job_on_children(runner, self._lineup, anchor, output, children)
-        job.terms.is_per_child = job.is_logged = True
+        job.terms.is_per_child = True
         for task in tasks:
             if not task.body.was_stored and task.plan >= 0:
                 task.body.keep_a_copy()

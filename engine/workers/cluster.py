@@ -22,7 +22,7 @@ from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker, LocalCluster
 
 from ..errors import ClusterError
-from ..work.jobs import Job
+from ..work.parallel import ParallelJob
 from ..work.tasks import Task
 from .schedule import Schedule
 from .session import Session
@@ -107,7 +107,7 @@ class ClusterExecutor:
             raise ClusterError(f"lost the Dask scheduler: {error}") from None
         return int(sum(found.values()))
 
-    def run(self, job: Job, schedule: Schedule) -> None:
+    def run(self, job: ParallelJob, schedule: Schedule) -> None:
         session = Session(job, schedule, False)
         run = _Run(self, session, self._shipper.pack(session))
         try:

@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import ClusterError
-from ..work.jobs import Job
+from ..work.parallel import ParallelJob
 from .cores import available_cores
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _USERS = "pool"  # the kind of an executor that the user owns
 
 
 class Executor(Protocol):
-    def run(self, job: Job, schedule: Schedule) -> None:
+    def run(self, job: ParallelJob, schedule: Schedule) -> None:
         """Give the schedule the outcome of each task that it hands out, or raise `CannotCross`."""
 
     def close(self) -> None: ...
@@ -49,7 +49,7 @@ class Crew:
         self._started: dict[str, Any] = {}
         self._owner = os.getpid()
 
-    def kind_for(self, job: Job) -> str:
+    def kind_for(self, job: ParallelJob) -> str:
         if self._name != "auto" or self._kind == "serial":
             return self._kind
         if job.prefers_threads:

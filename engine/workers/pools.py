@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from itertools import count
 
 from ...instrument.output import divert
-from ..work.jobs import Job
+from ..work.parallel import ParallelJob
 from ..work.tasks import Task
 from . import guest
 from .schedule import Schedule
@@ -26,7 +26,7 @@ class PoolExecutor:
         self._numbers = count()
         self._shipper = Shipper()
 
-    def run(self, job: Job, schedule: Schedule) -> None:
+    def run(self, job: ParallelJob, schedule: Schedule) -> None:
         session = Session(job, schedule, False)
         ticket, code = (self._name, next(self._numbers)), self._shipper.pack(session)
         setup = session.setup()

@@ -24,8 +24,8 @@ from weakref import WeakSet
 from ..errors import CannotCross
 from ..pipeline.registry import loaded_plugins
 from ..user_code.description import registered_state
-from ..work.jobs import Job
 from ..work.link import Link
+from ..work.parallel import ParallelJob
 from ..work.tasks import Task
 from .schedule import Schedule
 from .serving import SLOT, serve
@@ -139,7 +139,7 @@ class ProcessExecutor:
         self._registered: object = None
         self._most = _MOST_WORKERS
 
-    def run(self, job: Job, schedule: Schedule) -> None:
+    def run(self, job: ParallelJob, schedule: Schedule) -> None:
         if multiprocessing.current_process().daemon:
             raise CannotCross("this is a daemon process, which may not start others")
         session, registered = Session(job, schedule, True), registered_state()

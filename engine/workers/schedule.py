@@ -7,7 +7,7 @@ from collections.abc import Callable
 from threading import Lock
 from typing import TYPE_CHECKING, Final
 
-from ..work.jobs import Job
+from ..work.parallel import ParallelJob
 from ..work.results import Outcome
 from ..work.tasks import Performer, Task, perform
 
@@ -21,7 +21,9 @@ _LONGEST_DELAY: Final = 0.002
 class Schedule:
     """Hands out tasks, largest first, in batches that shrink towards the end."""
 
-    def __init__(self, job: Job, tasks: list[Task], jobs: int, random: Random | None) -> None:
+    def __init__(
+        self, job: ParallelJob, tasks: list[Task], jobs: int, random: Random | None
+    ) -> None:
         self.jobs = jobs
         self.fail_fast = job.fail_fast
         self.sends_weights = False
@@ -29,6 +31,8 @@ class Schedule:
         self.outcomes: list[Outcome] = []
         # Told the index of each task that finishes, by one thread at a time.
         self.on_finish: Callable[[int], None] | None = None
+        # Given each outcome from another process, once that is finished.
+        self.on_arrival: Callable[[Outcome], None] | None = None
         self._random = random
         self._lock = Lock()
         self._waiting = sorted(tasks, key=lambda task: (task.size, -task.index))

@@ -12,8 +12,8 @@ from ..errors import CannotCross, StateChanged
 from ..user_code.copies import Expectation
 from ..user_code.description import UserCode
 from ..user_code.subjects import Subject
-from ..work.jobs import Job
 from ..work.link import Link
+from ..work.parallel import ParallelJob
 from ..work.tasks import Task
 from .schedule import Schedule
 from .worker import Setup, Wrote
@@ -29,7 +29,7 @@ class WorkerRefused(CannotCross):
 class Session:
     """The tasks of one schedule. Each worker gets `setup` once, and then orders in batches."""
 
-    def __init__(self, job: Job, schedule: Schedule, shares_files: bool) -> None:
+    def __init__(self, job: ParallelJob, schedule: Schedule, shares_files: bool) -> None:
         self.schedule = schedule
         self.link = Link()
         self.link.loans.sends_bytes = schedule.sends_weights
@@ -126,8 +126,8 @@ class Session:
         for outcome in outcomes:
             self._job.receive(self._sent[outcome.index], outcome)
             self.schedule.finish(outcome)
-            if self._job.on_arrival is not None:
-                self._job.on_arrival(outcome)
+            if self.schedule.on_arrival is not None:
+                self.schedule.on_arrival(outcome)
 
     def unfinished(self) -> list[Task]:
         finished = {outcome.index for outcome in self.schedule.outcomes}

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 from ...instrument.output import name_worker
 from ..errors import CannotCross
-from ..work.jobs import Job
+from ..work.parallel import ParallelJob
 from ..work.tasks import Seat
 from .schedule import Schedule
 
@@ -18,7 +18,7 @@ class ThreadExecutor:
     def __init__(self, jobs: int) -> None:
         self._seats = [Seat() for _ in range(jobs)]
 
-    def run(self, job: Job, schedule: Schedule) -> None:
+    def run(self, job: ParallelJob, schedule: Schedule) -> None:
         seats = self._seats[: schedule.jobs]
         performers = []
         for seat in seats:

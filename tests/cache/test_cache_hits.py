@@ -11,7 +11,7 @@ from cached_runs import LOCATIONS, Cached, observe
 from support import ROOT, children, functions, parse
 
 from nestpass.engine import PassManager
-from nestpass.engine.work import jobs
+from nestpass.engine.errors import CannotCross
 from nestpass.engine.workers import processes
 from nestpass.instrument import Instrumentation, Statistics
 from nestpass.ir import PrintOptions
@@ -297,7 +297,7 @@ def test_state_outside_options_is_keyed(cached):
 
 def test_hits_keep_their_order_when_the_rest_cannot_cross(tmp_path):
     def refuse(*arguments):
-        raise jobs.CannotCross("no")
+        raise CannotCross("no")
 
     cached = Cached(tmp_path, "process")
     with pytest.MonkeyPatch.context() as patch:

@@ -1,0 +1,84 @@
+"""What placement and the executors need of a job whose tasks may go to workers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol
+
+from .jobs import Job
+from .results import Outcome
+from .tasks import Performer, Seat
+
+if TYPE_CHECKING:
+    from .link import Link
+
+# Smaller batches cost more in messages than they gain in balance.
+_SMALLEST_BATCH = 20_000
+_LARGEST_BATCH = 600_000
+# Each batch ends with a look for writes. It may hash so many bytes for each character of the batch.
+_BYTES_HASHED = 10
+
+
+class Parcel(Protocol):
+    """A job as it is pickled for another process."""
+
+    def open(self, seat: Seat, link: Link) -> Performer:
+        """The performer there. It is given what `ParallelJob.order` makes of each task."""
+
+
+class ParallelJob(Job):
+    """In a worker, each task keeps what it says in its outcome."""
+
+    says_too_little = "auto: {title} ran serial: too little work to share between workers"
+    says_shared = "{title}: {count} tasks, {jobs} {kind} workers"
+
+    prefers_threads = False
+    """Whether its tasks only wait for other programs, and time those themselves."""
+    keeps_order = False
+    """Whether a batch should be neighbours in IR order, rather than the largest tasks left."""
+
+    # For placement.
+
+    def obstacle(self, shares_files: bool) -> str:
+        """Why tasks must run here and in order, if they must."""
+        return ""
+
+    def divides(self, task: Any, share: int) -> bool:
+        """Whether to run a task here and share out its parts, as it is above a worker's `share`."""
+        return False
+
+    def is_worth_sending(self, task: Any, is_near: bool) -> bool:
+        """Whether a worker should have a task. One that `is_near` shares this process."""
+        return True
+
+    def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
+        """The least and most to give a worker at a time, in characters of text."""
+        least, code = min(_SMALLEST_BATCH, total // (jobs * 16)), self.code
+        if code is not None and not code.is_stock and code.watch.snapshot.is_volatile:
+            least = max(least, min(code.watch.snapshot.size // _BYTES_HASHED, total // jobs + 1))
+        return least, max(least, _LARGEST_BATCH)
+
+    # For threads.
+
+    def for_thread(self, seat: Seat) -> Performer:
+        """A performer with clones of its own. Raises `CannotCross`."""
+        raise NotImplementedError
+
+    def interrupt(self) -> None:
+        """End whatever the threads that perform its tasks are waiting for."""
+
+    # For other processes.
+
+    def parcel(self, link: Link, shares_files: bool) -> Parcel:
+        """For workers in other processes, which may not see our files. Any error keeps it here."""
+        raise NotImplementedError
+
+    def order(self, task: Any) -> Any:
+        """A task as it is pickled for another process. It must have the task's `index`."""
+        return task
+
+    def receive(self, task: Any, outcome: Outcome) -> None:
+        """Finish an outcome that has come from another process."""
+
+    def blame(self, task: Any, event: str) -> Outcome:
+        """The outcome of a task that has lost its worker. `event` names the pass and its fate."""
+        raise NotImplementedError
