@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 
 from ..ir import Diagnostic, Operation
@@ -67,6 +68,21 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"; did you mean '{near[0]}'?" if near else ""
 
 
+def _forget_outer_context(error: BaseException) -> None:
+    """An exception that a caller of ours is handling has nothing to do with the pass."""
+    import traceback
+
+    live = {frame for frame, _ in traceback.walk_stack(sys._getframe())}
+    seen: set[int] = set()
+    link: BaseException | None = error
+    while link is not None and id(link) not in seen:
+        seen.add(id(link))
+        trace = None if link.__context__ is None else link.__context__.__traceback__
+        if trace is not None and trace.tb_frame in live:
+            link.__context__ = None
+        link = link.__cause__ or link.__context__
+
+
 def exception_diagnostic(error: BaseException, culprit: str, op: Operation) -> Diagnostic:
     """An error that names who raised what on which operation, with the author's frames only."""
     import traceback
@@ -75,6 +91,7 @@ def exception_diagnostic(error: BaseException, culprit: str, op: Operation) -> D
     if isinstance(error, MemoryError):
         message = f"{culprit} ran out of memory on '{op.name}'{symbol}"
         return Diagnostic("error", message, op.location)
+    _forget_outer_context(error)
     trace = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = trace
     while link is not None:

@@ -177,3 +177,13 @@ def test_a_signal_ends_everything_quietly(executor, ending, tmp_path):
         wait_until(lambda: not session_members(process.pid))
         assert (process.wait(), process.stderr.read()) == (-ending, b"")
     assert output.read_text() == "earlier"
+
+
+def test_a_traceback_leaves_out_what_the_caller_is_handling(executor):
+    module = parse(functions(2))
+    try:
+        raise OSError("the caller's own")
+    except OSError:
+        with pytest.raises(PassFailure) as failure:
+            run_pipeline("func.func(misbehave{how=raise on=f1})", module, executor)
+    assert "no such thing" in str(failure.value) and "caller" not in str(failure.value)
