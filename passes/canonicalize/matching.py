@@ -18,6 +18,7 @@ from ...ir import (
     Trait,
     Type,
     Value,
+    traits,
 )
 from .numbers import FALSE, TRUE, is_all_ones
 
@@ -138,6 +139,8 @@ def users_in(value: Value, block: Block, nested: bool = True) -> list[Operation]
 def _lies_in(op: Operation | None, block: Block, nested: bool) -> bool:
     while op is not None and op.parent_block is not block:
         op = op.parent_op if nested else None
+        if op is not None and op.has_trait(traits.ISOLATED):
+            return False  # to look further would make a cached result depend on what is around
     return op is not None
 
 

@@ -12,6 +12,7 @@ from ...attributes.dialect import declaration_of
 from ...attributes.types import I32, IntegerType
 from ...declare.definition import Directive
 from ...errors import Invalid
+from ...traits import ISOLATED
 from ...utf8 import encode
 from ..signatures import (
     parse_signature,
@@ -201,10 +202,12 @@ def _verify_function(op: Operation) -> None:
 
 def _verify_return(op: Operation) -> None:
     function = op.parent_op
-    while function is not None and function.name != "llvm.func":
+    while function is not None and not function.has_trait(ISOLATED):
         function = function.parent_op
-    type = None if function is None else function.get_attribute("function_type")
-    if function is None or not isinstance(type, Type) or kind_of(type) != "func":
+    if function is None or function.name != "llvm.func":
+        return
+    type = function.get_attribute("function_type")
+    if not isinstance(type, Type) or kind_of(type) != "func":
         return
     wanted = results_of(type)
     if len(wanted) != len(op.operands):
