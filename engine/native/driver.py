@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ...ir import Context, PrintOptions
 from ...ir.outline.fragments import Fragment, join_fragments
 from ...ir.outline.reader import Node, OutlineError, read_outline
+from ...ir.outline.sums import has_grouped_sums, has_new_sums
 from ..programs import Running, decode, encode
 from ..work.jobs import Dispatch
 from .additions import Places, place_additions
@@ -108,6 +109,8 @@ class Driver:
                 raise OutlineError("the tool numbers symbols from one pass to the next")
             if self.ir is None or not later:
                 return
+            if has_new_sums(source.data, self.ir):
+                raise OutlineError("a hand-over may regroup an affine sum")
             source, has_locations = Input(self.ir, source.filename, 1, True), part.output.debug_info
 
     def _dispatch(self, job: ToolJob, tasks: list[Task]) -> list[object]:
@@ -167,6 +170,8 @@ class Driver:
         shards, self.ir, self.bytecode = Shards(call, source), None, None
         if len(shards.nodes) < 2:
             raise OutlineError("it holds no functions")
+        if not shards.is_blind and has_grouped_sums(source.data):
+            raise OutlineError("giving shards their locations may regroup an affine sum")
         workers = len(shards.nodes) if means.is_cached else means.jobs
         if limit < 1 and shards.largest_share(workers) > limit:
             raise OutlineError("auto: one shard would hold too much of it")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -32,9 +33,7 @@ def file_digest(path: str) -> str:
 
 
 def find_program(name: str) -> str | None:
-    from shutil import which
-
-    path = which(name)
+    path = shutil.which(name)
     return path and os.path.abspath(path)
 
 
@@ -50,11 +49,8 @@ def wrapped_files(path: str) -> tuple[list[str], str]:
                 if re.search(_COMPUTED, script):
                     doubt = f"the script '{each}' works out what to run"
                 programs = filter(None, map(find_program, re.findall(r"[\w.+-]+", script)))
-                named = [
-                    *programs,
-                    *map(os.path.abspath, filter(os.path.isfile, paths_in([script]))),
-                ]
-                found += [x for x in dict.fromkeys(named) if x not in found]
+                files = map(os.path.abspath, filter(os.path.isfile, paths_in([script])))
+                found += [x for x in dict.fromkeys([*programs, *files]) if x not in found]
     return found, doubt
 
 
@@ -64,10 +60,8 @@ def traced_files(trace: str, known: list[str]) -> tuple[list[str], str]:
     interpreters = set()
     for path in known:
         with suppress(OSError), open(path, "rb") as file:
-            words = (
-                os.fsdecode(line[2:]).split() if (line := file.readline(200))[:2] == b"#!" else []
-            )
-            interpreters |= set(map(find_program, words))
+            if (line := file.readline(200)).startswith(b"#!"):
+                interpreters |= set(map(find_program, os.fsdecode(line[2:]).split()))
     strangers = [path for path in started if path not in known and path not in interpreters]
     doubt = f"'{known[0]}' starts '{strangers[-1]}'; name that program itself" if strangers else ""
     return [*started, *map(os.path.abspath, re.findall(_LOADED, trace))], doubt

@@ -10,6 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 from ..programs import Finished, encode
+from ..work.memos import Memo
 from ..work.results import Failed, Outcome, Replaced
 from ..work.tasks import Task
 from .calls import PLACEHOLDER, Answer, Call, Input
@@ -49,7 +50,7 @@ def open_memo(
     return None if why else kind(call, paths, subject)
 
 
-class ToolMemo:
+class ToolMemo(Memo):
     """A key covers the tool, its arguments, and those of the `paths` in them that are files."""
 
     def __init__(self, call: Call, paths: list[str]) -> None:
@@ -61,12 +62,6 @@ class ToolMemo:
         arguments = [word for word in call.arguments(call.shown) if word != "--mlir-timing"]
         facts = [_FORMAT, facts_of(call.tool).identity(), repr(call.hand_over), *arguments, *files]
         self._prefix = sha256(encode("\0".join(facts))).digest()
-
-    def key(self, task: Task) -> bytes:
-        raise NotImplementedError
-
-    def recall(self, task: Task, entry: bytes) -> Outcome | None:
-        raise NotImplementedError
 
     def _entry(self, outcome: Outcome) -> bytes | None:
         raise NotImplementedError
@@ -127,9 +122,8 @@ class ShardMemo(ToolMemo):
     def key(self, task: Task) -> bytes:
         node = self._shards.nodes[task.index]
         self.misses += self._shards.roles[node] == ANCHOR
-        return sha256(
-            self._prefix + encode(self._shards.roles[node] + self._shards.digest(node))
-        ).digest()
+        shown = self._shards.roles[node] + self._shards.digest(node)
+        return sha256(self._prefix + encode(shown)).digest()
 
     def recall(self, task: Task, entry: bytes) -> Outcome:
         line, _, data = entry.partition(b"\n")

@@ -42,9 +42,8 @@ class ToolPasses:
         tool = self._tool
         if tool.has_pass(name):
             return NativePass(tool, Step(name, options, (), is_flag))
-        return (
-            NativePass(tool, Step(name, options)) if is_last_resort and has_plugins(tool) else None
-        )
+        may_have_it = is_last_resort and has_plugins(tool)
+        return NativePass(tool, Step(name, options)) if may_have_it else None
 
     def names(self) -> list[str]:
         return facts_of(self._tool).listed("passes")

@@ -141,7 +141,8 @@ def _limit(
     if means.is_cached:
         known = [ignores_locations(tool, [each]) for each in passes if each.nests]
         saved = serial + sum([_NESTED_PASS if each else _UNKNOWN_PASS for each in known])
-        pays = len(segments) == 1 or not all(known) or (saved - cost) * shape.megabytes > _START
+        pays = not all(known) or (saved - cost) * shape.megabytes > _START
+        pays = len(segments) == 1 or (pays and shape.largest <= _MOST_IN_ONE)
         return 0 if not pays else _MOST_IN_ONE if shape.megabytes > 1 else 1
     cost += _OUR_WORK + (_START + _EACH_FUNCTION * shape.functions) / shape.megabytes
     if is_first and not ignores_locations(tool, steps):  # each shard first gets its locations

@@ -13,6 +13,7 @@ from ...ir.blobs import Blob
 from ...ir.body import Piece, Source, take_over
 from ...ir.core import kind_of, prints_op_on_diagnostic
 from ...ir.core.context import remember_source
+from ...ir.outline.sums import has_new_sums
 from ...ir.text.resources import as_chunks
 from ..errors import PassFailure
 from ..pipeline.container import OpPassManager, passes_in
@@ -65,6 +66,8 @@ class Session:
         self._edits = 0
         self._loaded: Loaded | None = None
         self._state: tuple[Step, ...] = ()  # the passes that each later call must begin with
+        # A call to repeat as part of the next, as its result may not read back as the same IR.
+        self._inexact: tuple[Input, tuple[Step, ...]] | None = None
         self._result: bytes | None = None
 
     def read(self, data: bytes, filename: str, first_line: int, implicit_module: bool) -> Operation:
@@ -172,15 +175,21 @@ class Session:
     def _run(
         self, steps: tuple[Step, ...], runner: Runner, anchor: Anchor, is_final: bool
     ) -> Driver | None:
-        source = self._current(runner, anchor)
+        original, source = self._original, self._current(runner, anchor)
         runner.printer = None  # it has defined its aliases for this text, and would not again
         if source is not None:
-            steps = self._state + steps if steps else ()
+            earlier = self._state
+            if steps and source is original and self._inexact is not None:
+                source, earlier = self._inexact
+            steps = earlier + steps if steps else ()
             self._state = tuple([step for step in steps if step.name in LOADS_STATE])
             driver = self._call(steps, source, is_final, [])
             if driver.ir is not None:
                 self._original = Input(driver.bytecode or driver.ir, source.filename, 1, True)
-                self._edits = -1
+                self._edits, self._inexact = -1, None
+                is_seen = driver.messages or driver.printed or self._watchers.counts_passes
+                if not (is_final or is_seen) and has_new_sums(source.data, driver.ir):
+                    self._inexact = source, steps
                 return driver
         if not runner.first_failure:
             runner.first_failure = f"{Call(self._settings.tool, steps).title} failed"

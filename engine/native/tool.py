@@ -140,9 +140,8 @@ class Facts:
         passes = re.findall(r"(?m)^ {6}--([\w.$-]+)", _pass_table(answer.stdout))
         flags = re.findall(r"(?m)^ {2}--?([\w.-]+)([= ]<)?", answer.stdout)
         if "pass-pipeline" not in dict(flags):
-            raise _error(
-                f"'{self._program}' is not a tool like mlir-opt: its --help has no --pass-pipeline"
-            )
+            problem = "is not a tool like mlir-opt: its --help has no --pass-pipeline"
+            raise _error(f"'{self._program}' {problem}")
         loaded, other_doubt = traced_files(answer.stderr, programs)
         bare = {name for name, value in flags if not value}
         return {

@@ -36,10 +36,10 @@ class Watchers:
 
             self._printers *= flags_of(self._printers[0], []) is not None
         counters = len(self._timings) + len(self._statistics)
-        self.is_observed = has_handlers or len(hooks) > counters + len(
-            self.reproducers + self._printers
-        )
+        known = counters + len(self.reproducers) + len(self._printers)
+        self.is_observed = has_handlers or len(hooks) > known
         """Whether some hook needs the IR around each pass."""
+        self.counts_passes = self.is_observed or bool(self._statistics)
         self.keeps_objects = has_handlers or len(hooks) > counters
         """Whether a hook may look at the module after it has been printed."""
         if self.is_observed:

@@ -100,6 +100,21 @@ def test_a_pass_that_may_read_locations_has_shards_before_a_python_pass(real, sh
     assert sharded == ["affine-scalrep"] * 2
 
 
+def test_the_grouping_of_an_affine_sum_survives_hand_overs(real, tmp_path):
+    text = functions(1) + (
+        "func.func @sum(%a: index, %b: index, %c: index) -> index {\n"
+        "  %x = affine.apply affine_map<()[a, b, c] -> (a + (b * 3 + c * 5))>()[%a, %b, %c]\n"
+        "  return %x : index\n}\n"
+    )
+    wanted = agree(real, "cse,symbol-dce,lower-affine", text)
+    assert wanted != mlir_opt("--lower-affine", text=agree(real, "cse", text)).stdout
+    assert compiled(real, "cse,read-all,lower-affine", text).output == wanted
+    (path := tmp_path / "in.mlir").write_text(text)
+    flags = [path, "-p=builtin.module(func.func(lower-affine,affine-scalrep))"]
+    ours = nestpass_opt(f"--native={real}", "--executor=thread", *flags)
+    assert ours.stdout == mlir_opt(*flags).stdout
+
+
 def test_a_budget_of_rewrites_and_native_whole_mean_one_call(real, fake, sharded):
     agree(real, "canonicalize{max-num-rewrites=1 max-iterations=1}", functions(3))
     compiled(NativeTool(fake, whole=["idle"]), "func.func(idle)", tidy_module(5))

@@ -1,7 +1,7 @@
 """`nestpass-opt`, with a Python pass that changes nothing first, last and inside its pipeline.
 
-The pass edits the module and undoes the edit, so that all the IR goes through our parser and
-printer. Give this to a check of `--native` as the command.
+The first and the last edit the module and undo the edit, so that all the IR goes through our
+parser and printer. Give this to a check of `--native` as the command.
 """
 
 import re
@@ -9,6 +9,11 @@ import sys
 
 from nestpass.cli import main
 from nestpass.engine import NativeTool, register_pass
+
+
+@register_pass
+def read_all(op, state):
+    state.count("operations", sum(1 for _ in op.walk()))
 
 
 @register_pass
@@ -26,7 +31,7 @@ def with_round_trips(words):
             re.sub(r"builtin\.module\((?=\s*\w)", r"\g<0>round-trip,", x, count=1) for x in words
         ]
     middle = places[len(places) // 2] if places else 0
-    return ["--round-trip", *words[:middle], "--round-trip", *words[middle:], "--round-trip"]
+    return ["--round-trip", *words[:middle], "--read-all", *words[middle:], "--round-trip"]
 
 
 if __name__ == "__main__":
