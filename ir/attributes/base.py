@@ -24,7 +24,8 @@ _REPETITIVE: Final = 64
 # An attribute with a blob, or with more bytes than this, is freed as soon as nothing holds it.
 _LARGE: Final = 4096
 _MOST_BULK: Final = 1 << 40
-# The others stay for a while, as most are soon made again. About this many bytes of them do.
+# The others stay for a while, as most are soon made again. About this many bytes of them do,
+# during a run and between two.
 _MOST_HELD: Final = 64_000_000
 _MOST_KEPT: Final = 8_000_000
 _OVERHEAD: Final = 500
@@ -140,6 +141,7 @@ class _Held:
 
     def __init__(self) -> None:
         self.size = 0
+        self.most = _MOST_HELD
 
     def keep_under(self, limit: int) -> None:
         if self.size > limit:
@@ -152,8 +154,9 @@ _HELD: Final = _Held()
 _BY_KEY: Final[dict[tuple[Any, ...], Attribute]] = _LIVE.recent
 
 
-def trim_attributes() -> None:
-    """Call this before work on other IR begins, so that what earlier IR left does not pile up."""
+def trim_attributes(needed: int) -> None:
+    """Let go of what earlier IR has left. That of the next may take `needed` bytes, or a few MB."""
+    _HELD.most = max(_MOST_HELD, needed)
     _HELD.keep_under(_MOST_KEPT)
 
 
@@ -189,7 +192,7 @@ def adopt(made: Attribute, key: tuple[Any, ...]) -> Attribute:
     found: Attribute = _LIVE.intern(key, made, made._bulk > 0)
     if not found._bulk:
         _HELD.size += own + _OVERHEAD
-        _HELD.keep_under(_MOST_HELD)
+        _HELD.keep_under(_HELD.most)
     return found
 
 

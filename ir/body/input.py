@@ -143,7 +143,7 @@ def parse(
     else:
         source = Source(text, filename, first_line, implicit_module)
         remember_source(context, source)
-    trim_caches(context)
+    trim_caches(context, len(source.text))
     with HEADROOM:
         if lazy:
             try:

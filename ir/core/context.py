@@ -48,6 +48,7 @@ _WITHOUT_TABLES: Final = ("arith", "builtin", "cf", "func", "math", "memref", "s
 # two inputs, when they are worth less.
 _MOST_GROWTH: Final = 64_000_000
 _MOST_GROWTH_KEPT: Final = 4_000_000
+_GROWTH_PER_BYTE: Final = 32
 _BYTES_PER_SIGNATURE: Final = 1500
 
 _LOADED: Final[dict[str, Dialect]] = {}
@@ -84,6 +85,7 @@ class Context:
         self._runs: list[object] = []
         self._per_thread = local()
         self._growth = 0  # roughly how many bytes the caches have gained since they were emptied
+        self._most_growth = _MOST_GROWTH
 
     @property
     def allow_unregistered_dialects(self) -> bool:
@@ -191,7 +193,7 @@ class Context:
     def _note_signature(self, bulk: int) -> None:
         """Count a new signature, whose large attributes take `bulk` bytes."""
         self._growth += _BYTES_PER_SIGNATURE + bulk
-        if self._growth > _MOST_GROWTH:
+        if self._growth > self._most_growth:
             self._empty_caches()
 
     def _empty_caches(self) -> None:
@@ -258,11 +260,15 @@ def thread_memo(context: Context, name: str) -> dict[Any, Any]:
     return found
 
 
-def trim_caches(context: Context) -> None:
-    """Call this before work on other IR begins, so that what earlier IR left does not pile up."""
+def trim_caches(context: Context, text_size: int = 0) -> None:
+    """Call this before work on other IR begins, so that what earlier IR left does not pile up.
+
+    Most of what a large text adds to the caches stays in use, so they may grow in proportion to it.
+    """
     if context._growth > _MOST_GROWTH_KEPT:
         context._empty_caches()
-    trim_attributes()
+    context._most_growth = max(_MOST_GROWTH, _GROWTH_PER_BYTE * text_size)
+    trim_attributes(_GROWTH_PER_BYTE * text_size)
 
 
 def settings_of(context: Context) -> Settings:

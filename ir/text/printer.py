@@ -26,7 +26,7 @@ from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
 from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks, OpDefinition
 from ..interfaces import PartialSyntax
-from ..traits import IS_ISOLATED
+from ..traits import IS_ISOLATED, IS_SYMBOL
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
 from .format_read_back import (
@@ -44,7 +44,7 @@ from .plain import PlainAliases
 from .source import Source
 from .speller import MarkingSpeller
 from .style import InputStyle
-from .syntax import hooks_of, treats_symbols_alike
+from .syntax import has_stock_syntax, hooks_of
 
 _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
 _SIZES: Final = (SEGMENTS, RESULT_SEGMENTS)
@@ -109,6 +109,7 @@ class PrintMemo:
         # By all but their one symbol: the first such template, and how that symbol is spelled.
         self.by_rest: dict[tuple[object, ...], tuple[Template, str]] = {}
         self.seen: set[Signature] = set()
+        self.are_stock: dict[OpKind, bool] = {}
         # What `attr_dict` leaves out of each kind, and the texts of dictionaries by their entries.
         self.omitted: dict[object, dict[str, object]] = {}
         self.dictionaries: dict[object, str] = {}
@@ -373,16 +374,24 @@ class Printer:
     def _is_new_and_plain(self, signature: Signature) -> bool:
         """Many signatures occur just once, and a template would not repay its making.
 
-        Syntax with code in it always gets one, so that it sees the same wherever it first prints.
+        Syntax with code in it gets one, so that it sees the same wherever it first prints.
         """
         if signature in self._memo.seen or len(signature.symbol_refs) == 1:
             return False
         definition = signature.kind.definition
+        if signature.bits & IS_SYMBOL and self._is_stock(signature.kind):
+            return True  # its name is its own
         if definition is not None and self._hooks(signature.kind) is not None:
             if definition.syntax is None or definition.directives:
                 return False
         self._memo.seen.add(signature)
         return True
+
+    def _is_stock(self, kind: OpKind) -> bool:
+        found = self._memo.are_stock.get(kind)
+        if found is None:
+            found = self._memo.are_stock[kind] = has_stock_syntax(kind.definition)
+        return found
 
     def _location(self, op: Operation) -> str:
         if op._location is self._speller.plain:
@@ -423,7 +432,7 @@ class Printer:
         if known is None:
             made = self._new_template(op, types)
             if count == 1 and made.text.count("@") == len(symbol.path) and spelled in made.text:
-                if treats_symbols_alike(signature.kind.definition):
+                if self._is_stock(signature.kind):
                     self._memo.by_rest[key] = (made, spelled)
             return made
         first, old = known

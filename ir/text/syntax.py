@@ -20,8 +20,8 @@ def hooks_of(definition: OpDefinition) -> Hooks | None:
     return definition.parse, definition.print
 
 
-def treats_symbols_alike(definition: OpDefinition | None) -> bool:
-    """Whether its text is the same for every symbol, but for the name. A user's code may look."""
+def has_stock_syntax(definition: OpDefinition | None) -> bool:
+    """Whether no code of a user's reads or writes it. Ours treats all names of symbols alike."""
     if definition is None or hooks_of(definition) is None:
         return True
     code: list[object] = [] if definition.syntax else [definition.parse, definition.print]

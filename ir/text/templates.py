@@ -26,7 +26,7 @@ from .scanner import Scanner, has_at, name_end
 from .scopes import Name, NameTable
 from .slots import DEBUG_ALIAS, Slot, slot_in
 from .symbol_lines import Renaming
-from .syntax import treats_symbols_alike
+from .syntax import has_stock_syntax
 from .trie import Trie, with_key
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 LONGEST_LINE: Final = 4000
 _MOST_TEMPLATES: Final = 100_000
 _MOST_REGIONS: Final = 8
-# Headers of isolated operations may all differ. Learning one costs a credit, and a hit earns some.
+# Functions and globals may all differ. Learning one costs a credit, and a hit earns some.
 _FIRST_CREDIT: Final = 300
 _CREDIT_OF_HIT: Final = 3
 
@@ -135,7 +135,7 @@ class SymbolTemplates:
         if signature is None or signature.bulk:
             return None
         found = first.with_signature(signature)
-        if signature.bits & IS_ISOLATED:
+        if signature.bits & (IS_ISOLATED | IS_SYMBOL):
             memo.credits[signature.name] = memo.credits.get(signature.name, 0) + _CREDIT_OF_HIT
         if not signature.bits & IS_SYMBOL and memo.templates < _MOST_TEMPLATES:
             self._by_symbols[key] = found  # a symbol is defined once, but used many times
@@ -150,7 +150,7 @@ class SymbolTemplates:
             return
         if first is not None and renaming is not None:
             renaming.confirm(symbols, template.signature)
-        elif treats_symbols_alike(template.signature.kind.definition):
+        elif has_stock_syntax(template.signature.kind.definition):
             self._first, self._renaming = template, Renaming(template.signature, symbols)
 
 
@@ -174,7 +174,7 @@ class ParseMemo:
         self.attributes: dict[str, Attribute] = {}
         self.roots: dict[str, Trie] = {}  # by default dialect, a leaf that all paths follow
         self.templates = 0
-        self.credits: dict[str, int] = {}  # by the name of an isolated operation
+        self.credits: dict[str, int] = {}  # by the name of an operation
         self.names: NameTable | None = None  # while no parser has it
 
     def clear(self) -> None:
@@ -342,9 +342,11 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
     """Remember how `op`, which ends before the scanner's token, was written."""
     text, plain, openings = scanner._text, scanner._source.plain, lesson.openings
     is_isolated = len(op._regions) > 0 and op._signature.bits & IS_ISOLATED != 0
-    if is_isolated:
+    if is_isolated and not _is_plain_header(op, lesson, scanner._position):
+        return
+    if is_isolated or op._signature.bits & IS_SYMBOL:
         credit = memo.credits.get(op._signature.name, _FIRST_CREDIT)
-        if credit <= 0 or not _is_plain_header(op, lesson, scanner._position):
+        if credit <= 0:
             return
         memo.credits[op._signature.name] = credit - 1
     by_region = lesson.openings_of(op)
