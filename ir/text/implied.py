@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from ..attributes.base import Type
-from ..attributes.locations import Location
+from ..attributes.locations import UNKNOWN, Location
 from ..core import Block, BlockArgument, Operation, Region, Value, append_op, link_block, ops_in
 from ..core.signature import Signature
+
+LOCATIONS: Final = ("holder", "unknown", "unknown arguments", "operands")
+"""See `Parser.implicit_block`."""
 
 
 class ImpliedBlock:
@@ -13,6 +18,7 @@ class ImpliedBlock:
 
     def __init__(self, types: list[Type]) -> None:
         self._types = types
+        self.locations = LOCATIONS[0]
         self.signatures: list[Signature] = []
         self.operands: list[list[int]] = []  # counted among the arguments, and then the results
 
@@ -28,6 +34,24 @@ class ImpliedBlock:
             append_op(block, op)
             values.extend(op._results)
         return region
+
+
+def relocate(region: Region, locations: str) -> None:
+    """Give an implied block its final locations, once those of all operands are known."""
+    block, holder = region._first, region._op
+    if block is None or holder is None:
+        return
+    for index, argument in enumerate(block._arguments):
+        source = holder._operands[index] if index < len(holder._operands) else None
+        if locations != "operands" or source is None:
+            argument._location, argument._place = UNKNOWN, 0
+        elif isinstance(source, BlockArgument):
+            argument._location, argument._place = source._location, source._place
+        elif source._op is not None:
+            argument._location, argument._place = source._op._location, source._op._place
+    if locations == "unknown":
+        for op in ops_in(block):
+            op._location, op._place = UNKNOWN, 0
 
 
 def implied_block(region: Region, location: Location) -> ImpliedBlock | None:

@@ -276,8 +276,11 @@ def _region(
 ) -> Region:
     if isinstance(source, int):
         region = parser._complete(openings[source], op._place)
+    elif source is None:
+        region = Region(None)
     else:
-        region = Region(None) if source is None else source.region(op._location, op._place)
+        region = source.region(op._location, op._place)
+        parser._relocate_later(region, source.locations)
     region._op = op
     return region
 

@@ -27,6 +27,7 @@ from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..declare.definition import OpDefinition
 from ..traits import HAS_SINGLE_BLOCK, IS_ISOLATED, IS_SYMBOL_TABLE, IS_TERMINATOR
 from .attribute_parser import AttributeParser
+from .implied import LOCATIONS, relocate
 from .lines import LineReader
 from .op_state import Argument, Label, Opening, OpState, Use
 from .scanner import is_digit, is_letter
@@ -61,6 +62,7 @@ class Parser(AttributeParser):
         self._skimmed = False
         # Locations that name an alias which is defined further on.
         self._deferred: list[tuple[Operation | BlockArgument, Use]] = []
+        self._relocated: list[tuple[Region, str]] = []
         self._lesson: Lesson | None = None  # of the innermost operation that is parsed in full
         # By their start: the regions of an operation that turned out to need the full parser.
         self._read_ahead: dict[int, Opening] = {}
@@ -158,16 +160,29 @@ class Parser(AttributeParser):
         last = cast(Block, region._last)._last
         self._terminate(region, kind, state._place, () if last is None else last._results)
 
-    def implicit_block(self, state: OpState, name: str, types: Sequence[Type]) -> Block:
-        """Give the region declared as `name` a block that the text implies, to build in."""
+    def implicit_block(
+        self, state: OpState, name: str, types: Sequence[Type], *, locations: str = "holder"
+    ) -> Block:
+        """Give the region declared as `name` a block that the text implies, to build in.
+
+        Its arguments are at the operation's location. When the parse ends, `locations` may change
+        that: "unknown" for all in the block, "unknown arguments", or those of the "operands".
+        """
+        if locations not in LOCATIONS:
+            raise ValueError(f"asks for the unknown kind of locations '{locations}'")
         region, block, location = Region(None), Block(), self._source.location
         if self._lesson is not None:
-            self._lesson.implied.append(region)
+            self._lesson.implied[region] = locations
+        self._relocate_later(region, locations)
         state._regions.setdefault(name, []).append(region)
         link_block(region, block, None)
         made = [BlockArgument(x, block, i, location, state._place) for i, x in enumerate(types)]
         block._arguments = tuple(made)
         return block
+
+    def _relocate_later(self, region: Region, locations: str) -> None:
+        if locations != "holder":
+            self._relocated.append((region, locations))
 
     def shadowing_region(self, state: OpState, name: str, arguments: Sequence[Argument]) -> None:
         """Take an isolated region whose arguments may have the names of values outside it."""
@@ -546,6 +561,8 @@ class Parser(AttributeParser):
                 holder._location, holder._place = location, place
             else:
                 holder._location, holder._place = location, place
+        for region, locations in self._relocated:
+            relocate(region, locations)
         self._names.finish(self)
         if self._names.table.count < _MOST_KEPT_NAMES:
             self._known.names = self._names.table

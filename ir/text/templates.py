@@ -314,7 +314,7 @@ class Lesson:
         self.uses: list[Use] = []
         self.labels: list[Label] = []
         self.openings: list[Opening] = []
-        self.implied: list[Region] = []
+        self.implied: dict[Region, str] = {}  # each with the kind of its locations
         self.is_plain = True  # unless its syntax has made a region in some other way
 
     def openings_of(self, op: Operation) -> list[Opening | None] | None:
@@ -382,6 +382,8 @@ def learn(scanner: Scanner, memo: ParseMemo, root: Trie, op: Operation, lesson: 
         written, implied = by_region[index], None
         if region in lesson.implied and (implied := implied_block(region, op.location)) is None:
             return
+        if implied is not None:
+            implied.locations = lesson.implied[region]
         template.regions.append(implied if written is None else openings.index(written))
     template.names_results = lesson.name_start > lesson.start
     template.name_offset = lesson.name_start - lesson.start
