@@ -29,6 +29,7 @@ _HAND_OVER_WITH_LOCATIONS = 0.25
 # And in seconds, whatever the size.
 _START = 0.12
 _EACH_FUNCTION = 40e-6
+_EACH_REFERENCE = 140e-6  # beyond three for each function: shards then show many stand-ins
 
 _MOST_SEGMENTS = 3  # that run in shards, for `auto`
 _MOST_IN_ONE = 0.75  # with more in one function, the cache has too little left to save
@@ -41,6 +42,7 @@ class Shape(NamedTuple):
     megabytes: float
     functions: int
     largest: float  # the share of the text from one function to the next, at most
+    references: float = 0  # to symbols, roughly
 
 
 class Means(NamedTuple):
@@ -65,7 +67,9 @@ def shape_of(data: bytes | mmap) -> Shape:
         return Shape(size / 1e6, 1, 1)
     places = [0, *[each.start() for each in re.finditer(rb"\.func\b", data)], size]
     largest = max([end - start for start, end in pairwise(places)]) / max(size, 1)
-    return Shape(size / 1e6, len(places) - 2, largest)
+    sample = b"".join([data[x : x + _SAMPLE_SIZE] for x in range(0, size, 4 * _SAMPLE_SIZE)])
+    references = sample.count(b"@") * size / max(len(sample), 1)
+    return Shape(size / 1e6, len(places) - 2, largest, references)
 
 
 def is_mostly_weights(text: bytes | mmap) -> bool:
@@ -144,7 +148,8 @@ def _limit(
         pays = not all(known) or (saved - cost) * shape.megabytes > _START
         pays = len(segments) == 1 or (pays and shape.largest <= _MOST_IN_ONE)
         return 0 if not pays else _MOST_IN_ONE if shape.megabytes > 1 else 1
-    cost += _OUR_WORK + (_START + _EACH_FUNCTION * shape.functions) / shape.megabytes
+    seconds = _START + _EACH_REFERENCE * max(shape.references - 3 * shape.functions, 0)
+    cost += _OUR_WORK + (seconds + _EACH_FUNCTION * shape.functions) / shape.megabytes
     if is_first and not ignores_locations(tool, steps):  # each shard first gets its locations
         cost += _HAND_OVER_WITH_LOCATIONS / means.jobs
     limit = 1 - cost / serial if serial else 0

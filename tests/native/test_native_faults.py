@@ -207,3 +207,4 @@ def test_auto_shards_a_large_module_unless_its_functions_are_tiny_or_one_is_most
     assert calls(tidy_module(20).replace("return", long)) > 1
     assert calls(tidy_module(20).replace("return", long * 20, 1)) == 1
     assert calls(tidy_module(15_000)) == 1
+    assert calls(tidy_module(20).replace("return", "return {a = [" + "@f1, " * 40_000 + "]}")) == 1
