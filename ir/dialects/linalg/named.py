@@ -150,7 +150,8 @@ def _parse_rest(parser: Parser, state: OpState, body: ImpliedBody, region: str =
     types = parse_operands(parser, state)
     parser.attr_dict(state)
     state.types["results"] = parse_arrow_types(parser)
-    body.fill(parser.context, parser.implicit_block(state, region, types), state.attributes)
+    block = parser.implicit_block(state, region, types, locations="unknown")
+    body.fill(parser.context, block, state.attributes)
 
 
 def _keyword(attribute: Attribute | None) -> str:

@@ -72,7 +72,7 @@ def _moving(key: str, verify: Callable[[Operation], None]) -> dict[str, Any]:
 
     def parse(parser: Parser, state: OpState) -> None:
         types = _parse_head(parser, state, ("input", "init"), key)
-        block = parser.implicit_block(state, "region", types)
+        block = parser.implicit_block(state, "region", types, locations="operands")
         _yield_input(parser.context, block, state.attributes)
 
     rules = with_body(structured(verify, "input", "init"), implied_body(_yield_input))
@@ -99,7 +99,7 @@ def _computing(outputs: str, region: str, key: str) -> dict[str, Any]:
             return
         if not types or op_kind(parser.context, name).definition is None:
             raise ValueError(f"custom op '{name}' is unknown" if types else "expected an output")
-        block = parser.implicit_block(state, region, types)
+        block = parser.implicit_block(state, region, types, locations="unknown arguments")
         builder = Builder(parser.context, block.arguments[0].location)
         payload = builder.create(name, passed(block), types[-1:], given.entries)
         block.insert(payload)
