@@ -3,7 +3,7 @@
 import io
 
 import pytest
-from bytecode_support import EXACT, ours, run_bytes
+from bytecode_support import EXACT, SHOWN, mlir_opt, ours, run_bytes
 from support import NESTPASS_OPT, parse
 
 from nestpass.engine import PassFailure, PassManager
@@ -107,3 +107,16 @@ def test_nothing_is_written_if_bytecode_cannot_hold_the_module():
     with pytest.raises(PassFailure, match="cannot write bytecode"):
         PassManager().compile(module, output, PrintOptions(bytecode_version=4))
     assert output.getvalue() == b""
+
+
+def test_implied_bodies_have_the_locations_that_mlir_gives_them():
+    operations = """
+      linalg.fill ins(%s : f32) outs(%a : memref<4x4xf32>)
+      linalg.transpose ins(%a : memref<4x4xf32>) outs(%b : memref<4x4xf32>) permutation = [1, 0]
+      linalg.map { math.exp } ins(%a : memref<4x4xf32>) outs(%b : memref<4x4xf32>)"""
+    text = f"""func.func @f(%a: memref<4x4xf32>, %s: f32) {{
+      %b = memref.alloc() : memref<4x4xf32> loc(#later){operations * 3}
+      return
+    }}
+    #later = loc("b")"""
+    assert mlir_opt(ours(text, "--emit-bytecode"), *SHOWN) == mlir_opt(text, *SHOWN)
