@@ -33,10 +33,10 @@ COMPILED = """
     ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
     ir/dialects/affine/operands.py
     ir/dialects/llvm/calls.py ir/dialects/llvm/symbols.py ir/dialects/llvm/types.py
-    engine/run/anchor.py engine/run/join.py engine/run/recording.py engine/run/runner.py
-    engine/run/stage.py engine/run/state.py engine/run/task.py engine/stages/adaptor.py
+    engine/runner/anchor.py engine/runner/join.py engine/runner/recording.py engine/runner/runner.py
+    engine/runner/stage.py engine/runner/state.py engine/runner/task.py engine/stages/adaptor.py
     engine/stages/crossing.py engine/stages/python_pass.py engine/stages/spread.py
-    engine/work/results.py engine/analyses/manager.py engine/workers/schedule.py
+    engine/jobs/results.py engine/analyses/manager.py engine/executors/schedule.py
     engine/cache/keys.py engine/cache/entries.py
     engine/conversion/bridges.py engine/conversion/casts.py engine/conversion/driver.py
     engine/conversion/folding.py engine/conversion/renaming.py engine/conversion/rewriter.py

@@ -16,13 +16,13 @@ from mmap import ACCESS_READ, mmap
 from typing import IO
 
 from ..engine.batch.replacing import replace_file
+from ..engine.executors.cores import available_cores
 from ..engine.native.listed import asks_about_whole_run
 from ..engine.native.reports import without_unmet_expectations
 from ..engine.native.segments import Means, divide, shape_of
 from ..engine.native.steps import Step, read_steps
 from ..engine.native.tool import NativeTool, facts_of
 from ..engine.programs import Finished, scratch_file
-from ..engine.workers.cores import available_cores
 from . import flags
 from .arguments import Arguments, UsageError, tool_name
 from .native import take_tool

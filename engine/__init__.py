@@ -52,8 +52,8 @@ if TYPE_CHECKING:
         register_fold,
         register_materializer,
     )
-    from .run.reports import PassReport
-    from .run.state import PassState
+    from .runner.reports import PassReport
+    from .runner.state import PassState
 
 __all__ = [
     "AnalysisManager",
@@ -120,8 +120,8 @@ if not TYPE_CHECKING:
         ".pipeline.options": "option",
         ".pipeline.passes": "OpInfo Pass",
         ".pipeline.registry": "describe_passes load_plugin register_pass register_pipeline",
-        ".run.reports": "PassReport",
-        ".run.state": "PassState",
+        ".runner.reports": "PassReport",
+        ".runner.state": "PassState",
         ".analyses.call_graph": "CallGraph",
         ".analyses.dataflow": """
             DenseBackwardAnalysis DenseForwardAnalysis SparseBackwardAnalysis

@@ -23,6 +23,9 @@ from ..ir.text.writing import fitted_to_input
 from .batch.files import Translation, check_output, write_output
 from .dispatch.placement import Placement
 from .errors import PassFailure, PipelineError
+from .executors.executor_pool import ExecutorPool
+from .jobs.job import Dispatch
+from .jobs.tasks import WorkerState
 from .origins import is_ours, owners
 from .pipeline.container import (
     ANY,
@@ -35,17 +38,14 @@ from .pipeline.container import (
     split_pipeline,
 )
 from .pipeline.passes import uninitialize
-from .run.outflow import replay
-from .run.reports import PassReport
-from .run.root import run_root
-from .run.runner import Runner
-from .run.stage import Plan, Prepared
+from .runner.outflow import replay
+from .runner.reports import PassReport
+from .runner.root import run_root
+from .runner.runner import Runner
+from .runner.stage import Plan, Prepared
 from .stages.planning import StagePlanner
 from .user_code.description import UserCode, is_stock
 from .user_code.subjects import Subject
-from .work.jobs import Dispatch
-from .work.tasks import Seat
-from .workers.crew import Crew
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -100,7 +100,7 @@ class PassManager(OpPassManager):
         native: str | os.PathLike[str] | NativeTool | None = None,
     ) -> None:
         super().__init__(anchor, implicit_nesting=implicit_nesting)
-        self._crew = Crew(executor, jobs, task_timeout, scheduler)
+        self._executors = ExecutorPool(executor, jobs, task_timeout, scheduler)
         if not cache_size > 0:
             raise ValueError(f"the cache size is a positive number, not {cache_size}")
         self._cache_dir = None if cache_dir is None else os.path.abspath(cache_dir)
@@ -109,7 +109,7 @@ class PassManager(OpPassManager):
         self._fail_fast = fail_fast
         self._checks = check
         self._timeout = task_timeout
-        placement = Placement(self._crew, shuffle, verbose, progress)
+        placement = Placement(self._executors, shuffle, verbose, progress)
         self._dispatch, self._log = self._chain(placement), placement.log
         self._planner = StagePlanner()
         if native := os.environ.get("NESTPASS_NATIVE") if native is None else native:
@@ -117,8 +117,8 @@ class PassManager(OpPassManager):
 
             is_cached = cache_dir is not None
             rules = (self._dispatch, is_cached, check, task_timeout, verify_each, fail_fast)
-            self._planner = native_planner(self, native, self._crew, placement.log, rules)
-        self._seat = Seat()
+            self._planner = native_planner(self, native, self._executors, placement.log, rules)
+        self._worker_state = WorkerState()
         self._hooks: list[Instrumentation] = []
         self._handlers: list[tuple[type[Action], Handler]] = []
         self._prepared: Prepared | None = None
@@ -127,7 +127,7 @@ class PassManager(OpPassManager):
         self._repeats_initialization = False
         self._file_reports: list[PassReport] | None = None
         self._running = Lock()
-        weakref.finalize(self, self._crew.close)
+        weakref.finalize(self, self._executors.close)
 
     def _chain(self, placement: Placement) -> Dispatch:
         dispatch: Dispatch = placement
@@ -152,7 +152,7 @@ class PassManager(OpPassManager):
     @property
     def jobs(self) -> int:
         """The number of workers: as given, or else one for each core that this process may use."""
-        return self._crew.jobs
+        return self._executors.jobs
 
     def dump(self) -> str:
         return self._planner.dump(self) or super().dump()
@@ -299,13 +299,13 @@ class PassManager(OpPassManager):
             if self._fingerprint != self._state(op.context):
                 self._prepared = None
             runner = Runner(
-                op.context, self._planner, self._seat, self._verify_each, self._fail_fast
+                op.context, self._planner, self._worker_state, self._verify_each, self._fail_fast
             )
             runner.dispatch, runner.checks = self._dispatch, self._checks
             runner.handlers, runner.log = self._handlers.copy(), self._log
             runner.is_cached, runner.is_stock = self._cache_dir is not None, is_stock(self)
             if self._timeout is not None:
-                from .run.timer import PassTimer
+                from .runner.timer import PassTimer
 
                 runner.timer = PassTimer(self._timeout)
             runner.set_hooks(self._hooks.copy())
@@ -363,11 +363,11 @@ class PassManager(OpPassManager):
             context.emit(Diagnostic("error", problem, op.location))
             return None
         if prepared is None:
-            self._seat.identity.clear()
+            self._worker_state.identity.clear()
             repeats, pipeline = True, holding(self.anchor, self)
             try:  # the plan must not hold this manager, or dropping that would not end the workers
                 with self._recording_initialization():
-                    prepared = self._planner.prepare_top(pipeline, op, False)
+                    prepared = self._planner.prepare_top(pipeline, op)
             except PipelineError as error:
                 context.emit(Diagnostic("error", str(error), UnknownLocation.get()))
                 return None
@@ -385,7 +385,7 @@ class PassManager(OpPassManager):
 
     def close(self) -> None:
         """End the workers. A later run starts new ones."""
-        self._crew.close()
+        self._executors.close()
 
     def __enter__(self) -> Self:
         return self
@@ -416,14 +416,14 @@ def _compile_text(
 def _clone_for_files(
     settings: dict[str, Any],
     is_initialized: bool,
-    seat: Seat,
+    worker_state: WorkerState,
     context: Context,
     subject: tuple[OpPassManager, Driver],
 ) -> Callable[[str | bytes, Translation], bool]:
     """In a worker, given its copy of the pipeline and the driver: what compiles one file there."""
     pipeline, driver = subject
     manager = PassManager(pipeline.anchor, jobs=1, **settings)
-    manager._seat = Seat(seat.announce)
+    manager._worker_state = WorkerState(worker_state.announce)
     for entry in pipeline:
         manager.add(entry)
     for each in passes_in(pipeline):

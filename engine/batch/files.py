@@ -14,7 +14,7 @@ from ...ir.blobs import CHUNK
 from ...ir.body.section import MAGIC
 from ...ir.text.resources import Piece, as_chunks, as_strings
 from ...ir.text.source import first_line_not_utf8, text_of
-from ..run.reports import PassReport
+from ..runner.reports import PassReport
 from .replacing import replace_file
 
 # These may stand for a file that someone holds open, which must not be replaced under them.

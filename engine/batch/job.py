@@ -14,21 +14,21 @@ from ...ir.core import offer_to_handlers, settings_of
 from ...ir.core.context import context_from
 from ...ir.limits import HEADROOM
 from ..errors import ClusterError
-from ..run.outflow import replay
-from ..run.reports import PassReport
+from ..jobs.job import Dispatch
+from ..jobs.link import Link
+from ..jobs.parallel import ParallelJob, Payload
+from ..jobs.results import Outcome, Replaced
+from ..jobs.tasks import Performer, WorkerState
+from ..runner.outflow import replay
+from ..runner.reports import PassReport
 from ..user_code.copies import copy_for_thread
 from ..user_code.description import UserCode
-from ..work.jobs import Dispatch
-from ..work.link import Link
-from ..work.parallel import ParallelJob, Parcel
-from ..work.results import Outcome, Replaced
-from ..work.tasks import Performer, Seat
 from .files import FileError, Translation
 
 Compile = Callable[[str | bytes, Translation], bool]
 """Compiles a file's text or bytecode, writes to the file, and returns whether it succeeded."""
 
-Cloner = Callable[[Seat, Context, Any], Compile]
+Cloner = Callable[[WorkerState, Context, Any], Compile]
 """Makes a worker's own `Compile` from its copy of the job's subject."""
 
 _Content = str | bytes | FileError
@@ -109,16 +109,16 @@ class FileJob(ParallelJob):
         deliver = None if is_logged else self._deliver
         return _Compiler(self._compile, settings_of(self.context), deliver)
 
-    def for_thread(self, seat: Seat) -> Performer:
+    def for_thread(self, worker_state: WorkerState) -> Performer:
         settings = settings_of(self.context)
-        build = partial(self._cloner(), seat, context_from(settings))
-        seat.copy = copy_for_thread(self._code, build)
-        return _Compiler(seat.copy.built, settings, None)
+        build = partial(self._cloner(), worker_state, context_from(settings))
+        worker_state.copy = copy_for_thread(self._code, build)
+        return _Compiler(worker_state.copy.built, settings, None)
 
-    def parcel(self, link: Link, shares_files: bool) -> Parcel:
+    def payload(self, link: Link, shares_files: bool) -> Payload:
         self._shares_files = shares_files
         folder = os.getcwd() if shares_files else None
-        return _FileParcel(self._cloner(), settings_of(self.context), folder)
+        return _FilePayload(self._cloner(), settings_of(self.context), folder)
 
     def order(self, task: _FileTask) -> _FileTask:
         if self._shares_files:
@@ -143,15 +143,15 @@ class FileJob(ParallelJob):
         return _fail(Outcome(task.index), f"{event} on '{task.input}'")
 
 
-class _FileParcel(NamedTuple):
+class _FilePayload(NamedTuple):
     cloner: Cloner
     context: Any
     folder: str | None
 
-    def open(self, seat: Seat, link: Link) -> Performer:
+    def open(self, worker_state: WorkerState, link: Link) -> Performer:
         if self.folder is not None:
             os.chdir(self.folder)
-        build = partial(self.cloner, seat, context_from(self.context))
+        build = partial(self.cloner, worker_state, context_from(self.context))
         return _Compiler(link.adopt(context_from(self.context), build).built, self.context, None)
 
 

@@ -11,11 +11,11 @@ from ...instrument.warning_relay import WARNING
 from ...ir import Diagnostic
 from ...ir.body import Findings, Verifier
 from ...ir.body.portable import DamagedEntry, Exporter, Importer, Shared, Uncacheable, to_json
-from ..run.anchor import Declared
-from ..run.recording import Record
-from ..run.reports import Reported
-from ..run.task import Report, change_in, effect_of
-from ..work.results import Outcome
+from ..jobs.results import Outcome
+from ..runner.anchor import Declared
+from ..runner.recording import Record
+from ..runner.reports import Reported
+from ..runner.task import Report, change_in, effect_of
 from .keys import Input
 
 _STREAMS = ("stdout", "stderr", WARNING)

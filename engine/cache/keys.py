@@ -21,7 +21,7 @@ from ...ir.core import (
 )
 from ...ir.text.skim import alias_end
 from ...ir.text.source import Source, as_bytes
-from ..run.task import BodyTask
+from ..runner.task import BodyTask
 
 # This finds names in strings and comments too, which can only cause a miss.
 # A pattern that begins with one fixed character is searched for much faster.

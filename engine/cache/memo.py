@@ -15,11 +15,11 @@ from ...ir.body.portable import Exporter, Shared, Uncacheable
 from ...ir.core import describe, parent_of, settings_of, source_of, stands_alone
 from ...ir.data_layout import layout_around
 from ..analyses.manager import AnalysisManager
-from ..run.runner import Runner
-from ..run.stage import Plan
-from ..run.task import BodyTask, Report, Terms
+from ..jobs.results import Failed, Outcome
+from ..runner.runner import Runner
+from ..runner.stage import Plan
+from ..runner.task import BodyTask, Report, Terms
 from ..user_code.description import UserCode
-from ..work.results import Failed, Outcome
 from .code import accept_memos, digest_of_code
 from .conditions import Conditions
 from .entries import Entry, make_entry

@@ -26,7 +26,7 @@ from .types import Declined, TypeConverter
 
 if TYPE_CHECKING:
     from ..rewriting.actions import Observer
-    from ..run.state import PassState
+    from ..runner.state import PassState
 
 # Operations that patterns make behind the rewriter's back take another walk each.
 _MAX_WALKS: Final = 100

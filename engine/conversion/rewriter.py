@@ -38,7 +38,7 @@ from .bridges import Bridges
 from .types import TypeConverter
 
 if TYPE_CHECKING:
-    from ..run.state import PassState
+    from ..runner.state import PassState
 
 
 class ConversionRewriter(Rewriter):

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from ...instrument.output import CAPTURE
 from ...ir.body.portable import DamagedEntry
 from ..cache.store import Store
-from ..work.jobs import NO_DEMANDS, Demands, Dispatch, Job
-from ..work.memos import CachedJob, Memo
-from ..work.results import Outcome
-from ..work.tasks import Task
+from ..jobs.job import NO_DEMANDS, Demands, Dispatch, Job
+from ..jobs.memos import CachedJob, Memo
+from ..jobs.results import Outcome
+from ..jobs.tasks import Task
 
 _WRITTEN_AT_ONCE = 2_000_000  # bytes
 

@@ -7,12 +7,12 @@ from contextlib import closing
 
 from ...instrument.output import CAPTURE
 from ..errors import CannotCross
-from ..work.audits import Audit, AuditedJob
-from ..work.jobs import NO_DEMANDS, Demands, Dispatch, Job
-from ..work.results import Outcome
-from ..work.tasks import Task
-from ..workers.processes import ProcessExecutor
-from ..workers.schedule import Schedule
+from ..executors.processes import ProcessExecutor
+from ..executors.schedule import Schedule
+from ..jobs.audits import Audit, AuditedJob
+from ..jobs.job import NO_DEMANDS, Demands, Dispatch, Job
+from ..jobs.results import Outcome
+from ..jobs.tasks import Task
 
 
 class Checked:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from ..work.tasks import Task
+from ..jobs.tasks import Task
 
 # For `auto`, in seconds: to start workers, and for each character of text, to parse and print
 # it, or to send it to a process and back as objects.

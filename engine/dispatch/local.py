@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from ..work.jobs import Demands, Job
-from ..work.results import Outcome
-from ..work.tasks import Task, perform
+from ..jobs.job import Demands, Job
+from ..jobs.results import Outcome
+from ..jobs.tasks import Task, perform
 from .estimate import Estimate
 from .progress import Meter
 
 if TYPE_CHECKING:
+    from ..executors.schedule import Schedule
     from ..user_code.watch import Watch
-    from ..workers.schedule import Schedule
 
 
 class Local:

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING
 from ...instrument.output import CAPTURE, divert, send
 from ...ir.blobs import WeightsNotSent
 from ..errors import CannotCross, StateChanged
-from ..work.jobs import NO_DEMANDS, Demands, Job
-from ..work.parallel import ParallelJob
-from ..work.results import Outcome
-from ..work.tasks import Task
-from ..workers.crew import Crew
+from ..executors.executor_pool import ExecutorPool
+from ..jobs.job import NO_DEMANDS, Demands, Job
+from ..jobs.parallel import ParallelJob
+from ..jobs.results import Outcome
+from ..jobs.tasks import Task
 from .estimate import Estimate
 from .local import Local
 from .progress import Meter
 
 if TYPE_CHECKING:
-    from ..workers.schedule import Schedule
+    from ..executors.schedule import Schedule
 
 _IRREVOCABLE = (
     "a pass changes {}, and {} ran out of order in this process, so the result may differ from a "
@@ -34,12 +34,12 @@ class Placement:
 
     def __init__(
         self,
-        crew: Crew,
+        executors: ExecutorPool,
         shuffle: int | None,
         verbose: bool,
         progress: Callable[[float], object] | None,
     ) -> None:
-        self._crew = crew
+        self._executors = executors
         self._shuffle = shuffle
         self._verbose = verbose
         self._meter = Meter(progress)
@@ -68,16 +68,16 @@ class Placement:
             return Local(job, self._meter, 0, demands).run(tasks)
 
     def _place(self, job: ParallelJob, tasks: Sequence[Task], demands: Demands) -> list[Outcome]:
-        crew = self._crew
-        kind, local = crew.kind_for(job), Local(job, self._meter, self._share(tasks), demands)
-        obstacle = job.obstacle(crew.shares_files)
+        executors = self._executors
+        kind, local = executors.kind_for(job), Local(job, self._meter, self._share(tasks), demands)
+        obstacle = job.obstacle(executors.shares_files)
         if obstacle or (kind == "serial" and self._shuffle is None):
             why = obstacle if kind != "serial" else "the executor is serial"
             self._tell(job.says_in_order, job, tasks, why=why)
             return local.run(tasks)
         outcomes: list[Outcome] = []
-        if crew.is_auto and self._shuffle is None and not job.prefers_threads:
-            outcomes = local.run(tasks, Estimate(tasks, kind, crew.jobs))
+        if executors.is_auto and self._shuffle is None and not job.prefers_threads:
+            outcomes = local.run(tasks, Estimate(tasks, kind, executors.jobs))
             if local.is_over(tasks, outcomes):
                 if len(outcomes) == len(tasks) or not outcomes[-1].wrote:
                     self._tell(job.says_too_little, job, tasks)
@@ -99,7 +99,7 @@ class Placement:
 
     def _share(self, tasks: Sequence[Task]) -> int:
         """The size above which a task would keep one worker busy long after the others."""
-        return sum([task.size for task in tasks]) // (self._crew.jobs * 2)
+        return sum([task.size for task in tasks]) // (self._executors.jobs * 2)
 
     def _try_here(
         self,
@@ -114,7 +114,7 @@ class Placement:
         Most passes that change their variables do so on every anchor. To find that out here costs
         one task, and nothing has to be done twice. It adds to the `outcomes`.
         """
-        code, is_near, is_auto = job.code, self._crew.is_near(kind), self._crew.is_auto
+        code, is_near, is_auto = job.code, self._executors.is_near(kind), self._executors.is_auto
         if code is None or code.is_stock:
             return ""
         while not (obstacle := code.obstacle(not is_auto, is_near)):
@@ -143,7 +143,7 @@ class Placement:
         for task in tasks:
             is_sent = not job.divides(task, local.share) and job.is_worth_sending(task, is_in_place)
             (shared if is_sent else kept).append(task)
-        executor = self._crew.executor(kind) if shared and kind != "serial" else None
+        executor = self._executors.executor(kind) if shared and kind != "serial" else None
         schedule = self._schedule(job, shared, local.demands)
         if executor is not None:
             try:
@@ -160,7 +160,7 @@ class Placement:
                 done = {outcome.index: outcome for outcome in schedule.outcomes}
                 outcomes += [done[x.index] for x in takewhile(lambda x: x.index in done, tasks)]
                 return code.obstacle(False, False)
-            reason = "auto: enough work to share; " if self._crew.is_auto else ""
+            reason = "auto: enough work to share; " if self._executors.is_auto else ""
             self._tell(reason + job.says_shared, job, shared, jobs=schedule.jobs, kind=kind)
         else:
             local.run_shuffled(schedule)
@@ -184,14 +184,14 @@ class Placement:
         return ""
 
     def _schedule(self, job: ParallelJob, tasks: list[Task], demands: Demands) -> Schedule:
-        from ..workers.schedule import Schedule
+        from ..executors.schedule import Schedule
 
         random = None
         if self._shuffle is not None:
             from random import Random
 
             random = Random(self._shuffle)
-        schedule = Schedule(job, tasks, max(min(self._crew.jobs, len(tasks)), 1), random)
+        schedule = Schedule(job, tasks, max(min(self._executors.jobs, len(tasks)), 1), random)
         schedule.sends_weights = self._sends_weights
         schedule.on_finish, schedule.on_arrival = self._meter.finish, demands.on_arrival
         return schedule

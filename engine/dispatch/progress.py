@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ..work.tasks import Task
+from ..jobs.tasks import Task
 
 
 class _Stage:

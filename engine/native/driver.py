@@ -14,8 +14,8 @@ from ...ir import Context, PrintOptions
 from ...ir.outline.fragments import Fragment, join_fragments
 from ...ir.outline.reader import Node, OutlineError, read_outline
 from ...ir.outline.sums import has_grouped_sums, has_new_sums
+from ..jobs.job import Dispatch
 from ..programs import Running, decode, encode
-from ..work.jobs import Dispatch
 from .additions import Places, place_additions
 from .calls import LOCATED, Answer, Call, Input, renamed
 from .faults import Fault, find_fault, subject

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from ...ir import Context
 from ...ir.outline.reader import Node, OutlineError
 from ..errors import PipelineError
+from ..jobs.memos import CachedJob
+from ..jobs.parallel import ParallelJob
+from ..jobs.results import Failed, Outcome, Replaced
 from ..programs import Running
-from ..work.memos import CachedJob
-from ..work.parallel import ParallelJob
-from ..work.results import Failed, Outcome, Replaced
 from .calls import Call, Input
 from .faults import Fault, blame, lost
 from .memo import CallMemo, ShardMemo, ToolMemo, open_memo
@@ -97,7 +97,7 @@ class ShardJob(ToolJob, ParallelJob):
     def interrupt(self) -> None:
         self.running.stop()
 
-    def parcel(self, *_: object) -> Caller:
+    def payload(self, *_: object) -> Caller:
         return Caller(self._shards, self._checks, Running())
 
     def blame(self, task: Task, event: str) -> Outcome:
@@ -110,7 +110,7 @@ class ShardJob(ToolJob, ParallelJob):
 
 
 class Caller:
-    """Calls the tool for each batch of tasks. It is its own parcel."""
+    """Calls the tool for each batch of tasks. It is its own payload."""
 
     def __init__(self, shards: Shards, checks: bool, running: Running) -> None:
         self._shards = shards

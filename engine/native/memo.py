@@ -9,10 +9,10 @@ from collections.abc import Callable
 from hashlib import sha256
 from typing import Any
 
+from ..jobs.memos import Memo
+from ..jobs.results import Failed, Outcome, Replaced
+from ..jobs.tasks import Task
 from ..programs import Finished, encode
-from ..work.memos import Memo
-from ..work.results import Failed, Outcome, Replaced
-from ..work.tasks import Task
 from .calls import PLACEHOLDER, Answer, Call, Input
 from .faults import lost
 from .identity import file_digest, paths_in, stamp_of

@@ -13,10 +13,10 @@ from ...ir.body import take_over
 from ...ir.core import children_of
 from ..pipeline.container import OpPassManager, holding
 from ..pipeline.passes import Pass
-from ..run.anchor import Anchor
-from ..run.runner import Runner
-from ..run.stage import Stage
-from ..run.state import PassState
+from ..runner.anchor import Anchor
+from ..runner.runner import Runner
+from ..runner.stage import Stage
+from ..runner.state import PassState
 from .session import Holder, Wrapper
 from .steps import Step
 

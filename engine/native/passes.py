@@ -9,7 +9,7 @@ from ...ir import Operation
 from ..errors import PipelineError
 from ..pipeline.container import OpPassManager, holding
 from ..pipeline.passes import Pass
-from ..run.state import PassState
+from ..runner.state import PassState
 from .listed import NEVER_OPENED
 from .steps import SERIALS, Step, entries_text, expanded, reads_back, spelled
 from .tool import NativeTool, facts_of, has_plugins

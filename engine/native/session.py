@@ -19,11 +19,11 @@ from ..errors import PassFailure
 from ..pipeline.container import OpPassManager, passes_in
 from ..pipeline.passes import OpInfo, Pass
 from ..programs import Running, encode
-from ..run.anchor import Anchor
-from ..run.root import print_pieces
-from ..run.runner import Runner
-from ..run.stage import Stage
-from ..stages.lineup import Lineup
+from ..runner.anchor import Anchor
+from ..runner.root import print_pieces
+from ..runner.runner import Runner
+from ..runner.stage import Stage
+from ..stages.nested_plans import NestedPlans
 from .calls import AS_BYTECODE, DISTINCT, FOR_PYTHON, LOCATED, Call, Input
 from .driver import Driver, Policy
 from .listed import LOADS_STATE, asks_about_whole_run
@@ -111,12 +111,12 @@ class Session:
         self._loaded = Loaded(driver.ir or b"", driver.bytecode, self._settings.tool.program)
         return self._loaded.parse(self._context, self._is_module)
 
-    def may_print_early(self, lineup: Lineup) -> bool:
+    def may_print_early(self, nested: NestedPlans) -> bool:
         """Whether an adaptor may use up the bodies, and would open none that it need not."""
         if self.output is None or not self._settings.verify_each or self._watchers.keeps_objects:
             return False
         closed = [] if self._loaded is None else self._loaded.untouched()
-        return all(lineup.number_for(kind_of(op)) >= 0 for op in closed)
+        return all(nested.number_for(kind_of(op)) >= 0 for op in closed)
 
     def _current(self, runner: Runner, anchor: Anchor) -> Input | None:
         """The module as it is now. Unless Python passes have changed it, we need not print it."""

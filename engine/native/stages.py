@@ -12,19 +12,19 @@ from ...instrument import Instrumentation
 from ...instrument.output import send
 from ...ir import Context, IRError, Operation, PrintOptions
 from ...ir.body import Piece
+from ..executors.executor_pool import ExecutorPool
+from ..jobs.job import Dispatch
 from ..origins import rule_registry
 from ..pipeline.container import OpPassManager, offer_passes, passes_in, register_dialects
 from ..pipeline.passes import OpInfo
 from ..programs import encode
-from ..run.anchor import Anchor
-from ..run.runner import Runner
-from ..run.stage import Prepared, Stage
-from ..run.state import PassState
-from ..stages.lineup import Lineup
+from ..runner.anchor import Anchor
+from ..runner.runner import Runner
+from ..runner.stage import Prepared, Stage
+from ..runner.state import PassState
+from ..stages.nested_plans import NestedPlans
 from ..stages.planning import StagePlanner
 from ..stages.planning import Step as Entry
-from ..work.jobs import Dispatch
-from ..workers.crew import Crew
 from .calls import LOCATED, Call
 from .driver import Policy
 from .passes import Group, NativePass, ToolPasses, regrouped
@@ -110,10 +110,10 @@ class NativePlanner(StagePlanner):
         call = Call(self.tool, entries[0].steps, root=manager.anchor)
         return facts_of(self.tool).expansion(call.arguments(call.shown))
 
-    def prepare_top(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
+    def prepare_top(self, manager: OpPassManager, op: Operation) -> Prepared:
         """As `prepare`, for the manager's own pipeline."""
         self._warn_of_idle_rules(manager)
-        prepared = self.prepare(regrouped(manager, self.is_observed), op, may_fan_out)
+        prepared = self.prepare(regrouped(manager, self.is_observed), op)
         prepared.plan.manager, stages = manager, prepared.plan.stages
         for position, stage in enumerate(stages):
             after = stages[position + 1] if position + 1 < len(stages) else None
@@ -150,17 +150,19 @@ class NativePlanner(StagePlanner):
 def native_planner(
     manager: OpPassManager,
     native: str | os.PathLike[str] | NativeTool,
-    crew: Crew,
+    executors: ExecutorPool,
     log: Callable[[str], None],
     rules: tuple[Dispatch, bool, bool, float | None, bool, bool],
 ) -> NativePlanner:
     """The planner of a manager, whose pipeline text can then name the tool's passes."""
     dispatch, is_cached, checks, timeout, verify_each, fail_fast = rules
     tool = native if isinstance(native, NativeTool) else NativeTool(native)
-    means = Means(1 if crew.is_serial else crew.jobs, is_cached, checks or not crew.is_auto)
+    means = Means(
+        1 if executors.is_serial else executors.jobs, is_cached, checks or not executors.is_auto
+    )
     settings = Policy(tool, timeout, verify_each, fail_fast, dispatch, means, checks, log)
     offer_passes(manager, ToolPasses(tool))
-    return NativePlanner(settings, not crew.shares_files)
+    return NativePlanner(settings, not executors.shares_files)
 
 
 class NativeStage:
@@ -197,6 +199,6 @@ class _BeforeTool(Wrapper):
     def run(
         self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
     ) -> bool:
-        session, lineup = self._planner.session, self.instance
-        prints = isinstance(lineup, Lineup) and session.may_print_early(lineup)
+        session, nested = self._planner.session, self.instance
+        prints = isinstance(nested, NestedPlans) and session.may_print_early(nested)
         return self._inner.run(runner, anchor, state, LOCATED if prints else None)

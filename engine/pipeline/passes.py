@@ -12,7 +12,7 @@ from .options import Option
 
 if TYPE_CHECKING:
     from ...ir.core.signature import OpKind
-    from ..run.state import PassState
+    from ..runner.state import PassState
 
 T = TypeVar("T")
 

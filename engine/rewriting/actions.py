@@ -9,7 +9,7 @@ from ...instrument.actions import Action
 from ...ir.core import Operation, Region
 
 if TYPE_CHECKING:
-    from ..run.state import PassState
+    from ..runner.state import PassState
 
 
 class _ApplyPattern(Action):

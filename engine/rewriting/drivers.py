@@ -24,7 +24,7 @@ from .traversal import list_ops, order_uses
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
-    from ..run.state import PassState
+    from ..runner.state import PassState
     from .actions import Observer
 
 RegionSimplify: TypeAlias = Literal["disabled", "normal", "aggressive"]

@@ -24,29 +24,29 @@ from ...ir.core import (
     source_of,
 )
 from ...ir.core.guards import Guard, HiddenBodies, freeze, thaw
+from ..jobs.job import IN_ORDER, Demands
+from ..jobs.results import Outcome
 from ..pipeline.passes import OpInfo
-from ..run.anchor import Anchor
-from ..run.join import News, declare_all, join
-from ..run.runner import Runner
-from ..run.stage import Plan
-from ..run.state import PassState
-from ..run.task import BodyTask, Report, Terms
-from ..work.jobs import IN_ORDER, Demands
-from ..work.results import Outcome
+from ..runner.anchor import Anchor
+from ..runner.join import SymbolChange, declare_all, join
+from ..runner.runner import Runner
+from ..runner.stage import Plan
+from ..runner.state import PassState
+from ..runner.task import BodyTask, Report, Terms
 from .bodies import BodyJob
-from .lineup import Lineup
+from .nested_plans import NestedPlans
 
 
 class Adaptor:
     """The stage that runs nested pipelines."""
 
-    def __init__(self, lineup: Lineup) -> None:
-        self._lineup = lineup
-        self._alone: dict[int, Lineup] = {}
-        self.instance: object = lineup
+    def __init__(self, nested: NestedPlans) -> None:
+        self._nested = nested
+        self._alone: dict[int, NestedPlans] = {}
+        self.instance: object = nested
         self.name = ""
         self.display_name = "OpToOpPassAdaptor"
-        self.anchors: tuple[str, ...] = tuple([plan.anchor for plan in lineup.plans])
+        self.anchors: tuple[str, ...] = tuple([plan.anchor for plan in nested.plans])
         self.takes_unread_input = True
 
     def accepts(self, info: OpInfo) -> bool:
@@ -55,22 +55,22 @@ class Adaptor:
     def run(
         self, runner: Runner, anchor: Anchor, state: PassState, output: PrintOptions | None
     ) -> bool:
-        """Each anchor goes through all segments at once, unless it has news for the later ones.
+        """Each anchor goes through all segments at once, unless it changes the symbols around it.
 
         Such an anchor stops with its segment. It and the symbols that it has declared then go
         through one segment at a time, as they would if nothing had been merged.
         """
         trusted: dict[Operation, Summary] = {}
-        news: list[News] = []
-        ok = run_children(runner, self._lineup, anchor, output, trusted, news)
+        symbol_changes: list[SymbolChange] = []
+        ok = run_children(runner, self._nested, anchor, output, trusted, symbol_changes)
         anchor.body.note_edit()
         late: list[Operation] = []
-        for segment in range(len(self._lineup.nests) if news else 0):
-            fresh: list[News] = []
+        for segment in range(len(self._nested.nests) if symbol_changes else 0):
+            fresh: list[SymbolChange] = []
             if ok and late:
                 late = self._catch_up(runner, segment, anchor, late, trusted, fresh)
                 ok = len(late) > 0
-            waiting = [each for each in news if each.segment == segment]
+            waiting = [each for each in symbol_changes if each.segment == segment]
             late += [each.anchor for each in waiting]
             ok = declare_all(anchor.op, waiting + fresh, output, late) and ok
         anchor.trusted = trusted
@@ -83,62 +83,62 @@ class Adaptor:
         anchor: Anchor,
         late: list[Operation],
         trusted: dict[Operation, Summary],
-        news: list[News],
+        symbol_changes: list[SymbolChange],
     ) -> list[Operation]:
         """Run one segment on these children. Return them as they are now, or none on a failure."""
         if segment not in self._alone:
-            plan = next(each for each in self._lineup.plans if segment in each.nests)
+            plan = next(each for each in self._nested.plans if segment in each.nests)
             part = runner.planner.part(plan, segment, runner.context)
-            self._alone[segment] = Lineup([self._lineup.nests[segment]], [part])
-        lineup = self._alone[segment]
-        matched = [op for op in sorted(late, key=order_of) if lineup.number_for(kind_of(op)) == 0]
-        others = [op for op in late if lineup.number_for(kind_of(op)) < 0]
-        tasks = tasks_on(matched, lineup.plans[0])
-        job = BodyJob(runner, lineup, anchor.op, anchor.analyses, Terms("nested", None, 0))
-        if not run_tasks(job, tasks, trusted, news):
+            self._alone[segment] = NestedPlans([self._nested.nests[segment]], [part])
+        nested = self._alone[segment]
+        matched = [op for op in sorted(late, key=order_of) if nested.number_for(kind_of(op)) == 0]
+        others = [op for op in late if nested.number_for(kind_of(op)) < 0]
+        tasks = tasks_on(matched, nested.plans[0])
+        job = BodyJob(runner, nested, anchor.op, anchor.analyses, Terms("nested", None, 0))
+        if not run_tasks(job, tasks, trusted, symbol_changes):
             return []
         return others + [task.body.op for task in tasks]
 
 
 def run_children(
     runner: Runner,
-    lineup: Lineup | None,
+    nested: NestedPlans | None,
     parent: Anchor,
     output: PrintOptions | None,
     trusted: dict[Operation, Summary],
-    news: list[News],
+    symbol_changes: list[SymbolChange],
 ) -> bool:
-    """Run a lineup's plans on the children of `parent`. See `join` for `trusted` and `news`.
+    """Run nested plans on the children of `parent`. `join` says what it adds to the last two.
 
     Children that no plan is for are still checked if they are unread input, and printed if
-    `output` is given. With no `lineup`, that is all that happens.
+    `output` is given. With no `nested` plans, that is all that happens.
     """
-    job, tasks = job_on_children(runner, lineup, parent, output, None)
+    job, tasks = job_on_children(runner, nested, parent, output, None)
     has_anchors = any(task.plan >= 0 for task in tasks)
-    if lineup is not None and not has_anchors and runner.dispatch is not IN_ORDER:
-        runner.log(f"'{lineup}' finds nothing to run on in {describe(parent.op)}")
-    if lineup is not None and parent_of(parent.op) is None:
+    if nested is not None and not has_anchors and runner.dispatch is not IN_ORDER:
+        runner.log(f"'{nested}' finds nothing to run on in {describe(parent.op)}")
+    if nested is not None and parent_of(parent.op) is None:
         runner.has_found_anchors |= has_anchors
         if not has_anchors:
-            runner.idle_notice = runner.idle_notice or _idle_notice(lineup, parent.op)
-    ok = run_tasks(job, tasks, trusted, news)
+            runner.idle_notice = runner.idle_notice or _idle_notice(nested, parent.op)
+    ok = run_tasks(job, tasks, trusted, symbol_changes)
     note_checked(parent, tasks)
     return ok
 
 
-def _idle_notice(lineup: Lineup, parent: Operation) -> str:
+def _idle_notice(nested: NestedPlans, parent: Operation) -> str:
     """What to say of a pipeline for functions, if there are only functions of other kinds."""
-    wanted = [plan.anchor for plan in lineup.plans if plan.stages and "func" in plan.anchor]
+    wanted = [plan.anchor for plan in nested.plans if plan.stages and "func" in plan.anchor]
     names = {op.name for op in children_of(parent) if regions_of(op) and not has_no_blocks(op)}
     others = sorted([name for name in names if "func" in name.partition(".")[2]])
     if not wanted or not others:
         return ""
-    return f"there is no '{wanted[0]}' for '{lineup}' to run on; the functions are '{others[0]}'"
+    return f"there is no '{wanted[0]}' for '{nested}' to run on; the functions are '{others[0]}'"
 
 
 def job_on_children(
     runner: Runner,
-    lineup: Lineup | None,
+    nested: NestedPlans | None,
     parent: Anchor,
     output: PrintOptions | None,
     only: set[Operation] | None,
@@ -149,20 +149,20 @@ def job_on_children(
     tasks: list[BodyTask] = []
     for op in children_of(parent.op):
         is_chosen = only is None or op in only
-        plan: int = lineup.number_for(kind_of(op)) if lineup is not None and is_chosen else -1
+        plan: int = nested.number_for(kind_of(op)) if nested is not None and is_chosen else -1
         prints = output is not None and is_chosen and is_printable_apart(op)
-        if lineup is not None and plan >= 0:
-            tasks.append(_task(op, len(tasks), plan, lineup.plans[plan], prints))
+        if nested is not None and plan >= 0:
+            tasks.append(_task(op, len(tasks), plan, nested.plans[plan], prints))
         elif prints or (parent.has_unchecked and regions_of(op)):
             body = Body(op)
             if body.has_unread or (prints and not has_no_blocks(op)):
                 tasks.append(BodyTask(body, len(tasks), -1, prints))
-    terms = Terms("nested", output, 0 if lineup is None else len(lineup.nests) - 1)
+    terms = Terms("nested", output, 0 if nested is None else len(nested.nests) - 1)
     if output is not None and not runner.is_cached:  # a cache entry holds all its definitions
         terms.plain = plain_aliases_around(parent.op)
     if output is not None:
         terms.source = source_of(root_of(parent.op))
-    return BodyJob(runner, lineup, parent.op, parent.analyses, terms), tasks
+    return BodyJob(runner, nested, parent.op, parent.analyses, terms), tasks
 
 
 def note_checked(parent: Anchor, tasks: list[BodyTask]) -> None:
@@ -173,7 +173,7 @@ def note_checked(parent: Anchor, tasks: list[BodyTask]) -> None:
 
 
 def tasks_on(ops: list[Operation], plan: Plan) -> list[BodyTask]:
-    """For siblings in IR order, and a lineup that has just this plan."""
+    """For siblings in IR order, and nested plans that are just this one."""
     return [_task(op, index, 0, plan, False) for index, op in enumerate(ops)]
 
 
@@ -186,11 +186,16 @@ def _task(op: Operation, index: int, number: int, plan: Plan, prints: bool) -> B
 
 
 def run_tasks(
-    job: BodyJob, tasks: list[BodyTask], trusted: dict[Operation, Summary], news: list[News]
+    job: BodyJob,
+    tasks: list[BodyTask],
+    trusted: dict[Operation, Summary],
+    symbol_changes: list[SymbolChange],
 ) -> bool:
     """Run tasks, and join them."""
     try:
-        return join(job.runner, job.parent, tasks, dispatch_tasks(job, tasks), trusted, news)
+        return join(
+            job.runner, job.parent, tasks, dispatch_tasks(job, tasks), trusted, symbol_changes
+        )
     finally:
         for task in tasks:
             if task.body.is_replaced:  # it was cancelled too late, and its old self is emptied
@@ -209,7 +214,7 @@ def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
     for task in tasks:
         task.body.attach()
     try:
-        with HiddenBodies(parent, job.lineup is not None or job.terms.errand is not None):
+        with HiddenBodies(parent, job.nested is not None or job.terms.map_call is not None):
             outcomes: list[Outcome] = _dispatch(job, tasks)
         read = []
         for outcome in outcomes:

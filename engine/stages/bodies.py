@@ -11,40 +11,40 @@ from ...ir import Diagnostic, Operation, traits
 from ...ir.body import Findings
 from ...ir.core import depth_of
 from ..analyses.manager import AnalysisManager
-from ..run.runner import Runner, watcher_among
-from ..run.task import BodyPerformer, BodyTask, Report, Terms
+from ..jobs.audits import Audit, AuditedJob
+from ..jobs.job import IN_ORDER
+from ..jobs.memos import CachedJob, Memo
+from ..jobs.parallel import ParallelJob, Payload
+from ..jobs.results import Outcome
+from ..jobs.tasks import Performer, WorkerState
+from ..runner.runner import Runner, watcher_among
+from ..runner.task import BodyPerformer, BodyTask, Report, Terms
 from ..user_code.description import UserCode, is_stock
 from ..user_code.subjects import Subject
-from ..work.audits import Audit, AuditedJob
-from ..work.jobs import IN_ORDER
-from ..work.memos import CachedJob, Memo
-from ..work.parallel import ParallelJob, Parcel
-from ..work.results import Outcome
-from ..work.tasks import Performer, Seat
-from .lineup import Lineup, builder_for
+from .nested_plans import NestedPlans, builder_for
 
 if TYPE_CHECKING:
-    from ..work.link import Link
+    from ..jobs.link import Link
 
 _READING = "reading and printing"
 _DEEPEST_DIVIDED = 4  # each level of dividing weighs all that is below it again
 
 
 class BodyJob(ParallelJob, CachedJob, AuditedJob):
-    """Without a `lineup`, its tasks only check and print."""
+    """Without `nested` plans, its tasks only check and print."""
 
     def __init__(
         self,
         runner: Runner,
-        lineup: Lineup | None,
+        nested: NestedPlans | None,
         parent: Operation,
         analyses: AnalysisManager,
         terms: Terms,
     ) -> None:
         super().__init__(runner.context, runner.fail_fast)
         self.runner = runner
-        self.lineup = lineup
-        self.plans = [] if lineup is None else lineup.plans
+        self.nested = nested
+        self.plans = [] if nested is None else nested.plans
         self.parent = parent
         self.analyses = analyses
         self.terms = terms
@@ -55,15 +55,15 @@ class BodyJob(ParallelJob, CachedJob, AuditedJob):
 
     @cached_property
     def code(self) -> UserCode:
-        lineup, errand = self.lineup, self.terms.errand
-        if lineup is not None:
-            subject, is_ours = lineup.subject, is_stock(lineup.nests)
+        nested, map_call = self.nested, self.terms.map_call
+        if nested is not None:
+            subject, is_ours = nested.subject, is_stock(nested.nests)
         else:
-            subject, is_ours = Subject(errand), errand is None or self.runner.is_stock
+            subject, is_ours = Subject(map_call), map_call is None or self.runner.is_stock
         return UserCode(subject, is_ours, self.context, [type(each) for each in self._hooks])
 
     def title(self, tasks: Sequence[BodyTask]) -> str:
-        return f"'{self.lineup}'" if any(task.plan >= 0 for task in tasks) else _READING
+        return f"'{self.nested}'" if any(task.plan >= 0 for task in tasks) else _READING
 
     @cached_property
     def _splits(self) -> list[Instrumentation | None]:
@@ -100,22 +100,24 @@ class BodyJob(ParallelJob, CachedJob, AuditedJob):
         performer = BodyPerformer(self.runner, self.plans, terms, analyses, twins, recorder)
         return _Here(self, performer, share) if self._may_divide else performer
 
-    def for_thread(self, seat: Seat) -> Performer:
+    def for_thread(self, worker_state: WorkerState) -> Performer:
         runner, code, plans, recorder = self.runner, self.code, [], None
-        if self.lineup is not None:
+        if self.nested is not None:
             from ..user_code.copies import Expectation, copy_for_thread
 
             build = builder_for(runner.planner, self.parent)
-            copy = seat.adopt(Expectation.of(code).key, partial(copy_for_thread, code, build))
+            copy = worker_state.adopt(
+                Expectation.of(code).key, partial(copy_for_thread, code, build)
+            )
             plans, recorder = copy.built, copy.recorder if self.terms.is_recorded else None
-        own = Runner(self.context, runner.planner, seat, runner.verify_each, self.fail_fast)
+        own = Runner(self.context, runner.planner, worker_state, runner.verify_each, self.fail_fast)
         return BodyPerformer(own, plans, self.terms, self.analyses, self.twins, recorder)
 
-    def parcel(self, link: Link, shares_files: bool) -> Parcel:
-        from .crossing import order_for, pack_parcel
+    def payload(self, link: Link, shares_files: bool) -> Payload:
+        from .crossing import order_for, pack_payload
 
         self._order = partial(order_for, link)
-        return pack_parcel(link, self.runner, self.parent, self.analyses, self.terms, self.twins)
+        return pack_payload(link, self.runner, self.parent, self.analyses, self.terms, self.twins)
 
     def order(self, task: BodyTask) -> Any:
         return self._order(task)
@@ -128,26 +130,26 @@ class BodyJob(ParallelJob, CachedJob, AuditedJob):
         return outcome
 
     def memo(self, log: Callable[[str], None]) -> Memo | None:
-        if self.lineup is None:
+        if self.nested is None:
             return None
         from ..cache.memo import BodyMemo
 
         # A check runs every pass anyway, so its own hook is no hindrance.
         hooks = self._hooks
         if self.runner.checks:
-            from ..run.checks import Tracer
+            from ..runner.checks import Tracer
 
             hooks = [each for each in hooks if type(each) is not Tracer]
         if watcher := watcher_among(hooks, bool(self.runner.handlers)):
-            log(f"cache: '{self.lineup}' bypasses it: {watcher} must see passes run")
+            log(f"cache: '{self.nested}' bypasses it: {watcher} must see passes run")
         if watcher or self.terms.kind != "nested":
             return None
-        title = f"'{self.lineup}'"
+        title = f"'{self.nested}'"
         place = (self.parent, self.analyses, self.terms)
         return BodyMemo(self.runner, title, self.plans, self.code, *place)
 
     def audit(self, tasks: Sequence[BodyTask]) -> Audit | None:
-        return None if self.lineup is None else _BodyAudit(self, tasks)
+        return None if self.nested is None else _BodyAudit(self, tasks)
 
 
 class _Here:
@@ -173,7 +175,7 @@ class _Here:
             runner.dispatch = dispatch
 
     def _run_compared(self, task: BodyTask, whole: bool, rehearsed: list[Any]) -> Outcome:
-        from ..run.checks import Tracer
+        from ..runner.checks import Tracer
 
         tracer = Tracer()
         outcome = self._performer.run_watched(task, whole, tracer)
@@ -196,21 +198,21 @@ class _BodyAudit:
         self._tasks = tasks
 
     def rehearsal(self) -> tuple[ParallelJob, list[Any]]:
-        from ..run.checks import Tracer
+        from ..runner.checks import Tracer
 
         job, real = self._job, self._job.runner
-        runner = Runner(job.context, real.planner, Seat(), real.verify_each, False)
+        runner = Runner(job.context, real.planner, WorkerState(), real.verify_each, False)
         runner.handlers = real.handlers
         runner.set_hooks([Tracer()])
         terms = Terms(job.terms.kind, None, job.terms.last_segment)
         tasks = [task for task in self._tasks if task.plan >= 0 and task.refusal is None]
-        rehearsal = BodyJob(runner, job.lineup, job.parent, job.analyses, terms)
+        rehearsal = BodyJob(runner, job.nested, job.parent, job.analyses, terms)
         rehearsal.code.is_watched = False  # what comes of its writes is the very question
         return rehearsal, tasks
 
     def excuse(self, why: str) -> None:
         job = self._job
-        problem = f"'{job.lineup}' is not checked for a dependence on the schedule: {why}"
+        problem = f"'{job.nested}' is not checked for a dependence on the schedule: {why}"
         job.context.emit(Diagnostic("warning", problem, job.parent.location))
 
     def expect(self, rehearsed: list[Outcome]) -> None:

@@ -8,25 +8,25 @@ from typing import Any, NamedTuple
 
 from ...instrument import Instrumentation
 from ...ir import Dominance, Operation, PostDominance, SymbolTable
-from ...ir.body import Body, StoredBody, pack_scene, scene_of, unpack_op
+from ...ir.body import Body, StoredBody, pack_surroundings, surroundings_of, unpack_op
 from ...ir.core import STALE, destroy, runs_of, settings_of
 from ...ir.core.context import context_from
 from ...ir.core.guards import Readable, freeze
 from ..analyses.manager import AnalysisManager, Withheld, ancestry_of, from_ancestry
-from ..run.runner import Runner
-from ..run.stage import Planner
-from ..run.task import BodyPerformer, BodyTask, Terms, effect_of
-from ..work.link import Link
-from ..work.results import Outcome
-from ..work.tasks import Performer, Seat
-from .lineup import builder_for
+from ..jobs.link import Link
+from ..jobs.results import Outcome
+from ..jobs.tasks import Performer, WorkerState
+from ..runner.runner import Runner
+from ..runner.stage import Planner
+from ..runner.task import BodyPerformer, BodyTask, Terms, effect_of
+from .nested_plans import builder_for
 
 # These cost less to compute again than to send.
 _REBUILT = (Dominance, PostDominance, SymbolTable)
 
 
-class BodyParcel(NamedTuple):
-    """It refers to the link's scene: the ancestors, and their children's headers."""
+class BodyPayload(NamedTuple):
+    """It refers to the link's surroundings: the ancestors, and their children's headers."""
 
     context: Any
     planner: Planner
@@ -35,40 +35,42 @@ class BodyParcel(NamedTuple):
     parent: int
     rest: bytes
 
-    def open(self, seat: Seat, link: Link) -> Performer:
-        if link.packed_scene:
-            if link.ops and link.pack_scene is None:  # the coordinator's own is not worth the time
+    def open(self, worker_state: WorkerState, link: Link) -> Performer:
+        if link.packed_surroundings:
+            if (
+                link.ops and link.pack_surroundings is None
+            ):  # the coordinator's own is not worth the time
                 destroy(link.ops[0], STALE)
-            link.set_scene([])
-            context = seat.keep(self.context, partial(context_from, self.context))
-            link.set_scene(unpack_op(context, link.loads(link.packed_scene)))
-            link.pack_scene = None
+            link.set_surroundings([])
+            context = worker_state.keep(self.context, partial(context_from, self.context))
+            link.set_surroundings(unpack_op(context, link.loads(link.packed_surroundings)))
+            link.pack_surroundings = None
         context = link.ops[0].context
-        runs_of(context)[:] = [seat]
+        runs_of(context)[:] = [worker_state]
         parent = link.ops[self.parent]
         freeze(parent)
         copy = link.adopt(context, builder_for(self.planner, parent))
         levels, terms, twins = link.loads(self.rest)
         plans = copy.built if isinstance(copy.built, list) else []
-        terms.errand = None if plans else copy.built
+        terms.map_call = None if plans else copy.built
         Readable(terms.readable).__enter__()
-        runner = Runner(context, self.planner, seat, self.verify_each, self.fail_fast)
+        runner = Runner(context, self.planner, worker_state, self.verify_each, self.fail_fast)
         analyses = _unpack_analyses(levels, link)
         recorder = copy.recorder if terms.is_recorded else None
         return _Elsewhere(link, BodyPerformer(runner, plans, terms, analyses, twins, recorder))
 
 
-def pack_parcel(
+def pack_payload(
     link: Link,
     runner: Runner,
     parent: Operation,
     analyses: AnalysisManager,
     terms: Terms,
     twins: list[Instrumentation],
-) -> BodyParcel:
-    link.set_scene(scene_of(parent))
-    link.pack_scene = partial(pack_scene, parent, terms.readable)
-    return BodyParcel(
+) -> BodyPayload:
+    link.set_surroundings(surroundings_of(parent))
+    link.pack_surroundings = partial(pack_surroundings, parent, terms.readable)
+    return BodyPayload(
         settings_of(runner.context),
         runner.planner,
         runner.verify_each,
@@ -79,7 +81,7 @@ def pack_parcel(
 
 
 class Order:
-    """A task on the operation that has this `number` in the scene."""
+    """A task on the operation that has this `number` in the surroundings."""
 
     def __init__(
         self, index: int, number: int, plan: int, body: StoredBody | None, prints: bool

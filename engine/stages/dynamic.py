@@ -12,16 +12,16 @@ from ...ir.core import order_of, parent_of, settings_of
 from ..analyses.manager import clear_analyses, forget_child
 from ..pipeline.container import ANY, OpPassManager, fingerprint, register_dialects, stash_of
 from ..pipeline.registry import plugin_versions
-from ..run.anchor import Anchor
-from ..run.join import News, declare_all
-from ..run.outflow import ONCE
-from ..run.runner import Runner
-from ..run.task import Terms
+from ..runner.anchor import Anchor
+from ..runner.join import SymbolChange, declare_all
+from ..runner.outflow import ONCE
+from ..runner.runner import Runner
+from ..runner.task import Terms
 from ..user_code.description import is_stock
 from ..user_code.subjects import keep_watching
 from .adaptor import run_tasks, tasks_on
 from .bodies import BodyJob
-from .lineup import Lineup
+from .nested_plans import NestedPlans
 
 
 class _Ready:
@@ -30,7 +30,7 @@ class _Ready:
     def __init__(self, runner: Runner, manager: OpPassManager, op: Operation) -> None:
         register_dialects(manager, op.context)
         self.plan, self.events, self.failed = runner.planner.prepare(manager, op)
-        self.lineup = Lineup([manager], [self.plan])
+        self.nested = NestedPlans([manager], [self.plan])
         self.is_stock = is_stock(manager)
         self.fingerprint: tuple[Any, ...] = ()
 
@@ -65,7 +65,7 @@ def run_dynamic(
     if ready.failed is not None:
         return False
     if ops[0] is anchor.op or parent is None:
-        if anchor.is_on_errand:  # its function may have changed it, and cannot say what holds
+        if anchor.is_mapped:  # its function may have changed it, and cannot say what holds
             clear_analyses(anchor.analyses)
         segment, position, count = anchor.segment, anchor.position, len(anchor.declared)
         running = anchor.running
@@ -77,10 +77,10 @@ def run_dynamic(
         for op in ops:
             forget_child(anchor.analyses, op)
         anchor.body.note_edit()
-        news: list[News] = []
-        job = BodyJob(runner, ready.lineup, parent, anchor.analyses, Terms("dynamic", None, 0))
-        ok = run_tasks(job, tasks, {}, news)
-        ok = declare_all(parent, news, None, []) and ok
+        symbol_changes: list[SymbolChange] = []
+        job = BodyJob(runner, ready.nested, parent, anchor.analyses, Terms("dynamic", None, 0))
+        ok = run_tasks(job, tasks, {}, symbol_changes)
+        ok = declare_all(parent, symbol_changes, None, []) and ok
     ready.fingerprint = state_of()
     return ok
 
@@ -93,7 +93,7 @@ def _state(pipeline: OpPassManager, context: Context, is_ours: bool) -> tuple[An
 def _from_text(runner: Runner, text: str, ops: list[Operation]) -> OpPassManager:
     """Read `cse,sccp` as a pipeline for `ops`. Text may also name their anchor around it."""
     name = ops[0].name if all(op.name == ops[0].name for op in ops) else ANY
-    known, key = runner.seat.identity, (name, text, *plugin_versions().values())
+    known, key = runner.worker_state.identity, (name, text, *plugin_versions().values())
     found: OpPassManager | None = known.get(key)
     if found is None:
         found = OpPassManager(name).add(text)
@@ -108,7 +108,7 @@ def _from_text(runner: Runner, text: str, ops: list[Operation]) -> OpPassManager
 def _ready(
     runner: Runner, pipeline: OpPassManager, op: Operation, state_of: Callable[[], tuple[Any, ...]]
 ) -> _Ready:
-    identity, stash = runner.seat.identity, stash_of(pipeline)
+    identity, stash = runner.worker_state.identity, stash_of(pipeline)
     known: _Ready | None = stash.get(id(identity))
     if known is None or known.fingerprint != state_of():
         # The first worker to run a pipeline gets its passes; others, which share it, get clones.

@@ -17,14 +17,14 @@ from ..errors import PipelineError, exception_diagnostic
 from ..pipeline.container import ANY, MAX_DEPTH, OpPassManager, holding, passes_in
 from ..pipeline.passes import OpInfo, Pass, initialize_pass
 from ..pipeline.registry import claims_per_child
-from ..run.anchor import Anchor
-from ..run.root import print_pieces
-from ..run.runner import Runner
-from ..run.stage import Plan, Prepared, Stage
+from ..runner.anchor import Anchor
+from ..runner.root import print_pieces
+from ..runner.runner import Runner
+from ..runner.stage import Plan, Prepared, Stage
 from ..user_code.description import is_stock
 from ..user_code.subjects import setting_up
 from .adaptor import Adaptor, run_children
-from .lineup import Lineup
+from .nested_plans import NestedPlans
 from .python_pass import PassStage
 
 Step = Pass | list[OpPassManager]
@@ -84,11 +84,11 @@ class StagePlanner:
         """The `native=` of a manager that is to do the same in a worker."""
         return ""
 
-    def prepare_top(self, manager: OpPassManager, op: Operation, may_fan_out: bool) -> Prepared:
+    def prepare_top(self, manager: OpPassManager, op: Operation) -> Prepared:
         """As `prepare`, for the manager's own pipeline."""
         return self.prepare(manager, op)
 
-    def prepare(self, manager: OpPassManager, op: Operation, may_fan_out: bool = False) -> Prepared:
+    def prepare(self, manager: OpPassManager, op: Operation) -> Prepared:
         plan = self.plan({0: manager}, op.context, 0)
         if op.name == "builtin.module" and any(map(_is_per_child, manager)):
             plan.shortcut = self._shortcut(plan, op.context)
@@ -112,7 +112,7 @@ class StagePlanner:
                 written = self.plan({0: holding(plan.anchor, passes)}, context, 0)
                 on_child = self.plan({0: nest}, context, 1)
                 written.first = on_child.first = first
-                stages.append(Spread(written, Lineup([nest], [on_child]), follows_user))
+                stages.append(Spread(written, NestedPlans([nest], [on_child]), follows_user))
                 positions.append(-1)
                 if is_stock(passes):  # a user's pass may do more on a table than on its children
                     on_child.shortcut = _plan_of(on_child, stages[-1:], [-1])
@@ -154,7 +154,9 @@ class StagePlanner:
             return PassStage(step)
         anchors = sorted({each.anchor for each in step}, key=lambda name: (name == ANY, name))
         groups = [{n: x for n, x in enumerate(step) if x.anchor == anchor} for anchor in anchors]
-        return Adaptor(Lineup(step, [self.plan(nests, context, depth + 1) for nests in groups]))
+        return Adaptor(
+            NestedPlans(step, [self.plan(nests, context, depth + 1) for nests in groups])
+        )
 
     def part(self, plan: Plan, segment: int, context: Context) -> Plan:
         if len(plan.nests) == 1 and segment == 0:
@@ -175,7 +177,7 @@ class StagePlanner:
 
         return run_dynamic(runner, anchor, pipeline, ops)
 
-    def run_errands(
+    def run_map(
         self,
         runner: Runner,
         anchor: Anchor,
@@ -184,9 +186,9 @@ class StagePlanner:
         readable: list[Operation],
         keeps_handles: bool,
     ) -> list[Any] | None:
-        from .errands import run_errands
+        from .mapping import run_map
 
-        return run_errands(runner, anchor, function, ops, readable, keeps_handles)
+        return run_map(runner, anchor, function, ops, readable, keeps_handles)
 
 
 def _plan_of(written: Plan, stages: list[Stage], positions: list[int]) -> Plan:

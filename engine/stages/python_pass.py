@@ -12,9 +12,9 @@ from ..errors import (
     TimedOut,
 )
 from ..pipeline.passes import OpInfo, Pass
-from ..run.anchor import Anchor
-from ..run.runner import Runner
-from ..run.state import PassState
+from ..runner.anchor import Anchor
+from ..runner.runner import Runner
+from ..runner.state import PassState
 
 
 class PassStage:
@@ -51,7 +51,7 @@ class PassStage:
         if not runner.checks:
             self._pass.run(anchor.op, state)
             return True
-        from ..run.checks import check_claims, digest
+        from ..runner.checks import check_claims, digest
 
         before = digest(anchor.op)
         self._pass.run(anchor.op, state)

@@ -28,39 +28,39 @@ from ...ir.core import (
 )
 from ...ir.data_layout import layout_around
 from ..analyses.manager import AnalysisManager, ancestry_of, clear_analyses
+from ..jobs.results import Failed, Outcome
 from ..origins import rule_registry
 from ..pipeline.passes import OpInfo
-from ..run.anchor import Anchor
-from ..run.join import News, declare_all, join
-from ..run.outflow import replay
-from ..run.runner import PER_CHILD, Runner
-from ..run.stage import Plan
-from ..run.state import PassState
-from ..run.task import BodyTask
+from ..runner.anchor import Anchor
+from ..runner.join import SymbolChange, declare_all, join
+from ..runner.outflow import replay
+from ..runner.runner import PER_CHILD, Runner
+from ..runner.stage import Plan
+from ..runner.state import PassState
+from ..runner.task import BodyTask
 from ..user_code.description import is_stock
-from ..work.results import Failed, Outcome
 from .adaptor import dispatch_tasks, job_on_children, note_checked
-from .lineup import Lineup
+from .nested_plans import NestedPlans
 
 _MOST_PARTS = 16  # each part of the rest costs a walk over all children
 
 
 class Spread:
-    """The stage for adjacent such passes. `written` has them for the module, `lineup` for `any`.
+    """The stage for adjacent such passes. `written` has them for the module, `nested` for `any`.
 
     If it `follows_user`, an earlier pass on the module is the user's, and may have kept something.
     """
 
-    def __init__(self, written: Plan, lineup: Lineup, follows_user: bool) -> None:
+    def __init__(self, written: Plan, nested: NestedPlans, follows_user: bool) -> None:
         self._follows_user = follows_user
         self._written = written
-        self._lineup = lineup
+        self._nested = nested
         self._singles = [
             Plan(written.manager, [each], [0], written.nests) for each in written.stages
         ]
         for index, plan in enumerate(self._singles):
             plan.first = written.first + index
-        self.instance: object = lineup
+        self.instance: object = nested
         self.name = written.stages[-1].name
         self.display_name = written.stages[-1].display_name
         self.anchors: tuple[str, ...] = ()
@@ -85,10 +85,10 @@ class Spread:
         """Return whether it succeeded, or `None` if it has changed nothing and given up."""
         children, obstacle = self._children(anchor, is_copy)
         if obstacle:
-            runner.log(f"'{self._lineup}' runs on all of {describe(anchor.op)} at once: {obstacle}")
+            runner.log(f"'{self._nested}' runs on all of {describe(anchor.op)} at once: {obstacle}")
         if not children:
             return None
-        job, tasks = job_on_children(runner, self._lineup, anchor, output, children)
+        job, tasks = job_on_children(runner, self._nested, anchor, output, children)
         job.terms.is_per_child = True
         for task in tasks:
             if not task.body.was_stored and task.plan >= 0:
@@ -100,27 +100,29 @@ class Spread:
             _undo(runner, tasks)
             raise
         if not self._would_be_the_same(anchor.op, outcomes):
-            runner.log(f"'{self._lineup}' runs again on all of {describe(anchor.op)}, to be exact")
+            runner.log(f"'{self._nested}' runs again on all of {describe(anchor.op)}, to be exact")
             _undo(runner, tasks)
             note_checked(anchor, tasks)
             return None
         trusted: dict[Operation, Summary] = {}
-        news: list[News] = []
+        symbol_changes: list[SymbolChange] = []
         said = [(tasks[each.index], each.events) for each in outcomes if each.events]
         for outcome in outcomes if all(each.ok for each in outcomes) else ():
             outcome.events = []  # they go between what the pass says of the rest
-        ok = join(runner, anchor.op, tasks, outcomes, trusted, news)
+        ok = join(runner, anchor.op, tasks, outcomes, trusted, symbol_changes)
         anchor.body.note_edit()
         note_checked(anchor, tasks)
         done = {task.body.op for task in tasks if task.plan >= 0}
         events = {task.body.op: each for task, each in said}
-        ok = ok and self._run_on_the_rest(runner, anchor, done, events, news, job.terms.output)
+        ok = ok and self._run_on_the_rest(
+            runner, anchor, done, events, symbol_changes, job.terms.output
+        )
         anchor.trusted = {op: summary for op, summary in trusted.items() if op in done}
         return ok
 
     def _children(self, anchor: Anchor, is_copy: bool) -> tuple[set[Operation], str]:
         """Those to run on one by one, in a form to go back to. Or none, and perhaps why."""
-        module, plan, rules = anchor.op, self._lineup.plans[0], rule_registry()
+        module, plan, rules = anchor.op, self._nested.plans[0], rule_registry()
         if rules and rules.user_rules():
             return set(), "a fold or canonicalization of the user's may look anywhere"
         if self._follows_user and ancestry_of(anchor.analyses)[-1][1]:
@@ -142,7 +144,7 @@ class Spread:
                 chosen.add(op)
             elif plan.shortcut is not None and _is_like(body, module):
                 chosen.add(op)
-        if not is_stock(self._lineup.nests):
+        if not is_stock(self._nested.nests):
             runs = groupby(children_of(module), chosen.__contains__)
             if sum([not is_chosen for is_chosen, _ in runs]) > _MOST_PARTS:
                 return set(), "its functions are mixed with many other operations"
@@ -160,7 +162,7 @@ class Spread:
             if isinstance(result, Failed):
                 return result.is_fatal  # it would have ended this process instead
         # The user's pass has claimed this very order, and may have effects that must not repeat.
-        has_spoken = is_stock(self._lineup.nests) and any(each.events for each in outcomes)
+        has_spoken = is_stock(self._nested.nests) and any(each.events for each in outcomes)
         return not (has_spoken or _names_clash(module, outcomes))
 
     def _run_on_the_rest(
@@ -169,7 +171,7 @@ class Spread:
         anchor: Anchor,
         done: set[Operation],
         said: dict[Operation, list[Any]],
-        news: list[News],
+        symbol_changes: list[SymbolChange],
         output: PrintOptions | None,
     ) -> bool:
         """A symbol that one pass has declared is part of the rest for the later ones.
@@ -181,7 +183,7 @@ class Spread:
             for plan in self._singles:
                 made = [
                     x._replace(declared=[y for y in x.declared if y.position == plan.first])
-                    for x in news
+                    for x in symbol_changes
                     if x.declared
                 ]
                 everyone = set(children_of(anchor.op))
@@ -199,12 +201,14 @@ class Spread:
 
     def _run_both_ways(self, runner: Runner, anchor: Anchor) -> bool:
         """For `check=True`: take the shortcut on a copy, and compare."""
-        from ..run.checks import digest
+        from ..runner.checks import digest
 
         if anchor.has_unchecked and not runner.planner.read_children(runner, anchor, None):
             return False
         copy = Body(whole_copy(anchor.op))
-        aside = Runner(runner.context, runner.planner, runner.seat, runner.verify_each, False)
+        aside = Runner(
+            runner.context, runner.planner, runner.worker_state, runner.verify_each, False
+        )
         sink = divert(lambda event: None)
         try:
             copy.attach()

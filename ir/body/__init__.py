@@ -21,8 +21,6 @@ from .section import output_pieces
 from .state import Body, Findings, accept_findings
 from .surroundings import pack_surroundings, surroundings_of
 
-pack_scene, scene_of = pack_surroundings, surroundings_of
-
 __all__ = [
     "Body",
     "BodyPrinter",
@@ -46,12 +44,10 @@ __all__ = [
     "is_printable_apart",
     "output_pieces",
     "pack_op",
-    "pack_scene",
     "pack_surroundings",
     "plain_aliases_around",
     "print_verbatim",
     "same_definition",
-    "scene_of",
     "surroundings_of",
     "take_over",
     "unpack_op",

@@ -323,7 +323,9 @@ class Body:
     def received(op: Operation, sent: StoredBody | None) -> Body:
         """Put what `to_send` gave into a worker's copy of the header, and attach it."""
         own = stored_body(op)
-        if not (isinstance(own, TextBody) and own.is_copied_by(sent)):  # a forked one knows more
+        # A forked worker has the coordinator's own text body, which also knows where its regions
+        # open. The copy that was sent does not, so it would be slower to read.
+        if not (isinstance(own, TextBody) and own.is_copied_by(sent)):
             replace_body(op, sent)
         pending = [op]
         while pending:  # open all that was objects, so that the survey finds the unread input

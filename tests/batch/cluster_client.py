@@ -19,7 +19,7 @@ from distributed import Client
 from support import ROOT, children, functions, parse
 
 from nestpass.engine import ClusterError, Pass, PassFailure, PassManager, register_pass
-from nestpass.engine.workers import cluster
+from nestpass.engine.executors import cluster
 from nestpass.instrument import IRPrinter, Statistics
 
 sys.path.append(str(ROOT / "tests" / "stress"))

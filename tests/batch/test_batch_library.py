@@ -9,7 +9,7 @@ from support import functions
 
 from nestpass.engine import FileError, Pass, PassFailure, PassManager
 from nestpass.engine.batch import job
-from nestpass.engine.workers import processes
+from nestpass.engine.executors import processes
 from nestpass.instrument import Statistics
 from nestpass.ir import Context, ParseError, PrintOptions
 

@@ -12,7 +12,7 @@ from support import ROOT, children, functions, parse
 
 from nestpass.engine import PassManager
 from nestpass.engine.errors import CannotCross
-from nestpass.engine.workers import processes
+from nestpass.engine.executors import processes
 from nestpass.instrument import Instrumentation, Statistics
 from nestpass.ir import PrintOptions
 

@@ -64,7 +64,7 @@ def test_a_stuck_pass_times_out(executor):
 
 
 def test_a_worker_that_is_watched_as_it_changes_pass_does_not_time_out(monkeypatch):
-    monkeypatch.setattr("nestpass.engine.workers.processes._TIMEOUT_POLL", 0)
+    monkeypatch.setattr("nestpass.engine.executors.processes._TIMEOUT_POLL", 0)
     module = parse(functions(200))
     passes = ",".join(["cse"] * 100)
     run_pipeline(f"func.func({passes})", module, "process", task_timeout=100)

@@ -12,7 +12,7 @@ from support import NESTPASS_OPT, children, functions, parse, run, run_pipeline
 from test_faults import session_members, wait_until
 
 from nestpass.engine import PassFailure, PassManager, register_pass
-from nestpass.engine.workers import cores, processes
+from nestpass.engine.executors import cores, processes
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks, and reads /proc")
 

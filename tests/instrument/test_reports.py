@@ -141,7 +141,7 @@ class Spend(Pass):
 def test_times_add_up_and_the_slowest_anchor_comes_first(executor, monkeypatch):
     monkeypatch.setattr("nestpass.instrument.timing.perf_counter", CLOCK)
     monkeypatch.setattr("nestpass.instrument.timing.thread_time", CLOCK)
-    monkeypatch.setattr("nestpass.engine.workers.processes._can_fork", lambda: True)
+    monkeypatch.setattr("nestpass.engine.executors.processes._can_fork", lambda: True)
     text = f'module @lib {{ {functions(10)} func.func @"hu\\22ge"() {{ return }} }}'
     timing = Timing()
     with PassManager(executor=executor, jobs=2) as manager:

@@ -8,7 +8,7 @@ from support import PLUGINS, functions, mlir_opt, nestpass_opt, parse
 
 from nestpass.cli.arguments import UsageError
 from nestpass.engine import PassFailure, PassManager
-from nestpass.engine.workers import processes
+from nestpass.engine.executors import processes
 from nestpass.instrument import Reproducer, take_reproducer_settings
 
 CRASH = "--mlir-pass-pipeline-crash-reproducer=r.mlir"

@@ -132,7 +132,7 @@ def test_workers_agree_on_aliases(executor, stages):
 
 
 def test_a_spawned_worker_finds_the_same_aliases(monkeypatch):
-    monkeypatch.setattr("nestpass.engine.workers.processes._can_fork", lambda: False)
+    monkeypatch.setattr("nestpass.engine.executors.processes._can_fork", lambda: False)
     text, output = random_module(0), io.StringIO()
     with PassManager.parse("builtin.module(func.func(cse))", executor="process", jobs=1) as manager:
         manager.compile(parse(text, lazy=True), output, DEBUG)

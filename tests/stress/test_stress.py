@@ -5,8 +5,8 @@ import stress
 from support import spawning
 
 from nestpass.engine.dispatch.placement import Placement
+from nestpass.engine.executors import schedule
 from nestpass.engine.user_code import copies
-from nestpass.engine.workers import schedule
 
 
 @pytest.mark.parametrize("first", range(0, 120, 30))

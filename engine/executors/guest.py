@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 from ...instrument.output import CAPTURE, divert, name_worker, worker_name
 from ...ir.limits import HEADROOM
-from ..work.link import Link
+from ..jobs.link import Link
 from .shipping import HOST
 from .worker import Worker, refusal
 

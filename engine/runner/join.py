@@ -8,7 +8,7 @@ from ...ir import Diagnostic, Operation, PrintOptions, SymbolTable
 from ...ir.body import Summary, same_definition, unpack_op
 from ...ir.core import order_of
 from ...ir.symbols import append_symbol
-from ..work.results import Failed, Outcome
+from ..jobs.results import Failed, Outcome
 from .anchor import Declared
 from .outflow import replay
 from .reports import attach_reports
@@ -16,7 +16,7 @@ from .runner import Runner
 from .task import BodyTask, Report, change_in
 
 
-class News(NamedTuple):
+class SymbolChange(NamedTuple):
     """An anchor that was replaced or has declared symbols, in a segment of its plan."""
 
     anchor: Operation
@@ -30,9 +30,9 @@ def join(
     tasks: list[BodyTask],
     outcomes: list[Outcome],
     trusted: dict[Operation, Summary],
-    news: list[News],
+    symbol_changes: list[SymbolChange],
 ) -> bool:
-    """Return whether all succeeded. Add the verified anchors to `trusted`, and any `news`."""
+    """Return whether all succeeded. Add to the `trusted` anchors and to the `symbol_changes`."""
     ok, context = True, parent.context
     for outcome in outcomes:
         task = tasks[outcome.index]
@@ -53,7 +53,7 @@ def join(
             declared = [
                 each._replace(symbol=unpack_op(context, each.symbol)[0]) for each in report.declared
             ]
-            news.append(News(op, report.segment, declared))
+            symbol_changes.append(SymbolChange(op, report.segment, declared))
         result = outcome.result
         if isinstance(result, Failed):
             ok, runner.first_failure = False, runner.first_failure or result.reason
@@ -64,15 +64,18 @@ def join(
 
 
 def declare_all(
-    parent: Operation, news: list[News], output: PrintOptions | None, added: list[Operation]
+    parent: Operation,
+    symbol_changes: list[SymbolChange],
+    output: PrintOptions | None,
+    added: list[Operation],
 ) -> bool:
     """Add the declared symbols to `parent` and to `added`: in IR order, once for each name."""
-    if not any(each.declared for each in news):
+    if not any(each.declared for each in symbol_changes):
         return True
     table = SymbolTable(parent)
     firsts: dict[str, tuple[Operation, Operation]] = {}
     ok = True
-    for anchor, _, declared in sorted(news, key=lambda each: order_of(each.anchor)):
+    for anchor, _, declared in sorted(symbol_changes, key=lambda each: order_of(each.anchor)):
         for symbol, at_start, _ in declared:
             name = symbol.symbol_name or ""
             existing = table.lookup(name)

@@ -10,18 +10,18 @@ from ...ir.body import Body
 from ...ir.core import open_regions, order_of, parent_of, refuse
 from ...ir.core.guards import Readable
 from ..analyses.manager import forget_child
-from ..run.anchor import Anchor
-from ..run.join import News, declare_all
-from ..run.runner import Runner
-from ..run.state import PassState, has_failed, statistics_of
-from ..run.task import BodyTask, Terms
-from ..work.tasks import Performer, Seat
+from ..jobs.tasks import Performer, WorkerState
+from ..runner.anchor import Anchor
+from ..runner.join import SymbolChange, declare_all
+from ..runner.runner import Runner
+from ..runner.state import PassState, has_failed, statistics_of
+from ..runner.task import BodyTask, Terms
 from .adaptor import run_tasks
 from .bodies import BodyJob
 from .python_pass import report_raised
 
 
-class FunctionErrand:
+class FunctionCall:
     """Calls a function for the pass of this `name`."""
 
     def __init__(self, name: str, function: Callable[..., object]) -> None:
@@ -31,7 +31,7 @@ class FunctionErrand:
     def run(self, runner: Runner, anchor: Anchor) -> tuple[bool, object]:
         """Whether it succeeded; and what it returned, with what it counted."""
         state = PassState(runner, anchor)
-        anchor.running, anchor.is_on_errand = self.name, True
+        anchor.running, anchor.is_mapped = self.name, True
         if runner.announce is not None:
             runner.announce(self.name)
         try:
@@ -44,7 +44,7 @@ class FunctionErrand:
         return not has_failed(state), (answer, statistics_of(state))
 
 
-class _ErrandJob(BodyJob):
+class _MapJob(BodyJob):
     def __init__(
         self, runner: Runner, anchor: Anchor, parent: Operation, terms: Terms, keeps_handles: bool
     ) -> None:
@@ -64,13 +64,13 @@ class _ErrandJob(BodyJob):
     def is_worth_sending(self, task: BodyTask, is_near: bool) -> bool:
         return is_near or not (self._keeps_handles and task.live_size)
 
-    def for_thread(self, seat: Seat) -> Performer:
+    def for_thread(self, worker_state: WorkerState) -> Performer:
         for op in self.terms.readable:  # or two threads might open one at once
             open_regions(op)
-        return super().for_thread(seat)
+        return super().for_thread(worker_state)
 
 
-def run_errands(
+def run_map(
     runner: Runner,
     anchor: Anchor,
     function: Callable[..., object],
@@ -78,7 +78,7 @@ def run_errands(
     readable: list[Operation],
     keeps_handles: bool,
 ) -> list[Any] | None:
-    """For each operation, the second part of what `FunctionErrand.run` gives. `None` is failure."""
+    """For each operation, the second part of what `FunctionCall.run` gives. `None` is failure."""
     parent, everyone = parent_of(ops[0]), [*ops, *readable]
     if len({op.parent_block for op in everyone}) > 1 or len(set(everyone)) < len(everyone):
         raise IRError("`map` takes different operations of one block, also as the `readable` ones")
@@ -92,12 +92,14 @@ def run_errands(
     for op in ops:
         forget_child(anchor.analyses, op)
     terms = Terms("dynamic", None, 0)
-    terms.errand, terms.readable = FunctionErrand(anchor.running, function), readable
-    news: list[News] = []
+    terms.map_call, terms.readable = FunctionCall(anchor.running, function), readable
+    symbol_changes: list[SymbolChange] = []
     with Readable(readable):
-        ok = run_tasks(_ErrandJob(runner, anchor, parent, terms, keeps_handles), tasks, {}, news)
+        ok = run_tasks(
+            _MapJob(runner, anchor, parent, terms, keeps_handles), tasks, {}, symbol_changes
+        )
     anchor.body.note_edit()
-    if not (declare_all(parent, news, None, []) and ok):
+    if not (declare_all(parent, symbol_changes, None, []) and ok):
         return None
     answers = {op: task.answer for op, task in zip(ordered, tasks, strict=True)}
     return [answers[op] for op in ops]

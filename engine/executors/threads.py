@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 from ...instrument.output import name_worker
 from ..errors import CannotCross
-from ..work.parallel import ParallelJob
-from ..work.tasks import Seat
+from ..jobs.parallel import ParallelJob
+from ..jobs.tasks import WorkerState
 from .schedule import Schedule
 
 
@@ -16,15 +16,18 @@ class ThreadExecutor:
     """Clones stay warm between runs. Threads do not, so that the process can still fork."""
 
     def __init__(self, jobs: int) -> None:
-        self._seats = [Seat() for _ in range(jobs)]
+        self._worker_states = [WorkerState() for _ in range(jobs)]
 
     def run(self, job: ParallelJob, schedule: Schedule) -> None:
-        seats = self._seats[: schedule.jobs]
+        worker_states = self._worker_states[: schedule.jobs]
         performers = []
-        for seat in seats:
-            seat.copy = None
-            performers.append(job.for_thread(seat))
-        watches = [None if seat.copy is None else seat.copy.watch for seat in seats]
+        for worker_state in worker_states:
+            worker_state.copy = None
+            performers.append(job.for_thread(worker_state))
+        watches = [
+            None if worker_state.copy is None else worker_state.copy.watch
+            for worker_state in worker_states
+        ]
         for watch in filter(None, watches):
             watch.check()  # a later copy's `initialize` may have changed a global
 
@@ -53,4 +56,4 @@ class ThreadExecutor:
             outcome.wrote = variable
 
     def close(self) -> None:
-        self._seats.clear()
+        self._worker_states.clear()

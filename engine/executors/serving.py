@@ -16,8 +16,8 @@ from typing import Any
 from ...instrument.output import CAPTURE, divert, name_worker
 from ...ir.limits import HEADROOM
 from ..errors import PipelineError
+from ..jobs.link import Link
 from ..pipeline.registry import load_plugin
-from ..work.link import Link
 from .worker import Worker
 
 SLOT = struct.Struct("q200p")

@@ -21,12 +21,12 @@ from ...ir.body import (
 from ...ir.core.guards import Reads, watch_reads
 from ...ir.text.plain import PlainAliases
 from ..analyses.manager import AnalysisManager, clear_analyses
-from ..work.results import UNCHANGED, Effect, Failed, InPlace, Outcome, Replaced
+from ..jobs.results import UNCHANGED, Effect, Failed, InPlace, Outcome, Replaced
 from .anchor import Anchor, Declared
 from .recording import Record, begin_record
 from .reports import Reported, detach_reports
 from .runner import PER_CHILD, Runner
-from .stage import Errand, Plan
+from .stage import MapCall, Plan
 
 if TYPE_CHECKING:
     from ..user_code.inputs import Recorder
@@ -45,7 +45,7 @@ class BodyTask:
         self.live_size = body.live_size
         self.is_opened_here = False  # whether its own adaptors must run in the coordinator
         self.refusal: Diagnostic | None = None
-        self.answer: Any = None  # that of its errand, after the join
+        self.answer: Any = None  # that of its call by `state.map`, after the join
 
 
 class Terms:
@@ -60,7 +60,7 @@ class Terms:
         self.source: Source | None = None  # the input whose habits printed bodies follow
         # Set if tasks keep a `Record`: how the input's name can stand in text.
         self.file_in_text: tuple[str, ...] | None = None
-        self.errand: Errand | None = None  # not pickled with the rest, as it is the user's code
+        self.map_call: MapCall | None = None  # not pickled with the rest, as it is the user's code
         self.readable: list[Operation] = []  # siblings whose bodies the tasks may read
 
     @property
@@ -237,8 +237,8 @@ class BodyPerformer:
         if task.refusal is not None:
             ok = False
             runner.context.emit(task.refusal)
-        elif terms.errand is not None:
-            ok, report.answer = terms.errand.run(runner, anchor)
+        elif terms.map_call is not None:
+            ok, report.answer = terms.map_call.run(runner, anchor)
         elif task.plan >= 0:
             plan = self._plans[task.plan]
             if plan.shortcut is not None and terms.is_per_child and not whole:
@@ -249,7 +249,7 @@ class BodyPerformer:
             ok = runner.planner.read_children(runner, anchor, output if task.prints else None)
         if report.reported:
             detach_reports(report.reported, body)
-        if anchor.has_news:
+        if anchor.has_symbol_changes:
             report.declared = [
                 each._replace(symbol=pack_op(each.symbol)) for each in anchor.declared
             ]

@@ -14,11 +14,11 @@ from ...ir import Context
 from ...ir.blobs import WeightsNotSent
 from ...ir.body.lending import Loans, receive_source
 from ..errors import CannotCross, NeedsCoordinator
+from ..jobs.link import Link
+from ..jobs.results import Outcome
+from ..jobs.tasks import Ordered, Performer, WorkerState, perform
 from ..user_code.copies import Copy, Expectation
 from ..user_code.description import Registrations
-from ..work.link import Link
-from ..work.results import Outcome
-from ..work.tasks import Ordered, Performer, Seat, perform
 
 
 class Setup(NamedTuple):
@@ -30,8 +30,8 @@ class Setup(NamedTuple):
     is_inherited: bool
     by_name: bytes
     by_value: bytes
-    scene: bytes
-    parcel: bytes
+    surroundings: bytes
+    payload: bytes
     fail_fast: bool
 
 
@@ -55,7 +55,7 @@ class Worker:
         self._report = report
         self._link = link
         self._is_guest = is_guest
-        self._seat = Seat(self._announce)
+        self._worker_state = WorkerState(self._announce)
         self._script: dict[str, Any] = {}
         self._held = -1
         self.is_ready = False
@@ -110,9 +110,9 @@ class Worker:
             setup.registrations.expect()
             if not setup.is_inherited:
                 setup.expectation.import_modules()
-        link.packed_scene, link.adopt = setup.scene, partial(self._adopt, stack)
-        self._seat.copy = None
-        self._performer = pickle.loads(setup.parcel).open(self._seat, link)
+        link.packed_surroundings, link.adopt = setup.surroundings, partial(self._adopt, stack)
+        self._worker_state.copy = None
+        self._performer = pickle.loads(setup.payload).open(self._worker_state, link)
 
     def _adopt(self, stack: ExitStack, context: Context, build: Callable[[Any], object]) -> Copy:
         setup, loads = self._setup, self._link.loads
@@ -135,7 +135,7 @@ class Worker:
                 setup.settings.apply()  # again, as a filter may name a category that is new here
             return setup.expectation.copy(value, hooks, context, build, is_near)
 
-        return self._seat.adopt(setup.expectation.key, make)
+        return self._worker_state.adopt(setup.expectation.key, make)
 
     def _run(self, orders: list[Ordered]) -> bytes:
         try:
@@ -156,7 +156,7 @@ class Worker:
             return pickle.dumps(f"a worker cannot send back its results: {error!r}")
 
     def _perform(self, orders: list[Ordered]) -> list[Outcome] | Wrote:
-        copy = self._seat.copy
+        copy = self._worker_state.copy
         running = perform(self._performer, orders, self._setup.fail_fast, self._begin)
         if copy is None or copy.watch is None:
             return list(running)

@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import ClusterError
-from ..work.parallel import ParallelJob
+from ..jobs.parallel import ParallelJob
 from .cores import available_cores
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
-class Crew:
+class ExecutorPool:
     """Takes the arguments of `PassManager`. Workers stay warm until it is closed."""
 
     def __init__(
@@ -88,7 +88,7 @@ class Crew:
             from .cluster import ClusterExecutor
 
             return ClusterExecutor(self._given, self.jobs)
-        from .pools import PoolExecutor
+        from .user_pools import PoolExecutor
 
         return PoolExecutor(self._given)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Protocol
 
-from .jobs import Job
+from .job import Job
 from .results import Outcome
-from .tasks import Performer, Seat
+from .tasks import Performer, WorkerState
 
 if TYPE_CHECKING:
     from .link import Link
@@ -18,10 +18,10 @@ _LARGEST_BATCH = 600_000
 _BYTES_HASHED = 10
 
 
-class Parcel(Protocol):
+class Payload(Protocol):
     """A job as it is pickled for another process."""
 
-    def open(self, seat: Seat, link: Link) -> Performer:
+    def open(self, worker_state: WorkerState, link: Link) -> Performer:
         """The performer there. It is given what `ParallelJob.order` makes of each task."""
 
 
@@ -59,7 +59,7 @@ class ParallelJob(Job):
 
     # For threads.
 
-    def for_thread(self, seat: Seat) -> Performer:
+    def for_thread(self, worker_state: WorkerState) -> Performer:
         """A performer with clones of its own. Raises `CannotCross`."""
         raise NotImplementedError
 
@@ -68,7 +68,7 @@ class ParallelJob(Job):
 
     # For other processes.
 
-    def parcel(self, link: Link, shares_files: bool) -> Parcel:
+    def payload(self, link: Link, shares_files: bool) -> Payload:
         """For workers in other processes, which may not see our files. Any error keeps it here."""
         raise NotImplementedError
 

@@ -7,8 +7,8 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from itertools import count
 
 from ...instrument.output import divert
-from ..work.parallel import ParallelJob
-from ..work.tasks import Task
+from ..jobs.parallel import ParallelJob
+from ..jobs.tasks import Task
 from . import guest
 from .schedule import Schedule
 from .session import Session

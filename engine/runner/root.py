@@ -15,7 +15,7 @@ from ...ir.limits import HEADROOM
 from ..analyses.manager import AnalysisManager
 from ..errors import PassFailure
 from .anchor import Anchor
-from .join import News, declare_all
+from .join import SymbolChange, declare_all
 from .outflow import Outflow
 from .runner import Runner
 from .stage import Plan
@@ -89,8 +89,8 @@ def _run_guarded(
         body.detach()
         thaw(parent)
         body.join(None)
-    news = [News(anchor.op, 0, anchor.declared)]
-    if parent is not None and not declare_all(parent, news, None, []):
+    symbol_changes = [SymbolChange(anchor.op, 0, anchor.declared)]
+    if parent is not None and not declare_all(parent, symbol_changes, None, []):
         return None
     return [] if ok else None
 

@@ -22,11 +22,11 @@ from typing import Any
 from weakref import WeakSet
 
 from ..errors import CannotCross
+from ..jobs.link import Link
+from ..jobs.parallel import ParallelJob
+from ..jobs.tasks import Task
 from ..pipeline.registry import loaded_plugins
 from ..user_code.description import registered_state
-from ..work.link import Link
-from ..work.parallel import ParallelJob
-from ..work.tasks import Task
 from .schedule import Schedule
 from .serving import SLOT, serve
 from .session import Session, WorkerRefused
@@ -72,7 +72,7 @@ class _Process:
         self.is_forked = _can_fork()
         self.batch: list[Task] = []
         self.is_set_up = False
-        self.has_scene = self.is_forked  # that of the present session
+        self.has_surroundings = self.is_forked  # that of the present session
         self.sources = set(link.sources) if self.is_forked else set()
         context: Any = multiprocessing.get_context("fork" if self.is_forked else "spawn")
         self.slot = mmap.mmap(-1, SLOT.size) if self.is_forked else context.RawArray("B", SLOT.size)
@@ -94,7 +94,7 @@ class _Process:
                 sys.modules["__main__"] = main
 
     def send(self, session: Session, batch: list[Task], orders: bytes) -> None:
-        setup = b"" if self.is_set_up else session.setup(self.is_forked, self.has_scene)
+        setup = b"" if self.is_set_up else session.setup(self.is_forked, self.has_surroundings)
         sources = session.sources(self.sources)
         self.batch, self.is_set_up, self.sources = batch, True, set(sources)
         self._seen = -1
@@ -164,7 +164,7 @@ class ProcessExecutor:
     def _serve(self, session: Session, timeout: float | None) -> None:
         schedule = session.schedule
         for worker in self._workers:
-            worker.is_set_up = worker.has_scene = False
+            worker.is_set_up = worker.has_surroundings = False
         while True:
             self._hand_out(session)
             busy = {worker.connection: worker for worker in self._workers if worker.batch}

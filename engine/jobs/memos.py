@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from .jobs import Job
+from .job import Job
 from .results import Outcome
 
 

@@ -143,7 +143,7 @@ class Planner(Protocol):
         ops: list[Operation],
     ) -> bool: ...
 
-    def run_errands(
+    def run_map(
         self,
         runner: "Runner",
         anchor: "Anchor",
@@ -155,7 +155,7 @@ class Planner(Protocol):
         """For `state.map`: what each call has returned and counted, or `None` if one failed."""
 
 
-class Errand(Protocol):
+class MapCall(Protocol):
     """What a task does in place of a plan."""
 
     def run(self, runner: "Runner", anchor: "Anchor") -> tuple[bool, object]:

@@ -22,8 +22,8 @@ from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker, LocalCluster
 
 from ..errors import ClusterError
-from ..work.parallel import ParallelJob
-from ..work.tasks import Task
+from ..jobs.parallel import ParallelJob
+from ..jobs.tasks import Task
 from .schedule import Schedule
 from .session import Session
 from .shipping import Shipper

@@ -60,7 +60,7 @@ def perform(
                 cutoff = task.index
 
 
-class Seat:
+class WorkerState:
     """One worker, as jobs see it. It lasts from one job to the next."""
 
     def __init__(self, announce: Callable[[str], None] | None = None) -> None:

@@ -27,11 +27,11 @@ class Anchor:
         self.analyses = analyses
         self.position = 0  # that of the running stage
         self.running = ""  # its name
-        self.is_on_errand = False  # whether `state.map` has given it to a function
+        self.is_mapped = False  # whether `state.map` has given it to a function
         self.is_per_child = False  # whether its passes were asked to run on its parent
         self.declared: list[Declared] = []
         # Whether it has declared a symbol or been replaced, and in which segment of its plan.
-        self.has_news = False
+        self.has_symbol_changes = False
         self.segment = 0
         # Whether some body inside is still text that nobody has verified, and what to call then.
         self.has_unchecked = False
@@ -41,9 +41,9 @@ class Anchor:
 
     def declare(self, symbol: Operation, at_start: bool) -> None:
         self.declared.append(Declared(symbol, at_start, self.position))
-        self.has_news = True
+        self.has_symbol_changes = True
 
     def replace(self, new: Operation) -> None:
         self.body.replace(new)
-        self.op, self.has_news = new, True
+        self.op, self.has_symbol_changes = new, True
         self.analyses = successor_of(self.analyses, new)

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from threading import Lock
 from typing import TYPE_CHECKING, Final
 
-from ..work.parallel import ParallelJob
-from ..work.results import Outcome
-from ..work.tasks import Performer, Task, perform
+from ..jobs.parallel import ParallelJob
+from ..jobs.results import Outcome
+from ..jobs.tasks import Performer, Task, perform
 
 if TYPE_CHECKING:
     from random import Random

@@ -153,7 +153,7 @@ class PassState:
         chosen, runner = list(ops), self._runner
         if not chosen:
             return []
-        answers = runner.planner.run_errands(
+        answers = runner.planner.run_map(
             runner, self._anchor, function, chosen, list(readable), keeps_handles
         )
         if answers is None:

@@ -17,16 +17,16 @@ if TYPE_CHECKING:
 
 
 class Link:
-    """Pickles for one end of a connection. Sources and scene operations go by reference."""
+    """Pickles for one end of a connection. Sources and the headers around go by reference."""
 
     def __init__(self) -> None:
         self.sources: dict[str, Source] = {}
         self.loans = Loans()
         self.ops: list[Operation] = []
         self.numbers: dict[Operation, int] = {}
-        self.pack_scene: Callable[[], object] | None = None
+        self.pack_surroundings: Callable[[], object] | None = None
         """Packs `ops`, for a worker that was not forked with them."""
-        self.packed_scene = b""
+        self.packed_surroundings = b""
         """In a worker: that, or nothing if its `ops` are the coordinator's own."""
         self.adopt: Callable[[Context, Callable[[Any], object]], Copy]
         """In a worker: gets its copy of the job's subject, and has a function build on that."""
@@ -52,7 +52,7 @@ class Link:
     def loads(self, data: bytes) -> Any:
         return _Loader(data, self).load()
 
-    def set_scene(self, ops: list[Operation]) -> None:
+    def set_surroundings(self, ops: list[Operation]) -> None:
         self.ops = ops
         self.numbers = {op: number for number, op in enumerate(ops)}
 

@@ -14,9 +14,9 @@ from ...ir.body import BodyPrinter, Summary, Verifier
 from ...ir.core import describe, kind_of
 from ..analyses.manager import invalidate
 from ..errors import exception_diagnostic
+from ..jobs.job import IN_ORDER, Dispatch
+from ..jobs.tasks import WorkerState
 from ..pipeline.passes import OpInfo
-from ..work.jobs import IN_ORDER, Dispatch
-from ..work.tasks import Seat
 from .anchor import Anchor
 from .reports import Reported
 from .stage import Plan, Planner, Stage
@@ -41,12 +41,17 @@ class Runner:
     """Runs plans on one thread. Only the coordinator's has a `dispatch` that leads to workers."""
 
     def __init__(
-        self, context: Context, planner: Planner, seat: Seat, verify_each: bool, fail_fast: bool
+        self,
+        context: Context,
+        planner: Planner,
+        worker_state: WorkerState,
+        verify_each: bool,
+        fail_fast: bool,
     ) -> None:
         self.context = context
         self.planner = planner
-        self.seat = seat
-        self.announce: Callable[[str], None] | None = seat.announce
+        self.worker_state = worker_state
+        self.announce: Callable[[str], None] | None = worker_state.announce
         self.verify_each = verify_each
         self.fail_fast = fail_fast
         self.dispatch: Dispatch = IN_ORDER
@@ -126,24 +131,26 @@ class Runner:
     ) -> bool:
         stages: list[Stage] = plan.stages
         first: int = plan.first
-        had_news = anchor.has_news
+        had_symbol_changes = anchor.has_symbol_changes
         for index in range(start, len(stages)):
             last_output = output if index == len(stages) - 1 else None
             position: int = plan.positions[index]
             position += first if position >= 0 else 0
             if not self._run_stage(stages[index], position, anchor, last_output):
-                had_news = had_news or self._note_news(plan, index, anchor)
+                had_symbol_changes = had_symbol_changes or self._note_symbol_changes(
+                    plan, index, anchor
+                )
                 return False
-            if not had_news and self._note_news(plan, index, anchor):
-                # Later segments must find the news in place, so they wait for the join.
+            if not had_symbol_changes and self._note_symbol_changes(plan, index, anchor):
+                # Later segments must find the new symbols in place, so they wait for the join.
                 part: Plan = self.planner.part(plan, anchor.segment, self.context)
                 return self._run_stages(part, first + index + 1 - part.first, anchor, None)
         return True
 
-    def _note_news(self, plan: Plan, index: int, anchor: Anchor) -> bool:
-        if anchor.has_news:
+    def _note_symbol_changes(self, plan: Plan, index: int, anchor: Anchor) -> bool:
+        if anchor.has_symbol_changes:
             anchor.segment = plan.segments[index]
-        return anchor.has_news
+        return anchor.has_symbol_changes
 
     def _check_input(self, anchor: Anchor, output: PrintOptions | None) -> bool:
         ok: bool = self.planner.read_children(self, anchor, output)
@@ -158,7 +165,7 @@ class Runner:
             if not self._check_input(anchor, None):
                 return False
         state, anchor.position, anchor.running = PassState(self, anchor), position, stage.name
-        if anchor.has_news and anchor.body.is_replaced and not _suits(stage, anchor.op):
+        if anchor.has_symbol_changes and anchor.body.is_replaced and not _suits(stage, anchor.op):
             self.first_failure = self.first_failure or _refuse_replacement(stage, anchor.op)
             return False
         run: PassRun | None = None

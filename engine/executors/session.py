@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from ...ir.blobs import WeightsNotSent
 from ...ir.body.lending import pickle_source
 from ..errors import CannotCross, StateChanged
+from ..jobs.link import Link
+from ..jobs.parallel import ParallelJob
+from ..jobs.tasks import Task
 from ..user_code.copies import Expectation
 from ..user_code.description import UserCode
 from ..user_code.subjects import Subject
-from ..work.link import Link
-from ..work.parallel import ParallelJob
-from ..work.tasks import Task
 from .schedule import Schedule
 from .worker import Setup, Wrote
 
@@ -36,8 +36,8 @@ class Session:
         self._job = job
         self._shares_files = shares_files
         try:
-            self._parcel = pickle.dumps(
-                job.parcel(self.link, shares_files), pickle.HIGHEST_PROTOCOL
+            self._payload = pickle.dumps(
+                job.payload(self.link, shares_files), pickle.HIGHEST_PROTOCOL
             )
         except Exception as error:
             raise CannotCross(f"it cannot be sent to a process ({error})") from None
@@ -47,21 +47,25 @@ class Session:
         self._sources: dict[str, bytes] = {}
         self._sent: dict[int, Task] = {}
 
-    def setup(self, is_forked: bool = False, has_scene: bool = False) -> bytes:
+    def setup(self, is_forked: bool = False, has_surroundings: bool = False) -> bytes:
         """A worker's first message. Call it before `sources`.
 
-        Only a worker that was forked in this session has the scene.
+        Only a worker that was forked in this session has the surroundings.
         """
-        link, code, key = self.link, self.code, (is_forked, has_scene)
+        link, code, key = self.link, self.code, (is_forked, has_surroundings)
         if key not in self._setups:
-            scene = link.dumps(link.pack_scene()) if link.pack_scene and not has_scene else b""
+            surroundings = (
+                link.dumps(link.pack_surroundings())
+                if link.pack_surroundings and not has_surroundings
+                else b""
+            )
             message = Setup(
                 self.expectation,
                 code.registrations(),
                 self._settings(),
                 *self._subject(is_forked),
-                scene,
-                self._parcel,
+                surroundings,
+                self._payload,
                 self._job.fail_fast,
             )
             self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)

@@ -10,7 +10,7 @@ from ...ir.core.signature import OpKind
 from ..errors import CannotCross
 from ..pipeline.container import ANY, OpPassManager, holding, passes_in
 from ..pipeline.passes import uninitialize
-from ..run.stage import Plan, Planner
+from ..runner.stage import Plan, Planner
 from ..user_code.subjects import Subject
 
 
@@ -21,7 +21,7 @@ class Blueprint(NamedTuple):
     firsts: list[int]
 
 
-class Lineup:
+class NestedPlans:
     """Adjacent nested managers, as one plan for each of their anchors."""
 
     def __init__(self, nests: list[OpPassManager], plans: list[Plan]) -> None:
@@ -56,10 +56,10 @@ def builder_for(planner: Planner, parent: Operation) -> Callable[[Any], object]:
             failed = error.__cause__ or error
         if failed is not None:  # what it has said, the coordinator's own `initialize` has too
             raise CannotCross(f"a worker cannot set up its passes ({failed!r})") from None
-        lineup = plan.stages[0].instance
-        assert isinstance(lineup, Lineup)
-        for plan, first in zip(lineup.plans, subject.firsts, strict=True):
+        nested = plan.stages[0].instance
+        assert isinstance(nested, NestedPlans)
+        for plan, first in zip(nested.plans, subject.firsts, strict=True):
             plan.first = first
-        return lineup.plans
+        return nested.plans
 
     return build
