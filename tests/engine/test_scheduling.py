@@ -1,7 +1,14 @@
 import mlir_test_passes  # noqa: F401
 import probes
 import pytest
-from support import children, collect_diagnostics, functions, parse, run_pipeline
+from support import (
+    children,
+    collect_diagnostics,
+    forget_registrations,
+    functions,
+    parse,
+    run_pipeline,
+)
 
 from nestpass.engine import OpPassManager, Pass, PassFailure, PassManager, PipelineError
 from nestpass.ir import FunctionLike, traits
@@ -165,7 +172,8 @@ def test_a_failed_dynamic_pipeline_fails_its_pass(executor, options, message, ca
     assert capsys.readouterr().out == ""
 
 
-def test_threads_verify_with_memos_of_their_own():
+def test_threads_verify_with_memos_of_their_own(monkeypatch):
+    forget_registrations(monkeypatch)  # with the user's code, the first anchor would run here
     module = parse(functions(8), lazy=True)
     run_pipeline("func.func(cse)", module, "thread")
     known = thread_memo(module.context, "verified")[None].all
