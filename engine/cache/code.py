@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import re
 import sys
 from functools import cache
@@ -70,16 +69,13 @@ def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
 
 def _held_by(memo: Any, code: UserCode) -> bytes:
     """What a memo was filled with outside our sight, or under other variables, is an input too."""
-    from ..user_code.snapshot import Snapshot
+    from ..user_code.memos import snapshot_of
 
-    now = (memo.cache_info()[1:], code.snapshot().digest)
+    now = (_filling(memo, code), code.snapshot().digest)
     if _MEMOS.get(memo, ())[:2] != now:
         digest = b""
         if memo.cache_info().currsize:
-            own = (type(memo), vars(memo), memo.__wrapped__)
-            held = [x for x in gc.get_referents(memo) if not any(x is each for each in own)]
-            held = [x for x in held if not isinstance(x, type)]
-            snapshot = Snapshot([held], code.packages, False)
+            snapshot = snapshot_of(memo, code.packages)
             if snapshot.opaque or snapshot.holds_ir:
                 raise Uncacheable(f"the memo of `{memo.__qualname__}` cannot be described")
             digest = snapshot.digest
@@ -87,11 +83,17 @@ def _held_by(memo: Any, code: UserCode) -> bytes:
     return _MEMOS[memo][2]
 
 
+def _filling(memo: Any, code: UserCode) -> object:
+    from ..user_code.memos import digest_if_small
+
+    return memo.cache_info()[1:], digest_if_small(memo, code.packages)
+
+
 def accept_memos(code: UserCode) -> None:
     """After a recorded run: what memos have gained in it follows from what was observed."""
     for memo in () if code.is_stock or code.writes else code.snapshot().memos:
         if memo in _MEMOS:
-            _MEMOS[memo] = (memo.cache_info()[1:], *_MEMOS[memo][1:])
+            _MEMOS[memo] = (_filling(memo, code), *_MEMOS[memo][1:])
 
 
 @cache

@@ -52,8 +52,13 @@ class Expectation(NamedTuple):
     def of(code: UserCode) -> Expectation:
         if code.is_stock:
             return Expectation(code.subject.serial, b"", {}, set(), (), False)
+        from .memos import digest_if_small
+
         present = code.snapshot()
-        seen = (present.digest, present.digests, code.packages, code.imports())
+        digest = present.digest + b"".join(
+            [digest_if_small(x, code.packages) for x in present.memos]
+        )
+        seen = (digest, present.digests, code.packages, code.imports())
         return Expectation(code.subject.serial, *seen, code.is_watched)
 
     @property
@@ -83,6 +88,7 @@ class Expectation(NamedTuple):
         built = build(value)
         if not self.digests:
             return Copy(built, None, is_near)
+        from .memos import clear_outdated
         from .snapshot import difference
 
         code = UserCode(Subject(value), False, context, hooks)
@@ -97,6 +103,8 @@ class Expectation(NamedTuple):
         is_exempt = not self.is_watched or (is_near and snapshot.has_locks)
         if not is_exempt and (variable := difference(theirs, own)):
             raise CannotCross(f"a worker's {variable} differs from this process's")
+        if not is_near:
+            clear_outdated(snapshot.memos)
         return Copy(built, code, is_near)
 
 

@@ -11,9 +11,10 @@ import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache, wraps
 from hashlib import sha256
+from importlib.util import source_from_cache
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
@@ -53,6 +54,9 @@ _EFFECTS = {
     }.items()
     for event in events.split()
 }
+_LOADER_METHODS = ("exec_module", "get_code", "get_data", "get_source", "load_module")
+# Python's own modules that read a file once, and answer from memory after that.
+_REMEMBERING = ("gettext", "linecache", "mimetypes")
 _MOST_RETAINED = 500
 _SETS_UP = "initialize"
 
@@ -141,8 +145,13 @@ def _observe(kind: str, name: Any, caller: FrameType | None) -> None:
     if reads is None or isinstance(name, int) or caller is None:
         return
     name = os.fsdecode("." if name is None else name)
-    if name.startswith(_OURS) or name == os.devnull or _is_importing(caller):
+    if name.startswith(_OURS) or name == os.devnull:
         return
+    if _is_importing(caller):
+        if kind != FILE or not _loads_by_hand(caller):
+            return
+        with suppress(ValueError):  # it is no compiled file, and so stands for itself
+            name = source_from_cache(name)
     keeper, is_import = _keeper(caller)
     if keeper is None:
         _note(reads, kind, name)
@@ -165,6 +174,13 @@ def _is_importing(caller: FrameType) -> bool:
     return module.startswith(("importlib._bootstrap", "_frozen_importlib", "zipimport"))
 
 
+def _loads_by_hand(frame: FrameType) -> bool:
+    """Whether a loader was called for a file that will be no module of `sys.modules`."""
+    while frame.f_back is not None and _is_importing(frame.f_back):
+        frame = frame.f_back
+    return frame.f_code.co_name in _LOADER_METHODS
+
+
 def _keeper(frame: FrameType | None) -> tuple[CodeType | str | None, bool]:
     """The user's function or module under which a memo, a library or an import is at work."""
     may_keep = is_import = False
@@ -173,6 +189,7 @@ def _keeper(frame: FrameType | None) -> tuple[CodeType | str | None, bool]:
         module, code = frame.f_globals.get("__name__"), frame.f_code
         is_top = code.co_name == "<module>"
         is_import |= is_top
+        may_keep |= module in _REMEMBERING
         if is_foreign(module):
             is_library = locate(package_of(module)).is_library
             may_keep |= is_top or is_library or code in _MEMOIZED or code.co_name == _SETS_UP

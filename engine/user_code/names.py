@@ -11,6 +11,7 @@ from typing import Any
 
 _GLOBAL_READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
 _GLOBAL_WRITES = ("STORE_GLOBAL", "DELETE_GLOBAL")
+_MEMBER_ACCESSES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR")
 _OTHER_WRITES = ("STORE_ATTR", "DELETE_ATTR", "STORE_DEREF")
 
 
@@ -22,6 +23,8 @@ class Names:
         self.attributes: set[str] = set()
         self.assigned: set[str] = set()
         """The globals, attributes and closure variables that it sets or deletes."""
+        self.passed: set[str] = set()
+        """The names whose values it uses whole, rather than to get at one attribute."""
         self.strings: set[str] = set()
         self.imports: list[tuple[str, int]] = []
         """Each module or member that it imports, with the number of dots before it."""
@@ -42,6 +45,13 @@ class Names:
                 self.imports += [(each, level) for each in (name, *inner)]
             elif step.opcode in dis.hasname:
                 self.attributes.add(name)
+            is_load = step.opname.startswith("LOAD_") and step.opcode not in dis.hasconst
+            if (
+                is_load
+                and isinstance(name, str)
+                and steps[index + 1].opname not in _MEMBER_ACCESSES
+            ):
+                self.passed.add(name)
             if step.opname in _GLOBAL_WRITES or step.opname in _OTHER_WRITES:
                 self.assigned.add(name)
         shape = (code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_freevars)

@@ -1,7 +1,7 @@
 """A digest of each variable that some code can reach: fields, globals, closures, class attributes.
 
-Only what the code names is followed, as a notebook's other globals may be gigabytes. The functions
-of libraries are not entered, so a library counts by the names that the user's code takes from it.
+Only what the code names is followed, as a notebook's other globals may be gigabytes. A library
+counts by the names that the user's code takes from it, and by the data behind them.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from ...ir import Operation
 from ..origins import SCRIPTS, is_foreign, is_ours
 from ..pipeline.passes import Pass, initial_state_of
 from ..pipeline.registry import PLUGIN_PREFIX, claims_scratch, user_registrations
+from .libraries import context_variables, count_context_variables, is_data, variables_behind
 from .modules import locate, package_of
 from .names import Names, absolute, names_in
 from .values import MISSING, PLAIN, Memory, Opaque, contents_of, is_in_run, is_lock
@@ -31,6 +32,13 @@ _ANY_ATTRIBUTE = frozenset(["getattr", "setattr", "vars", "__dict__", "attrgette
 _ANY_MODULE = frozenset(["import_module", "__import__", "modules"])
 # The rest of these modules is the state of the process, which `process_state.py` covers.
 _PROCESS_MODULES = {"sys": ("argv",), "os": (), "warnings": (), "builtins": ()}
+# Python sets these for itself, and they may differ between processes that run the same code.
+_MACHINERY = frozenset(
+    """
+    __builtins__ __cached__ __dict__ __loader__ __module__ __name__ __package__ __path__ __spec__
+    __weakref__
+    """.split()
+)
 _CLASS_INTERNALS = ("_abc_impl", "_options")
 _BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
 
@@ -110,6 +118,9 @@ class _Walker:
         self._followed: dict[tuple[int, str | int], bool] = {}  # whether each is a constant
         self._attributes: set[str] = set()
         self._owners: dict[object, bool] = {}
+        self._passed: set[str] = set()
+        self._aliases: dict[int, set[str]] = {}  # the names under which each module was found
+        self._borrowed: list[Any] = []
 
     def run(self, roots: list[object]) -> None:
         made = self._made
@@ -122,15 +133,49 @@ class _Walker:
                 has_registry = True
                 self._add("the registered passes", self._nameable())
             for module in list(made.modules.values()):
-                takes_all = not _ANY_ATTRIBUTE.isdisjoint(made.words)
-                for name in sorted(vars(module)):
-                    if name in self._attributes or (takes_all and not _is_special(name)):
-                        self._follow_global(vars(module), name)
+                self._follow_members(module)
+            for definition in made.definitions:
+                if isinstance(definition, type):
+                    self._follow_special(definition)
+        self._describe_libraries()
         followed = self._followed.items()
         made.reached = {*self._seen, *self._followed}
         made.mutable |= {
             x for x, is_constant in followed if not is_constant or x[1] in made.assigned
         }
+
+    def _follow_members(self, module: ModuleType) -> None:
+        """All of them count if the module is handed to code that may read any."""
+        aliases = {module.__name__.rpartition(".")[2], *self._aliases.get(id(module), ())}
+        takes_all = bool(_ANY_ATTRIBUTE & self._made.words or aliases & self._passed)
+        for name in sorted(vars(module)):
+            is_named = name in self._attributes or name == "__getattr__"
+            if is_named or (takes_all and not _is_special(name)):
+                self._follow_global(vars(module), name)
+
+    def _follow_special(self, kind: type) -> None:
+        """What Python keeps about a class counts only if the code asks for it."""
+        for key in sorted(self._attributes & {*vars(kind), "__subclasses__"} - _MACHINERY):
+            if _is_special(key) and (id(kind), key) not in self._followed:
+                self._followed[id(kind), key] = True
+                value = vars(kind)[key] if key in vars(kind) else type.__subclasses__(kind)
+                self._add(f"`{kind.__qualname__}.{key}`", value)
+
+    def _describe_libraries(self) -> None:
+        """Workers are not sent these values, as more of the library's state may go with them."""
+        made = self._made
+        for name, (space, key) in sorted(variables_behind(self._borrowed, made.words).items()):
+            made.getters.append(partial(space.get, key))
+            if is_data(value := space[key]):
+                self._add(f"`{name}`", value)
+            elif isinstance(value, (dict, list, set)) and not value:
+                made.views.append(value)
+        made.getters.append(count_context_variables)
+        for variable in context_variables(made.packages):
+            made.getters.append(partial(variable.get, None))
+            self._add(f"context variable `{variable.name}`", variable.get())
+        while self._pending:
+            self._describe(*self._pending.popleft())
 
     def _nameable(self) -> list[object]:
         """The user's passes and pipelines, which the text of a dynamic pipeline can name."""
@@ -230,6 +275,8 @@ class _Walker:
         if not isinstance(module, str) or self._is_users(module):
             return self._enter_wrapper(item) if isinstance(item, FunctionType) else None
         self._made.packages.add(package_of(module))
+        if is_foreign(module):
+            self._borrowed.append(item)
         found: object = sys.modules.get(module)
         for name in path.split("."):
             found = vars(found).get(name) if isinstance(found, (type, ModuleType)) else None
@@ -263,6 +310,9 @@ class _Walker:
         self._made.definitions.append(kind)
         self._made.views.append(vars(kind).values())
         self._add(f"the bases of `{name}`", (type(kind), *kind.__bases__))
+        fields = vars(kind).get("__dataclass_fields__", {})
+        if notes := [(key, dict(x.metadata)) for key, x in fields.items() if x.metadata]:
+            self._add(f"the fields of `{name}`", notes)
         for key, value in sorted(vars(kind).items()):
             is_internal = key in _CLASS_INTERNALS or (isinstance(kind, EnumType) and key[-1] == "_")
             is_code = isinstance(value, (FunctionType, staticmethod, classmethod, property))
@@ -280,6 +330,7 @@ class _Walker:
         made.strings |= names.strings
         made.codes.update(names.codes)
         self._attributes |= names.attributes
+        self._passed |= names.passed
         made.assigned |= names.assigned
         self._add(f"the code of `{name}`", names.digest)
         for key in ("__defaults__", "__kwdefaults__"):
@@ -335,7 +386,9 @@ class _Walker:
 
     def _follow_global(self, space: dict[str, Any], key: str) -> object:
         value = space.get(key, MISSING)
-        if (id(space), key) not in self._followed and not _is_special(key):
+        if (id(space), key) not in self._followed and key not in _MACHINERY:
+            if isinstance(value, ModuleType):
+                self._aliases.setdefault(id(value), set()).add(key)
             self._made.getters.append(partial(space.get, key, MISSING))
             module = sys.modules.get(space.get("__name__", ""))
             holder = module if getattr(module, "__dict__", None) is space else None

@@ -6,6 +6,7 @@ import copyreg
 import gc
 import io
 import re
+import struct
 import sys
 import threading
 from collections import defaultdict, deque
@@ -142,6 +143,8 @@ def _builtin_contents(value: Any) -> Contents | None:
         return Contents([value.func])
     if isinstance(value, re.Pattern):
         return Contents([value.pattern, value.flags])
+    if isinstance(value, struct.Struct):
+        return Contents([value.format])
     if isinstance(value, ReferenceType):
         return Contents([value()])
     if isinstance(value, threading.local):
@@ -225,10 +228,31 @@ def _library_contents(value: Any, is_subclassed: bool) -> Contents:
     kind = type(value)
     if package_of(kind.__module__) == "loguru":
         return Contents([])
+    if "logging" in sys.modules and isinstance(value, sys.modules["logging"].Logger):
+        return _logger_contents(value)
     if callable(value) and hasattr(value, "__wrapped__") and not is_subclassed:
         return Contents([kind, value.__wrapped__])
     parts = _memory(value) or _reduced(value)
     return Contents([kind, *parts, *(_fields(value).parts if is_subclassed else ())], (), True)
+
+
+def _logger_contents(logger: Any) -> Contents:
+    """A logger pickles as its name alone. A handler that keeps records in memory is state too."""
+    import logging
+
+    parts = [logger.name, logger.getEffectiveLevel(), logger.disabled, logger.manager.disable]
+    views = []
+    while logger is not None:
+        views.append(logger.handlers)
+        for handler in logger.handlers:
+            if isinstance(handler, logging.FileHandler):
+                parts += [handler.level, handler.baseFilename]
+            elif _is_stream(getattr(handler, "stream", None)):
+                parts += [handler.level, getattr(handler.formatter, "_fmt", None)]
+            elif not isinstance(handler, logging.NullHandler):
+                parts.append(handler)
+        logger = logger.parent if logger.propagate else None
+    return Contents(parts, tuple(views), True)
 
 
 class Memory(NamedTuple):

@@ -104,7 +104,7 @@ class Watch:
 
 def _change(old: Snapshot, new: Snapshot, modules: set[str]) -> str:
     """An import adds variables. That is a write only if a pass could have changed those since."""
-    if any(new.digests.get(name) != digest for name, digest in old.digests.items()):
+    if any(new.digests.get(name, digest) != digest for name, digest in old.digests.items()):
         return difference(old.digests, new.digests)
     if len(sys.modules) == len(modules):
         return difference(old.digests, new.digests)

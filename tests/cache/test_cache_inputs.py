@@ -2,10 +2,12 @@
 
 import functools
 import glob
+import linecache
 import os
 import subprocess
 import time
 from fractions import Fraction
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 import pytest
@@ -26,6 +28,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PROBE_LEVEL", "old")
     monkeypatch.setitem(TABLE, "deep", [1])
     Path("facts").write_text("old")
+    linecache.clearcache()
 
 
 def printing(read):
@@ -48,6 +51,8 @@ def assign():
     ("read", "change"),
     [
         (lambda: Path("facts").read_text(), edit),
+        (lambda: SourceFileLoader("facts", "facts").get_data("facts"), edit),
+        (lambda: linecache.getline("facts", 1), lambda: (edit(), linecache.clearcache())),
         (lambda: os.path.getsize("facts"), edit),
         (lambda: os.path.exists("more"), create),
         (lambda: Path("more").is_file(), create),

@@ -5,8 +5,10 @@ import contextlib
 import dataclasses
 import functools
 import itertools
+import logging.handlers
 import os
 import random
+import sys
 import types
 import warnings
 from pathlib import Path
@@ -288,3 +290,76 @@ def test_a_failure_has_the_exception_as_its_cause(executor):
     cause = failure.value.__cause__
     assert isinstance(cause, KeyError)
     assert (cause.__traceback__ is not None) == (executor == "serial")
+
+
+LIBRARY = """
+import contextvars
+LEVEL, DIGITS = 0, contextvars.ContextVar("digits", default=0)
+def level(): return LEVEL + DIGITS.get()
+def fresh():
+    global LEVEL
+    LEVEL += 1
+    return LEVEL
+class Named:
+    made = 0
+    def __init__(self): Named.made = self.number = Named.made + 1
+"""
+
+
+@pytest.fixture
+def library(monkeypatch):
+    module = types.ModuleType("acme_library")
+    module.__file__ = os.path.join("site-packages", "acme_library.py")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    exec(LIBRARY, vars(module))
+    return module
+
+
+def test_a_counter_in_a_library_gives_the_serial_result(library):
+    for count in (lambda: library.fresh(), lambda: library.Named().number):
+        with manager_of(lambda op, state, count=count: state.report(count())) as manager:
+            assert reported(manager) == list(range(1, COUNT + 1))
+
+
+def test_workers_see_the_settings_of_a_library(library):
+    with manager_of(lambda op, state: state.report(library.level())) as manager:
+        for level, change in enumerate([int, library.fresh, lambda: library.DIGITS.set(1)]):
+            change()
+            assert reported(manager) == [level] * COUNT
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("LEVEL", lambda: "{.LEVEL}".format(HELD)), ("__level__", lambda: HELD.__level__)],  # noqa: UP032
+)
+def test_workers_see_any_variable_of_a_module(name, read, monkeypatch):
+    monkeypatch.setitem(globals(), "HELD", types.ModuleType("acme_settings"))
+    monkeypatch.setitem(sys.modules, "acme_settings", HELD)
+    with manager_of(lambda op, state: state.report(read())) as manager:
+        for level in "12":
+            setattr(HELD, name, level)
+            assert reported(manager) == [level] * COUNT
+
+
+def test_a_logger_has_its_present_level_and_loses_no_record(monkeypatch):
+    log, kept = logging.getLogger("acme.passes"), logging.handlers.BufferingHandler(99)
+    monkeypatch.setattr(log, "propagate", False)
+    with manager_of(lambda op, state: state.report(log.isEnabledFor(logging.INFO))) as manager:
+        for level in (logging.ERROR, logging.INFO):
+            log.setLevel(level)
+            assert reported(manager) == [level == logging.INFO] * COUNT
+    monkeypatch.setattr(log, "handlers", [kept])
+    with manager_of(lambda op, state: log.info(op.symbol_name)) as manager:
+        reported(manager)
+    assert len(kept.buffer) == COUNT
+
+
+def test_workers_forget_a_memo_that_was_filled_anew(tmp_path):
+    path = tmp_path / "level"
+    load = functools.cache(lambda: path.read_text())
+    with manager_of(lambda op, state: state.report((load(), is_away()))) as manager:
+        for level in "12":
+            path.write_text(level)
+            load.cache_clear()
+            assert load() == level
+            assert reported(manager) == [(level, True)] * COUNT
