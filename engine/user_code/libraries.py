@@ -51,6 +51,7 @@ def variables_behind(
                 pending.append(value)
         elif callable(value) or hasattr(type(value), "__get__"):
             inner = value.fget if isinstance(value, property) else value
+            inner = inner.__func__ if isinstance(inner, (staticmethod, classmethod)) else inner
             if getattr(inner, "__module__", None) == home:
                 pending.append(inner)
         elif not key.startswith("__"):

@@ -302,7 +302,10 @@ def fresh():
     return LEVEL
 class Named:
     made = 0
-    def __init__(self): Named.made = self.number = Named.made + 1
+    def __new__(cls):
+        self = object.__new__(cls)
+        Named.made = self.number = Named.made + 1
+        return self
 """
 
 
