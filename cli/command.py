@@ -1,4 +1,4 @@
-"""Flags in, exit status out."""
+"""The top level of `nestpass-opt`: it reads the flags, does the run and gives the exit status."""
 
 from __future__ import annotations
 

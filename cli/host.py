@@ -10,7 +10,8 @@ _YOUNG_OBJECTS = 5_000_000  # imports make no garbage, and a finished run is not
 
 def prepare_process() -> None:
     gc.set_threshold(_YOUNG_OBJECTS)
-    # Compiled loops and busy threads would not notice KeyboardInterrupt. Workers follow us out.
+    # Compiled loops and busy threads would not notice KeyboardInterrupt, so Ctrl-C ends the process
+    # at once. Workers end when it does.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     # The next file that we open would take the number of a closed stream, and get its output.

@@ -165,7 +165,9 @@ class Instruments:
                     self._open(path).write(self._profiler.report())
         finally:
             for file in self._files.values():
-                with suppress(OSError):  # only a line that has failed, and was reported, is left
+                # Closing can fail only on a line whose write has failed already, and that was
+                # reported.
+                with suppress(OSError):
                     file.close()
 
 

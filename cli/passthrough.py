@@ -1,4 +1,4 @@
-"""Where `auto` cannot win and only the tool is asked for, the tool does the command's work.
+"""Handing the whole command to the native tool, if it has all the passes and shards cannot win.
 
 It reads the user's file and writes the output itself. This is decided before the engine is
 imported, so that it costs next to nothing.

@@ -7,7 +7,8 @@ import sys
 
 from .excerpts import Excerpt
 
-# A marker without this many of its last characters is a near miss, unless any comment would be.
+# A line that has the marker without this many of its last characters gets a warning, unless what is
+# left of the marker would match any comment.
 _MISSING = 2
 _COMMENT = "// "
 

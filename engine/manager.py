@@ -123,7 +123,7 @@ class PassManager(OpPassManager):
         self._handlers: list[tuple[type[Action], Handler]] = []
         self._prepared: Prepared | None = None
         self._fingerprint: tuple[Any, ...] = ()
-        # Whether the next run says again what `initialize` said, as that of a new file does.
+        # Whether the next run repeats the output of `initialize`, as the run of a new file does.
         self._repeats_initialization = False
         self._file_reports: list[PassReport] | None = None
         self._running = Lock()
@@ -291,9 +291,11 @@ class PassManager(OpPassManager):
 
     def _run_on(self, op: Operation, output: PrintOptions | None) -> _Products:
         with self._exclusive(op):
-            if output is not None and self._cache_dir:  # keys need it
+            # The input's style of printing is part of each cache key, so it is settled now.
+            if output is not None and self._cache_dir:
                 output = fitted_to_input(op, output)
-            if output is not None and op.parent_op is not None:  # a part follows no habits
+            # An operation inside a module is printed in the default style, not in the input's.
+            if output is not None and op.parent_op is not None:
                 layout = output.bit_layout or "packed"
                 output = output._replace(generic_hlo=bool(output.generic_hlo), bit_layout=layout)
             if self._fingerprint != self._state(op.context):
@@ -428,8 +430,10 @@ def _clone_for_files(
         manager.add(entry)
     for each in passes_in(pipeline):
         uninitialize(each)
-    if is_initialized:  # or its passes could not be compared with the coordinator's
+    # Initialize these passes too, or they could not be compared with the coordinator's.
+    if is_initialized:
         manager._initialize_for(context)
-    # A forked worker has the very driver, and ours refers to the coordinator's manager.
+    # A forked worker inherits the driver object itself. Our own driver refers to the coordinator's
+    # manager, so the worker needs a copy of it.
     is_inherited = is_ours(type(driver).__module__)
     return partial(manager._compile_file, deepcopy(driver) if is_inherited else driver)

@@ -13,7 +13,8 @@ _ANY_NAME: Final = re.compile(_NAME)
 _RESULTS: Final = re.compile(r"\s*(?:%[^=\"]* = |\^[\w$.-]+)")
 _ARGUMENT: Final = re.compile(rf"{_NAME}(?=: | = |(?:, {_NAME})*\) (?:=|in) \()")
 _CONTEXT: Final = 3
-_MOST_PAIRS: Final = 1_000_000  # beyond this many pairs of lines, common lines anchor no match
+# Beyond this many pairs of lines, frequent lines are not used to start a match.
+_MOST_PAIRS: Final = 1_000_000
 
 
 def diff_ir(before: str, after: str) -> str:

@@ -63,7 +63,8 @@ class Instrumentation:
     # Whether the hooks of adaptors and of the top pipeline may look inside the anchors. If none
     # does, `PassManager.compile` lets workers return text alone.
     _reads_finished_bodies = True
-    # Whether it only keeps totals by pass, which hold however the work is divided or recalled.
+    # Whether it only keeps totals for each pass. Those stay right however the work is divided among
+    # workers or taken from the cache.
     _only_adds_up = False
 
     def split(self) -> Self | None:

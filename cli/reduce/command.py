@@ -1,4 +1,4 @@
-"""Flags in, a smaller failing input out."""
+"""The top level of `nestpass-reduce`: it reads the flags, searches and writes the smallest case."""
 
 from __future__ import annotations
 

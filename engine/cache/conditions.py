@@ -1,4 +1,4 @@
-"""What an entry depends on beyond its key. Only running the passes shows which of these it is."""
+"""What an entry depends on beyond its key. This is recorded while the passes run."""
 
 from __future__ import annotations
 

@@ -55,7 +55,7 @@ class Aliases:
         self._digests: dict[str, bytes] = {}
         self._children: dict[str, list[str]] = {}
         self._reached: set[str] = set()
-        # Of any alias that has been digested.
+        # Whether any alias that has been digested names the input's own file.
         self.name_own_file = False
 
     def mentioned(self, text: str) -> list[str]:

@@ -52,7 +52,8 @@ class BodyMemo:
         self._shared = Shared(source)
         self._aliases = None if source is None else Aliases(source)
         self._conditions = Conditions(parent, source, self._aliases, analyses)
-        self._prefixes: dict[int, bytes | str] = {}  # by plan; or why it has none
+        # For each plan, the start of its keys, or the reason why it cannot be cached.
+        self._prefixes: dict[int, bytes | str] = {}
         self._inputs: dict[int, Input] = {}
         self._early: dict[Outcome, Entry | None] = {}  # what is left to keep of each that arrived
         self._anchors = 0
@@ -65,7 +66,9 @@ class BodyMemo:
         runner, terms = self._runner, self._terms
         flags = (*settings_of(runner.context)[:2], runner.verify_each, terms.is_per_child)
         names = [each.name for each in self._ancestors]
-        layout = tuple(layout_around(self._ancestors[0]))  # folds and lowerings read it unobserved
+        # Folds and lowerings read the data layout without that being recorded, so it is in every
+        # key.
+        layout = tuple(layout_around(self._ancestors[0]))
         output = terms.output and tuple(terms.output)
         return FORMAT, flags, names, layout, output, terms.last_segment
 
@@ -144,7 +147,9 @@ class BodyMemo:
                 if entry is not None:
                     entry.aliases_parse = aliases_parse
                     entries[outcome.index] = entry.to_bytes()
-                start.task.body.close_again()  # as after a hit, so that the next key is the same
+                # Leave the body as a hit would leave it, so that the next key is the same either
+                # way.
+                start.task.body.close_again()
         return entries
 
     def _entry(self, start: Input, outcome: Outcome) -> Entry | None:
@@ -179,7 +184,8 @@ class BodyMemo:
         result = computed.result
         computed.report_error(problem, task.op.location, False)
         if isinstance(result, Failed):
-            computed.result = result  # its own reason comes first
+            # If the task itself has failed, report that failure in place of the mismatch.
+            computed.result = result
         return False
 
     def report(self, hits: int, log: Callable[[str], None]) -> None:

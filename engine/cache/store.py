@@ -99,7 +99,8 @@ class Store:
         with self._surviving():
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             with self._connect() as database:
-                # The journal survives a killed process unsynced. Checksums cover a power cut.
+                # Without syncing, the journal still survives a killed process. After a power cut,
+                # the entries' checksums reveal any damage.
                 database.execute("PRAGMA synchronous = OFF")
                 if not _pragma(database, "page_count"):
                     database.execute("PRAGMA auto_vacuum = FULL")

@@ -62,7 +62,8 @@ class Local:
                 meter.finish(outcome.index)
                 outcomes.append(outcome)
                 if watch is not None:
-                    # A task that is left out has run elsewhere, and must not have missed a write.
+                    # A gap in the indices is a task that has run elsewhere. It must not have missed
+                    # a write, so a full check is made before each gap.
                     following = tasks[len(outcomes) : len(outcomes) + 1]
                     is_gap = not following or following[0].index != outcome.index + 1
                     if self._has_written(watch, is_gap, outcomes, checked) and stops:

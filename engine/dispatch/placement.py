@@ -119,7 +119,7 @@ class Placement:
             return ""
         while not (obstacle := code.obstacle(not is_auto, is_near)):
             task = tasks[len(outcomes)]
-            # With locks, a task may be waiting for another one.
+            # If the user's code holds locks, a task may wait for another, so none is tried alone.
             is_tried = not code.snapshot().has_locks if is_near else is_auto
             if not is_tried or len(tasks) == 1 or (not is_near and task.size > local.share // 4):
                 break

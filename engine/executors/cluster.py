@@ -32,8 +32,8 @@ _LOOPBACK = "127.0.0.1"
 _BATCHES_PER_THREAD = 2  # so that none waits for the round trip
 _POLL = 0.5
 
-# A task that is lost with its worker runs again as a batch of one; if that is lost too, then with
-# nothing of ours beside it; and only a loss then is held against it.
+# A task that is lost with its worker runs again as a batch of one. If that is lost too, it runs
+# with no other task of ours beside it. Only a loss in that last run fails the task.
 _LOSSES_BEFORE_SOLITUDE = 2
 
 

@@ -36,7 +36,8 @@ _FORK_TRIES = 25
 _STARTING = threading.Lock()
 _TIMEOUT_POLL = 0.05
 _DEATH_POLL = 0.5
-_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize  # it waits on few handles at once
+# Windows can wait on only a few handles at once.
+_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize
 
 
 def _disown_workers() -> None:
@@ -72,7 +73,8 @@ class _Process:
         self.is_forked = _can_fork()
         self.batch: list[Task] = []
         self.is_set_up = False
-        self.has_surroundings = self.is_forked  # that of the present session
+        # Whether it has the IR around the present session's anchors. A forked worker inherits that.
+        self.has_surroundings = self.is_forked
         self.sources = set(link.sources) if self.is_forked else set()
         context: Any = multiprocessing.get_context("fork" if self.is_forked else "spawn")
         self.slot = mmap.mmap(-1, SLOT.size) if self.is_forked else context.RawArray("B", SLOT.size)
@@ -185,7 +187,8 @@ class ProcessExecutor:
                 session.receive(answer)
             for worker in [each for each in self._workers if each.batch]:
                 if not worker.process.is_alive() and not worker.connection.poll():
-                    self._bury(worker, session, "")  # a child of its own has kept the pipe open
+                    # The worker is dead, but a child process of its own has kept the pipe open.
+                    self._bury(worker, session, "")
                 elif timeout is not None and worker.seconds_on_task() > timeout:
                     self._bury(worker, session, f"timed out after {timeout:g} seconds")
                 elif not any(schedule.is_wanted(task) for task in worker.batch):

@@ -33,7 +33,8 @@ def serve(
     """Answer the coordinator's messages until it hangs up. A forked worker has its `link`."""
     _follow_coordinator()
     gc.freeze()  # a collection would copy every page that we share with the coordinator
-    if hasattr(os, "register_at_fork"):  # or a pass's child would hide our death
+    # A child that a pass forks must close our pipe, or the coordinator would not notice our death.
+    if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=connection.close)
     current_process().daemon = False  # so that passes may start processes
     name_worker(name)
@@ -74,7 +75,8 @@ def _follow_coordinator() -> None:
     if sys.platform == "linux" and parent is not None:
         import fcntl
 
-        # The kernel kills our group when this pipe's other end closes, even if C code has the GIL.
+        # Have the kernel kill our process group when the coordinator's end of this pipe closes.
+        # That works even while C code holds the GIL.
         fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
         fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)

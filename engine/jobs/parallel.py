@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 # Smaller batches cost more in messages than they gain in balance.
 _SMALLEST_BATCH = 20_000
 _LARGEST_BATCH = 600_000
-# Each batch ends with a look for writes. It may hash so many bytes for each character of the batch.
+# After each batch, the user's variables are checked for writes. That check may hash this many bytes
+# for each character of the batch.
 _BYTES_HASHED = 10
 
 

@@ -53,7 +53,8 @@ class Failed:
         cause: BaseException | None = None,
     ) -> None:
         self.reason = reason
-        self.cause = cause  # what a pass has raised
+        # The exception that a pass has raised, if any.
+        self.cause = cause
         self.left = left
         self.is_fatal = is_fatal  # later tasks are cancelled, as when a worker has died
         self.bad_input = bad_input  # all tasks are cancelled, and only this is reported

@@ -90,7 +90,8 @@ def _by_asking(
     shards: Shards, results: dict[Node, Compiled], run: Callable[[Call, Input], Answer]
 ) -> Places:
     members, own = shards.outline.members, _deciders(shards, results)
-    # With their neighbours there, a place between two operations is a place in the module too.
+    # The shard also shows the neighbours of these functions, so that a position between two
+    # operations in it is a position in the module too.
     near = {0, len(members) - 1} | {
         n + x for n, node in enumerate(members) if node in own for x in (-1, 1)
     }

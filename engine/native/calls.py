@@ -54,7 +54,8 @@ class Input(NamedTuple):
     data: bytes
     filename: str
     first_line: int = 1
-    is_printed: bool = False  # by the tool or by us, so that where an operation stands says nothing
+    # Whether the tool or we printed this text, so that its line numbers are not the user's.
+    is_printed: bool = False
     is_shard: bool = False
 
     @property

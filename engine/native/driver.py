@@ -59,7 +59,8 @@ class Driver:
         self.messages: list[Message] = []
         self.printed = ""  # by passes, to standard output
         self.fault: Fault | None = None
-        self.is_mere_failure = False  # the tool's own errors say all, and `fault` only narrows it
+        # Whether the tool's own errors explain the failure, so that `fault` only narrows it down.
+        self.is_mere_failure = False
         self.times: list[Row] = []
         self.counts: list[Row] = []
         self.jobs = 1  # how many copies of the tool shared those times
@@ -86,7 +87,9 @@ class Driver:
         for number, segment in enumerate(segments):
             later = tuple([step for each in segments[number + 1 :] for step in each.steps])
             part, said = call._replace(steps=segment.steps), len(self.messages)
-            if later:  # locations double the text, so they go along only if they can matter
+            # Locations double the size of the text, so they are handed over only if a later pass
+            # can use them.
+            if later:
                 is_bare = _is_plain(call) and ignores_locations(call.tool, later)
                 part = part._replace(hand_over=PrintOptions() if is_bare else LOCATED)
             try:

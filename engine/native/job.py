@@ -156,7 +156,8 @@ class Caller:
 
     def run(self, task: Task) -> Outcome:
         result = self._results.get(self._shards.nodes[task.index])
-        if result is None:  # it was not run, after a failure that it must not hide
+        # This task was skipped after another had failed, so it reports that failure.
+        if result is None:
             result = next(x for x in self._results.values() if not isinstance(x, Compiled))
         outcome = _outcome(task.index, result)
         outcome.report, self._times = self._times, []

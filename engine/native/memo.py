@@ -105,7 +105,8 @@ class CallMemo(ToolMemo):
     def _entry(self, outcome: Outcome) -> bytes | None:
         (_, stdout, stderr), ir, bytecode = result_of(outcome)
         said = take_reports(stderr, keeps_counts=True)[0]
-        bytecode = bytecode is self._source.data or bytecode  # the input need not be kept
+        # If the bytecode is the input itself, the entry holds `True` in place of a copy.
+        bytecode = bytecode is self._source.data or bytecode
         return None if ir is None else marshal.dumps((stdout, said, ir, bytecode), 2)
 
 

@@ -36,10 +36,12 @@ class Compiled(NamedTuple):
 
     fragments: list[Fragment]  # one, or the two ends of a holder
     header: str  # a digest
-    seen: list[str]  # that of each of its `neighbours`, as its shard has left them
+    # The digest of each neighbour's header, as this task's shard has left it.
+    seen: list[str]
     is_numbered_by_first_use: bool
     needs: dict[str, bool]  # whether each added symbol that it needs is a declaration
-    made: list[Addition] | None  # those that it was first to ask for, in order, if that is known
+    # The added symbols that this task was the first to ask for, in order, if that is known.
+    made: list[Addition] | None
     messages: list[Message]
 
     def to_bytes(self) -> bytes:

@@ -85,7 +85,9 @@ class Session:
         with self._watchers.reading():
             driver = self._call((), source, False, errors)
             if driver.ir is not None:
-                self._original = None if driver.messages else source  # or they would come twice
+                # If reading the input gave diagnostics, it is not reused, or the tool would give
+                # them twice.
+                self._original = None if driver.messages else source
                 return self._load(driver)
         details = "".join([self._context.format_diagnostic(each) for each in errors])
         problem = f"{self._settings.tool.program} cannot read it\n{details}"

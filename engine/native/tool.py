@@ -48,7 +48,8 @@ class NativeTool:
         self.opened = frozenset(opened)
         self._place = os.path.abspath(program) if os.sep in self.program else self.program
         self._facts: Facts | None = Facts(self.program)
-        self._identity = ""  # once set, what a copy must find
+        # Once this is set, a copy of this object in a worker must find a tool with this digest.
+        self._identity = ""
         for name in sorted(self.per_child | self.whole | self.opened):
             if not self.has_pass(name) and not has_plugins(self):
                 raise _error(f"'{name}' is not a pass of '{self.program}'")

@@ -1,1 +1,1 @@
-"""One anchor through a list of stages. It knows stages only by their interface."""
+"""Running a list of stages on one anchor. The runner knows stages only by their interface."""

@@ -25,8 +25,9 @@ class Anchor:
         self.op = body.op
         self.body = body
         self.analyses = analyses
-        self.position = 0  # that of the running stage
-        self.running = ""  # its name
+        # The index of the running stage, and its name.
+        self.position = 0
+        self.running = ""
         self.is_mapped = False  # whether `state.map` has given it to a function
         self.is_per_child = False  # whether its passes were asked to run on its parent
         self.declared: list[Declared] = []

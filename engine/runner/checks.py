@@ -49,7 +49,8 @@ class Tracer(Instrumentation):
         outer, said, start = self._open.pop()
         divert(outer)
         if not run.is_adaptor:
-            # Around the passes of a dynamic pipeline, other instrumentation has its say too.
+            # If the pass ran a dynamic pipeline, its output is not compared, as other
+            # instrumentation may have written some of it.
             own = [*(said if len(self.rows) == start else []), str(run.failed)]
             self.rows.append((run.name, describe(run.op), digest(run.op), own))
 

@@ -1,4 +1,4 @@
-"""The end of a run's ordered log: where events reach handlers and streams."""
+"""Delivering a run's logged events, in order, to diagnostic handlers and output streams."""
 
 from __future__ import annotations
 

@@ -69,7 +69,8 @@ class Runner:
         self.is_observed = False
         self.first_failure = ""
         self.cause: BaseException | None = None  # what was raised in that failure, if anything
-        # Whether any nested pipeline of the root has had anchors, and what to say if none has.
+        # Whether any nested pipeline of the root has found an anchor, and the warning to give if
+        # none has.
         self.has_found_anchors = False
         self.idle_notice = ""
         self.reports: list[Reported] = []
@@ -122,7 +123,8 @@ class Runner:
     def _obstacle_to_shortcut(self, anchor: Anchor) -> str:
         if watcher := watcher_among(self.hooks, bool(self.handlers)):
             return f"{watcher} must see them run as they are written"
-        if anchor.body.has_open_bodies and not self.checks:  # a check takes it only on a copy
+        # With `check=True` the shortcut is taken only on a copy, so no handle can go stale.
+        if anchor.body.has_open_bodies and not self.checks:
             return "bodies are parsed already, and handles into them would go stale"
         return ""
 
@@ -154,7 +156,8 @@ class Runner:
 
     def _check_input(self, anchor: Anchor, output: PrintOptions | None) -> bool:
         ok: bool = self.planner.read_children(self, anchor, output)
-        anchor.has_unchecked = anchor.has_unchecked and ok  # another try would die again
+        # If reading failed, the bodies are not read again, as that would fail in the same way.
+        anchor.has_unchecked = anchor.has_unchecked and ok
         return ok
 
     def _run_stage(
@@ -184,7 +187,7 @@ class Runner:
             hook = "after_pass_failed" if state._failed else "after_pass"
             state._failed = not self._call_hooks(hook, run, anchor.op) or run.failed
         if not state._failed:
-            # The pass may have got over a failed dynamic pipeline.
+            # The pass has succeeded, so forget the failure of any dynamic pipeline that it ran.
             self.first_failure, self.cause = "", None
         elif not self.first_failure and stage.name:
             self.first_failure = f"pass '{stage.name}' failed on {describe(anchor.op)}"

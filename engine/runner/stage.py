@@ -1,4 +1,4 @@
-"""A plan is a list of stages. The runner knows them, and who makes them, only as written here."""
+"""The interfaces through which the runner uses stages, plans (lists of stages) and the planner."""
 
 # Annotations are evaluated here: a `NamedTuple` would compile postponed ones, slowing start-up.
 

@@ -45,7 +45,8 @@ class BodyTask:
         self.live_size = body.live_size
         self.is_opened_here = False  # whether its own adaptors must run in the coordinator
         self.refusal: Diagnostic | None = None
-        self.answer: Any = None  # that of its call by `state.map`, after the join
+        # What the function given to `state.map` returned for this task. The join sets it.
+        self.answer: Any = None
 
 
 class Terms:
@@ -57,8 +58,10 @@ class Terms:
         self.last_segment = last_segment
         self.is_per_child = False
         self.plain: PlainAliases | None = None  # the aliases that printed bodies need not define
-        self.source: Source | None = None  # the input whose habits printed bodies follow
-        # Set if tasks keep a `Record`: how the input's name can stand in text.
+        # The input whose style of printing the bodies follow.
+        self.source: Source | None = None
+        # The ways in which the input's file name can be spelled in text. It is set only if tasks
+        # keep a `Record`.
         self.file_in_text: tuple[str, ...] | None = None
         self.map_call: MapCall | None = None  # not pickled with the rest, as it is the user's code
         self.readable: list[Operation] = []  # siblings whose bodies the tasks may read
@@ -85,7 +88,8 @@ class Report:
         self.findings = findings
         self.summary: Summary | None = None
         self.declared: list[Declared] = []
-        self.segment = -1  # the one in which it has declared symbols or been replaced, if any
+        # The segment of the plan in which the anchor declared symbols or was replaced, or -1.
+        self.segment = -1
         self.record: Record | None = None
         self.answer: object = None
         self.reported: list[Reported] = []

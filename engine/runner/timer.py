@@ -14,7 +14,8 @@ from ..errors import TimedOut
 from ..pipeline.passes import Pass
 from ..pipeline.registry import claims_per_child
 
-_REPEAT = 0.1  # seconds: a pass may swallow the exception
+# A pass may swallow the exception, so it is raised again after this many seconds.
+_REPEAT = 0.1
 
 
 class PassTimer:
@@ -28,7 +29,8 @@ class PassTimer:
     @contextmanager
     def running(self, instance: Pass, op: Operation) -> Iterator[None]:
         """A pass that could have run on each child alone gets the time for each."""
-        if self._deadline is not None:  # that of the pass which runs this one
+        # A pass inside a dynamic pipeline shares the deadline of the pass that runs it.
+        if self._deadline is not None:
             yield
             return
         is_spread = op.name == "builtin.module" and claims_per_child(instance)

@@ -178,7 +178,7 @@ def tasks_on(ops: list[Operation], plan: Plan) -> list[BodyTask]:
 
 
 def _task(op: Operation, index: int, number: int, plan: Plan, prints: bool) -> BodyTask:
-    # Worded before the parent is frozen, as it names values from there.
+    # The error is worded before the parent is frozen, as it names values of the parent.
     refusal = None if op.has_trait(traits.ISOLATED) else plan.refuse(op)
     task = BodyTask(Body(op), index, number, prints)
     task.refusal = refusal
@@ -198,7 +198,9 @@ def run_tasks(
         )
     finally:
         for task in tasks:
-            if task.body.is_replaced:  # it was cancelled too late, and its old self is emptied
+            # The task was cancelled after it had replaced its anchor. The old operation is empty,
+            # so the replacement must be joined.
+            if task.body.is_replaced:
                 task.body.join(None)
 
 
@@ -235,7 +237,8 @@ def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
 def _dispatch(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
     """The time that a pass waits for its tasks does not count against it: each has its own."""
     runner: Runner = job.runner
-    demands = Demands(is_logged=job.terms.is_per_child)  # its outcomes may yet be dropped
+    # The outcomes of a per-child pass may yet be dropped, so its output is held back in a log.
+    demands = Demands(is_logged=job.terms.is_per_child)
     if runner.timer is None or runner.dispatch is IN_ORDER:
         return runner.dispatch.run(job, tasks, demands)
     with runner.timer.paused():

@@ -134,7 +134,7 @@ class BodyJob(ParallelJob, CachedJob, AuditedJob):
             return None
         from ..cache.memo import BodyMemo
 
-        # A check runs every pass anyway, so its own hook is no hindrance.
+        # A check runs every pass anyway, so its tracing hook is no reason to skip the cache.
         hooks = self._hooks
         if self.runner.checks:
             from ..runner.checks import Tracer
@@ -207,7 +207,9 @@ class _BodyAudit:
         terms = Terms(job.terms.kind, None, job.terms.last_segment)
         tasks = [task for task in self._tasks if task.plan >= 0 and task.refusal is None]
         rehearsal = BodyJob(runner, job.nested, job.parent, job.analyses, terms)
-        rehearsal.code.is_watched = False  # what comes of its writes is the very question
+        # The check is meant to show what the pass's writes lead to, so they must not send it back
+        # to a serial run.
+        rehearsal.code.is_watched = False
         return rehearsal, tasks
 
     def excuse(self, why: str) -> None:

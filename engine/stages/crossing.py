@@ -37,9 +37,9 @@ class BodyPayload(NamedTuple):
 
     def open(self, worker_state: WorkerState, link: Link) -> Performer:
         if link.packed_surroundings:
-            if (
-                link.ops and link.pack_surroundings is None
-            ):  # the coordinator's own is not worth the time
+            # Free the previous surroundings, unless they were inherited from the coordinator:
+            # freeing those is not worth the time.
+            if link.ops and link.pack_surroundings is None:
                 destroy(link.ops[0], STALE)
             link.set_surroundings([])
             context = worker_state.keep(self.context, partial(context_from, self.context))

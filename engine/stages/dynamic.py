@@ -65,7 +65,9 @@ def run_dynamic(
     if ready.failed is not None:
         return False
     if ops[0] is anchor.op or parent is None:
-        if anchor.is_mapped:  # its function may have changed it, and cannot say what holds
+        # The function given to `state.map` may have changed the anchor, and has no way to preserve
+        # analyses.
+        if anchor.is_mapped:
             clear_analyses(anchor.analyses)
         segment, position, count = anchor.segment, anchor.position, len(anchor.declared)
         running = anchor.running

@@ -40,7 +40,8 @@ class FunctionCall:
             report_raised(error, self.name, runner, anchor)
             return False, None
         if runner.verify_each and anchor.body.summary is None:
-            runner.verify(anchor, {}, False)  # else the pass's own verification would open it
+            # Verify the body here, or verifying after the pass would parse it in the coordinator.
+            runner.verify(anchor, {}, False)
         return not has_failed(state), (answer, statistics_of(state))
 
 

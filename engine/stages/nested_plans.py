@@ -47,14 +47,14 @@ def builder_for(planner: Planner, parent: Operation) -> Callable[[Any], object]:
         if not isinstance(subject, Blueprint):
             return subject
         try:
-            for each in passes_in(
-                holding(ANY, subject.nests)
-            ):  # a forked worker has the coordinator's own
+            # A forked worker inherits passes that the coordinator has initialized already.
+            for each in passes_in(holding(ANY, subject.nests)):
                 uninitialize(each)
             plan, _, failed = planner.prepare_copy(subject.nests, parent)
         except Exception as error:
             failed = error.__cause__ or error
-        if failed is not None:  # what it has said, the coordinator's own `initialize` has too
+        # The output of `initialize` is dropped here, as the coordinator has already shown its own.
+        if failed is not None:
             raise CannotCross(f"a worker cannot set up its passes ({failed!r})") from None
         nested = plan.stages[0].instance
         assert isinstance(nested, NestedPlans)

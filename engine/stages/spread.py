@@ -1,6 +1,6 @@
 """Passes on a module that declare `per_child`, run as one nested pipeline over its children.
 
-This is a shortcut that nobody may notice. It is taken only if no hook could tell, and
+This shortcut must never change a result. It is taken only if no hook could tell, and
 whenever its outcome might differ, it is undone and the passes run as they are written.
 """
 
@@ -108,7 +108,8 @@ class Spread:
         symbol_changes: list[SymbolChange] = []
         said = [(tasks[each.index], each.events) for each in outcomes if each.events]
         for outcome in outcomes if all(each.ok for each in outcomes) else ():
-            outcome.events = []  # they go between what the pass says of the rest
+            # These events are replayed later, in IR order among those of the rest of the module.
+            outcome.events = []
         ok = join(runner, anchor.op, tasks, outcomes, trusted, symbol_changes)
         anchor.body.note_edit()
         note_checked(anchor, tasks)
@@ -160,8 +161,10 @@ class Spread:
         for outcome in outcomes:
             result = outcome.result
             if isinstance(result, Failed):
-                return result.is_fatal  # it would have ended this process instead
-        # The user's pass has claimed this very order, and may have effects that must not repeat.
+                # A fatal failure stands: running the pass again here would end this process too.
+                return result.is_fatal
+        # Only a stock pass is run again to put its messages in order. A user's pass has accepted
+        # this order with `per_child`, and may have effects that must not repeat.
         has_spoken = is_stock(self._nested.nests) and any(each.events for each in outcomes)
         return not (has_spoken or _names_clash(module, outcomes))
 
@@ -278,7 +281,9 @@ def _names_clash(module: Operation, outcomes: list[Outcome]) -> bool:
 
 
 def _undo(runner: Runner, tasks: list[BodyTask]) -> None:
-    runner.printer = None  # it would not define again the aliases of the bodies that are dropped
+    # The printer has defined aliases for the bodies that are dropped, and would not define them
+    # again, so a new one is needed.
+    runner.printer = None
     for task in tasks:
         if task.body.was_stored:
             task.body.revert()
