@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from support import ROOT, parse
+from support import ROOT, forget_registrations, parse
 
 from nestpass.engine import (
     CallGraph,
@@ -268,7 +268,8 @@ def test_operation_counts(options, expected, capsys):
     assert capsys.readouterr().err == expected
 
 
-def test_inline_and_sccp_leave_the_bodies_in_the_workers():
+def test_inline_and_sccp_leave_the_bodies_in_the_workers(monkeypatch):
+    forget_registrations(monkeypatch)
     module = run(CALLS, "inline", "sccp", executor="process", lazy=True)
     closed = [name for name, op in symbols(module).items() if op._stored]
     assert closed == ["first", "second", "alone"]
