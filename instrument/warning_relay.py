@@ -20,6 +20,12 @@ _ONCE = ("default", "module", "once")
 _ALL_OTHERS = ("always", None, Warning, None, 0)
 
 
+def _filters_in_force() -> list[Any]:
+    """From Python 3.14, `catch_warnings` may keep them apart from `warnings.filters`."""
+    filters: list[Any] = getattr(warnings, "_get_filters", lambda: warnings.filters)()
+    return filters
+
+
 class _Relay:
     """On while any thread is inside a `with`. The host's filters and `showwarning` then return."""
 
@@ -35,7 +41,7 @@ class _Relay:
         with self._lock:
             self._holders += 1
             if self._holders == 1:
-                self._filters = filters = warnings.filters  # type: ignore[assignment]
+                self._filters = filters = _filters_in_force()
                 for index, each in enumerate(filters):
                     if each[0] in _ONCE:
                         self._filters[index] = stand_in = ("always", *each[1:])
@@ -59,7 +65,7 @@ class _Relay:
 
     def portable_filters(self) -> list[Any]:
         """The filters in force, with each category by its module and name."""
-        filters: list[Any] = list(warnings.filters)
+        filters = _filters_in_force()
         return [(a, b, (x.__module__, x.__qualname__), c, d) for a, b, x, c, d in filters]
 
     def adopt_filters(self, portable: list[Any]) -> None:
@@ -70,9 +76,7 @@ class _Relay:
             if isinstance(category, type):
                 filters.append((action, message, category, *rest))
         warnings.resetwarnings()
-        warnings.filters[:] = [  # type: ignore[index]
-            _ALL_OTHERS if each == _ALL_OTHERS else each for each in filters
-        ]
+        _filters_in_force()[:] = [_ALL_OTHERS if x == _ALL_OTHERS else x for x in filters]
 
     def _take(self, message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:
         parts = (category.__module__, category.__name__, filename, str(lineno), str(message))
