@@ -135,7 +135,9 @@ class Worker:
                 setup.settings.apply()  # again, as a filter may name a category that is new here
             return setup.expectation.copy(value, hooks, context, build, is_near)
 
-        return self._worker_state.adopt(setup.expectation.key, make)
+        copy = self._worker_state.adopt(setup.expectation.key, make)
+        setup.expectation.clear_memos(copy)
+        return copy
 
     def _run(self, orders: list[Ordered]) -> bytes:
         try:

@@ -47,6 +47,8 @@ class Expectation(NamedTuple):
     packages: set[str]
     imports: tuple[str, ...]
     is_watched: bool
+    has_memo: tuple[bool, ...] = ()
+    """For each `functools.cache` that the code reaches, whether it holds anything."""
 
     @staticmethod
     def of(code: UserCode) -> Expectation:
@@ -59,7 +61,8 @@ class Expectation(NamedTuple):
             [digest_if_small(x, code.packages) for x in present.memos]
         )
         seen = (digest, present.digests, code.packages, code.imports())
-        return Expectation(code.subject.serial, *seen, code.is_watched)
+        has_memo = tuple([each.cache_info().currsize > 0 for each in present.memos])
+        return Expectation(code.subject.serial, *seen, code.is_watched, has_memo)
 
     @property
     def key(self) -> object:
@@ -75,6 +78,13 @@ class Expectation(NamedTuple):
     def import_modules(self) -> None:
         for name in self.imports:
             import_module(name)
+
+    def clear_memos(self, copy: Copy) -> None:
+        """In a warm worker. A memo that is empty in the coordinator may just have been cleared."""
+        memos = [] if copy.code is None or copy.is_near else copy.code.snapshot().memos
+        for memo, is_filled in zip(memos, self.has_memo, strict=False):
+            if not is_filled:
+                memo.cache_clear()
 
     def copy(
         self,

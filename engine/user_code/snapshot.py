@@ -6,6 +6,7 @@ counts by the names that the user's code takes from it, and by the data behind t
 
 from __future__ import annotations
 
+import builtins
 import marshal
 import os
 import sys
@@ -40,6 +41,8 @@ _MACHINERY = frozenset(
     """.split()
 )
 _CLASS_INTERNALS = ("_abc_impl", "_options")
+_ANNOTATERS = ("__annotate__", "__annotate_func__")  # from Python 3.14; they do not pickle
+_CONSTANTS = ("Ellipsis", "NotImplemented")
 _BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
 
 
@@ -316,7 +319,7 @@ class _Walker:
         for key, value in sorted(vars(kind).items()):
             is_internal = key in _CLASS_INTERNALS or (isinstance(kind, EnumType) and key[-1] == "_")
             is_code = isinstance(value, (FunctionType, staticmethod, classmethod, property))
-            if is_code or not (is_internal or _is_special(key)):
+            if (is_code and key not in _ANNOTATERS) or not (is_internal or _is_special(key)):
                 self._follow(f"`{name}.{key}`", Variable(kind, key, value), kind)
         return name
 
@@ -386,6 +389,8 @@ class _Walker:
 
     def _follow_global(self, space: dict[str, Any], key: str) -> object:
         value = space.get(key, MISSING)
+        if value is MISSING and _is_added_builtin(key):
+            self._follow_global(vars(builtins), key)
         if (id(space), key) not in self._followed and key not in _MACHINERY:
             if isinstance(value, ModuleType):
                 self._aliases.setdefault(id(value), set()).add(key)
@@ -424,6 +429,13 @@ def _title(space: dict[str, Any]) -> str:
     """What goes before the name of a global. It must not depend on where a plugin's file is."""
     name = str(space.get("__name__"))
     return "" if name in SCRIPTS or name.startswith(PLUGIN_PREFIX) else f"{name}."
+
+
+def _is_added_builtin(name: str) -> bool:
+    """Whether a program has put it among Python's own names, as `gettext.install` does."""
+    value = vars(builtins).get(name, MISSING)
+    is_own = getattr(value, "__module__", None) in ("builtins", "_io", "io", "_sitebuiltins")
+    return not (value is MISSING or is_own or _is_special(name) or name in _CONSTANTS)
 
 
 def _is_special(name: str) -> bool:

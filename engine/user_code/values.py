@@ -50,7 +50,7 @@ _MEMO_FIELDS = frozenset(
 )
 # Our own objects that a pass may hold but cannot change, and those that belong to one run.
 _FIXED_MODULES = (f"{OURS}.cli", f"{OURS}.engine.native", f"{OURS}.instrument.output")
-_RUN_MODULES = (f"{OURS}.engine.run", f"{OURS}.engine.analyses.manager")
+_RUN_MODULES = (f"{OURS}.engine.runner", f"{OURS}.engine.analyses.manager")
 
 
 class Opaque(Exception):

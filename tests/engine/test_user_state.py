@@ -366,3 +366,19 @@ def test_workers_forget_a_memo_that_was_filled_anew(tmp_path):
             load.cache_clear()
             assert load() == level
             assert reported(manager) == [(level, True)] * COUNT
+
+
+def test_a_memo_that_only_workers_have_filled_can_be_cleared(tmp_path):
+    read = functools.cache(lambda: (tmp_path / "level").read_text())
+    with manager_of(lambda op, state: state.report(read())) as manager:
+        for level in "12":
+            (tmp_path / "level").write_text(level)
+            read.cache_clear()
+            assert reported(manager) == [level] * COUNT
+
+
+def test_a_name_that_was_added_to_the_builtins_counts(monkeypatch):
+    with manager_of(lambda op, state: state.report(PROBE_LEVEL)) as manager:  # noqa: F821
+        for level in (1, 2):
+            monkeypatch.setattr("builtins.PROBE_LEVEL", level, raising=False)
+            assert reported(manager) == [level] * COUNT
