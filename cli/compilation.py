@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 
@@ -15,6 +15,7 @@ from .arguments import Arguments, UsageError, checked
 from .instrumentation import Instruments
 from .pipelines import Recipe, build_manager, recipe_for
 
+_Part = tuple[str | bytes, int]  # with the number of its first line
 _SEVERITIES = ("error", "warning", "remark")
 
 
@@ -80,7 +81,9 @@ class Compilation:
         mode = self._arguments["verify-diagnostics"]
         if isinstance(text, bytes):
             if not (mode or self._arguments["split-input-file"]):
-                return self._run_parts([(text, 1)], filename, self._show)
+                parts: list[_Part] = [(text, 1)]
+                del text  # see `_run_parts`
+                return self._run_parts(parts, filename, self._show)
             text = text_of(text)
         if not mode:
             return self._run_parts(self._split(text, filename), filename, self._show)
@@ -90,23 +93,25 @@ class Compilation:
         self._run_parts(self._split(text, filename), filename, expectations.check)
         return expectations.finish()
 
-    def _split(self, text: str, filename: str) -> list[tuple[str, int]]:
+    def _split(self, text: str, filename: str) -> list[_Part]:
         marker = self._arguments["split-input-file"]
         if not marker or text.startswith("ML\udcefR"):
             return [(text, 1)]
         from .splitting import split_input
 
-        return split_input(text, filename, marker)
+        return [*split_input(text, filename, marker)]
 
     def _run_parts(
         self,
-        parts: Sequence[tuple[str | bytes, int]],
+        parts: list[_Part],
         filename: str,
         handler: Callable[[Context, Diagnostic], None],
     ) -> bool:
+        """Use up `parts`. Once parsed, an input is text too, so its bytes should be freed."""
         arguments, ok = self._arguments, True
         shows_op = arguments["mlir-print-op-on-diagnostic"] and not arguments["verify-diagnostics"]
-        for number, (part, line) in enumerate(parts):
+        parts.reverse()
+        for number in range(len(parts)):
             if number:
                 self._file.write(arguments["output-split-marker"] + "\n")
             context = self._file.context = Context(
@@ -114,7 +119,7 @@ class Compilation:
                 print_op_on_diagnostic=shows_op,
             )
             context.add_diagnostic_handler(partial(handler, context))
-            ok = self._compile(context, part, filename, line) and ok
+            ok = self._compile(context, parts.pop(), filename) and ok
         return ok
 
     def _show(self, context: Context, diagnostic: Diagnostic) -> None:
@@ -126,8 +131,8 @@ class Compilation:
                 )
             sys.stderr.write(context.format_diagnostic(diagnostic))
 
-    def _compile(self, context: Context, text: str | bytes, filename: str, line: int) -> bool:
-        arguments = self._arguments
+    def _compile(self, context: Context, part: _Part, filename: str) -> bool:
+        arguments, (text, line) = self._arguments, part
         try:
             if arguments.tool is not None:
                 self._compile_with_tool(context, text, filename, line)
@@ -140,6 +145,7 @@ class Compilation:
                     implicit_module=not arguments["no-implicit-module"],
                     first_line=line,
                 )
+            del text, part
             self._run_passes(op)
         except ParseError as error:
             for diagnostic in error.diagnostics:
