@@ -31,7 +31,7 @@ COMPILED = """
     ir/borders.py ir/builder.py ir/cloning.py ir/data_layout.py ir/dominance.py
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
     ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
-    ir/dialects/affine/operands.py
+    ir/dialects/affine/operands.py ir/dialects/linalg/structured.py ir/dialects/linalg/generic.py
     ir/dialects/llvm/calls.py ir/dialects/llvm/symbols.py ir/dialects/llvm/types.py
     engine/runner/anchor.py engine/runner/join.py engine/runner/recording.py engine/runner/runner.py
     engine/runner/stage.py engine/runner/state.py engine/runner/task.py engine/stages/adaptor.py

@@ -22,7 +22,8 @@ _ALL_OTHERS = ("always", None, Warning, None, 0)
 
 def _filters_in_force() -> list[Any]:
     """From Python 3.14, `catch_warnings` may keep them apart from `warnings.filters`."""
-    filters: list[Any] = getattr(warnings, "_get_filters", lambda: warnings.filters)()
+    module: Any = warnings
+    filters: list[Any] = getattr(module, "_get_filters", lambda: module.filters)()
     return filters
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .watch import Watch
 
 _DEBUGGERS = frozenset(["pdb", "ipdb", "pudb", "debugpy"])
-# A first write may only fill something in, as a lazy import does. A second one shows that it keeps state.
+# A first write may only fill something in, as a lazy import does. A second one is state.
 _MOST_WRITES = 2
 
 
