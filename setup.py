@@ -30,6 +30,8 @@ COMPILED = """
     ir/attributes/*.py ir/core/*.py ir/body/*.py ir/text/*.py ir/verify/*.py
     ir/borders.py ir/builder.py ir/cloning.py ir/data_layout.py ir/dominance.py
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
+    ir/bytecode/digests.py ir/bytecode/encoder.py ir/bytecode/linker.py ir/bytecode/reader.py
+    ir/bytecode/varints.py ir/bytecode/writer.py
     ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
     ir/dialects/affine/operands.py ir/dialects/linalg/structured.py ir/dialects/linalg/generic.py
     ir/dialects/llvm/calls.py ir/dialects/llvm/symbols.py ir/dialects/llvm/types.py
