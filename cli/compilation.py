@@ -76,7 +76,7 @@ class Compilation:
         return self.run(file.read_bytes(), file)
 
     def run(self, text: str | bytes, file: Translation) -> bool:
-        """Compile each part, and return whether all succeeded. Bytes stay so if they can."""
+        """Compile each part, and return whether all succeeded. Bytes are decoded only if needed."""
         self._file, filename = file, _name_of(file)
         mode = self._arguments["verify-diagnostics"]
         if isinstance(text, bytes):
@@ -107,7 +107,7 @@ class Compilation:
         filename: str,
         handler: Callable[[Context, Diagnostic], None],
     ) -> bool:
-        """Use up `parts`. Once parsed, an input is text too, so its bytes should be freed."""
+        """Compile the parts, emptying `parts` on the way so that the bytes of each can be freed."""
         arguments, ok = self._arguments, True
         shows_op = arguments["mlir-print-op-on-diagnostic"] and not arguments["verify-diagnostics"]
         parts.reverse()

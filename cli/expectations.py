@@ -56,7 +56,10 @@ class _Expectation:
 
 
 class Expectations:
-    """The comments of a whole input. A surprise is reported at once, what is missing at the end."""
+    """The `expected-*` comments of a whole input.
+
+    An unexpected diagnostic is reported at once, and a missing one at the end.
+    """
 
     def __init__(self, text: str, filename: str, only_expected: bool) -> None:
         self._filename = filename
@@ -97,7 +100,7 @@ class Expectations:
         sys.stderr.write(report)
 
     def check(self, context: Context, diagnostic: Diagnostic) -> None:
-        """With the context of a part, a diagnostic handler."""
+        """Check one diagnostic. With the context bound, this serves as a diagnostic handler."""
         for each in [diagnostic, *diagnostic.notes]:
             self._match(context, each)
 

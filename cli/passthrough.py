@@ -61,7 +61,7 @@ def pass_through(words: Sequence[str]) -> int | None:
 
 
 def _steps(arguments: Arguments, tool: NativeTool) -> list[Step] | None:
-    """`None` unless all the passes are the tool's."""
+    """The passes that the flags name, or `None` unless all of them are the tool's."""
     steps: list[Step] | None = [Step(*each, is_flag=True) for each in arguments.passes]
     if arguments["pass-pipeline"] is not None:
         steps = None if steps else read_steps(arguments["pass-pipeline"])
@@ -69,7 +69,10 @@ def _steps(arguments: Arguments, tool: NativeTool) -> list[Step] | None:
 
 
 def _is_ordinary(output: str) -> bool:
-    """Whether the tool may write it. One that fails removes its output, even a link to a device."""
+    """Whether the tool may write to this output itself.
+
+    A tool that fails removes its output, even if that is a link to a device.
+    """
     if output == "-" or output.startswith(("/dev/", "/proc/")) or not os.path.isdir("/proc/self"):
         return output in ("-", os.devnull)
     return os.path.isfile(output) or not os.path.exists(output)

@@ -77,7 +77,10 @@ class Programs:
 
 @contextmanager
 def scratch_folder() -> Iterator[str]:
-    """A temporary folder. A shell removes it once its input ends, as that does if we are killed."""
+    """A temporary folder that is removed even if we are killed.
+
+    A shell waits for its standard input to close, which our exit does, and then removes it.
+    """
     with tempfile.TemporaryDirectory(prefix="nestpass-") as folder, ExitStack() as stack:
         if os.name == "posix":
             command = ["/bin/sh", "-c", 'read line || command -p rm -rf -- "$0"', folder]

@@ -133,7 +133,7 @@ class IRPrinter(Instrumentation):
 
 
 def flags_of(printer: IRPrinter, passes: list[str]) -> list[str] | None:
-    """What has `mlir-opt` make these dumps around these of its passes, if anything does."""
+    """The flags that make `mlir-opt` print the same dumps around these passes, if there are any."""
     if printer._has_tree or printer._is_diff or printer._functions is not None:
         return None
     flags = []

@@ -106,5 +106,5 @@ def reads_finished_bodies(instrumentation: Instrumentation) -> bool:
 
 
 def only_adds_up(hook: Instrumentation) -> bool:
-    """A subclass may have hooks of its own, so it does not inherit this."""
+    """Whether a hook only keeps totals. A subclass may add hooks, so it does not inherit this."""
     return bool(vars(type(hook)).get("_only_adds_up"))

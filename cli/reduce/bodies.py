@@ -83,7 +83,7 @@ def erase_unreachable(module: Operation, chosen: Sequence[Region]) -> None:
 
 
 def joinable(module: Operation) -> list[Block]:
-    """The blocks that are the only way on from the only block that leads to them."""
+    """The blocks that have one predecessor, and are that block's only successor."""
     sources = {block: block.unique_predecessor for block in _blocks(module)}
     return [x for x, source in sources.items() if source and source.successors == (x,)]
 

@@ -148,7 +148,7 @@ class _Reduction:
         return [f"--mlir-print-{name}" for name, is_wanted in wanted.items() if is_wanted]
 
     def _in_custom_syntax(self, case: Case) -> Case:
-        """The case as a native tool prints it, if it still fails so."""
+        """The case as a native tool prints it, if it still fails in that form."""
         if self._arguments.tool is None:
             return case
         ending, text = self._runner.reprint(case.text, self._printing(generic=False))

@@ -45,7 +45,7 @@ def all_but_the_one_at(line: int, module: Operation) -> list[list[Operation]]:
 
 
 def erase_symbols(module: Operation, chosen: Sequence[Operation]) -> None:
-    """Erase those that the rest does not mention. A function that it does loses its body."""
+    """Erase the symbols that nothing else refers to. A function still in use loses its body."""
     everything, doomed = members(module), set(chosen)
     by_name: dict[str | None, list[Operation]] = {}
     for op in chosen:

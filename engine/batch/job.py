@@ -166,7 +166,7 @@ class _Compiler:
         self._deliver = deliver
 
     def prepare(self, batch: Sequence[Any]) -> None:
-        """Each file stands alone."""
+        """Do nothing, as files share no preparation."""
 
     def run(self, task: _FileTask) -> Outcome:
         file, outcome = Translation(task.input, task.output), Outcome(task.index)

@@ -33,7 +33,10 @@ _MEMOS: WeakKeyDictionary[Any, tuple[object, bytes, bytes]] = WeakKeyDictionary(
 
 
 def digest_of_code(manager: OpPassManager, code: UserCode, is_whole: bool) -> bytes:
-    """Of one of a job's pipelines, or if it `is_whole` of its only one. Raises `Uncacheable`."""
+    """The digest of the code of one of a job's pipelines. Raises `Uncacheable`.
+
+    `is_whole` says that this is the job's only pipeline.
+    """
     dialects = [(each.name, each.digest) for each in settings_of(code.context)[2]]
     plugins = sorted([each or b"" for each in plugin_versions().values()])
     modules = sorted({type(each).__module__ for each in passes_in(manager)})
@@ -68,7 +71,10 @@ def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
 
 
 def _held_by(memo: Any, code: UserCode) -> bytes:
-    """What a memo was filled with outside our sight, or under other variables, is an input too."""
+    """A digest of what a `functools.cache` holds that no observed run has computed.
+
+    Such contents, and those computed while variables had other values, are an input too.
+    """
     from ..user_code.memos import snapshot_of
 
     now = (_filling(memo, code), code.snapshot().digest)
@@ -106,7 +112,10 @@ def _libraries_of(module: str) -> list[str]:
 
 @cache
 def _our_digest() -> bytes:
-    """The sources say more than a version does, and compiled modules are made from them."""
+    """A digest of our own sources, which change more often than the version number does.
+
+    It also stands for the compiled modules, which are built from them.
+    """
     digest = sha256(sys.version.encode())
     for folder in _FOLDERS:
         __import__(f"{OURS}.{folder}")

@@ -23,7 +23,11 @@ _AS_AFTER = "same"  # the passes have left the uses of symbols as they were
 
 
 class Entry:
-    """`result` is what the passes did, `proof` what verifying showed, `conditions` when so."""
+    """One cached outcome.
+
+    `result` is what the passes did, `proof` is what verifying showed, and `conditions` must still
+    hold for the entry to be used.
+    """
 
     def __init__(self, result: list[Any], proof: list[Any], text: str) -> None:
         self.result = result
@@ -43,7 +47,8 @@ class Entry:
 
     @staticmethod
     def from_bytes(data: bytes) -> Entry:
-        """The checksum has held, so only what another program has written can be malformed."""
+        """Read an entry. Its checksum has passed, so it is malformed only if another program
+        wrote it."""
         try:
             line, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
             conditions, aliases_parse, proof, result = json.loads(line)
@@ -67,7 +72,7 @@ class Entry:
         return _import_node(self.result[4])
 
     def outcome(self, start: Input, shared: Shared) -> Outcome:
-        """As if a process had just run the task. Raises `DamagedEntry`."""
+        """The outcome, as if a worker process had just run the task. Raises `DamagedEntry`."""
         outcome = Outcome(start.task.index)
         report = outcome.report = Report(Findings())
         header, body, events, declared, _, report.segment, said, table = self.result

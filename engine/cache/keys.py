@@ -30,7 +30,7 @@ _ESCAPED_FILE = re.compile(r'\\[^"\\\n]*"\s*[:/]')
 
 
 def digest(data: Any) -> bytes:
-    """Of plain data. In this version of `marshal`, equal data gives equal bytes."""
+    """A digest of plain data. In this version of `marshal`, equal data gives equal bytes."""
     return sha256(marshal.dumps(data, 2)).digest()
 
 

@@ -62,7 +62,7 @@ class BodyMemo:
 
     @cached_property
     def _settings(self) -> object:
-        """Those that can change a result."""
+        """The settings of the run that can change a result."""
         runner, terms = self._runner, self._terms
         flags = (*settings_of(runner.context)[:2], runner.verify_each, terms.is_per_child)
         names = [each.name for each in self._ancestors]

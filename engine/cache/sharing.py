@@ -13,7 +13,10 @@ _NETWORKED = re.compile(
 
 
 def is_networked(folder: str) -> bool:
-    """Only Linux tells. A file system in user space counts, as most of those are remote."""
+    """Whether a folder is on a network file system. Only on Linux can we tell.
+
+    A file system in user space counts as one, as most of those are remote.
+    """
     try:
         with open(_MOUNTS, "rb") as file:
             rows = [line.split() for line in file]

@@ -137,7 +137,7 @@ class Store:
 
 
 def _own_name() -> str:
-    """SQLite's locks do not hold between machines, so there each has a database to itself."""
+    """A database name for this machine alone, as SQLite's locks do not hold between machines."""
     host = os.uname().nodename
     plain = "".join([x if x.isalnum() or x in ".-" else "_" for x in host])
     return FILE_NAME.replace(".", f"-{plain}.")

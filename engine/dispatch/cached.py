@@ -38,7 +38,7 @@ class _EarlyWriter:
 
 
 class Cached:
-    """If it `checks`, hits are computed too, and compared."""
+    """Answers tasks from the cache. If it `checks`, hits are computed too, and compared."""
 
     def __init__(
         self, inner: Dispatch, store: Store, checks: bool, log: Callable[[str], None]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Local:
-    """A task that is larger than `share` may hand out its parts."""
+    """Runs tasks in the coordinator. A task that is larger than `share` may hand out its parts."""
 
     def __init__(self, job: Job, meter: Meter, share: int, demands: Demands) -> None:
         self.share = share
@@ -27,7 +27,7 @@ class Local:
         self._meter = meter
 
     def logged(self) -> Local:
-        """The same, for tasks that may finish out of order."""
+        """A copy that logs each task's output, for tasks that may finish out of order."""
         return Local(self._job, self._meter, self.share, self.demands._replace(is_logged=True))
 
     def _watch(self) -> Watch | None:

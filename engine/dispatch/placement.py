@@ -30,7 +30,10 @@ _IRREVOCABLE = (
 
 
 class Placement:
-    """`shuffle` seeds a random schedule, and `progress` is told the share that is done."""
+    """Decides which tasks run in the coordinator, and gives the rest to the executor.
+
+    `shuffle` seeds a random schedule, and `progress` is told the share that is done.
+    """
 
     def __init__(
         self,
@@ -136,7 +139,8 @@ class Placement:
         tasks: Sequence[Task],
         outcomes: list[Outcome],
     ) -> str:
-        """Add to the `outcomes`. If tasks are left to run here, return why."""
+        """Run tasks on the executor, and add to the `outcomes`. If some must run here, return
+        why."""
         is_in_place, code = kind in ("serial", "thread"), job.code
         shared: list[Task] = []
         kept: list[Task] = []

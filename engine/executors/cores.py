@@ -11,13 +11,13 @@ _GROUPS = "/sys/fs/cgroup"
 
 
 def available_cores() -> int:
-    """Those that it may run on, but no more than a container's CPU quota pays for."""
+    """How many cores this process may run on, capped by a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *_quotas()])
 
 
 def _quotas() -> Iterator[int]:
-    """In whole cores, of the Linux control groups that hold this process, in either version."""
+    """The CPU quotas, in whole cores, of this process's Linux control groups (version 1 or 2)."""
     for line in _words(_MEMBERSHIP):
         controllers, _, group = line.partition(":")[2].partition(":")
         if controllers and "cpu" not in controllers.split(","):

@@ -55,7 +55,10 @@ if hasattr(os, "register_at_fork"):
 
 
 def _can_fork() -> bool:
-    """Only a process without threads forks safely, and Linux alone shows us the native ones."""
+    """Whether it is safe to fork, which needs a process that has no other threads.
+
+    Only Linux lets us count the threads that C code has started.
+    """
     if multiprocessing.get_start_method(allow_none=True) == "spawn" or sys.platform != "linux":
         return False
     for _ in range(_FORK_TRIES if threading.active_count() == 1 else 0):
@@ -110,7 +113,8 @@ class _Process:
         return index, name.decode(errors="replace")
 
     def seconds_on_task(self) -> float:
-        """For how long each call has found the worker past the first pass of its present task."""
+        """How long the worker has been seen on its present task, counted from that task's first
+        pass."""
         (index, running), now = self.holding(), time.monotonic()
         if index != self._seen or not running:
             self._seen, self._since = index if running else -1, now

@@ -83,7 +83,8 @@ class Session:
         return Settings.here(None if self._shares_files else named)
 
     def _subject(self, is_forked: bool) -> tuple[bool, bytes, bytes]:
-        """Whether the worker has inherited it; it pickled by name; and by value."""
+        """How the subject reaches a worker: whether it is inherited, and its pickles by name and
+        value."""
         code, link, problem = self.code, self.link, ""
         is_inherited = is_forked and not code.is_stock
         wanted = (None if is_inherited else code.subject.value, code.hooks)

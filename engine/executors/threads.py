@@ -13,7 +13,10 @@ from .schedule import Schedule
 
 
 class ThreadExecutor:
-    """Clones stay warm between runs. Threads do not, so that the process can still fork."""
+    """Runs tasks on threads, and keeps their clones of the passes between runs.
+
+    The threads themselves end with each run, so that the process can still fork.
+    """
 
     def __init__(self, jobs: int) -> None:
         self._worker_states = [WorkerState() for _ in range(jobs)]

@@ -65,7 +65,7 @@ class PoolExecutor:
             divert(sink)
 
     def close(self) -> None:
-        """The pool is the user's."""
+        """Do nothing, as the pool belongs to the user."""
 
 
 def _land(future: _Answer, batch: list[Task], session: Session) -> bool:

@@ -14,10 +14,10 @@ class Audit(Protocol):
     """How to find out whether the outcomes of one job depend on the order of its tasks."""
 
     def rehearsal(self) -> tuple[ParallelJob, list[Any]]:
-        """A job and tasks to run in another process, whose outcomes are only compared."""
+        """A job and tasks for a trial run in another process, whose outcomes are only compared."""
 
     def excuse(self, why: str) -> None:
-        """Say that there can be no rehearsal."""
+        """Tell the user why there can be no trial run."""
 
     def expect(self, rehearsed: list[Outcome]) -> None:
         """The job's tasks run here next. Have one fail if it differs from its rehearsal."""

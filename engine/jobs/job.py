@@ -26,7 +26,7 @@ class Job:
 
     @property
     def code(self) -> UserCode | None:
-        """What of the user's its tasks may run, if anything."""
+        """The user's code that this job's tasks may run, if any."""
         return None
 
     def title(self, tasks: Sequence[Any]) -> str:

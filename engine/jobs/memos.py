@@ -31,7 +31,7 @@ class Memo(Protocol):
         """Whether a new entry says what an earlier one did. If not, fail the outcome."""
 
     def report(self, hits: int, log: Callable[[str], None]) -> None:
-        """Say how it went."""
+        """Log the hits and misses, for `-v`."""
 
 
 class CachedJob(Job):

@@ -27,7 +27,7 @@ class Payload(Protocol):
 
 
 class ParallelJob(Job):
-    """In a worker, each task keeps what it says in its outcome."""
+    """A job whose tasks may go to workers. There, each task logs its output in its outcome."""
 
     says_too_little = "auto: {title} ran serial: too little work to share between workers"
     says_shared = "{title}: {count} tasks, {jobs} {kind} workers"
@@ -70,7 +70,10 @@ class ParallelJob(Job):
     # For other processes.
 
     def payload(self, link: Link, shares_files: bool) -> Payload:
-        """For workers in other processes, which may not see our files. Any error keeps it here."""
+        """The job as it is sent to other processes, which may not see our files.
+
+        If this raises, the job runs in the coordinator.
+        """
         raise NotImplementedError
 
     def order(self, task: Any) -> Any:

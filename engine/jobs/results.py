@@ -42,7 +42,7 @@ Effect: TypeAlias = Unchanged | InPlace | Replaced
 
 
 class Failed:
-    """The task failed, and `left` its subject so."""
+    """The task failed. `left` is the state in which it left its subject."""
 
     def __init__(
         self,

@@ -249,7 +249,7 @@ class Driver:
 
 
 def _is_plain(call: Call) -> bool:
-    """Other forms of output have locations, or number values across the module."""
+    """Whether the output has no locations, and does not number values across the module."""
     output = call.output
     plain = PrintOptions(local_scope=output.local_scope, hex_above=output.hex_above)
     return output == plain and not call.emits_bytecode

@@ -72,7 +72,11 @@ class CallJob(ToolJob):
 
 
 class ShardJob(ToolJob, ParallelJob):
-    """If it `checks`, anchors are kept apart as far as is bearable, to show what that changes."""
+    """Runs the tool on shards.
+
+    If it `checks`, anchors go into as many separate shards as is affordable, to reveal a pass that
+    depends on another anchor.
+    """
 
     says_in_order = "{title} runs on one shard after another: {why}"
     says_shared = "{title}: {count} operations in shards, {jobs} {kind} workers"
@@ -86,7 +90,8 @@ class ShardJob(ToolJob, ParallelJob):
         self.keeps_order = len(shards.nodes) > _MANY_TASKS
 
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
-        """One for each worker, as a call costs the tool's start and all that its shard names."""
+        """Make one batch for each worker, as each call must start the tool and parse its whole
+        shard."""
         return min(total * 51 // (50 * jobs) + 1, _LARGEST_SHARD), _LARGEST_SHARD
 
     def here(self, *_: object) -> Caller:

@@ -34,7 +34,7 @@ def result_of(outcome: Outcome) -> Any:
 def open_memo(
     kind: Callable[..., ToolMemo], call: Call, subject: object, log: Callable[[str], None]
 ) -> ToolMemo | None:
-    """`None` if we cannot tell all that the call depends on, or if it does more than answer."""
+    """The memo for a call, or `None` if it has side effects or inputs that we cannot see."""
     passes = [each for step in call.steps for each in passes_of(call.tool, step)]
     values = [flag.partition("=")[2] for flag in call.tool.flags]
     values += [step.options for step in [*call.steps, *passes]]
@@ -162,7 +162,7 @@ class ShardMemo(ToolMemo):
 
 
 def _essence(result: Compiled) -> str:
-    """Without what depends on the shard: lines, and the names of values and of added symbols."""
+    """A result without what depends on its shard: lines, and names of values and added symbols."""
     names: dict[str, str] = {}
     text = PLACE.sub("", "".join([each.text for each in result.fragments]))
     words = "|".join([r"%\w+", *[f"@{re.escape(name)}\\b" for name in result.needs]])

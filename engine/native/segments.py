@@ -37,7 +37,7 @@ _LARGE, _SAMPLES, _SAMPLE_SIZE = 1 << 23, 16, 1 << 16
 
 
 class Shape(NamedTuple):
-    """What a module looks like from afar."""
+    """Rough measures of a module's text, taken without parsing it."""
 
     megabytes: float
     functions: int
@@ -46,7 +46,7 @@ class Shape(NamedTuple):
 
 
 class Means(NamedTuple):
-    """What there is to gain with. With `insists`, shards are wanted whatever they cost."""
+    """What shards could gain from. With `insists`, they are wanted whatever they cost."""
 
     jobs: int
     is_cached: bool = False
@@ -61,7 +61,7 @@ class Segment(NamedTuple):
 
 
 def shape_of(data: bytes | mmap) -> Shape:
-    """Bytecode is not read, and nor is text that is mostly weights."""
+    """Measure an input. Bytecode is not read, and nor is text that is mostly weights."""
     size = len(data)
     if data[: len(BYTECODE)] == BYTECODE or is_mostly_weights(data):
         return Shape(size / 1e6, 1, 1)

@@ -95,7 +95,8 @@ class Session:
 
     @contextmanager
     def blaming_the_tool(self) -> Iterator[None]:
-        """What we fail to parse, once the tool has read the input, is the tool's text."""
+        """Report a parse error as the tool's fault: once it has read the input, we parse only
+        its text."""
         try:
             yield
         except (ParseError, PassFailure) as error:

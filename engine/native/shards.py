@@ -112,7 +112,8 @@ class Shards:
         return self._unused
 
     def shard(self, own: Collection[Node], has_passes: bool, beside: Iterable[Node] = ()) -> Shard:
-        """The tool's threads stay off, as they would compete with our workers."""
+        """Make one shard. The tool's threads stay off for it, as they would compete with our
+        workers."""
         with self._lock:
             forms = self._gather(own, has_passes, beside)
             text, distinct = self._excerpts.text(forms, self._more_aliases(own))
@@ -138,7 +139,7 @@ class Shards:
         return total / jobs + (shown - own) * len(nodes) / jobs / max(count, 1)
 
     def digest(self, node: Node) -> str:
-        """Of all that a shard shows one task."""
+        """A digest of all the IR that a shard shows to one task."""
         forms = self._gather([node], self.has_passes(node))
         has_positions = not self.is_blind or (
             self.source.is_printed and self.call.output.debug_info

@@ -99,7 +99,8 @@ def facts_of(tool: NativeTool) -> Facts:
 
 
 def has_plugins(tool: NativeTool) -> bool:
-    """The passes of the tool's own plugins are in no list, and have no flags."""
+    """Whether the tool loads plugins of its own, whose passes it neither lists nor has flags
+    for."""
     return any("load-pass-plugin" in each for each in tool.flags)
 
 
@@ -155,7 +156,7 @@ class Facts:
         }
 
     def _save(self) -> None:
-        """Without a place to write to, each run asks again."""
+        """Store the facts on disk. If that fails, each run asks the tool again."""
         temporary, data = f"{self._file}.{os.urandom(6).hex()}", json.dumps(self._known).encode()
         with suppress(OSError):
             os.makedirs(os.path.dirname(self._file), exist_ok=True)

@@ -106,7 +106,7 @@ class Watchers:
 
 
 def _save(text: str) -> str:
-    """The name comes from the text, so that it is the same in each run."""
+    """Save a reproducer under a name made from its text, so that each run gives the same name."""
     from hashlib import sha256
     from tempfile import NamedTemporaryFile
 

@@ -137,7 +137,7 @@ def initial_state_of(instance: Pass) -> dict[str, Any]:
 
 
 def uninitialize(instance: Pass) -> None:
-    """Make it what a copy of it would be."""
+    """Remove what `initialize` has built, so that the pass equals a fresh copy."""
     state = instance.__getstate__()
     vars(instance).clear()
     getattr(instance, "__setstate__", vars(instance).update)(state)

@@ -248,7 +248,8 @@ def _content_of(module: str) -> bytes | None:
 
 
 def _run_again(name: str) -> None:
-    """From the source, as Python's own cache misses an edit within a second of the last."""
+    """Run a plugin again from its source, as Python's bytecode cache can miss a very recent
+    edit."""
     old = sys.modules[name]
     code = compile(_content_of(name) or b"", str(old.__file__), "exec", dont_inherit=True)
     forget_modules({name})

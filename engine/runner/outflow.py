@@ -13,7 +13,7 @@ ONCE = "once"
 
 
 def replay(events: list[Any], context: Context) -> None:
-    """Say again what a task has logged."""
+    """Emit the events that a task has logged."""
     for event in events:
         if isinstance(event, Diagnostic):
             context.emit(event)

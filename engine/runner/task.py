@@ -162,7 +162,7 @@ class BodyPerformer:
         self._twins = twins
 
     def prepare(self, batch: Sequence[Any]) -> None:
-        """Each body stands alone."""
+        """Do nothing, as bodies share no preparation."""
 
     def run(self, task: BodyTask) -> Outcome:
         return self.run_watched(task, True, None)

@@ -235,7 +235,8 @@ def dispatch_tasks(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
 
 
 def _dispatch(job: BodyJob, tasks: list[BodyTask]) -> list[Outcome]:
-    """The time that a pass waits for its tasks does not count against it: each has its own."""
+    """Run the tasks with the calling pass's timeout paused, as each task has a timeout of its
+    own."""
     runner: Runner = job.runner
     # The outcomes of a per-child pass may yet be dropped, so its output is held back in a log.
     demands = Demands(is_logged=job.terms.is_per_child)

@@ -161,7 +161,7 @@ class _Here:
         self._share = share
 
     def prepare(self, batch: Sequence[Any]) -> None:
-        """Each body stands alone."""
+        """Do nothing, as bodies share no preparation."""
 
     def run(self, task: BodyTask) -> Outcome:
         job, runner = self._job, self._job.runner

@@ -108,7 +108,7 @@ class _Elsewhere:
         self._performer = performer
 
     def prepare(self, batch: Sequence[Any]) -> None:
-        """Each body stands alone."""
+        """Do nothing, as bodies share no preparation."""
 
     def run(self, order: Order) -> Outcome:
         runner, body = self._performer.runner, Body.received(self._ops[order.number], order.body)

@@ -157,7 +157,10 @@ class Spread:
         return chosen, ""
 
     def _would_be_the_same(self, module: Operation, outcomes: list[Outcome]) -> bool:
-        """A run on the module stops at its first failure, and has its own order of messages."""
+        """Whether these outcomes equal those of a run on the whole module.
+
+        Such a run stops at its first failure, and has its own order of messages.
+        """
         for outcome in outcomes:
             result = outcome.result
             if isinstance(result, Failed):
@@ -291,7 +294,8 @@ def _undo(runner: Runner, tasks: list[BodyTask]) -> None:
 
 @contextmanager
 def _without(anchor: Anchor, hidden: set[Operation]) -> Iterator[None]:
-    """Meanwhile, an empty module that no pass can move stands for each run of these children."""
+    """Inside the `with`, replace each run of these children by an empty module that no pass
+    moves."""
     runs: list[tuple[Body, list[Operation]]] = []
     is_in_run = False
     for op in children_of(anchor.op):
