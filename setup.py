@@ -185,6 +185,7 @@ class Wheel(bdist_wheel):
         built = Path(self.get_finalized_command("build").build_lib)
         is_compiled = any(any(built.rglob("*" + suffix)) for suffix in EXTENSION_SUFFIXES)
         self.distribution.is_compiled, self.root_is_pure = is_compiled, not is_compiled
+        self.skip_build = True  # or it would all be compiled again
         super().run()
 
 

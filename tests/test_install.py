@@ -31,14 +31,14 @@ def mypycify(words, **options):
 """
 
 
-def build(folder, mypyc, **variables):
+def build(folder, mypyc, *words, **variables):
     for name in ["package", "ir", "instrument", "engine", "passes", "cli", "fake/mypyc"]:
         (folder / name).mkdir(parents=True, exist_ok=True)
         (folder / name / "__init__.py").touch()
     (folder / "fake" / "mypyc" / "build.py").write_text(mypyc)
     shutil.copy(ROOT / "setup.py", folder)
     env = os.environ | {"PYTHONPATH": str(folder / "fake"), "NESTPASS_COMPILE": ""} | variables
-    command = [sys.executable, "setup.py", "build_ext", "--build-lib=out"]
+    command = [sys.executable, "setup.py", *(words or ["build_ext", "--build-lib=out"])]
     return run(command, cwd=folder, env=env, start_new_session=True)  # with no terminal to warn
 
 
@@ -65,6 +65,13 @@ def test_a_type_error_in_an_interpreted_module_does_not_stop_the_compiler(tmp_pa
     (tmp_path / "ir" / "stays_interpreted.py").write_text("number: int = 'one'\n")
     result = build(tmp_path, TYPE_CHECK, NESTPASS_COMPILE="1")
     assert "Success" in result.stderr or "no working C compiler" in result.stderr, result.stderr
+
+
+def test_a_wheel_is_compiled_once(tmp_path):
+    counting = "def mypycify(*paths, **options):\n    print('compiling now')\n    return []\n"
+    result = build(tmp_path, counting, "bdist_wheel")
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.count("compiling now") == ("no working C compiler" not in result.stderr)
 
 
 def test_the_sdist_is_whole_and_gives_a_wheel_for_any_platform(tmp_path):
