@@ -38,21 +38,17 @@ def run(module, passes, executor="serial"):
 NO_OVERFLOW = "overflowFlags = #arith.overflow<none>"
 OF_OTHER_VERSIONS = {
     "extra property": (
-        f'"arith.subi"(%arg0, %arg0) <{{{NO_OVERFLOW}, z = 1 : i8}}>'
-        " : (i32, i32) -> i32"
+        f'"arith.subi"(%arg0, %arg0) <{{{NO_OVERFLOW}, z = 1 : i8}}> : (i32, i32) -> i32'
     ),
     "missing default": '"arith.subi"(%arg0, %arg0) : (i32, i32) -> i32',
     "property of another type": (
-        '"arith.cmpi"(%arg0, %arg0) <{predicate = "eq"}>'
-        " : (i32, i32) -> i1"
+        '"arith.cmpi"(%arg0, %arg0) <{predicate = "eq"}> : (i32, i32) -> i1'
     ),
     "property as an attribute": (
-        '"arith.cmpi"(%arg0, %arg0) {predicate = 0 : i64}'
-        " : (i32, i32) -> i1"
+        '"arith.cmpi"(%arg0, %arg0) {predicate = 0 : i64} : (i32, i32) -> i1'
     ),
     "new flag": (
-        '"arith.subi"(%arg0, %arg0) <{overflowFlags = #arith.overflow<new>}>'
-        " : (i32, i32) -> i32"
+        '"arith.subi"(%arg0, %arg0) <{overflowFlags = #arith.overflow<new>}> : (i32, i32) -> i32'
     ),
     "new syntax": '"gpu.thread_id"() <{dimension = #gpu.dim<x>}> : () -> index',
     "new attribute": '"arith.xori"(%arg0, %arg0) <{mode = #arith.new<1>}> : (i32, i32) -> i32',
