@@ -80,6 +80,11 @@ class Runner:
         self.observers = [each for each in hooks if observes_actions(each)] if hooks else []
         self.is_observed = bool(self.handlers or self.observers)
 
+    def swap_cause(self, cause: BaseException | None) -> BaseException | None:
+        """Return the old one. Assigning `None` in place would make mypyc expect that to stay."""
+        old, self.cause = self.cause, cause
+        return old
+
     def execute(self, action: Action, transform: Callable[[], object]) -> bool:
         return dispatch(action, transform, self.handlers, self.observers)
 

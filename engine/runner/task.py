@@ -201,8 +201,7 @@ class BodyPerformer:
         anchor = Anchor(body, AnalysisManager(body.op, self._analyses, runner.hooks))
         anchor.is_per_child = self._terms.is_per_child
         earlier, runner.first_failure = runner.first_failure, ""
-        cause: BaseException | None = runner.cause
-        earlier_cause, runner.cause = cause, None
+        earlier_cause = runner.swap_cause(None)
         earlier_reports, runner.reports = runner.reports, report.reported
         outer: Reads | None = None
         if record is not None:
@@ -220,7 +219,7 @@ class BodyPerformer:
             body.guard.leave()
             clear_analyses(anchor.analyses)
             reason, runner.first_failure = runner.first_failure, earlier
-            cause, runner.cause = runner.cause, earlier_cause
+            cause = runner.swap_cause(earlier_cause)
             runner.reports = earlier_reports
         effect: Effect = UNCHANGED
         if body.is_edited:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from threading import Lock, get_ident
 from typing import Any, NamedTuple
 
 from ...instrument.warning_relay import RELAY
@@ -13,6 +14,10 @@ from .inputs import having_only
 # Read directly, as going through `os.environ` decodes each variable, and is recorded as a read.
 _VARIABLES: dict[Any, Any] = vars(os.environ)["_data"]
 _directory = getattr(os.getcwd, "__wrapped__", os.getcwd)
+
+_LOCK = Lock()
+_HOLDERS: set[int] = set()  # the threads that have applied a coordinator's settings
+_EARLIER: list[Settings] = []  # what they have replaced, oldest first
 
 
 def _working_directory() -> str:
@@ -65,11 +70,21 @@ class Settings(NamedTuple):
 
     @contextmanager
     def applied(self) -> Iterator[None]:
-        """For a process that is not ours, and that goes on to other work."""
-        own = Settings.here(None if self.is_complete else self.variables)
-        self.apply()
+        """For a process that is not ours, and that goes on to other work.
+
+        Its threads share these settings, so only the last one to finish puts the old ones back.
+        """
+        with _LOCK:
+            own = Settings.here(None if self.is_complete else self.variables)
+            if not _EARLIER or own != _EARLIER[-1]:
+                _EARLIER.append(own)
+            _HOLDERS.add(get_ident())
+            self.apply()
         try:
             with having_only(set(self.variables)):
                 yield
         finally:
-            own.apply()
+            with _LOCK:
+                _HOLDERS.remove(get_ident())
+                while _EARLIER and not _HOLDERS:
+                    _EARLIER.pop().apply()

@@ -138,8 +138,11 @@ def run_with_a_killer(address):
 
 
 def run_a_local_class(address):
+    source = (each for each in "a generator")
+
     class Local(Pass):
         def run(self, op, state):
+            assert source
             op.attributes["probe.worker"] = probes.whoami()
 
     module = parse(functions(3))

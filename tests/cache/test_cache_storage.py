@@ -201,6 +201,6 @@ def test_machines_that_share_a_folder_never_share_a_database(kind, files, tmp_pa
 
 def test_a_fault_of_our_own_is_not_taken_for_damage(tmp_path, monkeypatch):
     Cached(tmp_path)(TEXT, CSE)
-    monkeypatch.setattr("nestpass.engine.cache.entries.effect_of", None)
+    monkeypatch.setattr("nestpass.engine.cache.memo._twin", None)
     with pytest.raises(TypeError):
         observe(TEXT, CSE, cache_dir=tmp_path)
