@@ -305,7 +305,7 @@ class PassManager(OpPassManager):
             )
             runner.dispatch, runner.checks = self._dispatch, self._checks
             runner.handlers, runner.log = self._handlers.copy(), self._log
-            runner.is_cached, runner.is_stock = self._cache_dir is not None, is_stock(self)
+            runner.is_cached = self._cache_dir is not None
             if self._timeout is not None:
                 from .runner.timer import PassTimer
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...ir.outline.excerpts import DISTINCT_LIST, SHELL
 from ...ir.outline.fragments import Fragment, Fragmenter, digest_of
@@ -53,8 +53,8 @@ class Compiled(NamedTuple):
     def from_bytes(data: bytes) -> Compiled:
         rest, _, text = decode(data).partition("\n")
         (first, *others), header, seen, is_numbered, needs, made, said = json.loads(rest)
-        fragments = [Fragment(text, *first[1:]), *[Fragment(*each) for each in others]]
-        made = made and [Addition(name, Fragment(*each), kind) for name, each, kind in made]
+        fragments = [_fragment(each) for each in ([text, *first[1:]], *others)]
+        made = made and [Addition(name, _fragment(each), kind) for name, each, kind in made]
         return Compiled(
             fragments, header, seen, is_numbered, needs, made, [Message(*x) for x in said]
         )
@@ -185,6 +185,12 @@ class Output:
         lines = [firsts[name].line for name in reversed(added)]
         is_regular = self.sequence[len(added) :] == members and lines == sorted(lines)
         return needs, made if is_regular and not any(uses.values()) else None
+
+
+def _fragment(fields: list[Any]) -> Fragment:
+    """JSON has made lists of the tuples, which compiled code would refuse."""
+    text, definitions, *rest = fields
+    return Fragment(text, {key: tuple(each) for key, each in definitions.items()}, *rest)
 
 
 def check_fragments(fragments: list[Fragment], shards: Shards) -> None:

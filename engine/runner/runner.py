@@ -58,7 +58,6 @@ class Runner:
         self.checks = False
         self.has_false_claim = False
         self.is_cached = False
-        self.is_stock = False  # whether the whole pipeline is known to hold no pass of the user's
         self.log: Callable[[str], object] = _ignore  # for `-v`
         self.timer: PassTimer | None = None
         self.verifier = Verifier(context)

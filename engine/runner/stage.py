@@ -158,5 +158,8 @@ class Planner(Protocol):
 class MapCall(Protocol):
     """What a task does in place of a plan."""
 
+    is_stock: bool
+    """Whether it runs none of the user's code."""
+
     def run(self, runner: "Runner", anchor: "Anchor") -> tuple[bool, object]:
         """Whether it succeeded, and its answer."""

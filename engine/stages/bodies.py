@@ -59,7 +59,7 @@ class BodyJob(ParallelJob, CachedJob, AuditedJob):
         if nested is not None:
             subject, is_ours = nested.subject, is_stock(nested.nests)
         else:
-            subject, is_ours = Subject(map_call), map_call is None or self.runner.is_stock
+            subject, is_ours = Subject(map_call), map_call is None or map_call.is_stock
         return UserCode(subject, is_ours, self.context, [type(each) for each in self._hooks])
 
     def title(self, tasks: Sequence[BodyTask]) -> str:

@@ -11,6 +11,7 @@ from ...ir.core import open_regions, order_of, parent_of, refuse
 from ...ir.core.guards import Readable
 from ..analyses.manager import forget_child
 from ..jobs.tasks import Performer, WorkerState
+from ..origins import is_ours, owners
 from ..runner.anchor import Anchor
 from ..runner.join import SymbolChange, declare_all
 from ..runner.runner import Runner
@@ -27,6 +28,7 @@ class FunctionCall:
     def __init__(self, name: str, function: Callable[..., object]) -> None:
         self.name = name
         self.function = function
+        self.is_stock = all(is_ours(each.__module__) for each in owners(function))
 
     def run(self, runner: Runner, anchor: Anchor) -> tuple[bool, object]:
         """Whether it succeeded; and what it returned, with what it counted."""
