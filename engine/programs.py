@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
-_HAS_MEMORY_FILES = hasattr(os, "memfd_create")
+_CAN_OPEN_BY_NUMBER = os.path.isdir("/proc/self/fd")
 
 
 class Finished(NamedTuple):
@@ -101,15 +101,15 @@ def _kill(group: int) -> None:
 
 def scratch_file() -> IO[bytes]:
     """A file that other programs can open by `path_of`. On Linux it has no name to leave behind."""
-    if _HAS_MEMORY_FILES:
+    if _CAN_OPEN_BY_NUMBER and hasattr(os, "memfd_create"):
         return open(os.memfd_create("nestpass"), "w+b")
-    from tempfile import NamedTemporaryFile
+    from tempfile import NamedTemporaryFile, TemporaryFile
 
-    return NamedTemporaryFile(prefix="nestpass-")
+    return TemporaryFile() if _CAN_OPEN_BY_NUMBER else NamedTemporaryFile(prefix="nestpass-")
 
 
 def path_of(file: IO[bytes]) -> str:
-    return f"/proc/{os.getpid()}/fd/{file.fileno()}" if _HAS_MEMORY_FILES else file.name
+    return f"/proc/{os.getpid()}/fd/{file.fileno()}" if _CAN_OPEN_BY_NUMBER else file.name
 
 
 def describe_end(finished: Finished, timeout: float | None) -> str:

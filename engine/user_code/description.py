@@ -66,7 +66,8 @@ class UserCode:
     def roots(self, value: object) -> list[object]:
         """All that can run, given the subject's value or a worker's copy of it."""
         rules = sorted(self._rules, key=lambda rule: [x.__module__ for x in owners(rule)])
-        return [value, *self._dialects, *rules, *self.hooks]
+        is_ours_alone = getattr(value, "is_stock", False)  # a stock pass's function for `map`
+        return [None if is_ours_alone else value, *self._dialects, *rules, *self.hooks]
 
     @cached_property
     def packages(self) -> set[str]:
