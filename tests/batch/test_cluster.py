@@ -102,10 +102,11 @@ def mark(op, rewriter):
 
 @register_pass
 def greet(op, state):
-    import importlib, sys
+    import importlib, sys, threading
     from helpers.words import WORD
     assert importlib.import_module("helpers.by_name").WORD == WORD
-    print(WORD, "distributed.worker" in sys.modules and "nestpass.cli" not in sys.modules)
+    is_away = threading.current_thread().name.startswith("Dask")
+    print(WORD, is_away and "nestpass.cli" not in sys.modules)
 """
 
 
