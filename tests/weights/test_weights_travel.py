@@ -7,7 +7,7 @@ import pickle
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-from support import children, parse
+from support import children, forget_registrations, parse
 from weighted import constants, data, digits, model, note_process, reverse
 
 from nestpass.engine import PassManager
@@ -46,12 +46,13 @@ def test_new_weights_print_alike_on_every_executor(executor):
 
 
 @pytest.mark.parametrize("lazy", [False, True])
-def test_bytes_are_sent_only_to_a_pass_that_reads_them(lazy):
+def test_bytes_are_sent_only_to_a_pass_that_reads_them(lazy, monkeypatch):
+    forget_registrations(monkeypatch)  # or the source of other tests' passes is sent too
     with CountingPool() as pool:
         module = parse(model(count=LARGE), lazy=lazy)
         with manager(note_process, "cse", executor=pool) as passes:
             passes.run(module)
-        assert pool.sent < 4 * LARGE  # the bytes of one weight; code is sent too
+        assert pool.sent < LARGE
         assert constants(module) == constants(parse(model(count=LARGE)))
         module = parse(model(count=LARGE), lazy=lazy)
         with manager(reverse, note_process, executor=pool) as passes:
