@@ -47,7 +47,8 @@ def test_the_installed_package_has_the_docstrings_of_the_source(package):
             tool["find"](ROOT / package / "__init__.py", name).node,
             getattr(module, name),
         )
-        if isinstance(node, (ast.ClassDef, ast.FunctionDef, ast.Module)):
+        # On some versions of Python, mypyc makes a module in a way that drops its own docstring.
+        if isinstance(node, (ast.ClassDef, ast.FunctionDef)):
             pairs.append((name, node, installed))
         for each in node.body if isinstance(node, ast.ClassDef) else ():
             if isinstance(each, ast.FunctionDef) and not each.name.startswith("_"):
