@@ -376,6 +376,8 @@ def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> 
     except IsolationError:  # a reference into a sibling, which a task may have changed by now
         if table._block is None and resolve_in_input(parent.context, source, users):
             return
+    except Exception:
+        pass  # a rule has met a header that a failed pass has left invalid, so the input decides
     error = eager_error(parent.context, source)
     if error is not None:
         raise error
