@@ -18,6 +18,10 @@ def test_random_runs_on_a_pool_of_the_users_equal_the_serial_run():
     assert stress.differences(range(120, 150), ["pool"])[0] == []
 
 
+def test_input_that_is_still_unread_when_a_pass_leaves_an_invalid_header():
+    assert stress.differences([8047], ["process"])[0] == []
+
+
 def test_spawned_workers_give_the_same():
     cases = [case for case in map(stress.Case, range(20)) if case.jobs == 2][:3]
     with spawning():
