@@ -16,7 +16,7 @@ from ..attributes.base import (
 )
 from ..attributes.builtin import EMPTY, ArrayAttr, DistinctAttr, IntegerAttr
 from ..attributes.dense import DenseResourceAttr, ElementsAttr
-from ..attributes.types import I1, INDEX
+from ..attributes.types import I1, INDEX, VectorType
 from ..core import STALE, Block, Operation, Region, Value, blocks_in, destroy, ops_in, unlink_op
 from ..traits import IS_TERMINATOR
 from .options import PrintOptions
@@ -97,9 +97,14 @@ class Sample:
         return is_same
 
     def implies_types(self) -> bool:
-        """Whether the text leaves out a type that the shape does not settle."""
+        """Whether the text may leave out a type that the shape does not settle.
+
+        Syntax can imply one vector type where several are valid. So a vector that is written may
+        only happen to equal one that is not.
+        """
         written = {*self.speller.spelled, INDEX, I1}
-        return any(each._type not in written for each in (*self.op._operands, *self.op._results))
+        types = [each._type for each in (*self.op._operands, *self.op._results)]
+        return any(each not in written or isinstance(each, VectorType) for each in types)
 
     def misread_before(self) -> list[str]:
         """The next lines that the syntax would take a part of. Ask once it has read back."""

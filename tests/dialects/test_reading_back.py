@@ -94,3 +94,15 @@ def test_every_declared_operation_reads_back_and_so_do_varied_ones():
         search.build_declared(dialect)
     assert search.faults == []
     assert search.generic and search.variations.total() - search.variations[None] > 500
+
+
+def test_an_implied_vector_type_that_equals_a_written_one_is_not_trusted():
+    def function(name, type):
+        return f"""func.func @{name}(%a: {type}, %b: vector<8xi32>, %c: {type}, %d: {type}) {{
+          "rocdl.tensor.store.from.lds"(%a, %b, %c, %d) <{{cachePolicy = 2 : i32}}>
+            : ({type}, vector<8xi32>, {type}, {type}) -> ()
+          return
+        }}"""
+
+    text = str(parse(function("f", "vector<4xi32>") + function("g", "vector<2x2xi32>")))
+    assert str(parse(text)) == text
