@@ -25,6 +25,7 @@ _FOLDERS = ("ir", "instrument", "engine", "passes")
 _UNREPEATABLE = re.compile(
     r"time\.(?!sleep|strptime|mktime|struct_time)|uuid\.uuid[1467]|secrets\.|os\.urandom"
 )
+_DECLARING = ("depends_on_file", "depends_on_variable")
 _PRESENT_DATE = ("now", "today", "utcnow")
 
 # Of each `functools.cache`: how full it was after the last run, the digest of the variables in that
@@ -60,6 +61,12 @@ def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
         raise Uncacheable(f"{snapshot.opaque}, which cannot be described")
     if snapshot.holds_ir:
         raise Uncacheable("a pass holds an operation of the module that it runs on")
+    watched = code.watch.snapshot
+    if watched.unseen and watched.words.isdisjoint(_DECLARING):
+        raise Uncacheable(
+            f"what a pass reads cannot be seen, as {watched.unseen}. Declare its inputs with "
+            "`state.depends_on_file`, or claim `register_pass(scratch=True)` if there are none"
+        )
     if code.may_debug():
         raise Uncacheable("a pass may stop at a prompt")
     for name in sorted(snapshot.borrowed):

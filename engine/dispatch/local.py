@@ -66,17 +66,17 @@ class Local:
                     # a write, so a full check is made before each gap.
                     following = tasks[len(outcomes) : len(outcomes) + 1]
                     is_gap = not following or following[0].index != outcome.index + 1
-                    if self._has_written(watch, is_gap, outcomes, checked) and stops:
+                    if self._has_written(watch, is_gap, stops, outcomes, checked) and stops:
                         return outcomes
                     checked = len(outcomes) if watch.is_certain else checked
             if watch is not None and checked < len(outcomes):
-                self._has_written(watch, True, outcomes, checked)
+                self._has_written(watch, True, stops, outcomes, checked)
         return outcomes
 
     def _has_written(
-        self, watch: Watch, is_thorough: bool, outcomes: list[Outcome], checked: int
+        self, watch: Watch, is_thorough: bool, stops: bool, outcomes: list[Outcome], checked: int
     ) -> bool:
-        variable, code = watch.check(is_thorough), self._job.code
+        variable, code = watch.check(is_thorough, stops), self._job.code
         if variable and code is not None:
             code.note_write(variable)
             for outcome in outcomes[checked:]:
@@ -89,7 +89,7 @@ class Local:
         with watch or nullcontext():
             schedule.empty_into(self._job.here(self.share, True))
         if watch is not None and schedule.outcomes:
-            self._has_written(watch, True, schedule.outcomes, 0)
+            self._has_written(watch, True, False, schedule.outcomes, 0)
 
     def is_over(self, tasks: Sequence[Task], outcomes: list[Outcome]) -> bool:
         """Whether nothing is to run after these first outcomes."""

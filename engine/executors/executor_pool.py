@@ -83,7 +83,7 @@ class ExecutorPool:
         if kind == "process":
             from .processes import ProcessExecutor
 
-            return ProcessExecutor(self._timeout)
+            return ProcessExecutor(self._timeout, self.is_auto)
         if kind == "dask":
             from .cluster import ClusterExecutor
 

@@ -71,7 +71,7 @@ def _can_fork() -> bool:
 class _Process:
     """The coordinator's end of one worker."""
 
-    def __init__(self, name: str, link: Link) -> None:
+    def __init__(self, name: str, link: Link, is_fenced: bool) -> None:
         self.name = name
         self.is_forked = _can_fork()
         self.batch: list[Task] = []
@@ -86,7 +86,10 @@ class _Process:
         self.connection, theirs = context.Pipe()
         arguments = (link, []) if self.is_forked else (None, loaded_plugins())
         self.process = context.Process(
-            target=serve, args=(theirs, self.slot, name, *arguments), name=name, daemon=True
+            target=serve,
+            args=(theirs, self.slot, name, *arguments, is_fenced),
+            name=name,
+            daemon=True,
         )
         _LIVE.add(self)
         with _STARTING, theirs:
@@ -137,9 +140,13 @@ class _Process:
 
 
 class ProcessExecutor:
-    """Workers stay alive between runs. A task that outlasts `timeout` seconds is killed."""
+    """Workers stay alive between runs. A task that outlasts `timeout` seconds is killed.
 
-    def __init__(self, timeout: float | None) -> None:
+    If it `is_fenced`, tasks that would write a file or have another such effect cannot cross.
+    """
+
+    def __init__(self, timeout: float | None, is_fenced: bool = False) -> None:
+        self._is_fenced = is_fenced
         self._timeout = timeout
         self._workers: list[_Process] = []
         self._registered: object = None
@@ -217,7 +224,8 @@ class ProcessExecutor:
         taken = {worker.name for worker in self._workers}
         names = (f"process-{number + 1}" for number in range(len(taken) + 1))
         try:
-            self._workers.append(_Process(next(x for x in names if x not in taken), link))
+            name = next(x for x in names if x not in taken)
+            self._workers.append(_Process(name, link, self._is_fenced))
         except OSError as error:
             if not self._workers:
                 raise CannotCross(f"no worker process can start ({error})") from None

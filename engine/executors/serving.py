@@ -15,9 +15,10 @@ from typing import Any
 
 from ...instrument.output import CAPTURE, divert, name_worker
 from ...ir.limits import HEADROOM
-from ..errors import PipelineError
+from ..errors import NeedsCoordinator, PipelineError
 from ..jobs.link import Link
 from ..pipeline.registry import load_plugin
+from ..user_code.effects import Fence
 from .worker import Worker
 
 SLOT = struct.Struct("q200p")
@@ -28,9 +29,17 @@ _MOST_UNCOLLECTED = 20_000  # objects; the collector hardly runs by itself under
 
 
 def serve(
-    connection: Connection, slot: Any, name: str, link: Link | None, plugins: list[str]
+    connection: Connection,
+    slot: Any,
+    name: str,
+    link: Link | None,
+    plugins: list[str],
+    is_fenced: bool,
 ) -> None:
-    """Answer the coordinator's messages until it hangs up. A forked worker has its `link`."""
+    """Answer the coordinator's messages until it hangs up. A forked worker has its `link`.
+
+    If it `is_fenced`, the user's code has no effects outside the process.
+    """
     _follow_coordinator()
     gc.freeze()  # a collection would copy every page that we share with the coordinator
     # A child that a pass forks must close our pipe, or the coordinator would not notice our death.
@@ -46,11 +55,15 @@ def serve(
         # Not `pack_into`, which clears the slot first, while the coordinator may be reading it.
         shared[:] = SLOT.pack(index, running.encode())
 
+    fence = Fence(sys._getframe()) if is_fenced else None
+    if fence is not None and plugins:
+        fence.put_up(())
     with HEADROOM, CAPTURE:
         for plugin in plugins:
-            with suppress(PipelineError):  # a pipeline that needs it will say that it cannot load
+            # A pipeline that needs it will say that it cannot load.
+            with suppress(PipelineError, NeedsCoordinator):
                 load_plugin(plugin)
-        worker = Worker(link or Link(), report, False)
+        worker = Worker(link or Link(), report, False, fence)
         try:
             while True:
                 sources_needed, setup, orders, delay = connection.recv()

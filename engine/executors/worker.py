@@ -19,6 +19,7 @@ from ..jobs.results import Outcome
 from ..jobs.tasks import Ordered, Performer, WorkerState, perform
 from ..user_code.copies import Copy, Expectation
 from ..user_code.description import Registrations
+from ..user_code.effects import Fence
 
 
 class Setup(NamedTuple):
@@ -45,13 +46,21 @@ class Wrote(NamedTuple):
 class Worker:
     """Runs batches of tasks. It tells `report` which it holds, and in which pass.
 
-    One that `is_guest` is in a process that is not ours, and leaves that as it was.
+    One that `is_guest` is in a process that is not ours, and leaves that as it was. With a
+    `fence`, it gives back the tasks that would have an effect outside the process.
     """
 
     _performer: Performer
     _setup: Setup
 
-    def __init__(self, link: Link, report: Callable[[int, str], None], is_guest: bool) -> None:
+    def __init__(
+        self,
+        link: Link,
+        report: Callable[[int, str], None],
+        is_guest: bool,
+        fence: Fence | None = None,
+    ) -> None:
+        self._fence = fence
         self._report = report
         self._link = link
         self._is_guest = is_guest
@@ -85,9 +94,15 @@ class Worker:
             except WeightsNotSent as need:
                 return pickle.dumps(need)
             except (Exception, NeedsCoordinator) as error:
-                return refusal(error)
+                return self._fenced() or refusal(error)
             time.sleep(delay)
-            return self._run(orders)
+            answer = self._fenced() or self._run(orders)
+            return self._fenced() or answer
+
+    def _fenced(self) -> bytes:
+        """The answer, if the fence has stopped something."""
+        why = "" if self._fence is None else self._fence.refusal
+        return pickle.dumps(why) if why else b""
 
     def _enter(self, stack: ExitStack, is_new: bool) -> None:
         """Take on the coordinator's process state, and the names in its script."""
@@ -106,6 +121,8 @@ class Worker:
 
     def _set_up(self, stack: ExitStack) -> None:
         setup, link = self._setup, self._link
+        if self._fence is not None and setup.expectation.digests:
+            self._fence.put_up(setup.expectation.scratch_code)
         if not setup.registrations.are_own:
             setup.registrations.expect()
             if not setup.is_inherited:
@@ -136,7 +153,7 @@ class Worker:
             return setup.expectation.copy(value, hooks, context, build, is_near)
 
         copy = self._worker_state.adopt(setup.expectation.key, make)
-        setup.expectation.clear_memos(copy)
+        setup.expectation.match_memos(copy)
         return copy
 
     def _run(self, orders: list[Ordered]) -> bytes:

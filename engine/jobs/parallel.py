@@ -54,8 +54,8 @@ class ParallelJob(Job):
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
         """The least and most to give a worker at a time, in characters of text."""
         least, code = min(_SMALLEST_BATCH, total // (jobs * 16)), self.code
-        if code is not None and not code.is_stock and code.watch.snapshot.is_volatile:
-            least = max(least, min(code.watch.snapshot.size // _BYTES_HASHED, total // jobs + 1))
+        if code is not None and not code.is_stock:
+            least = max(least, min(code.watch.size // _BYTES_HASHED, total // jobs + 1))
         return least, max(least, _LARGEST_BATCH)
 
     # For threads.

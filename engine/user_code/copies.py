@@ -33,9 +33,8 @@ class Copy:
         return None if self.code is None else self.code.recorder
 
     def is_unchanged(self) -> bool:
-        if self.watch is not None:
-            self.watch.check()
-        return self.watch is None or self.watch.snapshot.digest == self._first
+        watch = self.watch
+        return watch is None or (not watch.check() and watch.snapshot.digest == self._first)
 
 
 class Expectation(NamedTuple):
@@ -47,13 +46,18 @@ class Expectation(NamedTuple):
     packages: set[str]
     imports: tuple[str, ...]
     is_watched: bool
+    is_ours_alone: bool = True
     has_memo: tuple[bool, ...] = ()
     """For each `functools.cache` that the code reaches, whether it holds anything."""
+    answers: dict[bytes, bytes] = {}
+    """The digests of those of their answers that could be edited."""
+    scratch_code: frozenset[tuple[str, str]] = frozenset()
 
     @staticmethod
     def of(code: UserCode) -> Expectation:
         if code.is_stock:
             return Expectation(code.subject.serial, b"", {}, set(), (), False)
+        from .effects import name_of
         from .memos import digest_if_small
 
         present = code.snapshot()
@@ -62,7 +66,12 @@ class Expectation(NamedTuple):
         )
         seen = (digest, present.digests, code.packages, code.imports())
         has_memo = tuple([each.cache_info().currsize > 0 for each in present.memos])
-        return Expectation(code.subject.serial, *seen, code.is_watched, has_memo)
+        rest = (
+            has_memo,
+            code.watch.answers.digests(),
+            frozenset(map(name_of, code.scratch_code())),
+        )
+        return Expectation(code.subject.serial, *seen, code.is_watched, code.is_ours_alone, *rest)
 
     @property
     def key(self) -> object:
@@ -79,8 +88,10 @@ class Expectation(NamedTuple):
         for name in self.imports:
             import_module(name)
 
-    def clear_memos(self, copy: Copy) -> None:
-        """In a warm worker. A memo that is empty in the coordinator may just have been cleared."""
+    def match_memos(self, copy: Copy) -> None:
+        """In a worker. A memo that is empty in the coordinator may just have been cleared."""
+        if copy.watch is not None and not copy.is_near:
+            copy.watch.answers.expect(self.answers)
         memos = [] if copy.code is None or copy.is_near else copy.code.snapshot().memos
         for memo, is_filled in zip(memos, self.has_memo, strict=False):
             if not is_filled:
@@ -101,7 +112,7 @@ class Expectation(NamedTuple):
         from .memos import clear_outdated
         from .snapshot import difference
 
-        code = UserCode(Subject(value), False, context, hooks)
+        code = UserCode(Subject(value), self.is_ours_alone, context, hooks)
         code.packages, code.is_watched = self.packages, self.is_watched
         snapshot = code.snapshot()
         theirs, own = self.digests, snapshot.digests

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib import import_module
+from types import CodeType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...ir import Context
@@ -51,6 +52,8 @@ class UserCode:
     ) -> None:
         self.subject = subject
         self.context = context
+        self.is_ours_alone = is_ours_alone
+        """Whether the subject holds nothing of the user's, and so needs no watching."""
         self.hooks = [each for each in hooks if not is_ours(each.__module__)]
         rules = rule_registry()
         self._rules = [x for x in rules.all_rules() if rules.users_part(x)] if rules else []
@@ -66,8 +69,7 @@ class UserCode:
     def roots(self, value: object) -> list[object]:
         """All that can run, given the subject's value or a worker's copy of it."""
         rules = sorted(self._rules, key=lambda rule: [x.__module__ for x in owners(rule)])
-        is_ours_alone = getattr(value, "is_stock", False)  # a stock pass's function for `map`
-        return [None if is_ours_alone else value, *self._dialects, *rules, *self.hooks]
+        return [None if self.is_ours_alone else value, *self._dialects, *rules, *self.hooks]
 
     @cached_property
     def packages(self) -> set[str]:
@@ -100,6 +102,10 @@ class UserCode:
         """If it `is_last`, workers get no other try."""
         self.writes += [variable] * (_MOST_WRITES if is_last else 1)
 
+    def scratch_code(self) -> set[CodeType]:
+        """The code that only passes which claim scratch can reach."""
+        return self.snapshot().codes - self.watch.snapshot.codes
+
     def obstacle(self, is_named: bool, is_near: bool) -> str:
         """Why tasks must run here and in order, if they must.
 
@@ -119,6 +125,11 @@ class UserCode:
                 f"{watched.opaque}, so a change to it would go unnoticed. If no anchor needs what "
                 "another has left there, claim `register_pass(scratch=True)`"
             )
+        if not is_named and (watched.unseen or "os.write" in watched.borrowed):
+            from .effects import WAYS_OUT
+
+            what = f"may depend on state that cannot be seen, as {watched.unseen}"
+            return f"a pass {what if watched.unseen else 'writes a file'}. {WAYS_OUT}"
         return ""
 
     def may_debug(self) -> bool:

@@ -22,6 +22,7 @@ from ...ir.attributes.locations import POSITION_READERS
 from ...ir.core.guards import Reads, current_reads, watch_reads
 from ..errors import NeedsCoordinator
 from ..origins import OURS, is_foreign, is_ours
+from .effects import EVENTS, effect_of, is_importing
 from .modules import loaded_libraries, locate, package_of, stamp_of
 
 if TYPE_CHECKING:
@@ -36,24 +37,10 @@ REPLACED = ("stat", "lstat", "access", "readlink", "getcwd")
 
 _OURS = tuple(os.path.join(x, "") for x in sys.modules[f"{OURS}.ir"].__path__)
 _SYSTEM = ("/proc/", "/sys/", "/dev/")
-_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 # Those who ask for a file's status through these only learn what kind of file it is.
 _KIND_TESTS = frozenset(
     "exists lexists isfile isdir islink is_file is_dir is_symlink realpath _joinrealpath".split()
 )
-_EFFECTS = {
-    event: what
-    for what, events in {
-        "writes a file": """
-            os.chmod os.link os.mkdir os.remove os.rename os.rmdir os.symlink os.truncate os.utime
-            """,
-        "starts a program": "os.exec os.fork os.posix_spawn os.spawn os.system subprocess.Popen",
-        "starts a thread": "_thread.start_joinable_thread _thread.start_new_thread",
-        "uses the network": "socket.connect socket.getaddrinfo socket.sendto",
-        "opens a database": "sqlite3.connect",
-    }.items()
-    for event in events.split()
-}
 _LOADER_METHODS = ("exec_module", "get_code", "get_data", "get_source", "load_module")
 # Python's own modules that read a file once, and answer from memory after that.
 _REMEMBERING = ("gettext", "linecache", "mimetypes")
@@ -147,7 +134,7 @@ def _observe(kind: str, name: Any, caller: FrameType | None) -> None:
     name = os.fsdecode("." if name is None else name)
     if name.startswith(_OURS) or name == os.devnull:
         return
-    if _is_importing(caller):
+    if is_importing(caller):
         if kind != FILE or not _loads_by_hand(caller):
             return
         with suppress(ValueError):  # it is no compiled file, and so stands for itself
@@ -157,9 +144,8 @@ def _observe(kind: str, name: Any, caller: FrameType | None) -> None:
         _note(reads, kind, name)
     elif not (is_import and name.startswith(_SYSTEM)):
         kept = _RETAINED.setdefault(keeper, Reads(None))
-        if (
-            getattr(keeper, "co_name", "") == _SETS_UP
-        ):  # what it read for earlier passes may be gone
+        if getattr(keeper, "co_name", "") == _SETS_UP:
+            # What it has read for earlier passes may be gone.
             kept.inputs = {read: x for read, x in kept.inputs.items() if value_of(*read) == x}
         kept.inputs.pop((kind, name), None)
         _note(kept, kind, name)
@@ -168,15 +154,9 @@ def _observe(kind: str, name: Any, caller: FrameType | None) -> None:
             kept.refusal = "a pass reads too many files through a library or a memo"
 
 
-def _is_importing(caller: FrameType) -> bool:
-    """Whether Python itself is looking for a module, or reading its code."""
-    module = str(caller.f_globals.get("__name__"))
-    return module.startswith(("importlib._bootstrap", "_frozen_importlib", "zipimport"))
-
-
 def _loads_by_hand(frame: FrameType) -> bool:
     """Whether a loader was called for a file that will be no module of `sys.modules`."""
-    while frame.f_back is not None and _is_importing(frame.f_back):
+    while frame.f_back is not None and is_importing(frame.f_back):
         frame = frame.f_back
     return frame.f_code.co_name in _LOADER_METHODS
 
@@ -203,10 +183,8 @@ def _keeper(frame: FrameType | None) -> tuple[CodeType | str | None, bool]:
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or (reads := current_reads()) is None:
         return
-    caller, effect = sys._getframe().f_back, _EFFECTS.get(event, "")
-    if event == "open" and arguments[2] & _WRITE_FLAGS:
-        effect = "" if arguments[0] == os.devnull else "writes a file"
-    elif event == "import":
+    caller, effect = sys._getframe().f_back, effect_of(event, arguments)
+    if event == "import":
         if is_foreign(arguments[0]) and arguments[0] not in sys.modules:
             _observe_import(package_of(arguments[0]), caller)
     elif event == "ctypes.dlopen":
@@ -214,11 +192,11 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
             _observe(STATUS, arguments[0], caller)
     elif not effect:
         _observe(FILE if event == "open" else LISTING, arguments[0], caller)
-    if effect and caller is not None and not _is_importing(caller) and not _keeper(caller)[1]:
+    if effect and caller is not None and not is_importing(caller) and not _keeper(caller)[1]:
         reads.refusal = f"a pass {effect}"
 
 
-_EVENTS = frozenset([*_EFFECTS, "open", "os.listdir", "os.scandir", "import", "ctypes.dlopen"])
+_EVENTS = frozenset([*EVENTS, "os.listdir", "os.scandir", "import", "ctypes.dlopen"])
 
 
 def _observe_import(package: str, caller: FrameType | None) -> None:

@@ -1,13 +1,16 @@
-"""What a `functools.cache` holds. Filling it is no write, but a program may clear or edit it."""
+"""What a `functools.cache` holds. Filling it is no write, but editing one of its answers is."""
 
 from __future__ import annotations
 
 import gc
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from .snapshot import Snapshot
+from ...instrument.output import CAPTURE, divert
+from ...ir import Attribute, Block, Operation, Region, Value
+from .snapshot import Glance, Snapshot
+from .values import PLAIN
 
 # A memo with few entries usually loads settings. A larger one grows with each run, and to tell the
 # workers of that would keep them from ever being warm.
@@ -16,10 +19,38 @@ _MOST_ENTRIES = 16
 _USED: WeakSet[Any] = WeakSet()
 
 
+class Entry(NamedTuple):
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    answer: object
+
+
+def _held(memo: Any) -> tuple[list[tuple[Any, object]], object]:
+    """Each key with its answer, and the mark that goes before the keywords in a key.
+
+    Only the garbage collector is shown these. It gets the type, three objects for each entry if
+    the size is limited, the dictionary, the function, the mark, and then more.
+    """
+    held = gc.get_referents(memo)
+    place = max([index for index, each in enumerate(held) if each is memo.__wrapped__])
+    if memo.cache_parameters()["maxsize"] is None:
+        return list(held[place - 1].items()), held[place + 1]
+    return list(zip(held[1 : place - 1 : 3], held[2 : place - 1 : 3], strict=True)), held[place + 1]
+
+
+def _entry(memo: Any, key: Any, answer: object, mark: object) -> Entry:
+    key = key if isinstance(key, tuple) else (key,)
+    count = next((index for index, each in enumerate(key) if each is mark), len(key))
+    named = key[count + 1 :]
+    if memo.cache_parameters()["typed"]:  # the type of each argument follows
+        named = named[: (len(named) - count) // 3 * 2]
+        count = count if named else count // 2
+    return Entry(key[:count], dict(zip(named[::2], named[1::2], strict=True)), answer)
+
+
 def snapshot_of(memo: Any, packages: Collection[str]) -> Snapshot:
-    own = (type(memo), vars(memo), memo.__wrapped__)
-    held = [x for x in gc.get_referents(memo) if not any(x is each for each in own)]
-    return Snapshot([[x for x in held if not isinstance(x, type)]], packages, False)
+    pairs, mark = _held(memo)
+    return Snapshot([_entry(memo, *pair, mark) for pair in pairs], packages, False)
 
 
 def digest_if_small(memo: Any, packages: Collection[str]) -> bytes:
@@ -33,3 +64,88 @@ def clear_outdated(memos: list[Any]) -> None:
         if memo in _USED:
             memo.cache_clear()
         _USED.add(memo)
+
+
+class _Answer(NamedTuple):
+    """An answer that could be edited. `question` is a digest of its function and arguments."""
+
+    value: object
+    name: str
+    question: bytes
+    state: Snapshot
+    glance: Glance
+
+
+class Answers:
+    """Notices edits to the lists, dictionaries and other objects that memos have returned."""
+
+    def __init__(self, packages: Collection[str]) -> None:
+        self._packages = packages
+        self._seen: dict[int, object] = {}
+        self._editable: list[_Answer] = []
+        self._expected: dict[bytes, bytes] = {}
+        self.size = 0
+        """The work of one look at those that were there last, as a number of bytes to hash."""
+
+    def digests(self) -> dict[bytes, bytes]:
+        return {each.question: each.state.digest for each in self._editable}
+
+    def expect(self, digests: dict[bytes, bytes]) -> None:
+        """In a worker, take the coordinator's `digests`. Another answer here counts as an edit."""
+        self._expected = digests
+
+    def change(self, memos: list[Any], proves_new: bool) -> str:
+        """In words, an answer that has been edited since the last call, if any.
+
+        A new answer may have been edited before we saw it. If it `proves_new` ones, their function
+        is called once more, to compare.
+        """
+        edited = []
+        for index, old in enumerate(self._editable):
+            if old.state.is_volatile or not old.glance.is_same():
+                state = self._state_of(old.value)
+                self._editable[index] = old._replace(state=state, glance=Glance(state))
+                edited += [old.name] * (state.digest != old.state.digest)
+        for memo, entry, new in self._new_in(memos):
+            self._editable.append(new)
+            if proves_new and new.question not in self._expected:
+                edited += [new.name] * (self._digest_anew(memo, entry) != new.state.digest)
+        for each in self._editable:
+            digest = each.state.digest
+            if each.state.opaque or self._expected.get(each.question, digest) != digest:
+                edited.append(each.name)
+        self._editable = [each for each in self._editable if id(each.value) in self._seen]
+        self.size = sum([each.state.size for each in self._editable if each.state.is_volatile])
+        return f"what `{edited[0]}` has returned" if edited else ""
+
+    def _state_of(self, value: object) -> Snapshot:
+        return Snapshot([value], self._packages, False, skips_code=True)
+
+    def _new_in(self, memos: list[Any]) -> Iterator[tuple[Any, Entry, _Answer]]:
+        known, self._seen = self._seen, {}
+        for memo in memos:
+            pairs, mark = _held(memo)
+            for key, value in pairs:
+                if type(value) in PLAIN or isinstance(value, Attribute) or id(value) in self._seen:
+                    continue
+                self._seen[id(value)] = value
+                if id(value) in known:
+                    continue
+                entry = _entry(memo, key, value, mark)
+                given = [*entry.arguments, *entry.keywords.values()]
+                if any(isinstance(each, (Operation, Value, Block, Region)) for each in given):
+                    continue  # it is about one anchor, and no other can ask for it
+                state, name = self._state_of(value), memo.__qualname__
+                if state.views or state.is_volatile or state.opaque:
+                    question = self._state_of((name, *entry[:2])).digest
+                    yield memo, entry, _Answer(value, name, question, state, Glance(state))
+
+    def _digest_anew(self, memo: Any, entry: Entry) -> bytes:
+        sink = divert(lambda event: None)
+        try:
+            with CAPTURE:
+                return self._state_of(memo.__wrapped__(*entry.arguments, **entry.keywords)).digest
+        except Exception:
+            return b""
+        finally:
+            divert(sink)

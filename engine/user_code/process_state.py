@@ -1,8 +1,9 @@
-"""The state of the process that any pass may read: variables, directory and warning filters."""
+"""The state of the process that any pass may read, such as variables and the directory."""
 
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from threading import Lock, get_ident
@@ -49,13 +50,18 @@ class Settings(NamedTuple):
     is_complete: bool
     directory: str
     filters: list[Any]
+    limits: tuple[int, int]
+    """On the depth of recursion, and on the digits of an integer as text."""
+    path: list[str]
 
     @staticmethod
     def here(only: Collection[str] | None) -> Settings:
         """With `only`, no other variables are given away."""
         known = {os.fsdecode(name): os.fsdecode(value) for name, value in _VARIABLES.items()}
         variables = {name: known.get(name) for name in (known if only is None else only)}
-        return Settings(variables, only is None, _working_directory(), RELAY.portable_filters())
+        limits = (sys.getrecursionlimit(), sys.get_int_max_str_digits())
+        rest = (_working_directory(), RELAY.portable_filters(), limits, sys.path.copy())
+        return Settings(variables, only is None, *rest)
 
     def apply(self) -> None:
         extra = [os.fsdecode(name) for name in _VARIABLES] if self.is_complete else []
@@ -67,6 +73,10 @@ class Settings(NamedTuple):
         with suppress(OSError):  # another machine need not have the directory
             os.chdir(self.directory)
         RELAY.adopt_filters(self.filters)
+        sys.setrecursionlimit(self.limits[0])
+        sys.set_int_max_str_digits(self.limits[1])
+        if self.is_complete:  # another machine has folders of its own
+            sys.path[:] = self.path
 
     @contextmanager
     def applied(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """A digest of each variable that some code can reach: fields, globals, closures, class attributes.
 
 Only what the code names is followed, as a notebook's other globals may be gigabytes. A library
-counts by the names that the user's code takes from it, and by the data behind them.
+counts by the names that the user's code takes from it, and by the variables behind them.
 """
 
 from __future__ import annotations
@@ -15,14 +15,16 @@ from collections.abc import Callable, Collection, Iterable
 from enum import EnumType
 from functools import _lru_cache_wrapper, partial
 from hashlib import sha256
-from types import CellType, CodeType, FunctionType, ModuleType
+from itertools import chain
+from operator import call, is_
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ...ir import Operation
 from ..origins import SCRIPTS, is_foreign, is_ours
 from ..pipeline.passes import Pass, initial_state_of
 from ..pipeline.registry import PLUGIN_PREFIX, claims_scratch, user_registrations
-from .libraries import context_variables, count_context_variables, is_data, variables_behind
+from . import libraries
 from .modules import locate, package_of
 from .names import Names, absolute, names_in
 from .values import MISSING, PLAIN, Memory, Opaque, contents_of, is_in_run, is_lock
@@ -57,10 +59,17 @@ class Variable(NamedTuple):
 class Snapshot:
     """`packages` count as the user's even if they are installed, as they define the passes.
 
-    With `skips_scratch`, passes that claim their state to be scratch are left out.
+    With `skips_scratch`, passes that claim their state to be scratch are left out. With
+    `skips_code`, functions, classes and modules count by their names, and by their closures.
     """
 
-    def __init__(self, roots: Iterable[object], packages: Collection[str], skips_scratch: bool):
+    def __init__(
+        self,
+        roots: Iterable[object],
+        packages: Collection[str],
+        skips_scratch: bool,
+        skips_code: bool = False,
+    ) -> None:
         self.digests: dict[str, bytes] = {}
         """By what the log calls each variable."""
         self.variables: list[Variable] = []
@@ -76,6 +85,8 @@ class Snapshot:
         """Whether something could change and leave the `views` and `getters` as they were."""
         self.opaque = ""
         """In words, the first value whose state cannot be read."""
+        self.unseen = ""
+        """In words, the first code that may keep state where no snapshot can look."""
         self.size = 0
         """The work of taking it, as a number of bytes to hash."""
         self.scratch: list[object] = []
@@ -97,8 +108,24 @@ class Snapshot:
         self.strings: set[str] = set()
         self.codes: set[CodeType] = set()
         self.has_locks = self.holds_ir = False
-        _Walker(self, packages, skips_scratch).run(list(roots))
+        (_ValueWalker if skips_code else _Walker)(self, packages, skips_scratch).run(tuple(roots))
         self.digest = sha256(marshal.dumps(sorted(self.digests.items()), 2)).digest()
+
+
+class Glance:
+    """Tells quickly whether a snapshot's `views` and `getters` still give the very same objects."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._sizes, self._items = self._look()
+
+    def _look(self) -> tuple[list[int], list[object]]:
+        views, getters = self._snapshot.views, self._snapshot.getters
+        return list(map(len, views)), [*chain.from_iterable(views), *map(call, getters)]
+
+    def is_same(self) -> bool:
+        sizes, items = self._look()
+        return sizes == self._sizes and all(map(is_, items, self._items))
 
 
 def difference(old: dict[str, bytes], new: dict[str, bytes]) -> str:
@@ -125,13 +152,12 @@ class _Walker:
         self._aliases: dict[int, set[str]] = {}  # the names under which each module was found
         self._borrowed: list[Any] = []
 
-    def run(self, roots: list[object]) -> None:
+    def run(self, roots: tuple[object, ...]) -> None:
         made = self._made
         self._add("the pipeline", roots, True)
         has_registry = False
         while self._pending:
-            while self._pending:
-                self._describe(*self._pending.popleft())
+            self._describe_pending()
             if not has_registry and "run_pipeline" in made.words:
                 has_registry = True
                 self._add("the registered passes", self._nameable())
@@ -166,17 +192,28 @@ class _Walker:
 
     def _describe_libraries(self) -> None:
         """Workers are not sent these values, as more of the library's state may go with them."""
-        made = self._made
-        for name, (space, key) in sorted(variables_behind(self._borrowed, made.words).items()):
-            made.getters.append(partial(space.get, key))
-            if is_data(value := space[key]):
-                self._add(f"`{name}`", value)
-            elif isinstance(value, (dict, list, set)) and not value:
-                made.views.append(value)
-        made.getters.append(count_context_variables)
-        for variable in context_variables(made.packages):
+        made, reached = self._made, libraries.Libraries()
+        while found := reached.follow(self._borrowed, made.words):
+            for name, get in sorted(found.items()):
+                made.getters.append(get)
+                # Where some of the state is unseen anyway, only plain settings are worth the look.
+                if not reached.unseen or libraries.is_data(get()):
+                    self._add(f"`{name}`", get())
+            self._describe_pending()
+        packages = made.packages | reached.packages
+        made.unseen = made.unseen or reached.unseen
+        if not made.unseen and libraries.calls_c(packages):
+            made.unseen = "it calls C code"
+        for name, settings in libraries.known_settings(packages).items():
+            made.is_volatile = True
+            self._add(f"the settings of `{name}`", settings)
+        made.getters.append(libraries.count_context_variables)
+        for variable in libraries.context_variables(made.packages):
             made.getters.append(partial(variable.get, None))
             self._add(f"context variable `{variable.name}`", variable.get())
+        self._describe_pending()
+
+    def _describe_pending(self) -> None:
         while self._pending:
             self._describe(*self._pending.popleft())
 
@@ -267,6 +304,9 @@ class _Walker:
             return f"module {_title(vars(item))}"
         if item is os.environ:
             return "the environment"
+        if callable(item) and libraries.is_compiled(item):
+            name = getattr(item, "__name__", type(item).__name__)
+            self._made.unseen = self._made.unseen or f"`{item.__module__}.{name}` is compiled code"
         if isinstance(item, FunctionType) and self._is_users(item.__globals__.get("__name__")):
             return self._enter_function(item)
         if isinstance(item, type) and self._is_users(item.__module__):
@@ -278,7 +318,7 @@ class _Walker:
         if not isinstance(module, str) or self._is_users(module):
             return self._enter_wrapper(item) if isinstance(item, FunctionType) else None
         self._made.packages.add(package_of(module))
-        if is_foreign(module):
+        if libraries.is_followed(module):
             self._borrowed.append(item)
         found: object = sys.modules.get(module)
         for name in path.split("."):
@@ -374,9 +414,9 @@ class _Walker:
         values = []
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         for number, (key, cell) in enumerate(cells):
-            values.append(value := _held_by(cell))
+            values.append(value := libraries.held_by(cell))
             if counts(value):
-                self._made.getters.append(partial(_held_by, cell))
+                self._made.getters.append(partial(libraries.held_by, cell))
                 self._made.variables.append(Variable(function, number, value))
                 self._followed[id(cell), key] = _is_constant(value)
                 self._add(f"`{key}` in the closure of `{name}`", value)
@@ -425,6 +465,21 @@ class _Walker:
                         modules.append(value)
 
 
+class _ValueWalker(_Walker):
+    """Describes objects, and does not follow their code."""
+
+    def _describe_libraries(self) -> None:
+        """Do nothing, as only code leads to libraries."""
+
+    def _enter(self, item: Any) -> str | None:
+        if isinstance(item, FunctionType):
+            self._follow_cells(item, item.__qualname__, lambda value: True)
+            self._made.is_volatile |= bool(item.__closure__)
+        if isinstance(item, (FunctionType, type, ModuleType)):
+            return item.__name__
+        return "the environment" if item is os.environ else None
+
+
 def _title(space: dict[str, Any]) -> str:
     """What goes before the name of a global. It must not depend on where a plugin's file is."""
     name = str(space.get("__name__"))
@@ -447,10 +502,3 @@ def _is_constant(value: object) -> bool:
         return all(map(_is_constant, value))
     is_code = callable(value) or hasattr(type(value), "__get__") or isinstance(value, ModuleType)
     return type(value) in PLAIN or value is MISSING or is_code or is_ours(type(value).__module__)
-
-
-def _held_by(cell: CellType) -> object:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return MISSING

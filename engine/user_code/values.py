@@ -12,6 +12,7 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from contextvars import ContextVar
 from enum import Enum
 from functools import cached_property, partial
 from hashlib import sha256
@@ -148,7 +149,9 @@ def _builtin_contents(value: Any) -> Contents | None:
     if isinstance(value, ReferenceType):
         return Contents([value()])
     if isinstance(value, threading.local):
-        return Contents([])
+        return _fields(value)
+    if isinstance(value, ContextVar):
+        return Contents([value.name, value.get(MISSING)], (), True)
     if isinstance(value, count):
         return Contents([repr(value)], (), True)
     return None
@@ -230,6 +233,8 @@ def _library_contents(value: Any, is_subclassed: bool) -> Contents:
         return Contents([])
     if "logging" in sys.modules and isinstance(value, sys.modules["logging"].Logger):
         return _logger_contents(value)
+    if "ctypes" in sys.modules and isinstance(value, sys.modules["ctypes"].CDLL):
+        return Contents([kind, vars(value)["_name"]])
     if callable(value) and hasattr(value, "__wrapped__") and not is_subclassed:
         return Contents([kind, value.__wrapped__])
     parts = _memory(value) or _reduced(value)

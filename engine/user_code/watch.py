@@ -6,11 +6,10 @@ import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from itertools import chain
-from operator import call, is_
 
+from .memos import Answers
 from .process_state import ProcessState
-from .snapshot import Snapshot, difference
+from .snapshot import Glance, Snapshot, difference
 from .subjects import active_watches
 
 _MOST_TIME = 0.01  # the share of the time that looking between tasks may take
@@ -25,8 +24,10 @@ class Watch:
         self._added: list[object] = []
         self._packages = packages
         self._found = ""
-        self._glance_cost = 0.0
+        self._glance_cost = self._answers_cost = self._answers_seen = 0.0
+        self.answers = Answers(packages)
         self._take()
+        self.answers.change(self.snapshot.memos, False)
 
     def _take(self) -> None:
         start = time.perf_counter()
@@ -34,7 +35,7 @@ class Watch:
         self._whole: Snapshot | None = None
         self._process = ProcessState()
         self._modules = set(sys.modules)
-        self._sizes, self._items = self._look()
+        self._glance = Glance(self.snapshot)
         self._glanced = self._taken = time.perf_counter()
         self._cost = self._taken - start
         self.is_certain = True
@@ -49,24 +50,34 @@ class Watch:
             )
         return self._whole
 
-    def _look(self) -> tuple[list[int], list[object]]:
-        views, getters = self.snapshot.views, self.snapshot.getters
-        sizes = [*map(len, views), len(sys.modules)]
-        return sizes, [*chain.from_iterable(views), *map(call, getters)]
+    @property
+    def size(self) -> int:
+        """The work of a thorough `check` that finds nothing, as a number of bytes to hash."""
+        return self.snapshot.size * self.snapshot.is_volatile + self.answers.size
 
-    def check(self, is_thorough: bool = True) -> str:
+    def check(self, is_thorough: bool = True, proves_memos: bool = True) -> str:
         """A variable that has changed since the last check, if any. The snapshot is then new.
 
         Unless it `is_thorough`, it looks only as closely as the time since the last look pays for.
+        Unless it `proves_memos`, what they have gained is taken to be as their functions made it.
         """
+        found, start = self._check_variables(is_thorough), time.perf_counter()
+        if not self.snapshot.memos:
+            return found
+        if not (found or is_thorough or _is_due(self._answers_cost, start - self._answers_seen)):
+            self.is_certain = False
+            return ""
+        edited = self.answers.change(self.snapshot.memos, proves_memos and not found)
+        self._answers_seen = time.perf_counter()
+        self._answers_cost = self._answers_seen - start
+        return found or edited
+
+    def _check_variables(self, is_thorough: bool) -> str:
         start = time.perf_counter()
         self.is_certain = False
-        if not is_thorough and self._glance_cost > max(
-            _CHEAP, (start - self._glanced) * _MOST_TIME
-        ):
+        if not is_thorough and not _is_due(self._glance_cost, start - self._glanced):
             return ""
-        sizes, items = self._look()
-        is_same = sizes == self._sizes and all(map(is_, items, self._items))
+        is_same = len(sys.modules) == len(self._modules) and self._glance.is_same()
         self._glanced = time.perf_counter()
         self._glance_cost = min(self._glance_cost or 1.0, self._glanced - start)
         found, self._found = self._found or self._process.change(), ""
@@ -88,6 +99,7 @@ class Watch:
             yield
         finally:
             self._take()
+            self.answers.change(self.snapshot.memos, False)
 
     def add(self, root: object) -> None:
         """Watch this too. It is no part of the `whole`, as workers make their own."""
@@ -100,6 +112,10 @@ class Watch:
 
     def __exit__(self, *exception: object) -> None:
         active_watches().remove(self)
+
+
+def _is_due(cost: float, elapsed: float) -> bool:
+    return cost <= max(_CHEAP, elapsed * _MOST_TIME)
 
 
 def _change(old: Snapshot, new: Snapshot, modules: set[str]) -> str:

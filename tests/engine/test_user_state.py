@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import contextvars
 import dataclasses
 import functools
 import itertools
@@ -9,6 +10,7 @@ import logging.handlers
 import os
 import random
 import sys
+import threading
 import types
 import warnings
 from pathlib import Path
@@ -69,6 +71,12 @@ KINDS = {
     "closure": (lambda: counter(0), lambda x: x(0), lambda x: x(1)),
     "array": (lambda: numpy.zeros(99, int), lambda x: int(x[50]), lambda x: add_to(x, 50)),
     "bytes": (lambda: bytearray(9), lambda x: x[4], lambda x: add_to(x, 4)),
+    "local": (threading.local, lambda x: len(vars(x)), lambda x: setattr(x, str(vars(x)), 1)),
+    "variable": (
+        lambda: contextvars.ContextVar("x"),
+        lambda x: x.get(0),
+        lambda x: x.set(x.get(0) + 1),
+    ),
     "iterator": (itertools.count, repr, next),
     "generator": (lambda: random.Random(1), lambda x: x.getstate()[1][-1], random.Random.random),
 }

@@ -1,0 +1,97 @@
+"""What a pass does outside its process, such as writing a file, and the fence that stops that.
+
+Such an effect cannot be taken back, so under `auto` a worker must not have it. Python raises an
+audit event just before each one, and an audit hook that raises an exception prevents it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection
+from types import CodeType, FrameType
+from typing import Any
+
+from ..errors import NeedsCoordinator
+from ..origins import is_foreign
+from .modules import locate, package_of
+
+_EFFECTS = {
+    event: what
+    for what, events in {
+        "writes a file": """
+            open os.chmod os.link os.mkdir os.remove os.rename os.rmdir os.symlink os.truncate
+            os.utime
+            """,
+        "starts a program": "os.exec os.fork os.posix_spawn os.spawn os.system subprocess.Popen",
+        "starts a thread": "_thread.start_joinable_thread _thread.start_new_thread",
+        "uses the network": "socket.connect socket.getaddrinfo socket.sendto",
+        "opens a database": "sqlite3.connect",
+    }.items()
+    for event in events.split()
+}
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+
+EVENTS = frozenset(_EFFECTS)
+"""The audit events that may be effects."""
+
+WAYS_OUT = (
+    "If its anchors may run in any order and more than once, claim `register_pass(scratch=True)`, "
+    "or ask for the `process` executor"
+)
+
+
+def effect_of(event: str, arguments: tuple[Any, ...]) -> str:
+    """In words, what an audit event is about to do. It is empty if that changes nothing."""
+    if event == "open" and (not arguments[2] & _WRITE_FLAGS or arguments[0] == os.devnull):
+        return ""
+    return _EFFECTS.get(event, "")
+
+
+def is_importing(caller: FrameType) -> bool:
+    """Whether Python itself is looking for a module, or reading its code."""
+    module = str(caller.f_globals.get("__name__"))
+    return module.startswith(("importlib._bootstrap", "_frozen_importlib", "zipimport"))
+
+
+def name_of(code: CodeType) -> tuple[str, str]:
+    """What a function's code is called in every process."""
+    return code.co_filename, code.co_qualname
+
+
+class Fence:
+    """Once it is `put_up`, the user's code below the frame `base` has no effect in this process.
+
+    An audit hook cannot be removed, so this is only for a worker process of our own.
+    """
+
+    def __init__(self, base: FrameType) -> None:
+        self.refusal = ""
+        """Why work must go back to the coordinator, also if a pass has caught the exception."""
+        self._base = base
+        self._exempt: Collection[tuple[str, str]] | None = None
+
+    def put_up(self, exempt: Collection[tuple[str, str]]) -> None:
+        """`exempt` has the `name_of` each function that may have effects all the same."""
+        if self._exempt is None:
+            sys.addaudithook(self._audit)
+        self._exempt = exempt
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in EVENTS and (effect := effect_of(event, arguments)):
+            if self._is_fenced(sys._getframe().f_back):
+                self.refusal = f"a pass {effect}. {WAYS_OUT}"
+                raise NeedsCoordinator(self.refusal)
+
+    def _is_fenced(self, frame: FrameType | None) -> bool:
+        """The outermost foreign function decides. A library may do anything on import."""
+        if frame is None or is_importing(frame):
+            return False
+        outermost = None
+        while frame is not None and frame is not self._base:
+            if is_foreign(module := frame.f_globals.get("__name__")):
+                outermost = frame.f_code
+                if outermost.co_name == "<module>" and locate(package_of(module)).is_library:
+                    return False
+            frame = frame.f_back
+        return outermost is not None and name_of(outermost) not in (self._exempt or ())
