@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ..engine import Translation
 from ..instrument import Action, PassExecution, diff_ir
 from ..ir import FileLocation, Operation, Region
+from ..ir.utf8 import decode, encode
 from .arguments import Arguments, UsageError
 from .compilation import Compilation
 from .programs import Check, Programs, scratch_folder
@@ -100,8 +101,8 @@ class _Search:
 
     def run(self, folder: str) -> bool:
         self._input, self._output = [os.path.join(folder, x) for x in ("input.mlir", "output.mlir")]
-        with open(self._input, "w", encoding="utf-8", errors="surrogateescape", newline="") as copy:
-            copy.write(self._text)
+        with open(self._input, "wb") as copy:
+            copy.write(encode(self._text))
         good = self._try(0)
         if good.has_failed:
             sys.stderr.write(good.verdict)
@@ -148,8 +149,8 @@ class _Search:
             left = "" if root is None else root.to_text(self._compilation.options) + "\n"
             return _Trial(actions, left, True, False, said.getvalue())
         result.save()
-        with open(self._output, encoding="utf-8", errors="surrogateescape") as file:
-            output = file.read()
+        with open(self._output, "rb") as file:
+            output = decode(file.read())
         ending = self._check.run(self.programs, self._output, self._input, None)
         shown = "".join(line + "\n" for line in ending.printed.splitlines()[-20:])
         verdict = f"the command {ending}{':' if shown else '.'}\n{shown}"

@@ -22,7 +22,7 @@ from ..engine.native.reports import without_unmet_expectations
 from ..engine.native.segments import Means, divide, shape_of
 from ..engine.native.steps import Step, read_steps
 from ..engine.native.tool import NativeTool, facts_of
-from ..engine.programs import Finished, scratch_file
+from ..engine.programs import Finished, encode, scratch_file
 from . import flags
 from .arguments import Arguments, UsageError, tool_name
 from .native import take_tool
@@ -106,9 +106,7 @@ def _run_unless_shards_gain(
     finished = _run(tool, words, piped, arguments["output"])
     if finished.status not in (0, 1):
         return None
-    sys.stderr.buffer.write(
-        without_unmet_expectations(finished.stderr).encode(errors="surrogateescape")
-    )
+    sys.stderr.buffer.write(encode(without_unmet_expectations(finished.stderr)))
     return finished.status
 
 

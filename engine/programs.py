@@ -34,12 +34,14 @@ class Running:
             _kill(group)
 
 
-def encode(text: str | bytes) -> bytes:
-    return text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text
+# These two repeat `ir/utf8.py`, as importing `ir` would cost a command that is only handed to a
+# tool more than all else that it does.
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
 
 
-def decode(data: str | bytes) -> str:
-    return data if isinstance(data, str) else data.decode("utf-8", "surrogateescape")
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
 
 
 def run_program(
@@ -55,7 +57,7 @@ def run_program(
     with ExitStack() as stack:
         # Files, not pipes: the program never waits for a busy thread of ours to serve it.
         source, printed, said = (stack.enter_context(scratch_file()) for _ in range(3))
-        source.write(encode(input))
+        source.write(encode(input) if isinstance(input, str) else input)
         source.seek(0)
         group = stack.enter_context(_guarded_group()) if os.name == "posix" else None
         process = subprocess.Popen(

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...ir.utf8 import decode, encode
 from ..programs import Check, Ending, Programs, scratch_folder
 from .cases import Nest
 
@@ -65,13 +66,13 @@ class Runner:
             ending, _, output = self._compile(folder, text, flags)
             if ending.status != 0:
                 return ending, ""
-            with open(output, encoding="utf-8") as file:
-                return ending, file.read()
+            with open(output, "rb") as file:
+                return ending, decode(file.read())
 
     def _compile(self, folder: str, text: str, flags: Sequence[str]) -> tuple[Ending, str, str]:
         input, output = os.path.join(folder, "input.mlir"), os.path.join(folder, "output.mlir")
         with open(input, "wb") as file:
-            file.write(text.encode(errors="surrogateescape"))
+            file.write(encode(text))
         # `-P` keeps the current directory off the path, as it is for the `nestpass-opt` script.
         command = [sys.executable, "-P", "-m", "nestpass.cli", input, "-o", output]
         # What a crash leaves in the temporary directory then goes with the folder.

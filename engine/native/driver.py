@@ -223,7 +223,7 @@ class Driver:
             if ir and (call.hand_over is not None or call.emits_bytecode):
                 bare = call._replace(steps=(), hand_over=LOCATED)
                 ir = bare.run(Input(ir, source.filename, 1, True), running).ir
-            return decode(ir or "")
+            return decode(ir or b"")
 
         whole = call.run(source, running).ir
         wanted, got = text_of(whole), text_of(ours)

@@ -32,6 +32,15 @@ def file_digest(path: str) -> str:
     return ""
 
 
+def names_in(path: str, names: Iterable[str]) -> set[str]:
+    """Those of the `names` that a program or library has as strings, or a script anywhere."""
+    with suppress(OSError), open(path, "rb") as file:
+        data = file.read()
+        end = b"" if data.startswith(b"#!") else b"\0"
+        return {name for name in names if os.fsencode(name) + end in data}
+    return set()
+
+
 def find_program(name: str) -> str | None:
     path = shutil.which(name)
     return path and os.path.abspath(path)

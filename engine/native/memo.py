@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import marshal
-import os
 import re
 from collections.abc import Callable
 from hashlib import sha256
@@ -15,14 +14,14 @@ from ..jobs.tasks import Task
 from ..programs import Finished, encode
 from .calls import PLACEHOLDER, Answer, Call, Input
 from .faults import lost
-from .identity import file_digest, paths_in, stamp_of
-from .listed import passes_of, uses_other_files
+from .identity import file_digest, stamp_of
+from .reads import Reads, reads_of
 from .reports import take_reports
 from .results import PLACE, Compiled
 from .shards import ANCHOR, Shards
 from .tool import facts_of
 
-_FORMAT = "native 4"  # of entries, and of what a shard shows a task
+_FORMAT = "native 5"  # of entries, and of what a shard shows a task
 _LARGEST_ENTRY = 500_000_000  # bytes; SQLite takes no more than twice that
 
 
@@ -32,35 +31,27 @@ def result_of(outcome: Outcome) -> Any:
 
 
 def open_memo(
-    kind: Callable[..., ToolMemo], call: Call, subject: object, log: Callable[[str], None]
+    kind: Callable[..., ToolMemo], call: Call, subject: Input | Shards, log: Callable[[str], None]
 ) -> ToolMemo | None:
     """The memo for a call, or `None` if it has side effects or inputs that we cannot see."""
-    passes = [each for step in call.steps for each in passes_of(call.tool, step)]
-    values = [flag.partition("=")[2] for flag in call.tool.flags]
-    values += [step.options for step in [*call.steps, *passes]]
-    paths = [x for x in paths_in(values) if not any(f"{x}=" in value for value in values)]
-    why = facts_of(call.tool).doubt
-    for step in filter(uses_other_files, passes):
-        why = f"'{step.name}' may write files or start programs"
-    for path in paths:
-        if os.path.exists(path) and not os.path.isfile(path):
-            why = f"an option names '{path}', which is not a regular file"
-    if why:
-        log(f"cache: {call.title} bypasses it: {why}")
-    return None if why else kind(call, paths, subject)
+    reads = reads_of(call, subject.source if isinstance(subject, Shards) else subject)
+    if reads.doubt:
+        log(f"cache: {call.title} bypasses it: {reads.doubt}")
+    return None if reads.doubt else kind(call, reads, subject)
 
 
 class ToolMemo(Memo):
-    """A key covers the tool, its arguments, and those of the `paths` in them that are files."""
+    """A key covers the tool, its arguments, and the variables and files that it `reads`."""
 
-    def __init__(self, call: Call, paths: list[str]) -> None:
+    def __init__(self, call: Call, reads: Reads) -> None:
         self.hits = self.misses = 0
         self._title = call.title
-        self._stamps = {path: stamp_of(path) for path in paths}
+        self._stamps = {path: stamp_of(path) for path in reads.paths}
         self._has_written = False
         files = [f"{path} {file_digest(path)}" for path, stamp in self._stamps.items() if stamp]
         arguments = [word for word in call.arguments(call.shown) if word != "--mlir-timing"]
         facts = [_FORMAT, facts_of(call.tool).identity(), repr(call.hand_over), *arguments, *files]
+        facts += [f"{name}={value}" for name, value in reads.variables.items()]
         self._prefix = sha256(encode("\0".join(facts))).digest()
 
     def _entry(self, outcome: Outcome) -> bytes | None:
@@ -82,12 +73,12 @@ class ToolMemo(Memo):
         if self.hits or self.misses:
             log(f"cache: {self._title}: {self.hits} hits, {self.misses} misses")
         if self._has_written:
-            log(f"cache: {self._title} is not kept: it writes a file that an option names")
+            log(f"cache: {self._title} is not kept: it writes a file that it is told of")
 
 
 class CallMemo(ToolMemo):
-    def __init__(self, call: Call, paths: list[str], source: Input) -> None:
-        super().__init__(call, paths)
+    def __init__(self, call: Call, reads: Reads, source: Input) -> None:
+        super().__init__(call, reads)
         self._source = source
         self.misses = int(bool(call.steps) and not source.is_shard)
 
@@ -114,8 +105,8 @@ class ShardMemo(ToolMemo):
     """An edit moves all the functions below it. Their keys stay if no pass reads locations, and
     the locations in their entries then move along."""
 
-    def __init__(self, call: Call, paths: list[str], shards: Shards) -> None:
-        super().__init__(call, paths)
+    def __init__(self, call: Call, reads: Reads, shards: Shards) -> None:
+        super().__init__(call, reads)
         self._shards = shards
         source = shards.source
         self._prefix += encode(repr([source.is_printed, shards.is_blind or source[1:3]]))

@@ -94,7 +94,9 @@ class NativePlanner(StagePlanner):
         first_line: int,
         implicit_module: bool,
     ) -> Operation:
-        return self.session.read(encode(text), filename, first_line, implicit_module)
+        return self.session.read(
+            encode(text) if isinstance(text, str) else text, filename, first_line, implicit_module
+        )
 
     def write(self, runner: Runner, anchor: Anchor, options: PrintOptions) -> list[Piece] | None:
         return self.session.write(runner, anchor)

@@ -5,13 +5,21 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
 from ..programs import Finished, describe_end, run_program
-from .identity import TRACING, file_digest, find_program, stamp_of, traced_files, wrapped_files
+from .identity import (
+    TRACING,
+    file_digest,
+    find_program,
+    names_in,
+    stamp_of,
+    traced_files,
+    wrapped_files,
+)
 
 _FORMAT = 2
 _PATIENCE = 60.0  # seconds, for a question about the tool itself
@@ -203,6 +211,15 @@ class Facts:
     def doubt(self) -> str:
         """Why `identity` may not cover all that the program runs, if it may not."""
         return str(self._known["doubt"])
+
+    def mentioned(self, variables: Collection[str]) -> list[str]:
+        """Those whose names are in the program or its libraries, so that it may read them."""
+        known: dict[str, bool] = self._known.setdefault("variables", {})
+        if new := [name for name in variables if name not in known]:
+            found = {name for path in self._known["files"] for name in names_in(path, new)}
+            known |= {name: name in found for name in new}
+            self._save()
+        return sorted([name for name in variables if known[name]])
 
     def identity(self) -> str:
         """A digest of the program and its libraries, the same wherever they are installed."""

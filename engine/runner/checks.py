@@ -10,6 +10,7 @@ from ...instrument.output import Sink, divert
 from ...ir import Diagnostic, Operation, PrintOptions
 from ...ir.body import write
 from ...ir.core import describe
+from ...ir.utf8 import encode
 from ..analyses.comparing import outdated
 from .state import PassState
 
@@ -17,7 +18,7 @@ _EVERYTHING = PrintOptions(generic=True, debug_info=True)
 
 
 def digest(op: Operation) -> bytes:
-    return blake2b("".join(write(op, _EVERYTHING)).encode(errors="surrogateescape")).digest()
+    return blake2b(encode("".join(write(op, _EVERYTHING)))).digest()
 
 
 class Tracer(Instrumentation):

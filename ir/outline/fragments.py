@@ -14,6 +14,7 @@ from typing import Final, NamedTuple
 from ..limits import HEADROOM
 from ..text.aliases import ALIAS, Definitions, distinct_marker
 from ..text.join import Join
+from ..utf8 import encode
 from .names import AliasFinder, resource_section, resources_in
 from .reader import STRING, Outline, OutlineError
 
@@ -31,7 +32,7 @@ class Fragment(NamedTuple):
 
 
 def digest_of(text: str) -> str:
-    return sha256(text.encode("utf-8", "surrogateescape")).hexdigest()[:24]
+    return sha256(encode(text)).hexdigest()[:24]
 
 
 class Fragmenter:

@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 import pytest
-from support import children, collect_diagnostics, functions, parse
+from support import children, collect_diagnostics, forget_registrations, functions, parse
 
 from nestpass.engine import PassFailure, PassManager
 from nestpass.instrument import Statistics
@@ -42,7 +42,8 @@ def simplify(op, state):
     return os.getpid()
 
 
-def test_bodies_change_in_the_workers_and_stay_closed():
+def test_bodies_change_in_the_workers_and_stay_closed(monkeypatch):
+    forget_registrations(monkeypatch)  # `run_pipeline` could name any of them
     pids = []
     module = run(lambda op, state: pids.extend(state.map(simplify, children(op))), "process")
     assert os.getpid() not in pids and all(op._stored for op in children(module))

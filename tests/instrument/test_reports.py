@@ -6,7 +6,7 @@ import re
 import threading
 
 import pytest
-from support import functions, parse
+from support import forget_registrations, functions, parse
 
 from nestpass.engine import Pass, PassManager
 from nestpass.instrument import Statistics, Timing
@@ -78,7 +78,8 @@ def names(report):
     return [table for table in tables if table]
 
 
-def test_the_timing_tree(opt, executor):
+def test_the_timing_tree(opt, executor, monkeypatch):
+    forget_registrations(monkeypatch, "probes", "mlir_test_passes")  # the pipeline could name any
     pipeline = "func.func(cse,test-dynamic-pipeline{dynamic-pipeline=tag-function})"
     report = opt(functions(6), pipeline, "--mlir-timing", executor=executor).err
     assert "... Execution time report ..." in report

@@ -54,6 +54,5 @@ def fake(tmp_path, monkeypatch):
         f"#!{sys.executable} -SI\n" + Path(__file__).with_name("fake_opt.py").read_text()
     )
     path.chmod(0o755)
-    monkeypatch.setenv("FAKE_LOG", str(tmp_path / "calls"))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     return path

@@ -1,6 +1,6 @@
 """Stands in for a `*-opt` tool. It prints a tidy module as it is, unless a pass meets `bad`.
 
-Each call adds a line to the file that FAKE_LOG names: its process id, then the functions it read.
+Each call adds a line to the file `calls` beside it: its process id, then the functions it read.
 """
 
 import os
@@ -8,9 +8,10 @@ import re
 import signal
 import sys
 import time
+from pathlib import Path
 
 PASSES = ["idle", "crash", "hang", "garble", "starve", "refuse", "remark", "chat", "count", "peek"]
-PASSES += ["cse", "vary", "mark"]
+PASSES += ["cse", "vary", "mark", "setting", "embed"]
 
 
 def main(words):
@@ -28,7 +29,7 @@ def main(words):
     with open(0 if words[0] == "-" else words[0]) as file:
         text = file.read()
     bodies = re.findall(r"func\.func @(\w+)", text)
-    with open(os.environ.get("FAKE_LOG", os.devnull), "a") as log:
+    with open(os.path.join(os.path.dirname(__file__), "calls"), "a") as log:
         print(os.getpid(), *bodies, file=log)
     for each in passes:
         text = run_pass(each, text, name, bodies)
@@ -52,6 +53,11 @@ def run_pass(name, text, file, bodies):
         return text.replace("bad", f"one_of_{len(bodies)}")
     if name == "mark":
         return text.replace("{\n    x.bad", "attributes {marked} {\n    x.bad")
+    if name == "setting":
+        value = os.environ.get("FAKE_SETTING", "unset")
+        return text.replace("bad", Path(value).read_text() if os.path.isfile(value) else value)
+    if name == "embed":
+        return re.sub(r'path = "(.*?)"', lambda found: Path(found[1]).read_text(), text)
     if name == "vary":
         return text.replace("bad", f"run_{os.getpid()}")
     for line in places:

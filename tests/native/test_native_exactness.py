@@ -205,6 +205,48 @@ def test_the_cache_follows_a_wrapper_or_says_why_it_cannot(fake, tmp_path):
     assert [runs(), runs()] == [(True, True)] * 2
 
 
+@pytest.mark.parametrize("pipeline", ["setting", "func.func(setting)"])
+def test_the_cache_follows_the_variables_that_a_tool_names(fake, tmp_path, monkeypatch, pipeline):
+    def word():
+        output = compiled(fake, pipeline, tidy_module(2, [1]), cache_dir=tmp_path / "cache").output
+        return output.partition("return {")[2].partition("}")[0], bool(calls_of(fake))
+
+    assert [word(), word()] == [("unset", True), ("unset", False)]
+    monkeypatch.setenv("UNRELATED_TO_THE_TOOL", "1")
+    assert word() == ("unset", False)
+    monkeypatch.setenv("FAKE_SETTING", "high")
+    assert [word(), word()] == [("high", True), ("high", False)]
+    monkeypatch.setenv("FAKE_SETTING", str(tmp_path / "my settings"))
+    for content in ("first", "second"):
+        (tmp_path / "my settings").write_text(content)
+        assert [word(), word()] == [(content, True), (content, False)]
+
+
+@pytest.mark.parametrize("pipeline", ["embed", "func.func(embed)"])
+def test_the_cache_follows_a_file_that_the_ir_names(fake, tmp_path, pipeline):
+    path = tmp_path / "kernel.o"
+    text = tidy_module(2, [1]).replace("bad", f'path = "{path}"')
+    for content in ("first", "second"):
+        path.write_text(content)
+        for is_new in (True, False):
+            assert content in compiled(fake, pipeline, text, cache_dir=tmp_path / "cache").output
+            assert bool(calls_of(fake)) == is_new
+
+
+def test_the_cache_follows_a_file_that_bytecode_names(real, tmp_path):
+    (tmp_path / "in.mlir").write_text('module attributes {a.path = "kernel"} {}')
+    mlir_opt(tmp_path / "in.mlir", "--emit-bytecode", "-o", tmp_path / "in.mlirbc")
+
+    def is_hit():
+        flags = [f"--native={real}", "--cache-dir=cache", "in.mlirbc", "--strip-debuginfo", "-v"]
+        said = nestpass_opt(*flags, "--convert-gpu-to-spirv", cwd=tmp_path).stderr
+        return "1 hits, 0 misses" in said
+
+    for content in ("first", "second"):
+        (tmp_path / "kernel").write_text(content)
+        assert [is_hit(), is_hit()] == [False, True]
+
+
 def test_a_call_that_writes_a_file_is_not_cached(real, tmp_path):
     path = tmp_path / "snapshot.mlir"
     for _ in range(2):
