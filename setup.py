@@ -32,14 +32,16 @@ COMPILED = """
     ir/limits.py ir/symbols.py ir/traits.py ir/declare/definition.py
     ir/bytecode/digests.py ir/bytecode/encoder.py ir/bytecode/linker.py ir/bytecode/reader.py
     ir/bytecode/varints.py ir/bytecode/writer.py
-    ir/dialects/func.py ir/dialects/signatures.py ir/dialects/scf/loops.py
+    ir/outline/excerpts.py ir/outline/fragments.py ir/outline/names.py ir/outline/reader.py
+    ir/dialects/shared.py ir/dialects/func.py ir/dialects/signatures.py
+    ir/dialects/scf/loops.py
     ir/dialects/affine/operands.py ir/dialects/linalg/structured.py ir/dialects/linalg/generic.py
     ir/dialects/llvm/calls.py ir/dialects/llvm/symbols.py ir/dialects/llvm/types.py
     engine/runner/anchor.py engine/runner/join.py engine/runner/recording.py engine/runner/runner.py
     engine/runner/stage.py engine/runner/state.py engine/runner/task.py engine/stages/adaptor.py
     engine/stages/crossing.py engine/stages/python_pass.py engine/stages/spread.py
     engine/jobs/results.py engine/analyses/manager.py engine/executors/schedule.py
-    engine/cache/keys.py engine/cache/entries.py
+    engine/cache/keys.py engine/cache/entries.py engine/cache/memo.py
     engine/conversion/bridges.py engine/conversion/casts.py engine/conversion/driver.py
     engine/conversion/folding.py engine/conversion/renaming.py engine/conversion/rewriter.py
     engine/conversion/target.py engine/conversion/types.py

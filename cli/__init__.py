@@ -28,6 +28,10 @@ def main(words: Sequence[str] | None = None) -> NoReturn:
 
         if (status := pass_through(words)) is not None:
             sys.exit(status)
+    if not may_name_tool:
+        from .early_reading import read_input_ahead
+
+        read_input_ahead(words)
     from . import command
 
     command.main(words)

@@ -15,6 +15,7 @@ from ...ir.body.section import MAGIC
 from ...ir.text.resources import Piece, as_chunks, as_strings
 from ...ir.text.source import first_line_not_utf8, text_of
 from ..runner.reports import PassReport
+from .reading import read_file
 from .replacing import replace_file
 
 # These may stand for a file that someone holds open, which must not be replaced under them.
@@ -42,10 +43,9 @@ class Translation(io.StringIO):
 
     def read_bytes(self) -> bytes:
         """The input as it is stored. `Context.parse` reads a model fastest in this form."""
-        path, name = self.input, self._input_name()
+        name = self._input_name()
         try:
-            with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-                data = file.read()
+            data = read_file(self.input)
         except OSError as error:
             raise FileError(f"cannot open input file {name}: {error.strerror}") from None
         if not data.startswith(MAGIC) and (line := first_line_not_utf8(data)):

@@ -14,6 +14,7 @@ from .sharing import is_networked
 
 FORMAT = 1
 FILE_NAME = "nestpass-cache.sqlite3"
+KEYS_PER_READ = 500
 
 # Uses have a table of their own, so that a hit does not rewrite its entry's pages.
 _TABLES = (
@@ -21,7 +22,6 @@ _TABLES = (
     "CREATE TABLE uses (key BLOB PRIMARY KEY, time INTEGER, size INTEGER) WITHOUT ROWID",
 )
 _LOCK_SECONDS = 10.0
-_KEYS_PER_QUERY = 500
 # Eviction frees a little more than it must, so that not every later run evicts again.
 _FULLNESS_AFTER_EVICTION = 0.9
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -63,24 +63,23 @@ class Store:
     def _connect(self) -> closing[sqlite3.Connection]:
         return closing(sqlite3.connect(self._path, timeout=_LOCK_SECONDS, isolation_level=None))
 
-    def read(self, keys: list[bytes]) -> dict[bytes, bytes]:
-        """The entries that are there, and whole."""
+    def read(self, keys: list[bytes]) -> dict[bytes, bytes] | None:
+        """The entries that are there, and whole; or `None` if the cache is absent or unusable."""
+        if not os.path.exists(self._path):
+            return None
         found: dict[bytes, bytes] = {}
-        if not keys or not os.path.exists(self._path):
-            return found
         with self._surviving(), self._connect() as database:
             database.execute("BEGIN")
-            for start in range(0, len(keys) if _has_tables(database) else 0, _KEYS_PER_QUERY):
-                some = keys[start : start + _KEYS_PER_QUERY]
-                query = "SELECT key, checksum, CAST(data AS BLOB) FROM entries WHERE key IN "
-                for key, checksum, data in database.execute(
-                    f"{query}({','.join('?' * len(some))})", some
-                ):
-                    if isinstance(key, bytes) and data and checksum == _checksum(key, data):
-                        found[key] = data
-                    else:
-                        self.warn("has damaged entries")
-        return found
+            query = "SELECT key, checksum, CAST(data AS BLOB) FROM entries WHERE key IN "
+            query += f"({','.join('?' * len(keys))})"
+            rows = database.execute(query, keys) if _has_tables(database) else ()
+            for key, checksum, data in rows:
+                if isinstance(key, bytes) and data and checksum == _checksum(key, data):
+                    found[key] = data
+                else:
+                    self.warn("has damaged entries")
+            return found
+        return None
 
     def add(self, entries: dict[bytes, bytes]) -> bool:
         """Add some of a run's entries, if it can. Only `write` knows the hits, and so evicts."""
@@ -111,7 +110,7 @@ class Store:
                 database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
                 sizes = [(key, now, len(data)) for key, data in entries.items()]
                 database.executemany("REPLACE INTO uses VALUES (?, ?, ?)", sizes)
-                times = [(now, key) for key in used]
+                times = [(now, key) for key in sorted(used)]  # in the order of the table
                 database.executemany("UPDATE uses SET time = ? WHERE key = ?", times)
                 if evicts:
                     self._evict(database)

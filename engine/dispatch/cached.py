@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ...instrument.output import CAPTURE
 from ...ir.body.portable import DamagedEntry
-from ..cache.store import Store
+from ..cache.store import KEYS_PER_READ, Store
 from ..jobs.job import NO_DEMANDS, Demands, Dispatch, Job
 from ..jobs.memos import CachedJob, Memo
 from ..jobs.results import Outcome
@@ -57,12 +57,7 @@ class Cached:
             outcomes = self._inner.run(job, tasks, demands)
             memo.report(0, self._log)
             return outcomes
-        stored = self._store.read(list(keys.values()))
-        hits: dict[int, Outcome] = {}
-        for task in tasks:
-            entry = stored.get(keys.get(task.index, b""))
-            if entry is not None and (hit := self._recall(memo, task, entry)) is not None:
-                hits[task.index] = hit
+        hits, stored = self._look_up(memo, [task for task in tasks if task.index in keys], keys)
         served = {} if self._checks else hits
         early = _EarlyWriter(memo, self._store, keys)
         # Tasks are logged, so that the hits can go between them.
@@ -74,7 +69,7 @@ class Cached:
         by_index = {task.index: task for task in tasks} if self._checks else {}
         for outcome in computed:
             if (index := outcome.index) in hits and outcome.bad_input is None:
-                if memo.confirm(by_index[index], outcome, entries.get(index), stored[keys[index]]):
+                if memo.confirm(by_index[index], outcome, entries.get(index), stored[index]):
                     entries.pop(index, None)
         waiting = early.waiting | {keys[x]: entry for x, entry in entries.items()}
         self._store.write(waiting, [keys[x] for x in hits])
@@ -103,9 +98,24 @@ class Cached:
             outcome.wrote = first.wrote if outcome.index >= first.index else ""
         return computed, hits
 
-    def _recall(self, memo: Memo, task: Task, entry: bytes) -> Outcome | None:
-        try:
-            return memo.recall(task, entry)
-        except DamagedEntry:
-            self._store.warn("has damaged entries")
-            return None
+    def _look_up(
+        self, memo: Memo, tasks: list[Task], keys: dict[int, bytes]
+    ) -> tuple[dict[int, Outcome], dict[int, bytes]]:
+        """The hits, and for a check their entries. Otherwise only a few are held at a time."""
+        hits: dict[int, Outcome] = {}
+        entries: dict[int, bytes] = {}
+        for start in range(0, len(tasks), KEYS_PER_READ):
+            some = tasks[start : start + KEYS_PER_READ]
+            stored = self._store.read([keys[task.index] for task in some])
+            if stored is None:
+                break
+            for task in some:
+                entry = stored.get(keys[task.index])
+                try:
+                    if entry is not None and (hit := memo.recall(task, entry)) is not None:
+                        hits[task.index] = hit
+                        if self._checks:
+                            entries[task.index] = entry
+                except DamagedEntry:
+                    self._store.warn("has damaged entries")
+        return hits, entries

@@ -17,7 +17,8 @@ from .identity import paths_in
 from .listed import ignores_locations, passes_of, uses_other_files
 from .tool import facts_of
 
-_OF_THE_SHELL = frozenset(["_", "OLDPWD", "SHLVL"])  # these differ from one command to the next
+# These differ from one command or window to the next, and the tool writes to no terminal.
+_OF_THE_SHELL = frozenset(["_", "OLDPWD", "SHLVL", "SHELL", "TERM", "LINES", "COLUMNS"])
 # A string with a dot or a slash, unless it is a location's file or that of debug information.
 _PATH = rb'"(?<!di_file<")([^"\n./]{0,255}+[./][^"\n]{1,1024}+)(?="(?!:\d))'
 

@@ -141,9 +141,9 @@ def job_on_children(
     nested: NestedPlans | None,
     parent: Anchor,
     output: PrintOptions | None,
-    only: set[Operation] | None,
+    only: dict[Operation, Body] | None,
 ) -> tuple[BodyJob, list[BodyTask]]:
-    """With `only`, no other child is printed or has a plan run on it."""
+    """With `only`, which has their bodies, no other child is printed or has a plan run on it."""
     if output is not None and not can_print_apart(parent.op, output):
         output = None
     tasks: list[BodyTask] = []
@@ -152,7 +152,8 @@ def job_on_children(
         plan: int = nested.number_for(kind_of(op)) if nested is not None and is_chosen else -1
         prints = output is not None and is_chosen and is_printable_apart(op)
         if nested is not None and plan >= 0:
-            tasks.append(_task(op, len(tasks), plan, nested.plans[plan], prints))
+            body = Body(op) if only is None else only[op]
+            tasks.append(_task(body, len(tasks), plan, nested.plans[plan], prints))
         elif prints or (parent.has_unchecked and regions_of(op)):
             body = Body(op)
             if body.has_unread or (prints and not has_no_blocks(op)):
@@ -174,13 +175,13 @@ def note_checked(parent: Anchor, tasks: list[BodyTask]) -> None:
 
 def tasks_on(ops: list[Operation], plan: Plan) -> list[BodyTask]:
     """For siblings in IR order, and nested plans that are just this one."""
-    return [_task(op, index, 0, plan, False) for index, op in enumerate(ops)]
+    return [_task(Body(op), index, 0, plan, False) for index, op in enumerate(ops)]
 
 
-def _task(op: Operation, index: int, number: int, plan: Plan, prints: bool) -> BodyTask:
+def _task(body: Body, index: int, number: int, plan: Plan, prints: bool) -> BodyTask:
     # The error is worded before the parent is frozen, as it names values of the parent.
-    refusal = None if op.has_trait(traits.ISOLATED) else plan.refuse(op)
-    task = BodyTask(Body(op), index, number, prints)
+    refusal = None if body.op.has_trait(traits.ISOLATED) else plan.refuse(body.op)
+    task = BodyTask(body, index, number, prints)
     task.refusal = refusal
     return task
 

@@ -121,39 +121,40 @@ class Spread:
         anchor.trusted = {op: summary for op, summary in trusted.items() if op in done}
         return ok
 
-    def _children(self, anchor: Anchor, is_copy: bool) -> tuple[set[Operation], str]:
+    def _children(self, anchor: Anchor, is_copy: bool) -> tuple[dict[Operation, Body], str]:
         """Those to run on one by one, in a form to go back to. Or none, and perhaps why."""
         module, plan, rules = anchor.op, self._nested.plans[0], rule_registry()
         if rules and rules.user_rules():
-            return set(), "a fold or canonicalization of the user's may look anywhere"
+            return {}, "a fold or canonicalization of the user's may look anywhere"
         if self._follows_user and ancestry_of(anchor.analyses)[-1][1]:
-            return set(), "the passes might preserve an analysis that an earlier one has left"
+            return {}, "the passes might preserve an analysis that an earlier one has left"
         bodies: list[Body] = []
-        chosen: set[Operation] = set()
+        chosen: dict[Operation, Body] = {}
         size = live_size = 0
         for op in children_of(module):
             if _is_code(op):
-                return set(), "it holds code outside functions, which may need their symbols"
+                return {}, "it holds code outside functions, which may need their symbols"
             if not _is_unit(op):
                 continue
             if not plan.accepts(kind_of(op)):
-                return set(), f"a pass cannot run on '{op.name}'"
+                return {}, f"a pass cannot run on '{op.name}'"
             body = Body(op)
             if not op.has_trait(traits.SYMBOL_TABLE):
                 bodies.append(body)
                 size, live_size = size + body.size, live_size + body.live_size
-                chosen.add(op)
+                chosen[op] = body
             elif plan.shortcut is not None and _is_like(body, module):
-                chosen.add(op)
+                chosen[op] = body
         if not is_stock(self._nested.nests):
             runs = groupby(children_of(module), chosen.__contains__)
             if sum([not is_chosen for is_chosen, _ in runs]) > _MOST_PARTS:
-                return set(), "its functions are mixed with many other operations"
+                return {}, "its functions are mixed with many other operations"
         if not is_copy and (live_size * 2 > size or (live_size and self._follows_user)):
-            return set(), "an earlier pass has parsed its bodies"
+            return {}, "an earlier pass has parsed its bodies"
         for body in bodies:
             if body.live_size:
                 body.close()
+                chosen[body.op] = Body(body.op)
         return chosen, ""
 
     def _would_be_the_same(self, module: Operation, outcomes: list[Outcome]) -> bool:

@@ -13,7 +13,7 @@ from ..text.aliases import DIGITS, DISTINCT, RESOURCE, Definitions, alias_keys
 from ..text.join import Join
 from ..text.options import PrintOptions
 from ..text.plain import PlainAliases
-from ..text.printer import PrintMemo
+from ..text.print_memo import PrintMemo
 from ..text.resources import with_blobs
 from ..text.source import Source
 from ..text.writing import all_printed, plain_aliases_around, print_apart

@@ -70,7 +70,7 @@ class Fragmenter:
         """The text with markers, and the names of the aliases that it used."""
         if "distinct[" in text:
             text = _DISTINCT.sub(self._distinct_marker, text)
-        if not self._finder.used_in(text):
+        if not self._finder.may_be_used_in(text):
             return text, []
         out: list[str] = []
         used: dict[str, None] = {}

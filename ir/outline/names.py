@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Final
 
-from .reader import NAME, STRING
+from .reader import NAME
 
 _SYMBOL_USE: Final = re.compile(rf"@{NAME}(?:\s*::\s*@{NAME})*")
 _SYMBOL: Final = re.compile(rf"@({NAME})")
@@ -55,16 +55,30 @@ class AliasFinder:
         self._aliases = aliases
         # Types are everywhere and seldom aliases, so they are looked at only if they must be.
         self._marks = "#!" if any(name[0] == "!" for name in aliases) else "#"
-        self._use = re.compile(rf"[{self._marks}][\w$.-]+")
+        self._use = re.compile(rf"(?a)[{self._marks}][\w$.-]+")
+
+    def may_be_used_in(self, text: str) -> bool:
+        return bool(self._aliases) and (self._marks != "#" or "#" in text)
 
     def used_in(self, text: str) -> list[str]:
         """In order of first use. As with symbols, strings and comments count."""
-        if not self._aliases or (self._marks == "#" and "#" not in text):
+        if not self.may_be_used_in(text):
             return []
         words: dict[str, None] = dict.fromkeys(self._use.findall(text))
         return [word for word in words if word in self._aliases]
 
     def split(self, text: str, more_marks: str = "") -> list[tuple[str, str]]:
         """Each word outside strings that may be an alias, after the text that leads up to it."""
-        marks = self._marks + more_marks
-        return re.findall(rf'((?:[^"{marks}]++|{STRING})*+)([{marks}][\w$.-]*+<?|"|\Z)', text)
+        pieces: list[str] = re.split(rf"(?a)([{self._marks + more_marks}][\w$.-]*+<?)", text)
+        found: list[tuple[str, str]] = []
+        first = quotes = 0
+        for index in range(1, len(pieces), 2):
+            before = pieces[index - 1]
+            if "\\" in before:
+                before = before.replace("\\\\", "").replace('\\"', "")
+            quotes += before.count('"')
+            if quotes % 2 == 0:
+                found.append(("".join(pieces[first:index]), pieces[index]))
+                first = index + 1
+        found.append(("".join(pieces[first:]), ""))
+        return found

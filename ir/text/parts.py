@@ -25,7 +25,8 @@ from ..blobs import Blob
 from ..core.context import context_with_all_dialects
 from .options import PrintOptions
 from .parser import Parser
-from .printer import Printer, PrintMemo
+from .print_memo import PrintMemo
+from .printer import Printer
 from .reading import read_alone
 from .source import Source
 from .speller import MarkingSpeller

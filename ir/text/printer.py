@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Final, cast
+from typing import Final
 
 from ..attributes.base import Attribute, Type, TypedAttr, alias_depth, quote, spell_with
 from ..attributes.builtin import EMPTY, DictAttr, entries_of, spell_entries
@@ -19,16 +19,15 @@ from ..core import (
     blocks_in,
     destroy,
     owner_of,
-    thread_memo,
 )
-from ..core.recent import Recent, has_operand_types, operand_types
+from ..core.recent import Recent
 from ..core.signature import RAW_PROPERTIES, OpKind, Signature
 from ..core.stored import Printed, printed_text
-from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks, OpDefinition
-from ..interfaces import PartialSyntax
+from ..declare.definition import RESULT_SEGMENTS, SEGMENTS, Hooks
 from ..traits import IS_ISOLATED, IS_SYMBOL
 from .aliases import BARE_ALIAS, PLAIN, alias_keys
 from .annotations import AnnotatedNumbering
+from .format_fit import Fit, fit_of
 from .format_read_back import (
     BEFORE_BRACE,
     BEFORE_CUSTOM,
@@ -37,82 +36,16 @@ from .format_read_back import (
     BEFORE_RESULT,
     Sample,
 )
-from .format_shapes import Shape, body_of, has_repeats, shape_of
-from .numbering import NameMemo, Numbering
+from .numbering import Numbering
 from .options import PrintOptions
-from .plain import PlainAliases
-from .source import Source
-from .speller import MarkingSpeller
-from .style import InputStyle
+from .print_memo import INDENTATION, PrintMemo, Template, hole_marker
 from .syntax import has_stock_syntax, hooks_of
 
 _UNKNOWN_VALUE: Final = "<<UNKNOWN SSA VALUE>>"
 _SIZES: Final = (SEGMENTS, RESULT_SEGMENTS)
 _ALWAYS: Final = object()
 _BUILTIN_ALIASES: Final = ("#map", "#set", "#loc", "#distinct", "!tuple")
-# While a template is made, markers stand for operand `n`, successor `~n`, and the indentation.
-_HOLE: Final = "h"
-_INDENTATION: Final = 1 << 40
 _PLACEHOLDER: Final = '"builtin.unrealized_conversion_cast"() : () -> ()\n'
-
-
-class Template:
-    """The text after the name of every region-less operation of one signature and operand types."""
-
-    def __init__(self, op: Operation, text: str, visits: list[str], pinned: list[str]) -> None:
-        self.text = text
-        self.types = operand_types(op)
-        self.successors = len(op._successors)
-        holes: list[int] = []
-        parts = text.split("\0")
-        pieces: list[str] = []
-        start = 0
-        for index in range(1, len(parts), 2):
-            if parts[index].startswith(_HOLE):
-                holes.append(int(parts[index][1:]))
-                pieces.append("\0".join(parts[start:index]))
-                start = index + 1
-        pieces.append("\0".join(parts[start:]))
-        self.holes = tuple(holes)
-        self.first = pieces[0]
-        self.pieces = tuple(pieces[1:])
-        self.visits = visits
-        self.pinned = pinned
-        self.doubt: _Fit | None = None  # where the text does not suit every such operation
-
-    def fits(self, op: Operation) -> bool:
-        return len(op._successors) == self.successors and has_operand_types(op, self.types)
-
-
-class PrintMemo:
-    """What one thread remembers while it prints with one set of options.
-
-    With `relative`, value numbers are markers, for the join to shift. The join must be given
-    the same `plain` aliases. Options that are left open follow the style of `source`.
-    """
-
-    def __init__(
-        self,
-        options: PrintOptions,
-        relative: bool = False,
-        plain: PlainAliases | None = None,
-        source: Source | None = None,
-    ) -> None:
-        self.options = options
-        pretty = options.debug_info and options.pretty_debug_info
-        self.speller = MarkingSpeller(options.hex_above, options.elide_above, pretty, plain)
-        self.speller.style = InputStyle(options, source)
-        self.names = NameMemo(relative, self.speller.style)
-        # By default dialect and signature: the template used last, and then all of them.
-        self.recent: dict[str, Recent[Template]] = {}
-        self.templates: dict[tuple[object, ...], Template] = {}
-        # By all but their one symbol: the first such template, and how that symbol is spelled.
-        self.by_rest: dict[tuple[object, ...], tuple[Template, str]] = {}
-        self.seen: set[Signature] = set()
-        self.are_stock: dict[OpKind, bool] = {}
-        # What `attr_dict` leaves out of each kind, and the texts of dictionaries by their entries.
-        self.omitted: dict[object, dict[str, object]] = {}
-        self.dictionaries: dict[object, str] = {}
 
 
 class Printer:
@@ -142,7 +75,7 @@ class Printer:
         self._out: list[str] = []
         # Of the operation in hand: how many of its regions are written, and how its syntax fits.
         self._regions_written = 0
-        self._fit: _Fit | None = None
+        self._fit: Fit | None = None
         # Bodies that workers printed, by their place in the output.
         self._printed: dict[int, tuple[Operation, Printed]] = {}
         # Alias keys in the order that MLIR meets them, and those that must be defined first.
@@ -360,7 +293,7 @@ class Printer:
         operands, holes, pieces = op._operands, template.holes, template.pieces
         for index in range(len(holes)):
             hole = holes[index]
-            if hole == _INDENTATION:
+            if hole == INDENTATION:
                 out.append(self._indent)
             elif hole >= 0:
                 out.append(self.value(operands[hole]))
@@ -446,12 +379,12 @@ class Printer:
         stand_in._successors = tuple([Block() for _ in op._successors])
         printer = Printer(self._memo)
         printer._default_dialect = self._default_dialect
-        printer._indent = _hole(_INDENTATION)
+        printer._indent = hole_marker(INDENTATION)
         for index, value in enumerate(values):
             value._op = stand_in
-            printer._names.put(value, _hole(index))
+            printer._names.put(value, hole_marker(index))
         for index, block in enumerate(stand_in._successors):
-            printer._labels[block] = _hole(~index)
+            printer._labels[block] = hole_marker(~index)
         printer._name_and_rest(stand_in)
         made = Template(op, "".join(printer._out), printer._visits, printer._pinned)
         fit = printer._fit
@@ -470,7 +403,7 @@ class Printer:
     def _name_and_rest(self, op: Operation) -> None:
         """Write custom syntax if that reads back as `op`, and otherwise generic form."""
         hooks = self._hooks(op._signature.kind)
-        fit = None if hooks is None else _fit_of(op, hooks)
+        fit = None if hooks is None else fit_of(op, hooks, _sample_of)
         self._fit = fit
         if hooks is None or fit is None or (fit.misread_before and self._runs_on(op, fit)):
             self._generic(op)
@@ -487,7 +420,7 @@ class Printer:
             self._generic(op)
         self._regions_written = outer
 
-    def _runs_on(self, op: Operation, fit: _Fit) -> bool:
+    def _runs_on(self, op: Operation, fit: Fit) -> bool:
         """Whether its syntax would take the start of the next line."""
         following, block = op._next, op._block
         if op._signature.bits & IS_ISOLATED:  # a worker that prints it may not have its neighbours
@@ -498,7 +431,7 @@ class Printer:
             line = BEFORE_RESULT
         else:
             hooks = self._hooks(following._signature.kind)
-            next_fit = None if hooks is None else _fit_of(following, hooks)
+            next_fit = None if hooks is None else fit_of(following, hooks, _sample_of)
             if next_fit is not None and next_fit.misread_before:  # so it may take either form
                 return BEFORE_GENERIC in fit.misread_before or BEFORE_CUSTOM in fit.misread_before
             line = BEFORE_GENERIC if next_fit is None else BEFORE_CUSTOM
@@ -555,10 +488,6 @@ def _omitted(kind: OpKind, elide: Sequence[str]) -> dict[str, object]:
     return found
 
 
-def _hole(number: int) -> str:
-    return f"\0{_HOLE}{number}\0"
-
-
 class _SamplePrinter(Printer):
     """Writes one operation for `Sample`, and of a region only what its holder's syntax decides."""
 
@@ -600,55 +529,8 @@ class _SamplePrinter(Printer):
         self.write("}")
 
 
-class _Fit:
-    """What is known of one shape of operation whose custom syntax has read back."""
-
-    def __init__(self, sample: Sample) -> None:
-        self.reads_names = sample.reads_names
-        self.misread_before = sample.misread_before()
-        self._implies_types = sample.implies_types()
-        # The exact types, and the hidden bodies, with which it has read back.
-        self._types: set[Shape] = {(operand_types(sample.op), sample.op._signature.types)}
-        self._bodies: set[Shape] = set()
-
-    def concerns(self, op: Operation) -> bool:
-        """Whether a template, which knows neither names nor neighbours, may be wrong for `op`."""
-        return bool(self.misread_before) or has_repeats(op._operands)
-
-    def suits_types(self, op: Operation, hooks: Hooks) -> bool:
-        if not self._implies_types:
-            return True
-        types = (operand_types(op), op._signature.types)
-        if types not in self._types and _SamplePrinter(op, hooks).sample.reads_back(False):
-            self._types.add(types)
-        return types in self._types
-
-    def implies_body(self, op: Operation, hooks: Hooks) -> bool:
-        """Whether the regions that the syntax does not write read back too."""
-        body = body_of(op)
-        if body not in self._bodies and _SamplePrinter(op, hooks).sample.reads_back(True):
-            self._bodies.add(body)
-        return body in self._bodies
-
-
-def _fit_of(op: Operation, hooks: Hooks) -> _Fit | None:
-    """`None` if its custom syntax would lose something.
-
-    That is not remembered for its shape, as the cause may be a value that others do not have.
-    """
-    signature = op._signature
-    syntax = op.interface(PartialSyntax)
-    if signature.has_namesakes() or (syntax is not None and not syntax.covers(op)):
-        return None
-    known: dict[Shape, _Fit] = thread_memo(signature.kind.context, "shapes that read back")
-    shape = shape_of(op, cast(OpDefinition, signature.kind.definition))
-    found = known.get(shape)
-    if found is not None:
-        return found if found.suits_types(op, hooks) else None
-    sample = _SamplePrinter(op, hooks).sample
-    if sample.reads_back(False):
-        found = known[shape] = _Fit(sample)
-    return found
+def _sample_of(op: Operation, hooks: Hooks) -> Sample:
+    return _SamplePrinter(op, hooks).sample
 
 
 def _filled_regions(op: Operation) -> int:
@@ -677,7 +559,7 @@ def default_dialect_in(op: Operation | None) -> str:
     definition = None if op is None else op._signature.kind.definition
     if op is not None and definition is not None and definition.default_dialect:
         hooks = hooks_of(definition)
-        if hooks is None or _fit_of(op, hooks) is None:
+        if hooks is None or fit_of(op, hooks, _sample_of) is None:
             return ""
     return _declared_default(op)
 

@@ -35,7 +35,8 @@ from .join import Join
 from .numbering import Numbering
 from .options import PrintOptions
 from .plain import PlainAliases
-from .printer import Printer, PrintMemo, default_dialect_in
+from .print_memo import PrintMemo
+from .printer import Printer, default_dialect_in
 from .resources import Piece, as_strings, metadata_block, with_blobs
 from .source import Resources, Source
 from .style import InputStyle
@@ -220,7 +221,11 @@ def can_print_apart(parent: Operation, options: PrintOptions) -> bool:
 def print_apart(op: Operation, holder: Operation | None, memo: PrintMemo) -> Printed:
     """Print a verified, isolated operation as it will stand in the module `holder`."""
     printer = Printer(memo)
-    printer._default_dialect = default_dialect_in(holder)
+    if holder is not None:
+        dialect = memo.default_dialects.get(holder._signature)
+        if dialect is None:
+            dialect = memo.default_dialects[holder._signature] = default_dialect_in(holder)
+        printer._default_dialect = dialect
     while holder is not None:
         printer._indent += "  "
         holder = parent_of(holder)

@@ -201,6 +201,14 @@ def test_machines_that_share_a_folder_never_share_a_database(kind, files, tmp_pa
 
 def test_a_fault_of_our_own_is_not_taken_for_damage(tmp_path, monkeypatch):
     Cached(tmp_path)(TEXT, CSE)
-    monkeypatch.setattr("nestpass.engine.cache.memo._twin", None)
+    monkeypatch.setattr("nestpass.engine.cache.memo.with_tally", None)
     with pytest.raises(TypeError):
         observe(TEXT, CSE, cache_dir=tmp_path)
+
+
+@pytest.mark.parametrize("check", [False, True])
+def test_more_anchors_than_one_read_takes(tmp_path, check):
+    count = store.KEYS_PER_READ + 3
+    text = "".join(f"func.func @f{n}() {{ return }}\n" for n in range(count))
+    first, _ = observe(text, CSE, cache_dir=tmp_path)
+    assert observe(text, CSE, cache_dir=tmp_path, check=check) == (first, (count, 0))

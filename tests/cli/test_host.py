@@ -84,3 +84,16 @@ def test_verbose_keeps_a_plugins_sinks(tmp_path):
     result = nestpass_opt("-v", "--load-pass-plugin=logs.py", "--note", cwd=tmp_path)
     assert "noted\n" in (tmp_path / "mine.log").read_text()
     assert result.stderr.count("noted") == 1
+
+
+def test_a_large_input_is_read_ahead_and_workers_are_still_forked(tmp_path):
+    path = tmp_path / "in.mlir"
+    path.write_text(f"// {'x' * 100}\n" * 170_000 + functions(4))
+    script = (
+        "import os, sys; from nestpass.cli import main\n"
+        "os.register_at_fork(before=lambda: print('fork', file=sys.stderr)); main()"
+    )
+    words = [path, "--cse", "--executor=process", "-j2", "-o", path]
+    result = run([sys.executable, "-c", script, *words])
+    assert result.returncode == 0 and ("fork" in result.stderr) == (sys.platform == "linux")
+    assert path.read_text() == nestpass_opt("--cse", text=functions(4)).stdout

@@ -8,6 +8,7 @@ from support import functions, mlir_opt
 
 from nestpass.engine.native.listed import PER_CHILD
 from nestpass.ir import PrintOptions
+from nestpass.ir.outline.names import AliasFinder
 from nestpass.ir.outline.reader import OutlineError, read_outline
 
 LOWERINGS = Path(__file__).with_name("lowerings.mlir").read_text()
@@ -156,3 +157,11 @@ def test_remarks_come_in_order_with_excerpts(real, executor, whole_calls):
 def test_what_cannot_be_cut(text):
     with pytest.raises(OutlineError):
         read_outline(text, 1, False)
+
+
+@pytest.mark.parametrize("string", ['"#a"', r'"\"#a"', r'"\\"', r'"#a\\\" #a\\"', '""'])
+def test_a_name_in_a_string_is_no_alias(string):
+    text = f"op {string}, #a, {string} #b<#a>"
+    pairs = AliasFinder(["#a"]).split(text)
+    assert [word for _, word in pairs] == ["#a", "#b<", "#a", ""]
+    assert "".join(before + word for before, word in pairs) == text
