@@ -18,6 +18,7 @@ from ...ir.body import (
     is_printable_apart,
     pack_op,
 )
+from ...ir.core import has_no_blocks
 from ...ir.core.guards import Reads, watch_reads
 from ...ir.text.plain import PlainAliases
 from ..analyses.manager import AnalysisManager, clear_analyses
@@ -259,7 +260,8 @@ class BodyPerformer:
             report.segment = anchor.segment
             if anchor.segment < terms.last_segment or not is_printable_apart(anchor.op):
                 output = None
-        if whole and ok and task.prints and output is not None:
+        # A declaration is left to the coordinator: once printed, it would seem to have a body.
+        if whole and ok and task.prints and output is not None and not has_no_blocks(body.op):
             ok = body.summary is not None or runner.verify(anchor, {}, True)
             if ok:
                 self._print(body, output, report.record)

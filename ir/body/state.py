@@ -32,7 +32,7 @@ from ..symbols import SymbolTable, nearest_table
 from ..text.scanner import parse_error
 from ..text.source import Source, Span
 from ..traits import IS_SYMBOL_TABLE
-from ..verify.symbols import Users, check_stand_ins
+from ..verify.symbols import Users, check_stand_ins, note_resolved
 from ..verify.verifier import Verifier
 from .changes import Change, Header, apply_change, header_of, inner_anchors, set_header
 from .input import TextBody, eager_error, resolve_in_input
@@ -353,6 +353,7 @@ def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> 
     Call it before the bodies are detached, while the headers still read as they began.
     """
     users: Users = {}
+    summaries: list[Summary] = []
     source: Source | None = None
     for body, findings in results:
         if not body._unread:
@@ -363,8 +364,9 @@ def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> 
             summary = findings.summaries.get(text.span.start)
             if summary is not None:
                 text.summary = summary
-                if not body.guard.signature.bits & IS_SYMBOL_TABLE:
+                if summary.users and not body.guard.signature.bits & IS_SYMBOL_TABLE:
                     users.update(summary.users)
+                    summaries.append(summary)
         for name in findings.aliases:
             source.unchecked_aliases.pop(name, None)
     table = nearest_table(parent)
@@ -372,7 +374,7 @@ def accept_findings(parent: Operation, results: list[tuple[Body, Findings]]) -> 
         return
     try:
         if check_stand_ins(parent.context, users, SymbolTable(table)) is None:
-            return
+            return note_resolved(summaries, table)
     except IsolationError:  # a reference into a sibling, which a task may have changed by now
         if table._block is None and resolve_in_input(parent.context, source, users):
             return

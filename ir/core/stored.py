@@ -40,6 +40,8 @@ class Summary:
         # are called, in the order of their first calls.
         self.counts = counts
         self.callees = callees
+        self.resolved_among: list[object] | None = None
+        """The headers of a symbol table among which the `users` have passed their rules."""
 
     def equals(self, other: Summary) -> bool:
         if self is other:

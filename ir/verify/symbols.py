@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from ..attributes.builtin import StringAttr
 from ..attributes.locations import Location, located
-from ..core import STALE, Operation, Value, blocks_in, destroy, op_kind, ops_in
+from ..core import (
+    STALE,
+    Operation,
+    Value,
+    blocks_in,
+    children_of,
+    destroy,
+    op_kind,
+    ops_in,
+    visible_signature,
+)
 from ..core.context import Context
-from ..core.stored import SymbolUser
+from ..core.stored import Summary, SymbolUser
 from ..diagnostics import Diagnostic
 from ..errors import Invalid
 from ..symbols import SymbolTable
@@ -18,6 +28,23 @@ def user_key(op: Operation) -> SymbolUser:
     signature = op._signature
     inputs = tuple([value._type for value in op._operands])
     return signature.name, signature.properties, signature.attributes, signature.types, inputs
+
+
+def headers_in(table: Operation) -> list[object]:
+    """All that a rule about symbols may read, short of looking into an inner table."""
+    found: list[object] = [visible_signature(table)]
+    for op in children_of(table):
+        found.append(visible_signature(op))
+        found.append(op.is_declaration)
+    return found
+
+
+def note_resolved(summaries: list[Summary], table: Operation) -> None:
+    """Record that their users have passed, which holds until a header changes."""
+    headers = headers_in(table)
+    for summary in summaries:
+        if all(len(ref.path) == 1 for ref in summary.refs):
+            summary.resolved_among = headers
 
 
 def check_unique_names(table: Operation) -> None:

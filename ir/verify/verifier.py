@@ -52,7 +52,7 @@ from ..traits import (
     IS_UNREGISTERED,
 )
 from .declared import check_signature, check_terminators
-from .symbols import Users, check_stand_ins, check_unique_names, check_user, user_key
+from .symbols import Users, check_stand_ins, check_unique_names, check_user, headers_in, user_key
 
 _PLACEMENT: Final = IS_TERMINATOR | IS_SYMBOL
 
@@ -230,16 +230,17 @@ class Verifier:
             summary.counts, summary.callees = list(uses.refs.values()), list(uses.callees)
         return summary
 
-    def _verify_isolated(self, ops: list[Operation]) -> bool:
+    def _verify_isolated(self, holder: Operation, ops: list[Operation]) -> bool:
         """Verify all of them. As in MLIR, the symbol uses of later ones are checked first."""
         uses, valid = self._uses, True
         uses.is_counted = False
         groups: list[Users] = []
         own = uses.users() if self._uniform else uses.stand_ins
+        headers = self._unchanged_headers(holder, ops)
         for op in ops:
             if self._uniform:
                 uses.stand_ins = {}
-            valid = self._verify_nested(op) and valid
+            valid = self._verify_nested(op, headers) and valid
             if self._uniform:
                 groups.append(uses.users())
         for group in reversed(groups):
@@ -248,11 +249,22 @@ class Verifier:
         uses.stand_ins = own
         return valid
 
-    def _verify_nested(self, op: Operation) -> bool:
-        if op not in self._trusted:
+    def _unchanged_headers(self, holder: Operation, ops: list[Operation]) -> list[object] | None:
+        """The headers that some of the trusted `ops` were resolved among, if they still stand."""
+        for op in ops if self._trusted and holder._signature.bits & IS_SYMBOL_TABLE else ():
+            summary = self._trusted.get(op)
+            if summary is not None and summary.resolved_among is not None:
+                is_same = summary.resolved_among == headers_in(holder)
+                return summary.resolved_among if is_same else None
+        return None
+
+    def _verify_nested(self, op: Operation, headers: list[object] | None) -> bool:
+        summary = self._trusted.get(op)
+        if summary is None:
             return self._verify_scope(op)
         self._uses.note(op, self._check_signature(op))
-        self._uses.add(self._trusted[op])
+        if headers is None or summary.resolved_among is not headers:
+            self._uses.add(summary)
         return True
 
     def _verify_scope(self, op: Operation) -> bool:
@@ -373,7 +385,7 @@ class Verifier:
                 is_ordered = has_ssa_dominance(region)
                 for block in blocks_in(region):
                     self._verify_block(block, region, is_ordered, isolated)
-            if isolated and not self._verify_isolated(isolated):
+            if isolated and not self._verify_isolated(op, isolated):
                 raise _Reported
             if op is self._scope and self._escaped and bits & IS_ISOLATED:
                 note = (op.location, "required by region isolation constraints")

@@ -108,7 +108,7 @@ def test_a_cache_of_format_1_opens(tmp_path):
 
 def test_the_entries_used_longest_ago_are_evicted(tmp_path):
     def big(number):
-        return f'func.func private @f{number}() attributes {{a = "{"x" * 20_000}"}}'
+        return f'func.func @f{number}() attributes {{a = "{"x" * 20_000}"}} {{ return }}'
 
     def run(number):
         return observe(big(number), CSE, cache_dir=tmp_path, cache_size=0.12)[1]

@@ -1,9 +1,11 @@
+import io
+
 import probes
 import pytest
 from support import children, collect_diagnostics, functions, parse, run_pipeline
 
 from nestpass.engine import PassFailure, PassManager
-from nestpass.ir import FunctionType, IsolationError
+from nestpass.ir import Context, Dialect, FunctionType, Invalid, IsolationError, constraints
 
 
 @pytest.mark.parametrize("how", probes.TRESPASSES)
@@ -130,3 +132,49 @@ def test_rules_that_span_symbols_are_verified_after_the_join(executor, lazy):
         manager.run(module)
     expected = "input.mlir:3:11: error: 'func.call' op incorrect number of operands for callee"
     assert [str(each) for each in seen] == [expected]
+
+
+def retype_callee(op, state):
+    if op.symbol_name == "g":
+        op.attributes["function_type"] = FunctionType.get([], [])
+
+
+def rename_callee(op, state):
+    if op.symbol_name == "g":
+        op.attributes["sym_name"] = "other"
+
+
+@pytest.mark.parametrize("change", [retype_callee, rename_callee])
+@pytest.mark.parametrize("prints", [False, True])
+def test_an_untouched_caller_is_checked_against_the_new_header(executor, change, prints):
+    text = "func.func @f(%a: i32) { call @g(%a) : (i32) -> ()\nreturn }\nfunc.func private @g(i32)"
+    module = parse(text, lazy=True)
+    seen = collect_diagnostics(module)
+    with PassManager(executor=executor, jobs=2) as manager, pytest.raises(PassFailure):
+        manager.nest("func.func").add(change)
+        manager.compile(module, io.StringIO()) if prints else manager.run(module)
+    assert [str(each)[:39] for each in seen] == ["input.mlir:1:25: error: 'func.call' op "]
+
+
+def verify_import(op, table):
+    if not table.lookup(op.attributes["symbol"]).is_declaration:
+        raise Invalid("must name a declaration")
+
+
+LINK = Dialect("link")
+LINK.op("import", attributes={"symbol": constraints.FLAT_SYMBOL_ATTR}, verify_symbols=verify_import)
+
+
+def mark(op, state):
+    op.attributes["link.seen"] = True
+
+
+def test_a_declaration_is_still_one_when_the_module_is_compiled(executor):
+    context, file = Context(), io.StringIO()
+    context.register_dialect(LINK)
+    text = """func.func private @g()
+    func.func @f() { "link.import"() {symbol = @g} : () -> () return }"""
+    with PassManager(executor=executor, jobs=2) as manager:
+        manager.nest("func.func").add(mark)
+        manager.compile(context.parse(text, lazy=True), file)
+    assert "func.func private @g() attributes {link.seen" in file.getvalue()
