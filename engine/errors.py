@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from ..ir import Diagnostic, Operation
 from ..ir.errors import DiagnosticError
@@ -49,15 +51,29 @@ class TimedOut(BaseException):
     """Stops a pass in the coordinator that has outlasted the task timeout."""
 
 
-def portable_exception(error: BaseException) -> BaseException:
-    """The exception if it survives pickling, which drops its frames; or else one that names it."""
+class _Rebuilt(NamedTuple):
+    """Pickles as an exception whose `__init__` does not take its own `args`."""
+
+    error: BaseException
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _without_init, (type(self.error), self.error.args), vars(self.error)
+
+
+def _without_init(kind: type[BaseException], args: tuple[object, ...]) -> BaseException:
+    return kind.__new__(kind, *args)
+
+
+def portable_exception(error: BaseException) -> object:
+    """What unpickles as the exception, without its frames; or else as one that names it."""
     import pickle
 
-    try:
-        pickle.loads(pickle.dumps(error))
-    except Exception:
-        return RuntimeError(f"{type(error).__qualname__}: {error}")
-    return error
+    for each in (error, _Rebuilt(error)):
+        with suppress(Exception):
+            copy = pickle.loads(pickle.dumps(each))
+            if each is not error or str(copy) == str(error):
+                return each
+    return RuntimeError(f"{type(error).__qualname__}: {error}")
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

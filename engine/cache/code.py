@@ -44,6 +44,7 @@ def digest_of_code(manager: OpPassManager, code: UserCode, is_whole: bool) -> by
     stock = [_libraries_of(name) for name in modules if is_ours(name)]
     parts: list[object] = [_our_digest(), str(manager), dialects, plugins, stock]
     if not code.is_stock:
+        from ..user_code.log_records import levels
         from ..user_code.snapshot import Snapshot
 
         snapshot = code.snapshot()
@@ -51,6 +52,7 @@ def digest_of_code(manager: OpPassManager, code: UserCode, is_whole: bool) -> by
             snapshot = Snapshot(code.roots(manager), code.packages, False)
         _refuse_unobservable(snapshot, code)
         parts += [snapshot.digest, [_held_by(each, code) for each in snapshot.memos]]
+        parts.append(levels() if "logging" in snapshot.packages else None)
     return sha256(ascii(parts).encode()).digest()
 
 
@@ -59,6 +61,8 @@ def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
 
     if snapshot.opaque:
         raise Uncacheable(f"{snapshot.opaque}, which cannot be described")
+    if snapshot.effect:
+        raise Uncacheable(f"a pass {snapshot.effect}")
     if snapshot.holds_ir:
         raise Uncacheable("a pass holds an operation of the module that it runs on")
     watched = code.watch.snapshot

@@ -6,7 +6,7 @@ import pickle
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -112,6 +112,14 @@ class Worker:
         elif settings is not None and is_new:
             settings.apply()
         self._lend_script(stack)
+        stack.enter_context(self._without_log_records(runs_tasks=False))
+
+    def _without_log_records(self, runs_tasks: bool) -> AbstractContextManager[None]:
+        if self._setup.settings is None or self._setup.registrations.are_own:
+            return nullcontext()
+        from ..user_code.log_records import in_worker
+
+        return in_worker(runs_tasks)
 
     def _lend_script(self, stack: ExitStack) -> None:
         if self._script:
@@ -158,7 +166,8 @@ class Worker:
 
     def _run(self, orders: list[Ordered]) -> bytes:
         try:
-            answer = self._perform(orders)
+            with self._without_log_records(runs_tasks=True):
+                answer = self._perform(orders)
         except WeightsNotSent as need:
             return pickle.dumps(need)
         except MemoryError:

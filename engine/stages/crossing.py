@@ -19,6 +19,7 @@ from ..jobs.tasks import Performer, WorkerState
 from ..runner.runner import Runner
 from ..runner.stage import Planner
 from ..runner.task import BodyPerformer, BodyTask, Terms, effect_of
+from ..user_code.description import UserCode
 from .nested_plans import builder_for
 
 # These cost less to compute again than to send.
@@ -57,7 +58,8 @@ class BodyPayload(NamedTuple):
         runner = Runner(context, self.planner, worker_state, self.verify_each, self.fail_fast)
         analyses = _unpack_analyses(levels, link)
         recorder = copy.recorder if terms.is_recorded else None
-        return _Elsewhere(link, BodyPerformer(runner, plans, terms, analyses, twins, recorder))
+        performer = BodyPerformer(runner, plans, terms, analyses, twins, recorder)
+        return _Elsewhere(link, performer, None if plans else copy.code)
 
 
 def pack_payload(
@@ -103,7 +105,8 @@ def order_for(link: Link, task: BodyTask) -> Order:
 class _Elsewhere:
     """Runs tasks on a copy of the headers around them, and packs what they have done."""
 
-    def __init__(self, link: Link, performer: BodyPerformer) -> None:
+    def __init__(self, link: Link, performer: BodyPerformer, mapped: UserCode | None) -> None:
+        self._mapped = mapped  # the user's function of `state.map`, if that is what runs
         self._ops = link.ops
         self._performer = performer
 
@@ -113,6 +116,10 @@ class _Elsewhere:
     def run(self, order: Order) -> Outcome:
         runner, body = self._performer.runner, Body.received(self._ops[order.number], order.body)
         outcome = self._performer.run(BodyTask(body, order.index, order.plan, order.prints))
+        if self._mapped is not None and outcome.report is not None:
+            from ..user_code.identity import refuse_shared
+
+            refuse_shared(outcome.report.answer, self._mapped.snapshot())
         if runner.announce is not None:
             runner.announce("")
         is_watched = bool(outcome.twins) and body.must_pack

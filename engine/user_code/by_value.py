@@ -7,13 +7,14 @@ modules, so that objects which are one here are one there.
 from __future__ import annotations
 
 import io
+import marshal
 import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import EnumType
 from functools import _lru_cache_wrapper, lru_cache
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from ..origins import SCRIPTS
@@ -84,6 +85,8 @@ def _dumps(value: object, variables: list[Any], snapshot: Snapshot, reducers: Re
         def reducer_override(self, each: Any) -> Any:
             if type(each) in reducers:
                 return reducers[type(each)](each)
+            if isinstance(each, CodeType):  # cloudpickle would drop the name of its file
+                return marshal.loads, (marshal.dumps(each),)
             if isinstance(each, (type, FunctionType)) and each.__module__ == "__main__":
                 name = each.__qualname__.partition(".")[0]
                 if name in script:

@@ -125,11 +125,11 @@ class UserCode:
                 f"{watched.opaque}, so a change to it would go unnoticed. If no anchor needs what "
                 "another has left there, claim `register_pass(scratch=True)`"
             )
-        if not is_named and (watched.unseen or "os.write" in watched.borrowed):
+        if not is_named and (watched.unseen or watched.effect):
             from .effects import WAYS_OUT
 
             what = f"may depend on state that cannot be seen, as {watched.unseen}"
-            return f"a pass {what if watched.unseen else 'writes a file'}. {WAYS_OUT}"
+            return f"a pass {what if watched.unseen else watched.effect}. {WAYS_OUT}"
         return ""
 
     def may_debug(self) -> bool:

@@ -48,6 +48,16 @@ def effect_of(event: str, arguments: tuple[Any, ...]) -> str:
     return _EFFECTS.get(event, "")
 
 
+def unaudited_effect(borrowed: Collection[str], words: set[str]) -> str:
+    """In words, an effect with no audit event that code with these names in it may have."""
+    if "os.write" in borrowed:
+        return "writes a file"
+    goes_below = words & {"stdout", "stderr"} and words & {"buffer", "fileno"}
+    if goes_below or words & {"__stdout__", "__stderr__"}:
+        return "writes below `sys.stdout` or `sys.stderr`, where that is not captured"
+    return ""
+
+
 def is_importing(caller: FrameType) -> bool:
     """Whether Python itself is looking for a module, or reading its code."""
     module = str(caller.f_globals.get("__name__"))

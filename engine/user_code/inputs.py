@@ -21,8 +21,9 @@ from typing import TYPE_CHECKING, Any
 from ...ir.attributes.locations import POSITION_READERS
 from ...ir.core.guards import Reads, current_reads, watch_reads
 from ..errors import NeedsCoordinator
-from ..origins import OURS, is_foreign, is_ours
+from ..origins import OURS, SCRIPTS, is_foreign, is_ours
 from .effects import EVENTS, effect_of, is_importing
+from .log_records import observe_records
 from .modules import loaded_libraries, locate, package_of, stamp_of
 
 if TYPE_CHECKING:
@@ -323,6 +324,7 @@ def recording(reads: Reads, depth: int = 2) -> Iterator[None]:
         _STAND_INS.has_hook = True
         sys.addaudithook(_audit)
         POSITION_READERS.append(_note_position)
+    observe_records()
     outer, base = watch_reads(reads), getattr(_THREAD, "base", None)
     _THREAD.base = sys._getframe(depth)
     try:
@@ -368,6 +370,7 @@ class Recorder:
         if self._libraries is None or len(sys.modules) != len(self._modules):
             known, self._modules = self._modules, set(sys.modules)
             _IMPORTED_LATE.update([package_of(x) for x in self._modules - known if is_foreign(x)])
+            _IMPORTED_LATE.difference_update(SCRIPTS)  # `multiprocessing` gives one a second name
             loaded = loaded_libraries() if self._uses_libraries else []
             self._libraries = " ".join(sorted({*loaded, *_IMPORTED_LATE}))
         if self._libraries:

@@ -10,6 +10,7 @@ from types import CodeType
 from typing import Any
 
 _GLOBAL_READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
+_VARIABLE_READS = (*_GLOBAL_READS, "LOAD_DEREF", "LOAD_CLASSDEREF", "LOAD_FROM_DICT_OR_DEREF")
 _GLOBAL_WRITES = ("STORE_GLOBAL", "DELETE_GLOBAL")
 _MEMBER_ACCESSES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR")
 _OTHER_WRITES = ("STORE_ATTR", "DELETE_ATTR", "STORE_DEREF")
@@ -29,14 +30,27 @@ class Names:
         self.imports: list[tuple[str, int]] = []
         """Each module or member that it imports, with the number of dots before it."""
         self.codes: list[CodeType] = []
+        self._members: dict[str, set[str]] = {}  # by a path such as `np.random`
+        self._used_whole: set[str] = set()
         self.digest = sha256(marshal.dumps(self._read(code), 2)).digest()
+
+    def taken_from(self, path: str) -> set[str]:
+        """The attributes that it names after a variable's `path`. Empty if it may take others."""
+        return set() if path in self._used_whole else self._members.get(path, set())
 
     def _read(self, code: CodeType) -> Any:
         """Take in the names, and return the code as plain data that is equal in every process."""
         self.codes.append(code)
         steps = [x for x in dis.get_instructions(code) if x.opname != "EXTENDED_ARG"]
+        path = ""
         for index, step in enumerate(steps):
             name = step.argval
+            if path and step.opname in _MEMBER_ACCESSES:
+                self._members.setdefault(path, set()).add(name)
+                path = f"{path}.{name}"
+            else:
+                self._used_whole.add(path)
+                path = name if step.opname in _VARIABLE_READS else ""
             if step.opname in _GLOBAL_READS or step.opname in _GLOBAL_WRITES:
                 self.globals[name] = None
             elif step.opname == "IMPORT_NAME":

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ...instrument.warning_relay import RELAY
 from .inputs import having_only
+from .log_records import Levels, adopt_levels, levels
 
 # Read directly, as going through `os.environ` decodes each variable, and is recorded as a read.
 _VARIABLES: dict[Any, Any] = vars(os.environ)["_data"]
@@ -53,6 +54,7 @@ class Settings(NamedTuple):
     limits: tuple[int, int]
     """On the depth of recursion, and on the digits of an integer as text."""
     path: list[str]
+    log_levels: Levels | None
 
     @staticmethod
     def here(only: Collection[str] | None) -> Settings:
@@ -61,7 +63,7 @@ class Settings(NamedTuple):
         variables = {name: known.get(name) for name in (known if only is None else only)}
         limits = (sys.getrecursionlimit(), sys.get_int_max_str_digits())
         rest = (_working_directory(), RELAY.portable_filters(), limits, sys.path.copy())
-        return Settings(variables, only is None, *rest)
+        return Settings(variables, only is None, *rest, levels())
 
     def apply(self) -> None:
         extra = [os.fsdecode(name) for name in _VARIABLES] if self.is_complete else []
@@ -75,6 +77,8 @@ class Settings(NamedTuple):
         RELAY.adopt_filters(self.filters)
         sys.setrecursionlimit(self.limits[0])
         sys.set_int_max_str_digits(self.limits[1])
+        if self.log_levels is not None:
+            adopt_levels(self.log_levels)
         if self.is_complete:  # another machine has folders of its own
             sys.path[:] = self.path
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import builtins
 import marshal
 import os
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
@@ -25,14 +26,29 @@ from ..origins import SCRIPTS, is_foreign, is_ours
 from ..pipeline.passes import Pass, initial_state_of
 from ..pipeline.registry import PLUGIN_PREFIX, claims_scratch, user_registrations
 from . import libraries
+from .effects import unaudited_effect
 from .modules import locate, package_of
 from .names import Names, absolute, names_in
-from .values import MISSING, PLAIN, Memory, Opaque, contents_of, is_in_run, is_lock
+from .values import (
+    MISSING,
+    PLAIN,
+    Memory,
+    Opaque,
+    annotations_of,
+    contents_of,
+    dataclass_fields,
+    effect_of_using,
+    is_in_run,
+    is_lock,
+)
 
 # With these, code reaches variables whose names it does not spell out.
 _ANY_GLOBAL = frozenset(["globals", "eval", "exec"])
 _ANY_ATTRIBUTE = frozenset(["getattr", "setattr", "vars", "__dict__", "attrgetter"])
 _ANY_MODULE = frozenset(["import_module", "__import__", "modules"])
+_READS_ANNOTATIONS = frozenset(
+    "__annotations__ __dataclass_fields__ fields get_annotations get_type_hints signature".split()
+)
 # The rest of these modules is the state of the process, which `process_state.py` covers.
 _PROCESS_MODULES = {"sys": ("argv",), "os": (), "warnings": (), "builtins": ()}
 # Python sets these for itself, and they may differ between processes that run the same code.
@@ -87,6 +103,8 @@ class Snapshot:
         """In words, the first value whose state cannot be read."""
         self.unseen = ""
         """In words, the first code that may keep state where no snapshot can look."""
+        self.effect = ""
+        """In words, something that the code may do outside Python, and that no hook can stop."""
         self.size = 0
         """The work of taking it, as a number of bytes to hash."""
         self.scratch: list[object] = []
@@ -166,7 +184,10 @@ class _Walker:
             for definition in made.definitions:
                 if isinstance(definition, type):
                     self._follow_special(definition)
+                if not _READS_ANNOTATIONS.isdisjoint(made.words):
+                    self._follow_annotations(definition)
         self._describe_libraries()
+        made.effect = made.effect or unaudited_effect(made.borrowed, made.words)
         followed = self._followed.items()
         made.reached = {*self._seen, *self._followed}
         made.mutable |= {
@@ -189,6 +210,19 @@ class _Walker:
                 self._followed[id(kind), key] = True
                 value = vars(kind)[key] if key in vars(kind) else type.__subclasses__(kind)
                 self._add(f"`{kind.__qualname__}.{key}`", value)
+
+    def _follow_annotations(self, definition: Any) -> None:
+        """One that is a string may be evaluated, and so names globals."""
+        if (id(definition), "annotations") not in self._followed:
+            self._followed[id(definition), "annotations"] = True
+            found = annotations_of(definition)
+            self._add(f"the annotations of `{self._seen[id(definition)][1]}`", found)
+            home = getattr(sys.modules.get(definition.__module__), "__dict__", {})
+            space = getattr(definition, "__globals__", home)
+            for word in re.findall(r"\w+", " ".join([x for _, x in found if isinstance(x, str)])):
+                self._attributes.add(word)
+                if word in space:
+                    self._follow_global(space, word)
 
     def _describe_libraries(self) -> None:
         """Workers are not sent these values, as more of the library's state may go with them."""
@@ -271,6 +305,7 @@ class _Walker:
     def _parts(self, item: Any, label: str) -> list[Any]:
         made = self._made
         made.has_locks |= is_lock(item)
+        made.effect = made.effect or effect_of_using(item)
         if isinstance(item, Memory):
             made.size += item.size
         elif isinstance(item, Operation) and not item.is_erased:
@@ -353,9 +388,8 @@ class _Walker:
         self._made.definitions.append(kind)
         self._made.views.append(vars(kind).values())
         self._add(f"the bases of `{name}`", (type(kind), *kind.__bases__))
-        fields = vars(kind).get("__dataclass_fields__", {})
-        if notes := [(key, dict(x.metadata)) for key, x in fields.items() if x.metadata]:
-            self._add(f"the fields of `{name}`", notes)
+        if fields := dataclass_fields(kind):
+            self._add(f"the fields of `{name}`", fields)
         for key, value in sorted(vars(kind).items()):
             is_internal = key in _CLASS_INTERNALS or (isinstance(kind, EnumType) and key[-1] == "_")
             is_code = isinstance(value, (FunctionType, staticmethod, classmethod, property))
@@ -390,7 +424,7 @@ class _Walker:
             *names.globals,
             *(x for x in sorted(space) if takes_all and not _is_special(x)),
         ]:
-            held.append(self._follow_global(space, key))
+            held[key] = self._follow_global(space, key)
         self._follow_modules(names, space, held)
         return name
 
@@ -410,11 +444,11 @@ class _Walker:
 
     def _follow_cells(
         self, function: FunctionType, name: str, counts: Callable[[object], bool]
-    ) -> list[object]:
-        values = []
+    ) -> dict[str, object]:
+        values = {}
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         for number, (key, cell) in enumerate(cells):
-            values.append(value := libraries.held_by(cell))
+            values[key] = value = libraries.held_by(cell)
             if counts(value):
                 self._made.getters.append(partial(libraries.held_by, cell))
                 self._made.variables.append(Variable(function, number, value))
@@ -440,7 +474,7 @@ class _Walker:
             self._follow(f"`{_title(space)}{key}`", Variable(holder, key, value), space)
         return value
 
-    def _follow_modules(self, names: Names, space: dict[str, Any], held: list[object]) -> None:
+    def _follow_modules(self, names: Names, space: dict[str, Any], held: dict[str, object]) -> None:
         """What one function imports, and takes from the libraries that it holds."""
         package = space.get("__package__") or ""
         imported = [absolute(name, level, package) for name, level in names.imports]
@@ -449,20 +483,20 @@ class _Walker:
             loaded = [x for x in sorted(sys.modules.copy()) if x in names.strings]
             imported += loaded or [x for x in sorted(sys.modules.copy()) if self._is_users(x)]
         self._made.packages.update([package_of(x) for x in imported if not self._is_users(x)])
-        modules = [
-            x for x in held + [sys.modules.get(x) for x in imported] if type(x) is ModuleType
-        ]
-        for module in modules:
+        found = [*held.items(), *[("", sys.modules.get(x)) for x in imported]]
+        modules = [(path, x) for path, x in found if type(x) is ModuleType]
+        for path, module in modules:
             name, inner = module.__name__, vars(module)
             if self._is_users(name):
                 self._made.modules[name] = module
             elif not is_ours(name):
                 keys = _PROCESS_MODULES.get(name, inner)
-                for key in sorted([x for x in names.attributes if x in keys]):
+                taken = names.taken_from(path)
+                for key in sorted([x for x in taken or names.attributes if x in keys]):
                     if type(value := inner[key]) is not ModuleType:
                         self._follow_global(inner, key)
-                    elif value not in modules:
-                        modules.append(value)
+                    elif (entry := (f"{path}.{key}" if taken else "", value)) not in modules:
+                        modules.append(entry)
 
 
 class _ValueWalker(_Walker):

@@ -83,7 +83,9 @@ def contents_of(value: Any, is_users: Callable[[object], bool]) -> Contents:
     if value is MISSING or kind is object or isinstance(value, _LOCKS) or _is_stream(value):
         return Contents([])
     if isinstance(value, Enum):
-        return Contents([kind, value.name, value.value])
+        own = vars(value)
+        extras = [(key, x) for key, x in sorted(own.items()) if key[0] + key[-1] != "__"]
+        return Contents([kind, value.name, value.value, *extras], (own.values(),))
     if is_ours(kind.__module__) and not isinstance(value, tuple):
         return _our_contents(value)
     found = _builtin_contents(value)
@@ -107,8 +109,17 @@ def _has_state(base: type) -> bool:
     )
 
 
+def effect_of_using(value: object) -> str:
+    """In words, what a pass may do outside Python through this object, unseen by any audit hook."""
+    if package_of(type(value).__module__) == "loguru":
+        return "logs through loguru"
+    if _is_stream(value) and not is_ours(type(value).__module__):
+        return "holds `sys.stdout` or `sys.stderr` itself, so that what it prints is not captured"
+    return ""
+
+
 def _is_stream(value: object) -> bool:
-    """What passes print is logged, and so is no state."""
+    """What passes print is no state."""
     if isinstance(value, io.TextIOWrapper) and not value.closed:
         with suppress(AttributeError):
             return value.name in ("<stdout>", "<stderr>")
@@ -188,6 +199,23 @@ def _fields(value: object) -> Contents:
     return Contents(parts, (fields.keys(), fields.values()), bool(slots))
 
 
+def dataclass_fields(kind: type) -> list[object]:
+    """A type counts by its text, which is what a library that reads it will mostly go by."""
+    return [
+        (key, re.sub(" at 0x\\w+", "", str(x.type)), x.init, x.repr, x.compare, dict(x.metadata))
+        for key, x in vars(kind).get("__dataclass_fields__", {}).items()
+    ]
+
+
+def annotations_of(definition: Any) -> list[tuple[str, object]]:
+    from inspect import get_annotations
+
+    try:
+        return list(get_annotations(definition).items())
+    except NameError:  # from Python 3.14 they are evaluated now, and the user's code fails too
+        return []
+
+
 def _our_contents(value: Any) -> Contents:
     kind = type(value)
     if isinstance(value, Attribute):
@@ -232,32 +260,13 @@ def _library_contents(value: Any, is_subclassed: bool) -> Contents:
     if package_of(kind.__module__) == "loguru":
         return Contents([])
     if "logging" in sys.modules and isinstance(value, sys.modules["logging"].Logger):
-        return _logger_contents(value)
+        return Contents([kind, value.name, value.level], (), True)
     if "ctypes" in sys.modules and isinstance(value, sys.modules["ctypes"].CDLL):
         return Contents([kind, vars(value)["_name"]])
     if callable(value) and hasattr(value, "__wrapped__") and not is_subclassed:
         return Contents([kind, value.__wrapped__])
     parts = _memory(value) or _reduced(value)
     return Contents([kind, *parts, *(_fields(value).parts if is_subclassed else ())], (), True)
-
-
-def _logger_contents(logger: Any) -> Contents:
-    """A logger pickles as its name alone. A handler that keeps records in memory is state too."""
-    import logging
-
-    parts = [logger.name, logger.getEffectiveLevel(), logger.disabled, logger.manager.disable]
-    views = []
-    while logger is not None:
-        views.append(logger.handlers)
-        for handler in logger.handlers:
-            if isinstance(handler, logging.FileHandler):
-                parts += [handler.level, handler.baseFilename]
-            elif _is_stream(getattr(handler, "stream", None)):
-                parts += [handler.level, getattr(handler.formatter, "_fmt", None)]
-            elif not isinstance(handler, logging.NullHandler):
-                parts.append(handler)
-        logger = logger.parent if logger.propagate else None
-    return Contents(parts, tuple(views), True)
 
 
 class Memory(NamedTuple):
