@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 from math import isclose
+from numbers import Real
 from types import EllipsisType
 from typing import Any, Final, TypeAlias
 
@@ -20,6 +21,8 @@ from .attributes.builtin import FloatAttr, IntegerAttr, StringAttr
 from .attributes.dense import DenseElementsAttr
 from .attributes.types import ComplexType, FloatType
 from .core import Operation, Value
+from .declare.constraints import ANY
+from .ops.coercion import stands_for
 from .traits import COMMUTATIVE, CONSTANT
 
 __all__ = ["Match", "Matcher", "constant", "op", "value"]
@@ -91,7 +94,7 @@ def _matcher(given: Operand) -> Matcher:
         return value(given or "")
     if isinstance(given, Value):
         return value(where=lambda each: each is given)
-    if isinstance(given, (int, float)):
+    if isinstance(given, Real):
         return constant(given)
     raise TypeError(f"an operand is a matcher, a name, a number, a value or None, not {given!r}")
 
@@ -140,7 +143,7 @@ class constant(Matcher):
     def __init__(
         self, number: float | None = None, *, bind: str = "", tolerance: float = 0
     ) -> None:
-        if not isinstance(number, (int, float, type(None))):
+        if not isinstance(number, (Real, type(None))):
             raise TypeError(f"{number!r} is not a number; to capture a constant, give `bind=`")
         self._number = number
         self._bind = bind
@@ -163,7 +166,7 @@ class constant(Matcher):
             yield from found._extended(self._bind, attribute, source, *reversed(between))
 
 
-def _is_number(attribute: Attribute, number: float, tolerance: float = 0) -> bool:
+def _is_number(attribute: Attribute, number: Any, tolerance: float = 0) -> bool:
     if isinstance(attribute, DenseElementsAttr) and attribute.is_splat:
         if isinstance(attribute.shaped_type.element_type, ComplexType):
             return False
@@ -174,7 +177,7 @@ def _is_number(attribute: Attribute, number: float, tolerance: float = 0) -> boo
         return isclose(attribute.value, number, rel_tol=tolerance)
     if isinstance(attribute.type, FloatType):  # by its bits, so that 0.0 is not -0.0
         return attribute is FloatAttr.get(float(number), attribute.type)
-    return attribute.value == number
+    return bool(attribute.value == number)
 
 
 class op(Matcher):
@@ -185,7 +188,7 @@ class op(Matcher):
             A string is `value(string)`, a number `constant(number)`, and `None` any value.
         commutative: whether the operands may come in any order. By default the declaration says.
         single_use: whether its results must have just one use between them.
-        attributes: those that it must have, each as an attribute, a number or a string.
+        attributes: those that it must have, as attributes, their text, or as for a builder.
         where: a last test of the operation.
     """
 
@@ -196,7 +199,7 @@ class op(Matcher):
         bind: str = "",
         commutative: bool | None = None,
         single_use: bool = False,
-        attributes: Mapping[str, Attribute | float | str] | None = None,
+        attributes: Mapping[str, Any] | None = None,
         where: Callable[[Operation], object] | None = None,
     ) -> None:
         self._names = (name,) if isinstance(name, str) else tuple(name)
@@ -234,7 +237,7 @@ class op(Matcher):
             return False
         if self._single_use and sum(each.use_count for each in subject.results) != 1:
             return False
-        return all(_equals(subject.get_attribute(key), x) for key, x in self._attributes.items())
+        return all(_has(subject, key, x) for key, x in self._attributes.items())
 
     def _on_operands(self, values: Sequence[Value], index: int, found: Match) -> Iterator[Match]:
         if index == len(values):
@@ -244,10 +247,16 @@ class op(Matcher):
             yield from self._on_operands(values, index + 1, each)
 
 
-def _equals(attribute: Attribute | None, wanted: Attribute | float | str) -> bool:
-    """A string stands for a string attribute, or for the text of any other."""
+def _has(subject: Operation, name: str, wanted: Any) -> bool:
+    """`wanted` is the attribute, its text, or what a builder takes for it."""
+    attribute, definition = subject.get_attribute(name), subject._signature.kind.definition
     if attribute is None or isinstance(wanted, Attribute):
         return attribute is wanted
-    if isinstance(wanted, str):
-        return wanted == (attribute.value if isinstance(attribute, StringAttr) else str(attribute))
-    return _is_number(attribute, wanted)
+    if isinstance(wanted, Real):
+        return _is_number(attribute, wanted)
+    if isinstance(wanted, str) and isinstance(attribute, StringAttr):
+        return wanted == attribute.value
+    if isinstance(wanted, str) and wanted == str(attribute):
+        return True
+    rule = ANY if definition is None else definition.attributes.get(name, ANY)
+    return stands_for(wanted, attribute, rule, subject.context)

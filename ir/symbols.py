@@ -84,7 +84,10 @@ class SymbolTable:
         return self.lookup(symbol) is not None
 
     def insert(self, symbol: Operation) -> str:
-        """Append a detached symbol, renamed if its name is taken, and return its name."""
+        """Append a detached symbol, renamed if its name is taken, and return its name.
+
+        The call that outlining has left for a function follows it to the new name.
+        """
         stem = name = symbol.symbol_name
         if name is None:
             refuse(symbol, "has no `sym_name`")
@@ -93,6 +96,10 @@ class SymbolTable:
             self._suffix += 1
         append_symbol(self.op, symbol)
         symbol.set_attribute("sym_name", StringAttr.get(name))
+        for region in symbol._regions:
+            call, region._call = region._call, None
+            if call is not None and name != stem and not call.is_erased:
+                call.set_attribute("callee", SymbolRefAttr.get(name))
         self._symbols[name] = symbol
         return name
 

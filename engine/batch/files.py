@@ -118,7 +118,7 @@ class Translation(io.StringIO):
 def check_output(file: IO[Any], options: PrintOptions | None) -> None:
     """Raise `TypeError` or `ValueError` unless `write_output` will be able to write to `file`."""
     if options is None or options.bytecode_version is None:
-        if not hasattr(file, "writelines"):
+        if isinstance(file, (io.RawIOBase, io.BufferedIOBase)) or not hasattr(file, "writelines"):
             raise TypeError(f"the output must be an open text file, not {type(file).__name__}")
         return
     from ...ir.bytecode.output import check_version

@@ -77,7 +77,8 @@ def own_bytes(array: Any) -> bytes:
     """The little-endian, row-major bytes of an array: those that it views, if it views just so."""
     array = array.astype(array.dtype.newbyteorder("<"), copy=False)
     owner = array
-    while getattr(owner, "base", None) is not None:
+    # An unpickled array has `bytes` as its base, and writes to them all the same.
+    while hasattr(owner, "flags") and not owner.flags.writeable:
         owner = owner.base
     if isinstance(owner, bytes) and array.flags.c_contiguous and len(owner) == array.nbytes:
         return owner

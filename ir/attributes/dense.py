@@ -126,6 +126,13 @@ def _scalars(elements: Iterable[Any], type: ShapedType) -> Iterator[int]:
             yield _scalar(each, scalar, type)
 
 
+def require_signed(number: int, type: Type) -> None:
+    """Refuse a number that a signless type can hold only as the bits of a negative one."""
+    if isinstance(type, IntegerType) and not type.signedness and type.width > 1:
+        if number >> (type.width - 1) > 0:
+            raise ValueError(f"{number} is not an element of {type}, which is signed here")
+
+
 def _packed_array(array: Any, type: ShapedType) -> bytes:
     """The bytes of an array's numbers as elements of `type`."""
     from .arrays import is_stored_alike, own_bytes
@@ -133,6 +140,8 @@ def _packed_array(array: Any, type: ShapedType) -> bytes:
     element = type.element_type
     if is_stored_alike(array.dtype.name, element):
         return own_bytes(array)
+    if array.dtype.kind == "i" and array.size:
+        require_signed(int(array.max()), element)
     flat = array.astype(complex).ravel() if isinstance(element, ComplexType) else array.ravel()
     batches = [
         pack_scalars(_scalars(flat[start : start + _BATCH].tolist(), type), scalar_type(element))

@@ -77,7 +77,7 @@ INTERNAL_FIELDS = {
     Value: "_type _op _users _use_count",
     BlockArgument: "_location _place",
     Block: "_arguments _first _last _region _previous _branches",
-    Region: "_first _last _op _tree",
+    Region: "_first _last _op _tree _call",
 }
 
 __all__ = [

@@ -247,6 +247,7 @@ class Region:
         self._blocks: tuple[Block, ...] | None = None
         self._watch: Watch | None = None
         self._tree: object = None  # its last dominator tree, which knows whether it still holds
+        self._call: Operation | None = None  # of an outlined function that is in no table yet
 
     def _check_write(self, action: str) -> None:
         check_write(self.parent_op, action, None)

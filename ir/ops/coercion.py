@@ -17,7 +17,7 @@ from ..attributes.builtin import (
     SymbolRefAttr,
     to_attribute,
 )
-from ..attributes.dense import DenseArrayAttr, DenseElementsAttr
+from ..attributes.dense import DenseArrayAttr, DenseElementsAttr, require_signed
 from ..attributes.types import (
     F64,
     I1,
@@ -29,6 +29,7 @@ from ..attributes.types import (
     ShapedType,
     TensorType,
     VectorType,
+    element_type_of,
 )
 from ..core import Operation
 from ..core.context import Context
@@ -38,10 +39,14 @@ from ..text.reading import read_alone
 from ..text.source import Source
 
 _NUMBERS = (bool, int, float)
+_SIGNED_DIALECTS = ("chlo.", "stablehlo.", "tosa.")  # where `i8` ends at 127
 
 
-def constant_of(value: Any, type: Type) -> TypedAttr:
+def constant_of(value: Any, type: Type, op_name: str = "") -> TypedAttr:
     """The constant of this type that a number, nested lists of numbers or an array stands for."""
+    for each in _flat(value) if op_name.startswith(_SIGNED_DIALECTS) else ():
+        if isinstance(each, Integral):
+            require_signed(int(each), element_type_of(type))
     if isinstance(type, ShapedType):
         if getattr(value, "ndim", 0):
             return DenseElementsAttr.from_numpy(value, type)
@@ -98,6 +103,14 @@ def attribute_for(value: Any, constraint: Constraint, context: Context) -> Attri
         if constraint.accepts(each):
             return each
     raise ValueError(f"{value!r} is no {constraint.summary}")
+
+
+def stands_for(value: Any, attribute: Attribute, constraint: Constraint, context: Context) -> bool:
+    """Whether a builder would take `value` for this attribute."""
+    with suppress(ValueError):
+        if attribute_for(value, constraint, context) is attribute:
+            return True
+    return any(each is attribute for each in _readings(value, constraint, context))
 
 
 def _readings(value: Any, constraint: Constraint, context: Context) -> Iterator[Attribute]:

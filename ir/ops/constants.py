@@ -51,13 +51,14 @@ def constant_for(
     if isinstance(given, TypedAttr):
         value = given
     elif implied is not None:
-        value = constant_of(given, implied)
+        value = constant_of(given, implied, definition.name)
     else:
         type_of_number = _type_of_number(dialect, operands, name, index)
         if getattr(given, "ndim", 0) or isinstance(given, (list, tuple)):
-            value = _tensor_of(given, type_of_number)
+            value = _tensor_of(given, type_of_number, definition.name)
         else:
-            value = constant_of(given, type_of_number or usual_type(given, constraint))
+            scalar = type_of_number or usual_type(given, constraint)
+            value = constant_of(given, scalar, definition.name)
     return Constant(*_CONSTANTS.get(dialect, ("arith.constant", "value")), value, value.type)
 
 
@@ -71,13 +72,13 @@ def constant_shape(operand: Value | Constant) -> Attribute | None:
     return op.get_attribute("values") if op is not None and op.name == "tosa.const_shape" else None
 
 
-def _tensor_of(given: Any, type_of_number: Type | None) -> TypedAttr:
+def _tensor_of(given: Any, type_of_number: Type | None, op_name: str) -> TypedAttr:
     """A tensor of its own shape. Lists, and arrays of floats, take the elements of a number."""
     element = None if type_of_number is None else element_type_of(type_of_number)
     if isinstance(given, (list, tuple)):
         if element is None:
             raise ValueError(f"{given!r} is not a value, nor a list whose type can be told")
-        return constant_of(given, TensorType.get(shape_of_lists(given), element))
+        return constant_of(given, TensorType.get(shape_of_lists(given), element), op_name)
     if isinstance(element, FloatType) and given.dtype.kind == "f":
         return DenseElementsAttr.from_numpy(given, TensorType.get(given.shape, element))
     return DenseElementsAttr.from_numpy(given)

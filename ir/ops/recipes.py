@@ -148,10 +148,10 @@ class Planner:
         is_plain = not isinstance(value, (Attribute, str, Operation))
         if definition.bits & IS_CONSTANT and slot.name in ("value", "values") and is_plain:
             if types and definition.name != "tosa.const_shape":
-                value = constant_of(value, types[0][0])
+                value = constant_of(value, types[0][0], definition.name)
         elif definition.name == "tosa.clamp" and slot.name.endswith("_val") and is_plain:
-            inputs = self._types.get("input")
-            value = constant_of(value, element_type_of(inputs[0])) if inputs else value
+            if inputs := self._types.get("input"):
+                value = constant_of(value, element_type_of(inputs[0]), definition.name)
         elif slot.name == "iterator_types" and isinstance(value, (list, tuple)):
             value = [self._iterator(each) if isinstance(each, str) else each for each in value]
         if isinstance(value, Operation):
@@ -264,6 +264,9 @@ class Planner:
             check_signature(op, self._definition)
             if (body := implied_body_of(self._definition)) is not None:
                 body.add_to(op)
+                for each in op.regions[0].blocks[0].operations:
+                    if (inner := each._signature.kind.definition) is not None:
+                        check_signature(each, inner)
         except Invalid as problem:
             raise ValueError(f"{problem}") from None
         finally:

@@ -14,7 +14,7 @@ from ..dominance import has_ssa_dominance
 from ..slices import in_text_order, inputs_of
 from ..speculation import can_run_early
 from ..traits import CONSTANT, RETURN_LIKE, TERMINATOR
-from .separating import check_affine_uses, check_separable, delayed_by
+from .separating import check_affine_uses, check_passable, check_separable, delayed_by
 
 
 def outline_region(region: Region, name: str) -> Operation:
@@ -34,6 +34,7 @@ def outline_region(region: Region, name: str) -> Operation:
     inside = set(blocks)
     outer = [x for op in [*moved, *exits] for x in inputs_of(op) if x.block not in inside]
     captured, constants = _split_inputs(outer, set())
+    check_passable(captured, holder)
 
     entry, last = blocks[0], next(iter(exits), None)
     own = entry.arguments
@@ -45,7 +46,7 @@ def outline_region(region: Region, name: str) -> Operation:
 
     caller = region.add_block()
     passed = [*[caller.add_argument(each.type, each.location) for each in own], *captured]
-    call = _call(Builder.at_end(caller), name, passed, results)
+    call = _call(Builder.at_end(caller), function, passed, results)
     for op in exits:
         Builder.before(op).create("func.return", op.operands)
         if op is not last:
@@ -77,10 +78,11 @@ def outline_ops(ops: Iterable[Operation], name: str) -> Operation:
     delayed = delayed_by(moved)
     outer = [x for op in moved for x in inputs_of(op) if x.defining_op not in inside]
     captured, constants = _split_inputs(outer, copied)
+    check_passable([*captured, *outputs], moved[-1])
 
     results = [each.type for each in outputs]
     function = _function(moved[-1], name, captured, results)
-    call = _call(Builder.after(moved[-1]), name, captured, results)
+    call = _call(Builder.after(moved[-1]), function, captured, results)
     for op in reversed(delayed):
         op.move_after(call)
     replacements = dict(zip(outputs, call.results, strict=True))
@@ -159,9 +161,12 @@ def _function(
 
 
 def _call(
-    builder: Builder, name: str, inputs: Sequence[Value], results: Sequence[Type]
+    builder: Builder, function: Operation, inputs: Sequence[Value], results: Sequence[Type]
 ) -> Operation:
-    return builder.create("func.call", inputs, results, {"callee": SymbolRefAttr.get(name)})
+    callee = SymbolRefAttr.get(str(function.symbol_name))
+    call = builder.create("func.call", inputs, results, {"callee": callee})
+    function.regions[0]._call = call
+    return call
 
 
 def _close(function: Operation, captured: list[Value], constants: list[Operation]) -> None:

@@ -71,6 +71,13 @@ def _aliases(user: Operation, address: Value) -> list[Value]:
     return [each for each in values if isinstance(each.type, (MemRefType, DialectType))]
 
 
+def check_passable(values: Sequence[Value], op: Operation) -> None:
+    """A shape of `tosa` must be known when compiling, so it is no argument or result."""
+    for type in [each.type for each in values]:
+        if isinstance(type, DialectType) and str(type).startswith("!tosa.shape"):
+            refuse(op, f"cannot be outlined: a value of type {type} may not pass through a call")
+
+
 def check_affine_uses(block: Block, outputs: Sequence[Value], inside: set[Operation]) -> None:
     """The result of a call is a valid affine subscript only at the top of an affine scope."""
     holder = block.parent_op

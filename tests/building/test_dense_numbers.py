@@ -1,5 +1,7 @@
 """Dense constants from Python numbers, and to and from NumPy arrays."""
 
+import pickle
+
 import pytest
 
 from nestpass.ir import (
@@ -92,3 +94,19 @@ def test_arrays_that_do_not_fit(numpy):
         DenseElementsAttr.from_numpy(numpy.array(["a"]))
     with pytest.raises(ValueError, match="no type that holds every i128"):
         DenseElementsAttr.get([1], TensorType.get([2], IntegerType.get(128))).to_numpy()
+
+
+def test_an_unpickled_array_is_copied(numpy):
+    array = pickle.loads(pickle.dumps(numpy.ones(1000, "f4"), 4))
+    array[0] = 3
+    made = DenseElementsAttr.from_numpy(array)
+    array *= 2
+    assert made.to_numpy()[:2].tolist() == [3, 1]
+
+
+def test_a_signed_array_does_not_wrap_in_a_signless_type(numpy):
+    type = TensorType.get([2], I8)
+    with pytest.raises(ValueError, match="128 is not an element of i8"):
+        DenseElementsAttr.from_numpy(numpy.array([127, 128]), type)
+    made = DenseElementsAttr.from_numpy(numpy.array([127, -128]), type)
+    assert made.to_numpy().tolist() == [127, -128]

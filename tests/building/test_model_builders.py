@@ -312,3 +312,21 @@ def test_help_describes_the_operation():
     assert "Build a `stablehlo.transpose`, and return its result." in text
     assert "stablehlo.transpose(operand, permutation, type=None" in text
     assert list(inspect.signature(arith.addi).parameters)[:2] == ["lhs", "rhs"]
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda x, u, out: hlo.minimum(x, 255), "255 is not an element of i8"),
+        (lambda x, u, out: hlo.constant(200, type=x.type), "200 is not an element of i8"),
+        (lambda x, u, out: tosa.maximum(x, [[1, 128]]), "128 is not an element of i8"),
+        (lambda x, u, out: linalg.matmul([u, u], [out]), "must be signless"),
+    ],
+)
+def test_integers_of_the_wrong_sign_are_refused(build, message):
+    types = "%x: tensor<2x2xi8>, %u: tensor<2x2xui8>, %out: tensor<2x2xi32>"
+    module = parse(f"func.func @f({types}) {{ return }}")
+    block = next(iter(module.regions[0].entry.operations)).regions[0].entry
+    with Builder.at_start(block), pytest.raises(IRError, match=message):
+        build(*block.arguments)
+    assert block.first_op.name == "func.return"

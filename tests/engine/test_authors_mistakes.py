@@ -1,5 +1,6 @@
 """What pass authors really do, and the same clear answer on every executor."""
 
+import io
 import multiprocessing
 from dataclasses import dataclass
 
@@ -143,6 +144,7 @@ def test_a_pass_whose_body_would_never_run_is_refused():
     [
         (lambda: PassManager().run("module {}"), "must be of type Operation, not str"),
         (lambda: PassManager().compile(parse(""), "out.mlir"), "an open text file, not str"),
+        (lambda: PassManager().compile(parse(""), io.BytesIO()), "text file, not BytesIO"),
     ],
 )
 def test_a_path_or_text_in_the_wrong_place_is_named(call, message):

@@ -214,3 +214,50 @@ def test_function_passes_share_what_they_outline(executor):
         manager.run(module)
     assert [op.symbol_name for op in children(module)] == ["f0", "f1", "f2", "fma"]
     assert names(children(children(module)[2])) == ["call", "return"]
+
+
+@pytest.mark.parametrize("name", ["kernel", "f"])
+def test_a_call_follows_its_function_to_a_free_name(name):
+    module, ops = function("%s = arith.addf %a, %b : f32\n %p = arith.mulf %s, %s : f32")
+    table = SymbolTable(module)
+    for op in ops[:2]:
+        table.insert(outline_ops([op], name))
+    callees = [table.lookup(x.attributes["callee"]) for x in module.walk() if x.name == "func.call"]
+    assert [names(children(each))[0] for each in callees] == ["addf", "mulf"]
+
+
+def test_a_shape_of_tosa_passes_through_no_call():
+    module, ops = function(
+        """%s = tosa.const_shape {values = dense<4> : tensor<1xindex>} : () -> !tosa.shape<1>
+        %r = tosa.reshape %t, %s : (tensor<2x2xf32>, !tosa.shape<1>) -> tensor<4xf32>""",
+        "%t: tensor<2x2xf32>",
+    )
+    before = str(module)
+    with pytest.raises(IRError, match="may not pass through a call"):
+        outline_ops(ops[:1], "shape")
+    assert str(module) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "equal", "other"),
+    [
+        ("arith.cmpf olt, %a, %a : f32", "predicate", "olt", "ogt"),
+        (
+            "stablehlo.compare GT, %t, %t : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xi1>",
+            "comparison_direction",
+            "GT",
+            "LT",
+        ),
+        (
+            "stablehlo.transpose %t, dims = [1, 0] : (tensor<2x2xf32>) -> tensor<2x2xf32>",
+            "permutation",
+            [1, 0],
+            [0, 1],
+        ),
+        ('"acme.op"() {dims = array<i64: 1, 0>} : () -> f32', "dims", (1, 0), (1,)),
+    ],
+)
+def test_attributes_match_as_builders_spell_them(text, name, equal, other):
+    op = function(f"%r = {text}", "%a: f32, %t: tensor<2x2xf32>")[1][0]
+    assert m.op(op.name, attributes={name: equal}).match(op)
+    assert not m.op(op.name, attributes={name: other}).match(op)
