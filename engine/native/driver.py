@@ -70,6 +70,8 @@ class Driver:
         why = self._policy.why_whole
         if not source.is_text or call.root != MODULE:
             why = "it is not the text of a module"
+        elif call.hand_over is None and (call.emits_bytecode or call.output.value_users):
+            why = "the output shows the order of each value's uses, which joining would lose"
         if not why:
             shape, means = shape_of(source.data), self._policy.means
             segments, why = divide(call.tool, call.steps, shape, means, not _is_plain(call))

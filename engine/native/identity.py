@@ -14,7 +14,7 @@ _LOADED = r"(?m)(?:calling init: |^dyld\[\d+\]: <[^>]*> )(.+)$"
 _STARTED = r"(?m)initialize program: (.+)$"
 # Where a shell script has any of these, its words alone do not tell what it runs.
 _COMPUTED = r"\$(?![@*])|[`?~]|(?<!\$)\*|\bcd\b|PATH="
-_LONGEST_PATH = 8  # in words
+_LONGEST_PATH = 8  # in words, unless it is in quotes
 
 
 def stamp_of(path: str) -> list[int]:
@@ -58,7 +58,8 @@ def wrapped_files(path: str) -> tuple[list[str], str]:
                 if re.search(_COMPUTED, script):
                     doubt = f"the script '{each}' works out what to run"
                 programs = filter(None, map(find_program, re.findall(r"[\w.+-]+", script)))
-                files = map(os.path.abspath, filter(os.path.isfile, paths_in([script])))
+                named = paths_in(with_responses([script]))
+                files = map(os.path.abspath, filter(os.path.isfile, named))
                 found += [x for x in dict.fromkeys([*programs, *files]) if x not in found]
     return found, doubt
 
@@ -76,6 +77,17 @@ def traced_files(trace: str, known: list[str]) -> tuple[list[str], str]:
     return [*started, *map(os.path.abspath, re.findall(_LOADED, trace))], doubt
 
 
+def with_responses(texts: Iterable[str]) -> list[str]:
+    """The texts, and those of the files of flags that they name as `@file`, at any depth."""
+    found = list(texts)
+    for text in found:
+        for path in filter(os.path.isfile, paths_in([text]) if "@" in text else ()):
+            if re.search(f"@[\"']?{re.escape(path)}", text):
+                with suppress(OSError), open(path, "rb") as file:
+                    found += {os.fsdecode(file.read())}.difference(found)
+    return found
+
+
 def paths_in(texts: Iterable[str]) -> list[str]:
     """Each run of words that might be a path. What parts words may also stand inside one."""
     paths: dict[str, None] = {}
@@ -84,5 +96,7 @@ def paths_in(texts: Iterable[str]) -> list[str]:
         for number, first in enumerate(words):
             for last in words[number : number + _LONGEST_PATH]:
                 paths[text[first.start() : last.end()]] = None
-        paths[text] = None
+        quoted = [x[1:-1] for x in re.findall(r""""[^"]*"|'[^']*'|{[^{}]*}""", text)]
+        for whole in (text, *quoted):
+            paths |= dict.fromkeys([whole, *whole.split(",")])
     return [path for path in paths if path and "\0" not in path]

@@ -13,7 +13,7 @@ from ...ir.bytecode import format
 from ...ir.bytecode.sections import File
 from ...ir.bytecode.varints import Malformed, Unknown
 from .calls import Call, Input
-from .identity import paths_in
+from .identity import paths_in, with_responses
 from .listed import ignores_locations, passes_of, uses_other_files
 from .tool import facts_of
 
@@ -33,6 +33,7 @@ def reads_of(call: Call, source: Input) -> Reads:
     passes = [each for step in call.steps for each in passes_of(call.tool, step)]
     values = [flag.partition("=")[2] for flag in call.tool.flags]
     values += [step.options for step in [*call.steps, *passes]]
+    values += with_responses([flag for flag in call.tool.flags if flag.startswith("@")])
     paths = [x for x in paths_in(values) if not any(f"{x}=" in value for value in values)]
     facts = facts_of(call.tool)
     doubt = facts.doubt
@@ -48,8 +49,9 @@ def reads_of(call: Call, source: Input) -> Reads:
         named = [*paths_in(variables.values()), *_strings_in(source)]
     except (Malformed, Unknown):
         return Reads({}, paths, "the strings in its bytecode cannot be read")
-    files = [x for x in named if x != source.filename and os.path.isfile(x)]
-    return Reads(variables, paths + files, "")
+    # One that is missing counts too, so that a call which makes it is not kept.
+    files = [x for x in named if os.path.isfile(x) or not os.path.exists(x)]
+    return Reads(variables, paths + [x for x in files if x != source.filename], "")
 
 
 def _strings_in(source: Input) -> list[str]:

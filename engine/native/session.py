@@ -66,8 +66,9 @@ class Session:
         self._edits = 0
         self._loaded: Loaded | None = None
         self._state: tuple[Step, ...] = ()  # the passes that each later call must begin with
-        # A call to repeat as part of the next, as its result may not read back as the same IR.
-        self._inexact: tuple[Input, tuple[Step, ...]] | None = None
+        # The input and passes that led to `_original` unseen, and so can be part of the next call.
+        self._history: tuple[Input, tuple[Step, ...]] | None = None
+        self._is_inexact = False  # whether their result may not read back as the same IR
         self._result: bytes | None = None
 
     def read(self, data: bytes, filename: str, first_line: int, implicit_module: bool) -> Operation:
@@ -83,7 +84,8 @@ class Session:
             return empty_module(self._context, filename)
         errors: list[Diagnostic] = []
         with self._watchers.reading():
-            driver = self._call((), source, False, errors)
+            driver = self._drive((), source, False)
+            self._tell(driver, errors)
             if driver.ir is not None:
                 # If reading the input gave diagnostics, it is not reused, or the tool would give
                 # them twice.
@@ -181,18 +183,26 @@ class Session:
         original, source = self._original, self._current(runner, anchor)
         runner.printer = None  # it has defined its aliases for this text, and would not again
         if source is not None:
-            earlier = self._state
-            if steps and source is original and self._inexact is not None:
-                source, earlier = self._inexact
-            steps = earlier + steps if steps else ()
+            unbroken = None
+            if steps and source is original and self._history is not None:
+                unbroken = self._history[0], self._history[1] + steps
+            steps = self._state + steps if steps else ()
+            if unbroken is not None and self._is_inexact:
+                (source, steps), unbroken = unbroken, None
             self._state = tuple([step for step in steps if step.name in LOADS_STATE])
-            driver = self._call(steps, source, is_final, [])
+            driver = self._drive(steps, source, is_final)
+            if driver.ir is None and unbroken is not None:
+                # It may have missed what an earlier pass has left in the tool, such as a dialect.
+                again = self._drive(unbroken[1], unbroken[0], is_final)
+                driver = driver if again.ir is None else again
+            self._tell(driver, [])
             if driver.ir is not None:
                 self._original = Input(driver.bytecode or driver.ir, source.filename, 1, True)
-                self._edits, self._inexact = -1, None
+                self._edits, self._history = -1, None
                 is_seen = driver.messages or driver.printed or self._watchers.counts_passes
-                if not (is_final or is_seen) and has_new_sums(source.data, driver.ir):
-                    self._inexact = source, steps
+                if not (is_final or is_seen):
+                    self._history = unbroken or (source, steps)
+                    self._is_inexact = has_new_sums(source.data, driver.ir)
                 return driver
         if not runner.first_failure:
             runner.first_failure = f"{Call(self._settings.tool, steps).title} failed"
@@ -209,9 +219,7 @@ class Session:
         shown, root = self.output or PrintOptions(), MODULE if self._is_module else "any"
         return Call(tool, steps, shown, hand_over, tuple(flags), root, timeout)
 
-    def _call(
-        self, steps: tuple[Step, ...], source: Input, is_final: bool, errors: list[Diagnostic]
-    ) -> Driver:
+    def _drive(self, steps: tuple[Step, ...], source: Input, is_final: bool) -> Driver:
         settings, context, watchers = self._settings, self._context, self._watchers
         flags = watchers.flags(steps) + ["--verify-each=false"] * (not settings.verify_each)
         policy = settings._replace(narrows_failures=watchers.wants_local_reproducer)
@@ -219,14 +227,16 @@ class Session:
             policy = policy._replace(why_whole="a flag asks about the whole run")
         driver = Driver(context, policy)
         driver.run(self._new_call(steps, None if is_final else FOR_PYTHON, flags), source)
+        return driver
+
+    def _tell(self, driver: Driver, errors: list[Diagnostic]) -> None:
         for event in self._events(driver):
             if isinstance(event, str):
-                watchers.write(event)
+                self._watchers.write(event)
             else:
                 errors += [event] * (event.severity == "error")
-                context.emit(event)
-        watchers.add(driver)
-        return driver
+                self._context.emit(event)
+        self._watchers.add(driver)
 
     def _events(self, driver: Driver) -> Iterator[Diagnostic | str]:
         if driver.printed:

@@ -107,18 +107,19 @@ class FloatFormat:
         numerator, denominator = abs(value).as_integer_ratio()
         return self.round(negative, numerator, denominator)
 
-    def from_decimal(self, literal: str, negative: bool = False) -> int:
+    def from_decimal(self, literal: str, negative: bool = False, is_exact: bool = False) -> int:
         """Read a literal such as `1.5e3`.
 
         It stands for the nearest `f64`, as in MLIR, unless it asks a wider format for more digits
-        or range than that has.
+        or range than that has. What a tool has printed `is_exact`, however short it is.
         """
         value = float(literal)
         if self.precision > _DOUBLE_PRECISION:
             significand, _, exponent = literal.lower().partition("e")
             digits = significand.replace(".", "").strip("0")
             is_normal = 2.0**-1022 <= value < math.inf
-            if digits and len(exponent.lstrip("+-0")) < 10 and (len(digits) > 17 or not is_normal):
+            is_long = is_exact or len(digits) > 17 or not is_normal
+            if digits and len(exponent.lstrip("+-0")) < 10 and is_long:
                 return self._from_long_decimal(literal, negative)
         return self.from_float(-value if negative else value)
 

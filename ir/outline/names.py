@@ -6,11 +6,10 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Final
 
-from .reader import NAME
+from .reader import NAME, RESOURCE_USE, OutlineError
 
 _SYMBOL_USE: Final = re.compile(rf"@{NAME}(?:\s*::\s*@{NAME})*")
 _SYMBOL: Final = re.compile(rf"@({NAME})")
-_RESOURCE_USE: Final = re.compile(rf"dense_resource\s*<\s*({NAME})")
 _DISTINCT: Final = re.compile(r"distinct\s*\[\s*(\d+)\s*\]\s*<\s*(>?)")
 
 
@@ -29,7 +28,7 @@ def resources_in(texts: Iterable[str], known: dict[str, str]) -> dict[str, str]:
     """Those of the `known` resources that the texts name, in order of first use."""
     if not known:
         return {}
-    names = [name.strip('"') for text in texts for name in _RESOURCE_USE.findall(text)]
+    names = [name.strip('"') for text in texts for name in RESOURCE_USE.findall(text)]
     return {name: known[name] for name in names if name in known}
 
 
@@ -45,6 +44,8 @@ def resource_section(entries: Iterable[str]) -> str:
 def distinct_in(text: str) -> dict[str, bool]:
     """The number of each `distinct` attribute, and whether it holds no other attribute."""
     found = _DISTINCT.findall(text) if "distinct" in text else []
+    if any(number != str(int(number)) for number, _ in found):
+        raise OutlineError("the number of a `distinct` attribute has a leading zero")
     return {number: bool(closer) for number, closer in found}
 
 

@@ -29,6 +29,7 @@ _GENERIC_SYMBOL: Final = re.compile(rf"\bsym_name\s*=\s*({STRING})")
 _TERMINATOR: Final = re.compile(r"[._](?:end|terminator|yield|return)$")
 _RESOURCES: Final = re.compile(r"\{-#\s*dialect_resources\s*:\s*\{\s*builtin\s*:\s*\{")
 _RESOURCE: Final = re.compile(rf'\s*,?\s*({NAME})\s*:\s*"')
+RESOURCE_USE: Final = re.compile(rf"dense_resource\s*(?:<\s*({NAME})|(?=[</]))")
 _RESOURCES_END: Final = re.compile(r"\s*\}\s*\}\s*#-\}\s*")
 _NO_RESOURCES: Final = re.compile(r"\{-#\s*#-\}\s*")
 
@@ -239,6 +240,10 @@ class _Reader:
             outline.resources[entry[1].strip('"')] = text[entry.start(1) : position]
         if (_NO_RESOURCES if found is None else _RESOURCES_END).fullmatch(text, position) is None:
             raise OutlineError("it has resources other than those of `dense_resource`")
+        # Only the tool can tell whether two spellings are one name, or an unused entry is valid.
+        uses = [] if self._is_printed else RESOURCE_USE.findall(text, 0, self._position)
+        if not self._is_printed and {x.strip('"') for x in uses} != outline.resources.keys():
+            raise OutlineError("the resources that it uses are not just those that it defines")
         self._position = len(text)
 
 

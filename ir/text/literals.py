@@ -27,6 +27,7 @@ from ..attributes.types import (
     TensorType,
     bit_width,
 )
+from ..core.context import admits_any_version
 from ..limits import MAX_LITERAL_BYTES
 from ..regex import regex
 from .scanner import Scanner, integer_value
@@ -78,7 +79,8 @@ class Literal:
     def _float(self, type: FloatType) -> int:
         scanner, position = self.scanner, self.position
         if self.is_float:
-            return type.format.from_decimal(self.text, self.is_negative)
+            is_exact = admits_any_version(scanner.context)
+            return type.format.from_decimal(self.text, self.is_negative, is_exact)
         if not self.text.startswith("0x"):
             advice = (
                 scanner._location_at(position),

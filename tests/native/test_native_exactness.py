@@ -287,3 +287,104 @@ def test_the_users_file_goes_straight_to_the_tool(fake, tmp_path):
     said = run([*command, "--remark"]).stderr
     assert f"{path}:6:5: remark" in said and "nestpass.ir" not in said
     assert output.read_text() == path.read_text() + "\n"
+
+
+def test_a_python_pass_keeps_wide_floats_as_a_newer_mlir_means_them():
+    tool = os.environ.get("IREE_OPT") or pytest.skip("IREE_OPT is not set")
+    text = "func.func @f() -> f128 {\n  %0 = arith.constant 1.1 : f128\n  return %0 : f128\n}"
+    assert (
+        "constant 1.100000e+00 : f128"
+        in compiled(tool, "cse,func.func(read-all,touch)", text).output
+    )
+
+
+def test_a_dialect_that_a_pass_has_loaded_outlasts_an_idle_python_pass(real):
+    text = "func.func @f(%x: i32) {\n  %0 = llvm.add %x, %x : i32\n  return\n}"
+    wanted = mlir_opt("--canonicalize", "--ensure-debug-info-scope-on-llvm-func", text=text).stdout
+    pipeline = "canonicalize,read-all,ensure-debug-info-scope-on-llvm-func"
+    assert compiled(real, pipeline, text) == (wanted, "")
+
+
+def with_resource(use, entries):
+    return (
+        f"func.func @f() attributes {{a = dense_resource<{use}> : tensor<1xi8>}} {{\n  return\n}}\n"
+        + functions(2)
+        + f"\n{{-# dialect_resources: {{ builtin: {{ {entries} }} }} #-}}"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_resource("ab", r'"a\62": "0x0100000007"'),
+        with_resource('"é"', r'"\C3\A9": "0x0100000007"'),
+        with_resource("// a comment\n ab", 'ab: "0x0100000007"'),
+        "func.func private @a() attributes {x = distinct[0]<>}\n"
+        + functions(4)
+        + "\nfunc.func private @b() attributes {x = distinct[00]<>}",
+    ],
+)
+def test_two_spellings_of_one_name_stay_one(real, text, tmp_path):
+    agree(real, "cse", text)
+    agree(real, "cse", text, cache_dir=tmp_path)
+
+
+def test_an_unused_resource_is_checked_too(real):
+    text = with_resource("ab", 'ab: "0x0100000007", cd: "zz"')
+    assert "expected hex string blob" in compiled(real, "cse", text).said
+
+
+def test_the_order_of_uses_is_the_tools(real):
+    text = functions(2) + (
+        "\nfunc.func @g(%a: i32) -> (i32, i32) {\n  %x = arith.addi %a, %a : i32\n"
+        "  %y = arith.addi %a, %a : i32\n  %p = arith.muli %y, %a : i32\n"
+        "  %q = arith.subi %x, %a : i32\n  return %p, %q : i32, i32\n}"
+    )
+    agree(real, "cse", text, "--mlir-print-value-users", options=PrintOptions(value_users=True))
+
+
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_the_cache_follows_nested_files_of_flags(real, tmp_path, monkeypatch, is_wrapped):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "outer").write_text("@inner")
+    (wrapper := tmp_path / "wrapper").write_text(f'#!/bin/sh\nexec {real} @outer "$@"\n')
+    wrapper.chmod(0o755)
+    tool = NativeTool(wrapper) if is_wrapped else NativeTool(real, flags=["@outer"])
+    for flag in ("", "--mlir-print-op-generic"):
+        (tmp_path / "inner").write_text(flag)
+        output = compiled(tool, "symbol-dce", THE_FUNCTION, cache_dir="cache").output
+        assert ('"func.func"' in output) == bool(flag)
+
+
+THE_FUNCTION = "func.func @f() { return }"
+SCRIPT = """module attributes {{transform.with_named_sequence}} {{
+  func.func private @g() {{ return }}
+  transform.named_sequence @__transform_main(%r: !transform.any_op {{transform.readonly}}) {{
+    {}
+    transform.yield
+  }}
+}}"""
+
+
+def test_the_cache_follows_a_path_of_many_words(real, tmp_path):
+    library = tmp_path / " ".join("abcdefghijkl")
+    pipeline = f'transform-preload-library{{transform-library-paths="{library}"}},'
+    pipeline += "transform-interpreter"
+    for word in ("one", "two"):
+        library.write_text(
+            SCRIPT.format(f'transform.annotate %r "user.{word}" : !transform.any_op')
+        )
+        assert word in compiled(real, pipeline, THE_FUNCTION, cache_dir=tmp_path / "cache").output
+
+
+def test_a_call_that_writes_a_file_which_the_ir_names_is_not_cached(real, tmp_path):
+    written = tmp_path / "snapshot.out"
+    text = SCRIPT.format(
+        '%f = transform.structured.match ops{["func.func"]} in %r'
+        " : (!transform.any_op) -> !transform.any_op\n"
+        '%x = transform.apply_registered_pass "snapshot-op-locations" with options = '
+        f'{{"filename" = "{written}"}} to %f : (!transform.any_op) -> !transform.any_op',
+    )
+    for _ in range(2):
+        assert compiled(real, "transform-interpreter", text, cache_dir=tmp_path / "cache").output
+        written.unlink()

@@ -64,7 +64,7 @@ module @named attributes {user.map = affine_map<(i) -> (i - 1)>, user.note = "} 
 }
 {-#
   dialect_resources: {
-    builtin: {early: "0x0400000001000000", late: "0x0400000002000000", idle: "0x04000000"}
+    builtin: {early: "0x0400000001000000", late: "0x0400000002000000"}
   }
 #-}
 """
