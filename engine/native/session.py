@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
@@ -15,6 +14,7 @@ from ...ir.core import kind_of, prints_op_on_diagnostic
 from ...ir.core.context import remember_source
 from ...ir.outline.sums import has_new_sums
 from ...ir.text.resources import as_chunks
+from ...ir.text.source import start_of
 from ..errors import PassFailure
 from ..pipeline.container import OpPassManager, passes_in
 from ..pipeline.passes import OpInfo, Pass
@@ -73,7 +73,7 @@ class Session:
 
     def read(self, data: bytes, filename: str, first_line: int, implicit_module: bool) -> Operation:
         """The operation to run on. Raises `PassFailure` if the tool cannot read the text."""
-        source = Input(data.removeprefix(BOM_UTF8), filename, first_line)
+        source = Input(data[start_of(data) :], filename, first_line)
         is_text = source.is_text
         self._is_module, self._filename, self._original = implicit_module, filename, source
         needs_objects = self._watchers.is_observed or not isinstance(self._first, NativePass | None)

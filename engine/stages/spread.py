@@ -86,6 +86,11 @@ class Spread:
         children, obstacle = self._children(anchor, is_copy)
         if obstacle:
             runner.log(f"'{self._nested}' runs on all of {describe(anchor.op)} at once: {obstacle}")
+        elif left := [x for x in children_of(anchor.op) if _is_left(x, children)]:
+            runner.log(
+                f"'{self._nested}' runs on all of {describe(left[0])} at once, uncached: "
+                "to run on its functions in parallel, nest the pass there"
+            )
         if not children:
             return None
         job, tasks = job_on_children(runner, self._nested, anchor, output, children)
@@ -255,6 +260,11 @@ def _is_unit(op: Operation) -> bool:
     if not op.has_trait(traits.ISOLATED) or op.has_trait(traits.RECURSIVE_EFFECTS):
         return False
     return op.symbol_name is not None or bool(op.effects & Effect.WRITE)
+
+
+def _is_left(op: Operation, chosen: dict[Operation, Body]) -> bool:
+    """Whether it is an inner table that the shortcut does not enter."""
+    return op not in chosen and op.has_trait(traits.SYMBOL_TABLE)
 
 
 def _is_like(table: Body, module: Operation) -> bool:

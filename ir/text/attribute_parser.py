@@ -282,6 +282,9 @@ class AttributeParser(DialectParser):
         if word == "dense_resource":
             name = self.string() if self.at('"') else self.keyword()
             blob, alignment = self._resources().get(name) or (None, 0)
+            if blob is None and self._source.needs_data and name != "__elided__":
+                advice = "make the attribute with `DenseResourceAttr.from_bytes`"
+                self.fail(f"the text has no data for the resource '{name}'; {advice}", start)
             return resource_of(name, blob, alignment, self._shaped_type(type))
         opening = self._position
         if word == "dense" and (cut := self._cut_string(len("0x"))) is not None:

@@ -143,7 +143,9 @@ def read_type(context: Context, text: str) -> Type:
 
 def read_attribute(context: Context, text: str) -> Attribute:
     require(text, str, "the text to parse")
-    return read_alone(context, Source(text, "<attribute>", 1, True), lambda x: x.attribute())
+    source = Source(text, "<attribute>", 1, True)
+    source.needs_data = True  # or an edited copy of a weight's text would lose it unnoticed
+    return read_alone(context, source, lambda x: x.attribute())
 
 
 def _define_alias(parser: Parser, lazy: bool) -> None:

@@ -38,14 +38,14 @@ def as_text(data: str) -> str:
     return data if data.isascii() else decode(data.encode("latin-1"))
 
 
-def _without_mark(data: bytes) -> int:
+def start_of(data: bytes) -> int:
     """Where an input starts, after any byte order mark."""
     return len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
 
 
 def text_of(data: bytes) -> str:
     """A whole input as ordinary text, for what does not parse it."""
-    return decode(memoryview(data)[_without_mark(data) :])
+    return decode(memoryview(data)[start_of(data) :])
 
 
 def first_line_not_utf8(data: bytes) -> int:
@@ -69,7 +69,7 @@ def _decode(content: str | bytes) -> tuple[str, Cutouts | None]:
     view, weights = memoryview(content), find_weights(content)
     cutouts = Cutouts() if weights else None
     pieces: list[str] = []
-    taken, length = _without_mark(content), 0
+    taken, length = start_of(content), 0
     if cutouts is not None:
         for start, end, is_upper in weights:
             before = _with_line_feeds(str(view[taken:start], "latin-1"))
@@ -144,6 +144,7 @@ class Source:
         self.plain: PlainAliases | None = None
         self.resources: Resources | None = None  # until something has looked for them
         self.brought = resources_with(content)  # by the text of an attribute or operation
+        self.needs_data = False  # whether it is an error to name a resource that has none
         # The rest of the `{-# ... #-}` block as section, provider, key and the value's text.
         self.metadata: dict[str, dict[str, dict[str, str]]] = {}
         # Those that a lazy parse skipped and nobody has checked since.

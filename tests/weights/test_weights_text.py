@@ -165,6 +165,8 @@ def test_a_part_reads_back_from_its_own_text():
     resource = constants(function)[1]
     assert str(resource) == f"dense_resource<w0> : {TYPE}"
     assert Context().parse_attribute(str(resource)) is resource
+    with pytest.raises(ParseError, match="the text has no data for the resource"):
+        Context().parse_attribute(f"[{resource}]")
     assert constants(parse(str(function).replace("@f0", "@g"))) == constants(function)
 
 
