@@ -73,6 +73,8 @@ def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
         )
     if code.may_debug():
         raise Uncacheable("a pass may stop at a prompt")
+    if "os.scandir" in snapshot.borrowed and "stat" in snapshot.words:
+        raise Uncacheable("a pass may call `DirEntry.stat`, which cannot be observed")
     for name in sorted(snapshot.borrowed):
         is_date = name.startswith("datetime.") and not snapshot.words.isdisjoint(_PRESENT_DATE)
         if is_date or _UNREPEATABLE.match(name):

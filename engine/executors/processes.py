@@ -158,6 +158,8 @@ class ProcessExecutor:
         session, registered = Session(job, schedule, True), registered_state()
         if registered != self._registered or not all(x.process.is_alive() for x in self._workers):
             self.close()
+        if any(x.is_forked for x in self._workers) and session.code.holds_ir():
+            self.close()  # only a new fork has the very operations that a variable holds now
         self._registered, self._most = registered, min(schedule.jobs, _MOST_WORKERS)
         timeout = None if job.prefers_threads else self._timeout  # such tasks time themselves
         was_warm = bool(self._workers)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from copy import deepcopy
 from importlib import import_module
@@ -64,6 +65,8 @@ class Expectation(NamedTuple):
         digest = present.digest + b"".join(
             [digest_if_small(x, code.packages) for x in present.memos]
         )
+        # Operations are equal only by identity, which no digest shows, so no earlier copy will do.
+        digest += os.urandom(8) * present.holds_ir
         seen = (digest, present.digests, code.packages, code.imports())
         has_memo = tuple([each.cache_info().currsize > 0 for each in present.memos])
         rest = (
@@ -123,7 +126,7 @@ class Expectation(NamedTuple):
             )
         is_exempt = not self.is_watched or (is_near and snapshot.has_locks)
         if not is_exempt and (variable := difference(theirs, own)):
-            raise CannotCross(f"a worker's {variable} differs from this process's")
+            raise CannotCross(f"it differs from this process in {variable}")
         if not is_near:
             clear_outdated(snapshot.memos)
         return Copy(built, code, is_near)

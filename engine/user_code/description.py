@@ -132,6 +132,9 @@ class UserCode:
             return f"a pass {what if watched.unseen else watched.effect}. {WAYS_OUT}"
         return ""
 
+    def holds_ir(self) -> bool:
+        return not self.is_stock and self.snapshot().holds_ir
+
     def may_debug(self) -> bool:
         snapshot = self.snapshot()
         stops = "breakpoint" in snapshot.globals and os.environ.get("PYTHONBREAKPOINT") != "0"

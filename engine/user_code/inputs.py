@@ -1,6 +1,6 @@
 """Recording what passes read outside the process, and what they do there, for the cache.
 
-An audit hook sees files that are opened or listed, imports and new processes. It sees neither
+An audit hook sees files that are opened or listed, and new processes. It sees neither
 `os.stat` nor `os.environ`, so those have stand-ins while anything records.
 """
 
@@ -185,10 +185,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or (reads := current_reads()) is None:
         return
     caller, effect = sys._getframe().f_back, effect_of(event, arguments)
-    if event == "import":
-        if is_foreign(arguments[0]) and arguments[0] not in sys.modules:
-            _observe_import(package_of(arguments[0]), caller)
-    elif event == "ctypes.dlopen":
+    if event == "ctypes.dlopen":
         if arguments[0] and os.sep in str(arguments[0]):
             _observe(STATUS, arguments[0], caller)
     elif not effect:
@@ -197,21 +194,35 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         reads.refusal = f"a pass {effect}"
 
 
-_EVENTS = frozenset([*EVENTS, "os.listdir", "os.scandir", "import", "ctypes.dlopen"])
+_EVENTS = frozenset([*EVENTS, "os.listdir", "os.scandir", "ctypes.dlopen"])
 
 
-def _observe_import(package: str, caller: FrameType | None) -> None:
-    """A library that is found counts as loaded. One that is missing may be installed later."""
-    reads = current_reads()
+class _SearchObserver:
+    """A finder that finds nothing, and notes the modules that may be installed or removed later."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        reads, caller = current_reads(), sys._getframe(1)
+        if reads is None or not is_foreign(name) or _keeper(caller)[1]:
+            return
+        if _is_only_looked_for(caller) or _is_missing(package_of(name)):
+            _IMPORTED_LATE.add(package_of(name))
+            reads.inputs[MODULES, package_of(name)] = ""
+
+
+def _is_only_looked_for(frame: FrameType) -> bool:
+    """Whether the user's code calls `importlib.util.find_spec`. An import counts by itself."""
+    while frame.f_back is not None and is_importing(frame):
+        frame = frame.f_back
+    asker = (frame.f_back or frame).f_globals.get("__name__")
+    return frame.f_code.co_name == "find_spec" and not is_ours(asker)
+
+
+def _is_missing(package: str) -> bool:
     outer = watch_reads(None)
     try:
-        is_missing = not locate(package).extent
+        return not locate(package).extent
     finally:
         watch_reads(outer)
-    if is_missing and not _keeper(caller)[1]:
-        _IMPORTED_LATE.add(package)
-        if reads is not None:
-            reads.inputs[MODULES, package] = ""
 
 
 def _stand_in(name: str) -> Callable[..., Any]:
@@ -323,6 +334,7 @@ def recording(reads: Reads, depth: int = 2) -> Iterator[None]:
     if not _STAND_INS.has_hook:  # it cannot be removed, so a run without a cache never gets it
         _STAND_INS.has_hook = True
         sys.addaudithook(_audit)
+        sys.meta_path.insert(0, _SearchObserver())
         POSITION_READERS.append(_note_position)
     observe_records()
     outer, base = watch_reads(reads), getattr(_THREAD, "base", None)

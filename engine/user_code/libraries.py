@@ -7,6 +7,7 @@ cannot be seen at all.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
@@ -38,6 +39,7 @@ _KNOWN: dict[str, Callable[[Any], object]] = {
         str(getattr(decimal.getcontext(), name))
         for name in ("prec", "rounding", "Emin", "Emax", "capitals", "clamp", "traps")
     ],
+    **dict.fromkeys(["datetime", "time"], lambda module: [time.tzname, time.timezone]),
     "locale": lambda locale: locale.setlocale(locale.LC_ALL),
     "numpy": lambda numpy: [numpy.get_printoptions(), numpy.geterr()],
     **dict.fromkeys(["loguru", "ml_dtypes", "tqdm", "xdsl"], lambda package: None),

@@ -9,7 +9,8 @@ from weakref import WeakSet
 
 from ...instrument.output import CAPTURE, divert
 from ...ir import Attribute, Block, Operation, Region, Value
-from .snapshot import Glance, Snapshot
+from .glances import Glance
+from .snapshot import Snapshot
 from .values import PLAIN
 
 # A memo with few entries usually loads settings. A larger one grows with each run, and to tell the
@@ -67,28 +68,42 @@ def clear_outdated(memos: list[Any]) -> None:
 
 
 class _Answer(NamedTuple):
-    """An answer that could be edited. `question` is a digest of its function and arguments."""
+    """An answer that is watched. `question` is a digest of its function and arguments."""
 
-    value: object
+    identity: object
     name: str
     question: bytes
     state: Snapshot
     glance: Glance
+    value: object
+
+    @property
+    def is_editable(self) -> bool:
+        state = self.state
+        return bool(state.views or state.bulk or state.is_volatile or state.opaque)
+
+
+def _glance_at(state: Snapshot) -> Glance:
+    return Glance(state.views + state.bulk, state.getters)
 
 
 class Answers:
-    """Notices edits to the lists, dictionaries and other objects that memos have returned."""
+    """Notices edits to the lists, dictionaries and other objects that memos have returned.
+
+    In a worker it also notices a small memo that gives other answers than the coordinator's has
+    kept, as one does that has loaded settings before they changed.
+    """
 
     def __init__(self, packages: Collection[str]) -> None:
         self._packages = packages
-        self._seen: dict[int, object] = {}
-        self._editable: list[_Answer] = []
+        self._seen: dict[object, object] = {}
+        self._watched: list[_Answer] = []
         self._expected: dict[bytes, bytes] = {}
         self.size = 0
         """The work of one look at those that were there last, as a number of bytes to hash."""
 
     def digests(self) -> dict[bytes, bytes]:
-        return {each.question: each.state.digest for each in self._editable}
+        return {each.question: each.state.digest for each in self._watched}
 
     def expect(self, digests: dict[bytes, bytes]) -> None:
         """In a worker, take the coordinator's `digests`. Another answer here counts as an edit."""
@@ -101,21 +116,21 @@ class Answers:
         is called once more, to compare.
         """
         edited = []
-        for index, old in enumerate(self._editable):
+        for index, old in enumerate(self._watched):
             if old.state.is_volatile or not old.glance.is_same():
                 state = self._state_of(old.value)
-                self._editable[index] = old._replace(state=state, glance=Glance(state))
+                self._watched[index] = old._replace(state=state, glance=_glance_at(state))
                 edited += [old.name] * (state.digest != old.state.digest)
         for memo, entry, new in self._new_in(memos):
-            self._editable.append(new)
-            if proves_new and new.question not in self._expected:
+            self._watched.append(new)
+            if proves_new and new.is_editable and new.question not in self._expected:
                 edited += [new.name] * (self._digest_anew(memo, entry) != new.state.digest)
-        for each in self._editable:
+        self._watched = [each for each in self._watched if each.identity in self._seen]
+        for each in self._watched:
             digest = each.state.digest
             if each.state.opaque or self._expected.get(each.question, digest) != digest:
                 edited.append(each.name)
-        self._editable = [each for each in self._editable if id(each.value) in self._seen]
-        self.size = sum([each.state.size for each in self._editable if each.state.is_volatile])
+        self.size = sum([each.state.size for each in self._watched if each.state.is_volatile])
         return f"what `{edited[0]}` has returned" if edited else ""
 
     def _state_of(self, value: object) -> Snapshot:
@@ -125,20 +140,25 @@ class Answers:
         known, self._seen = self._seen, {}
         for memo in memos:
             pairs, mark = _held(memo)
+            is_small = len(pairs) <= _MOST_ENTRIES
             for key, value in pairs:
-                if type(value) in PLAIN or isinstance(value, Attribute) or id(value) in self._seen:
+                is_fixed = type(value) in PLAIN or isinstance(value, Attribute)
+                if is_fixed and not is_small:
                     continue
-                self._seen[id(value)] = value
-                if id(value) in known:
+                identity = (id(memo), id(key), id(value)) if is_fixed else id(value)
+                is_new = identity not in self._seen and identity not in known
+                self._seen[identity] = (key, value)
+                if not is_new:
                     continue
                 entry = _entry(memo, key, value, mark)
                 given = [*entry.arguments, *entry.keywords.values()]
                 if any(isinstance(each, (Operation, Value, Block, Region)) for each in given):
                     continue  # it is about one anchor, and no other can ask for it
                 state, name = self._state_of(value), memo.__qualname__
-                if state.views or state.is_volatile or state.opaque:
+                answer = _Answer(identity, name, b"", state, _glance_at(state), value)
+                if is_small or answer.is_editable:
                     question = self._state_of((name, *entry[:2])).digest
-                    yield memo, entry, _Answer(value, name, question, state, Glance(state))
+                    yield memo, entry, answer._replace(question=question)
 
     def _digest_anew(self, memo: Any, entry: Entry) -> bytes:
         sink = divert(lambda event: None)

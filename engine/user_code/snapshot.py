@@ -16,8 +16,7 @@ from collections.abc import Callable, Collection, Iterable
 from enum import EnumType
 from functools import _lru_cache_wrapper, partial
 from hashlib import sha256
-from itertools import chain
-from operator import call, is_
+from itertools import repeat
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -32,6 +31,7 @@ from .names import Names, absolute, names_in
 from .values import (
     MISSING,
     PLAIN,
+    Contents,
     Memory,
     Opaque,
     annotations_of,
@@ -40,6 +40,7 @@ from .values import (
     effect_of_using,
     is_in_run,
     is_lock,
+    is_quick,
 )
 
 # With these, code reaches variables whose names it does not spell out.
@@ -50,7 +51,7 @@ _READS_ANNOTATIONS = frozenset(
     "__annotations__ __dataclass_fields__ fields get_annotations get_type_hints signature".split()
 )
 # The rest of these modules is the state of the process, which `process_state.py` covers.
-_PROCESS_MODULES = {"sys": ("argv",), "os": (), "warnings": (), "builtins": ()}
+_PROCESS_MODULES = {"sys": ("argv",), "os": ("scandir", "write"), "warnings": (), "builtins": ()}
 # Python sets these for itself, and they may differ between processes that run the same code.
 _MACHINERY = frozenset(
     """
@@ -61,6 +62,7 @@ _MACHINERY = frozenset(
 _CLASS_INTERNALS = ("_abc_impl", "_options")
 _ANNOTATERS = ("__annotate__", "__annotate_func__")  # from Python 3.14; they do not pickle
 _CONSTANTS = ("Ellipsis", "NotImplemented")
+_MOST_SMALL, _MOST_PEERS = 2000, 50  # items
 _BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
 
 
@@ -96,6 +98,12 @@ class Snapshot:
         self.shared: dict[int, object] = {}
         """By id, the objects that are reached other than through the fields of a pass."""
         self.views: list[Collection[Any]] = []
+        self.bulk: list[Collection[Any]] = []
+        """The views of large containers and of what is in them, which take long to look at."""
+        self.tables: list[Collection[Any]] = []
+        """The outermost of those."""
+        self.small: list[tuple[object, Callable[[Any], Contents]]] = []
+        """Volatile values outside large containers that are quick to take apart again."""
         self.getters: list[Callable[[], object]] = []
         self.is_volatile = False
         """Whether something could change and leave the `views` and `getters` as they were."""
@@ -128,22 +136,6 @@ class Snapshot:
         self.has_locks = self.holds_ir = False
         (_ValueWalker if skips_code else _Walker)(self, packages, skips_scratch).run(tuple(roots))
         self.digest = sha256(marshal.dumps(sorted(self.digests.items()), 2)).digest()
-
-
-class Glance:
-    """Tells quickly whether a snapshot's `views` and `getters` still give the very same objects."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._sizes, self._items = self._look()
-
-    def _look(self) -> tuple[list[int], list[object]]:
-        views, getters = self._snapshot.views, self._snapshot.getters
-        return list(map(len, views)), [*chain.from_iterable(views), *map(call, getters)]
-
-    def is_same(self) -> bool:
-        sizes, items = self._look()
-        return sizes == self._sizes and all(map(is_, items, self._items))
 
 
 def difference(old: dict[str, bytes], new: dict[str, bytes]) -> str:
@@ -275,9 +267,10 @@ class _Walker:
         self._pending.append((self._unique(label), value, is_field))
 
     def _describe(self, label: str, value: object, is_field: bool) -> None:
-        made, hasher, pending, number = self._made, sha256(), [value], 0
+        # Each item comes with the number of those that are like it, judging by its holders' sizes.
+        made, hasher, pending, number = self._made, sha256(), [(value, 1)], 0
         while pending:
-            item = pending.pop()
+            item, peers = pending.pop()
             kind, parts = type(item), list[Any]()
             if kind in PLAIN:
                 token: Any = [item]
@@ -289,20 +282,20 @@ class _Walker:
                 if kind is not tuple:  # whether equal tuples are one object is up to the compiler
                     number += 1
                     self._seen[id(item)] = (item, f"{label} #{number}")
-                parts = self._parts(item, label)
+                parts = self._parts(item, label, peers)
                 token = (kind.__name__, len(parts))
             if not is_field and kind not in PLAIN:
                 made.shared[id(item)] = item
             if PLAIN.issuperset(map(type, parts)):
                 token = (token, parts)
             else:
-                pending += reversed(parts)
+                pending += zip(reversed(parts), repeat(peers * len(parts)))
             data = marshal.dumps(token, 2)
             made.size += len(data) + _BYTES_PER_VALUE
             hasher.update(data)
         made.digests[label] = hasher.digest()
 
-    def _parts(self, item: Any, label: str) -> list[Any]:
+    def _parts(self, item: Any, label: str, peers: int) -> list[Any]:
         made = self._made
         made.has_locks |= is_lock(item)
         made.effect = made.effect or effect_of_using(item)
@@ -319,7 +312,12 @@ class _Walker:
         except Opaque as what:
             made.opaque = made.opaque or f"{label} holds {what}"
             return []
-        made.views += views
+        is_large = peers * len(parts) > _MOST_SMALL
+        (made.bulk if is_large else made.views).extend(views)
+        if is_large and peers <= _MOST_SMALL:
+            made.tables += views
+        if is_volatile and peers <= _MOST_PEERS and is_quick(item, parts):
+            made.small.append((item, partial(contents_of, is_users=self._is_users)))
         made.is_volatile |= is_volatile
         if views:
             made.mutable.add(id(item))

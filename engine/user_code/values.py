@@ -30,8 +30,18 @@ from types import (
 from typing import Any, NamedTuple, cast
 from weakref import ReferenceType
 
-from ...ir import Attribute, Block, Context, Dialect, Operation, PrintOptions, Region, Value
-from ...ir.core import guard_of, parent_of, root_of
+from ...ir import (
+    Attribute,
+    Block,
+    Context,
+    Dialect,
+    IRError,
+    Operation,
+    PrintOptions,
+    Region,
+    Value,
+)
+from ...ir.core import children_of, guard_of, parent_of, root_of
 from ...ir.core.guards import is_frozen
 from ...ir.core.signature import OpKind, Signature
 from ...ir.declare.dialect import declarations_of
@@ -44,6 +54,7 @@ MISSING = object()
 """The value of a variable that is not set."""
 
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))
+_MOST_QUICK = 4096  # bytes
 _EVERYTHING = PrintOptions(generic=True, debug_info=True)
 # Fields of our own objects, such as a `PatternSet`, that only remember what the others imply.
 _MEMO_FIELDS = frozenset(
@@ -71,6 +82,16 @@ class Contents(NamedTuple):
 def is_lock(value: object) -> bool:
     """Whether it is made for sharing between threads or processes."""
     return isinstance(value, _LOCKS) or package_of(type(value).__module__) == "multiprocessing"
+
+
+def is_quick(value: object, parts: list[Any]) -> bool:
+    """Whether a volatile value can be taken apart after each task."""
+    is_large = any(isinstance(x, (Memory, bytes, str)) and _size(x) > _MOST_QUICK for x in parts)
+    return not (is_large or is_ours(type(value).__module__))
+
+
+def _size(part: Memory | bytes | str) -> int:
+    return part.size if isinstance(part, Memory) else len(part)
 
 
 def is_in_run(op: Operation) -> bool:
@@ -177,6 +198,8 @@ def _outline(item: object) -> str:
         return str(parts if isinstance(item, tuple) else sorted(parts))
     if isinstance(item, (Attribute, Enum)):
         return str(item)
+    if isinstance(item, Operation) and not item.is_erased:
+        return str(item.symbol_name)
     plain = [x for x in getattr(item, "__dict__", {}).values() if type(x) in PLAIN]
     return ascii((getattr(item, "__qualname__", type(item).__qualname__), plain))
 
@@ -247,11 +270,23 @@ def _op_contents(op: Operation) -> Contents:
     if op.is_erased:
         raise Opaque("an erased operation")
     if not is_in_run(op):
-        return Contents([op.to_text(_EVERYTHING)], (), True)
+        try:
+            return Contents([op.to_text(_EVERYTHING)], (), True)
+        except IRError:
+            raise Opaque("an operation that was compiled straight to output") from None
     parent = parent_of(op)
     if parent is not None and not is_frozen(parent):
         raise Opaque("an operation inside a body")
-    return Contents([])
+    return Contents(_path_to(op))
+
+
+def _path_to(op: Operation) -> list[Any]:
+    """What tells it from the others of its module: a symbol's name, or else a position."""
+    parent = parent_of(op)
+    if parent is None:
+        return []
+    name = op.symbol_name
+    return [*_path_to(parent), children_of(parent).index(op) if name is None else name]
 
 
 def _library_contents(value: Any, is_subclassed: bool) -> Contents:

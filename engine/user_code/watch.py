@@ -7,9 +7,10 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+from .glances import Glance, QuickGlance
 from .memos import Answers
 from .process_state import ProcessState
-from .snapshot import Glance, Snapshot, difference
+from .snapshot import Snapshot, difference
 from .subjects import active_watches
 
 _MOST_TIME = 0.01  # the share of the time that looking between tasks may take
@@ -35,7 +36,7 @@ class Watch:
         self._whole: Snapshot | None = None
         self._process = ProcessState()
         self._modules = set(sys.modules)
-        self._glance = Glance(self.snapshot)
+        self._quick, self._bulk = QuickGlance(self.snapshot), Glance(self.snapshot.bulk)
         self._glanced = self._taken = time.perf_counter()
         self._cost = self._taken - start
         self.is_certain = True
@@ -75,12 +76,15 @@ class Watch:
     def _check_variables(self, is_thorough: bool) -> str:
         start = time.perf_counter()
         self.is_certain = False
-        if not is_thorough and not _is_due(self._glance_cost, start - self._glanced):
-            return ""
-        is_same = len(sys.modules) == len(self._modules) and self._glance.is_same()
-        self._glanced = time.perf_counter()
-        self._glance_cost = min(self._glance_cost or 1.0, self._glanced - start)
+        is_same = len(sys.modules) == len(self._modules) and self._quick.is_same()
         found, self._found = self._found or self._process.change(), ""
+        if is_same and not found and self.snapshot.bulk:
+            start = time.perf_counter()
+            if not is_thorough and not _is_due(self._glance_cost, start - self._glanced):
+                return ""
+            is_same = self._bulk.is_same()
+            self._glanced = time.perf_counter()
+            self._glance_cost = min(self._glance_cost or 1.0, self._glanced - start)
         if is_same and not found:
             self.is_certain = not self.snapshot.is_volatile
             if self.is_certain or not (

@@ -1,8 +1,9 @@
-"""What a worker would lose or copy: log records, saved streams, shared objects and annotations."""
+"""What a worker or the cache could lose or copy: logs, streams, shared objects and operations."""
 
 import dataclasses
 import enum
 import functools
+import importlib.util
 import logging
 import logging.handlers
 import os
@@ -229,3 +230,91 @@ def test_the_shared_generator_gives_the_serial_numbers():
     wanted = [(random.random(), None) for _ in NAMES]
     random.seed(1)
     assert run(draw) == wanted
+
+
+CHOSEN = set()
+
+
+def choose(op, state):
+    CHOSEN.clear()
+    CHOSEN.update(list(op.regions[0].entry.operations)[int(os.environ["FIRST"]) :])
+
+
+def is_chosen(op, state):
+    state.report(op in CHOSEN)
+
+
+@STARTS
+def test_warm_workers_have_the_operations_that_a_variable_holds_now(start, monkeypatch):
+    with start(), PassManager(jobs=2, shuffle=1) as manager:
+        manager.add(choose).nest("func.func").add(is_chosen)
+        for first in (4, 4, 2):
+            monkeypatch.setenv("FIRST", str(first))
+            reports = manager.run(parse(functions(len(NAMES)), lazy=True))
+            assert [each.value for each in reports] == [n >= first for n in range(len(NAMES))]
+    CHOSEN.clear()
+
+
+def test_to_keep_another_operation_is_a_write():
+    last = [None]
+
+    def name_previous(op, state):
+        state.report(last[0] and last[0].symbol_name)
+        last[0] = op
+
+    assert run(name_previous) == [None, *NAMES[:-1]]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda: ([0], dict.fromkeys(range(200_000))), lambda: (numpy.zeros(1), numpy.ones(10**6))],
+)
+def test_a_write_that_a_later_anchor_undoes_counts_beside_a_large_table(make):
+    flag, table = make()
+
+    def mark(op, state):
+        flag[0] = {"f1": 1, "f2": 0}.get(op.symbol_name, flag[0])
+        state.report(bool(flag[0] and len(table)))
+
+    with PassManager(cache_dir="cache", executor="serial") as manager:
+        manager.nest("func.func").add(mark)
+        assert sum([x.value for x in manager.run(parse(functions(len(NAMES)), lazy=True))]) == 1
+    with PassManager(cache_dir="cache", executor="serial") as manager:
+        manager.nest("func.func").add(mark)
+        reports = manager.run(parse(functions(len(NAMES)).replace("@f2", "@g2"), lazy=True))
+    assert [each.value for each in reports] == [x != "f0" for x in NAMES]
+
+
+@STARTS
+def test_workers_give_the_answer_that_a_memo_has_kept(start, monkeypatch):
+    target = functools.cache(lambda: os.environ["TARGET"])
+    with start(), PassManager(jobs=2, shuffle=1) as manager:
+        manager.nest("func.func").add(lambda op, state: state.report(target()))
+        for name in ("cpu", "gpu"):
+            monkeypatch.setenv("TARGET", name)
+            assert target() == "cpu"
+            reports = manager.run(parse(functions(len(NAMES)), lazy=True))
+            assert {each.value for each in reports} == {"cpu"}
+
+
+def test_the_cache_notices_that_an_optional_module_comes_and_goes(tmp_path, monkeypatch):
+    def has_module(op, state):
+        state.report(importlib.util.find_spec("acme_optional") is not None)
+
+    (tmp_path / "site").mkdir()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    for is_there in (True, False, True):
+        path = tmp_path / "site" / "acme_optional.py"
+        path.touch() if is_there else path.unlink()
+        importlib.invalidate_caches()
+        assert set(run(has_module, cache_dir="cache")) == {is_there}
+
+
+def test_the_size_of_a_folder_entry_is_never_stale(tmp_path):
+    def total(op, state):
+        state.report(sum([each.stat().st_size for each in os.scandir("data")]))
+
+    (tmp_path / "data").mkdir()
+    for text in ("1", "12345"):
+        (tmp_path / "data" / "file").write_text(text)
+        assert set(run(total, cache_dir="cache")) == {len(text)}
