@@ -49,6 +49,8 @@ def _may_mistake_sizes(op: Operation) -> bool:
         return not _implies_shape(operands[0].type, op.result.type)
     if name == "tensor.extract_slice" and len(operands) > 1:
         return not _is_slice_inside(op)
+    if name == "tensor.reshape" or (name == "tensor.pad" and len(operands) > 1):
+        return True  # its operands give sizes, which need not be those of its type
     if not any(_is_dynamic(each.type) for each in operands + op.results):
         return False
     if name in _READS_SIZES or op.has_trait(TERMINATOR):

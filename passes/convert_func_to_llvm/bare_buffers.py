@@ -6,7 +6,7 @@ first may still free the buffer, so the two must be the same.
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Any, Final
 
 from ...ir import (
     Builder,
@@ -28,11 +28,13 @@ _PREFIXES: Final = {"@malloc": "", f"@{GENERIC_PREFIX}alloc": GENERIC_PREFIX}
 
 
 def allocate_exactly(emit: Emitter, user: Operation) -> None:
-    """If `user` passes on a memref, make its function's aligned buffers by `aligned_alloc`."""
-    if not any(isinstance(each.type, MemRefType) for each in user.operands):
-        return
+    """If `user` passes on a memref, or its function stores one, make that
+    function's aligned buffers by `aligned_alloc`."""
     function, memo = enclosing_function(user), emit.rewriter.memo
     if function is None or (BARE_POINTER, function) in memo:
+        return
+    is_passed = any(isinstance(each.type, MemRefType) for each in user.operands)
+    if not is_passed and not (user.name == "func.return" and _stores_buffers(function, memo)):
         return
     memo[BARE_POINTER, function] = True
     for op in [x for x in function.walk() if x.name in ("memref.alloc", "llvm.insertvalue")]:
@@ -46,6 +48,17 @@ def allocate_exactly(emit: Emitter, user: Operation) -> None:
             first = op.operands[0].defining_op
             if first is not None and _inserts(first, ALLOCATED):
                 _reallocate(emit, first.operands[1], op)
+
+
+def _stores_buffers(function: Operation, memo: dict[Any, Any]) -> bool:
+    """Whether it stores a memref, or the descriptor that one has become, in memory."""
+    if ("stores buffers", function) not in memo:
+        stored = [x.operands[0].type for x in function.walk() if x.name.endswith(".store")]
+        memo["stores buffers", function] = any(
+            isinstance(each, MemRefType) or str(each).startswith("!llvm.struct<(ptr")
+            for each in set(stored)
+        )
+    return bool(memo["stores buffers", function])
 
 
 def _inserts(op: Operation, field: int) -> bool:

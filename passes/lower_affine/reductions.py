@@ -39,7 +39,7 @@ def neutral(kind: int, type: Type) -> Value:
     if name.endswith("si"):
         half = 1 << bit_width(type) >> 1
         number = -half if number < 0 else half - 1
-    return _cast(arith.constant(number, _signless(type)), type)
+    return _cast(arith.constant(number if bit_width(type) else 0, _signless(type)), type)
 
 
 def _float(number: float, is_least: bool, type: FloatType) -> FloatAttr:

@@ -186,3 +186,22 @@ def test_an_indirect_call_cannot_know_of_a_bare_pointer():
 
 def test_a_global_without_a_value_is_defined_elsewhere():
     assert "global external @g" in lowered('memref.global "private" @g : memref<2xi8>', MEMREF)
+
+
+@pytest.mark.parametrize("order", [f"{BARE},{MEMREF}", f"{MEMREF},{BARE}"])
+def test_an_aligned_buffer_that_is_stored_can_be_freed_through_a_bare_pointer(order):
+    text = """func.func @fill(%t: memref<memref<8xi32>>) {
+      %m = memref.alloc() {alignment = 4096} : memref<8xi32>
+      memref.store %m, %t[] : memref<memref<8xi32>>
+      return
+    }"""
+    output = lowered(text, order)
+    assert "call @aligned_alloc" in output and "call @malloc" not in output
+
+
+def test_a_product_of_no_bits_is_lowered():
+    text = """func.func @f(%v: i0) -> i0 {
+      %r = affine.parallel (%i) = (0) to (4) reduce ("muli") -> i0 { affine.yield %v : i0 }
+      return %r : i0
+    }"""
+    assert "arith.constant 0 : i0" in lowered(text, "lower-affine")

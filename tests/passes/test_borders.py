@@ -216,6 +216,8 @@ def add(value, type):
         ("tensor.cast %d : tensor<?xi32> to tensor<4xi32>", False),
         ("tensor.extract_slice %t[1] [2] [1] : tensor<4xi32> to tensor<2xi32>", True),
         ("tensor.extract_slice %t[%n] [2] [1] : tensor<4xi32> to tensor<2xi32>", False),
+        (pad("%x = arith.muli %a, %a : i32").replace("low[1]", "low[%n]"), False),
+        ("tensor.reshape %t(%t) : (tensor<4xi32>, tensor<4xi32>) -> tensor<1x1x2x2xi32>", False),
         ("tensor.empty(%n) : tensor<?xi32>", False),
         ("tensor.rank %d : tensor<?xi32>", True),
     ],
