@@ -49,7 +49,11 @@ class QuickGlance(Glance):
                 self._small.append((value, take_apart, parts))
 
     def is_same(self) -> bool:
-        if not super().is_same() or list(map(len, self._tables)) != self._lengths:
+        if not super().is_same():
+            return False
+        if not self._tables and not self._small:
+            return True
+        if list(map(len, self._tables)) != self._lengths:
             return False
         try:
             return all(_are_alike(parts, look(value).parts) for value, look, parts in self._small)

@@ -62,9 +62,10 @@ class Watch:
         Unless it `is_thorough`, it looks only as closely as the time since the last look pays for.
         Unless it `proves_memos`, what they have gained is taken to be as their functions made it.
         """
-        found, start = self._check_variables(is_thorough), time.perf_counter()
+        found = self._check_variables(is_thorough)
         if not self.snapshot.memos:
             return found
+        start = time.perf_counter()
         if not (found or is_thorough or _is_due(self._answers_cost, start - self._answers_seen)):
             self.is_certain = False
             return ""
@@ -74,7 +75,6 @@ class Watch:
         return found or edited
 
     def _check_variables(self, is_thorough: bool) -> str:
-        start = time.perf_counter()
         self.is_certain = False
         is_same = len(sys.modules) == len(self._modules) and self._quick.is_same()
         found, self._found = self._found or self._process.change(), ""
@@ -88,7 +88,7 @@ class Watch:
         if is_same and not found:
             self.is_certain = not self.snapshot.is_volatile
             if self.is_certain or not (
-                is_thorough or self._cost < (start - self._taken) * _MOST_TIME
+                is_thorough or self._cost < (time.perf_counter() - self._taken) * _MOST_TIME
             ):
                 return ""
         old, modules = self.snapshot, self._modules
