@@ -288,7 +288,8 @@ class _Greedy:
         if allowed < -1:
             return False
         effects.forget()
-        while worklist and allowed:
+        has_rings = len(self._rings) > 0
+        while worklist and allowed != 0:
             op = worklist.pop()
             op._mark = 0
             if op._state:
@@ -298,7 +299,7 @@ class _Greedy:
                 driver.outcome.erased += 1
                 changed = True
                 continue
-            if self._rings and touches(op, self._rings):
+            if has_rings and touches(op, self._rings):
                 continue
             signature = op._signature
             rules = patterns._rules(signature.kind)

@@ -133,12 +133,12 @@ class LineReader:
                     following = self._at
                     cut = following - 1
             char: i64 = -1
-            if alias or leaf.ending == AT_LINE_END:
+            if alias != 0 or leaf.ending == AT_LINE_END:
                 data, base = self._data, self._base
                 while data[following - base] == 32:
                     following += 1
                 char = data[following - base]
-                if not alias and char != 125 and (char != 37 or template.is_open):  # } %
+                if alias == 0 and char != 125 and (char != 37 or template.is_open):  # } %
                     if template.is_open or not _starts_anew(parser, cut):
                         return _miss(parser, openings)
             op = self._make(parser, template, place, start, openings)

@@ -17,7 +17,7 @@ def raw_copy(text: str, start: int, end: int) -> bytes:
 
 
 # Beyond so many bytes, a slice compares faster than a loop. In interpreted code, it always does.
-_LONGEST_LOOP: Final[i64] = 0 if hasattr(raw_copy, "__code__") else 24
+_LONGEST_LOOP: Final[i64] = 0 if hasattr(raw_copy, "__code__") else 16
 
 
 def has_bytes(data: bytes, start: i64, expected: bytes) -> bool:
