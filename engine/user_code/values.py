@@ -41,6 +41,7 @@ from ...ir import (
     Region,
     Value,
 )
+from ...ir.blobs import Blob
 from ...ir.core import children_of, guard_of, parent_of, root_of
 from ...ir.core.guards import is_frozen
 from ...ir.core.signature import OpKind, Signature
@@ -243,6 +244,8 @@ def _our_contents(value: Any) -> Contents:
     kind = type(value)
     if isinstance(value, Attribute):
         return Contents(_reduced(value))
+    if isinstance(value, Blob):
+        return Contents([value.digest])
     if isinstance(value, OpPassManager):
         return Contents([value.anchor, *value], (cast(Any, value),))
     if isinstance(value, Dialect):

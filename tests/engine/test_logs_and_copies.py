@@ -19,6 +19,7 @@ from loguru import logger
 from support import forget_registrations, functions, parse, spawning
 
 from nestpass.engine import Pass, PassFailure, PassManager
+from nestpass.ir import DenseResourceAttr, IntegerType, TensorType
 
 NAMES = [f"f{n}" for n in range(8)]
 STARTS = pytest.mark.parametrize("start", [nullcontext, spawning])
@@ -318,3 +319,16 @@ def test_the_size_of_a_folder_entry_is_never_stale(tmp_path):
     for text in ("1", "12345"):
         (tmp_path / "data" / "file").write_text(text)
         assert set(run(total, cache_dir="cache")) == {len(text)}
+
+
+@STARTS
+@pytest.mark.parametrize("is_memo", [False, True])
+def test_a_pass_that_holds_a_weight_stays_parallel(start, is_memo):
+    type = TensorType.get([4000], IntegerType.get(8))
+    make = functools.cache(lambda: DenseResourceAttr.from_bytes(b"\7" * 4000, type))
+    held = None if is_memo else make.__wrapped__()
+    with start():
+        process, byte = run(
+            lambda op, state: state.report((os.getpid(), (held or make()).data[0]))
+        )[-1]
+    assert process != os.getpid() and byte == 7
