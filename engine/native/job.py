@@ -18,9 +18,10 @@ from .faults import Fault, blame, lost
 from .memo import CallMemo, ShardMemo, ToolMemo, open_memo
 from .reports import Row
 from .results import Compiled, Output
-from .shards import Shards, split
+from .shards import ANCHOR, Shards, split
 
-_LARGEST_SHARD = 32_000_000  # characters
+# In characters. In a shard four times the best size, each operation takes a fifth longer.
+_BEST_SHARD, _LARGEST_SHARD = 2_400_000, 32_000_000
 _MANY_TASKS = 1000  # so many that batches are even in any order
 _SHARDS_TO_CHECK = 32
 _WAYS = 8  # to split a shard that is too much for the tool: each level costs a whole timeout
@@ -90,9 +91,16 @@ class ShardJob(ToolJob, ParallelJob):
         self.keeps_order = len(shards.nodes) > _MANY_TASKS
 
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
-        """Make one batch for each worker, as each call must start the tool and parse its whole
-        shard."""
-        return min(total * 51 // (50 * jobs) + 1, _LARGEST_SHARD), _LARGEST_SHARD
+        """Make equal batches, as many for each worker.
+
+        Each shard repeats what its anchors name, so they grow with all that is no anchor.
+        """
+        shards = self._shards
+        own = sum([len(x.text) for x in shards.nodes if shards.roles[x] == ANCHOR])
+        most = min(max(_BEST_SHARD, 4 * (len(shards.source.data) - own)), _LARGEST_SHARD)
+        count = jobs * -(-total // (jobs * most))
+        size = total * 51 // (50 * max(count, 1)) + 1
+        return size, size
 
     def here(self, *_: object) -> Caller:
         return Caller(self._shards, self._checks, self.running)
