@@ -18,7 +18,16 @@ from nestpass.ir.core import INTERNAL_FIELDS
 LAYERS = ["ir", "instrument", "engine", "passes", "cli"]
 FIELDS = {name for names in INTERNAL_FIELDS.values() for name in names.split()}
 # What the standard library itself spells with an underscore.
-STANDARD = {"_asdict", "_exit", "_field_defaults", "_fields", "_getframe", "_make", "_replace"}
+STANDARD = {
+    "_asdict",
+    "_dump_registry",
+    "_exit",
+    "_field_defaults",
+    "_fields",
+    "_getframe",
+    "_make",
+    "_replace",
+}
 
 
 class Import(NamedTuple):

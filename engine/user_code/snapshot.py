@@ -41,6 +41,7 @@ from .values import (
     is_in_run,
     is_lock,
     is_quick,
+    virtual_subclasses,
 )
 
 # With these, code reaches variables whose names it does not spell out.
@@ -386,6 +387,8 @@ class _Walker:
         self._made.definitions.append(kind)
         self._made.views.append(vars(kind).values())
         self._add(f"the bases of `{name}`", (type(kind), *kind.__bases__))
+        if registered := virtual_subclasses(kind):
+            self._add(f"the classes registered with `{name}`", registered)
         if fields := dataclass_fields(kind):
             self._add(f"the fields of `{name}`", fields)
         for key, value in sorted(vars(kind).items()):

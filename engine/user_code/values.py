@@ -9,6 +9,7 @@ import re
 import struct
 import sys
 import threading
+from abc import ABCMeta
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -229,6 +230,15 @@ def dataclass_fields(kind: type) -> list[object]:
         (key, re.sub(" at 0x\\w+", "", str(x.type)), x.init, x.repr, x.compare, dict(x.metadata))
         for key, x in vars(kind).get("__dataclass_fields__", {}).items()
     ]
+
+
+def virtual_subclasses(kind: type) -> list[str]:
+    """The names of the classes that were given to an abstract class's `register`."""
+    if not isinstance(kind, ABCMeta):
+        return []
+    kind._dump_registry(report := io.StringIO())
+    registry = report.getvalue().partition("_abc_registry:")[2].partition("\n")[0]
+    return sorted(re.findall(r"\((\w+)\)>", registry))
 
 
 def annotations_of(definition: Any) -> list[tuple[str, object]]:

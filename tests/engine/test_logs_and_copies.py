@@ -1,5 +1,6 @@
 """What a worker or the cache could lose or copy: logs, streams, shared objects and operations."""
 
+import abc
 import dataclasses
 import enum
 import functools
@@ -332,3 +333,14 @@ def test_a_pass_that_holds_a_weight_stays_parallel(start, is_memo):
             lambda op, state: state.report((os.getpid(), (held or make()).data[0]))
         )[-1]
     assert process != os.getpid() and byte == 7
+
+
+@pytest.mark.parametrize("cache_dir", [None, "cache"])
+def test_a_class_that_is_registered_between_runs_counts(cache_dir):
+    numeric = abc.ABCMeta("Numeric", (), {"__module__": __name__})
+    with PassManager(jobs=2, shuffle=1, cache_dir=cache_dir) as manager:
+        manager.nest("func.func").add(lambda op, state: state.report(issubclass(Token, numeric)))
+        for is_registered in (False, True):
+            reports = manager.run(parse(functions(len(NAMES)), lazy=True))
+            assert {each.value for each in reports} == {is_registered}
+            numeric.register(Token)
