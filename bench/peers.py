@@ -14,8 +14,8 @@ from measure import Figure, paired, peak_memory, run, side_by_side, wall
 from workspace import BOTH, CSE, PROBES, Workspace, find_tool
 
 # A run on an input of fewer bytes is so short that it takes five times the pairs.
-_MOST_RERUNS = 20  # of a tool whose own output varies from run to run, as that of `sroa` does
 _SMALL = 10_000
+_MOST_RERUNS = 20  # of a tool whose own output varies from run to run, as that of `sroa` does
 
 
 @dataclass(frozen=True)

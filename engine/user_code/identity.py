@@ -24,12 +24,12 @@ def refuse_shared(answer: object, snapshot: Snapshot) -> None:
             kind = type(each)
             if kind in PLAIN or isinstance(each, (tuple, frozenset)):
                 return None
-            if not isinstance(each, _CROSS_BY_NAME) and not is_ours(kind.__module__):
-                is_held = id(each) in snapshot.reached and not _is_constant(each)
-                if not (is_held or (snapshot.memos and _is_compared_by_identity(each))):
-                    return None
+            if isinstance(each, _CROSS_BY_NAME) or is_ours(kind.__module__):
+                return "not followed"
+            is_held = id(each) in snapshot.reached and not _is_constant(each)
+            if is_held or (snapshot.memos and _is_compared_by_identity(each)):
                 raise NeedsCoordinator(f"it returns a `{kind.__name__}` that it shares")
-            return "not followed"
+            return None
 
     with suppress(Exception):  # what does not pickle is refused when it is sent
         Finder(io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(answer)

@@ -241,9 +241,10 @@ class _Reader:
         if (_NO_RESOURCES if found is None else _RESOURCES_END).fullmatch(text, position) is None:
             raise OutlineError("it has resources other than those of `dense_resource`")
         # Only the tool can tell whether two spellings are one name, or an unused entry is valid.
-        uses = [] if self._is_printed else RESOURCE_USE.findall(text, 0, self._position)
-        if not self._is_printed and {x.strip('"') for x in uses} != outline.resources.keys():
-            raise OutlineError("the resources that it uses are not just those that it defines")
+        if not self._is_printed:
+            used = {x.strip('"') for x in RESOURCE_USE.findall(text, 0, self._position)}
+            if used != outline.resources.keys():
+                raise OutlineError("the resources that it uses are not just those that it defines")
         self._position = len(text)
 
 
