@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from functools import cache
 from hashlib import sha256
@@ -21,12 +20,7 @@ if TYPE_CHECKING:
     from ..user_code.snapshot import Snapshot
 
 _FOLDERS = ("ir", "instrument", "engine", "passes")
-# A result that depends on one of these would be another in each run.
-_UNREPEATABLE = re.compile(
-    r"time\.(?!sleep|strptime|mktime|struct_time)|uuid\.uuid[1467]|secrets\.|os\.urandom"
-)
 _DECLARING = ("depends_on_file", "depends_on_variable")
-_PRESENT_DATE = ("now", "today", "utcnow")
 
 # Of each `functools.cache`: how full it was after the last run, the digest of the variables in that
 # run, and the digest of what it held that no run has seen being computed.
@@ -57,6 +51,7 @@ def digest_of_code(manager: OpPassManager, code: UserCode, is_whole: bool) -> by
 
 
 def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
+    from ..user_code.effects import unrepeatable
     from ..user_code.inputs import REPLACED
 
     if snapshot.opaque:
@@ -75,10 +70,9 @@ def _refuse_unobservable(snapshot: Snapshot, code: UserCode) -> None:
         raise Uncacheable("a pass may stop at a prompt")
     if "os.scandir" in snapshot.borrowed and "stat" in snapshot.words:
         raise Uncacheable("a pass may call `DirEntry.stat`, which cannot be observed")
+    if name := unrepeatable(snapshot.borrowed, snapshot.words):
+        raise Uncacheable(f"a pass uses `{name}`, which may give another value in each run")
     for name in sorted(snapshot.borrowed):
-        is_date = name.startswith("datetime.") and not snapshot.words.isdisjoint(_PRESENT_DATE)
-        if is_date or _UNREPEATABLE.match(name):
-            raise Uncacheable(f"a pass uses `{name}`, which may give another value in each run")
         if name.startswith("os.") and name[3:] in REPLACED:
             raise Uncacheable(f"a pass holds `{name}` itself, whose calls cannot be observed")
 

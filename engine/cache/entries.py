@@ -35,6 +35,8 @@ class Entry:
         self.text = text
         self.conditions: list[list[str]] = []
         self.aliases_parse = False
+        self.span: list[Any] = []
+        """If it shares a span: a name for that, its own place in it, and the span's length."""
         self._json = ""
 
     def _result_json(self) -> str:
@@ -42,7 +44,7 @@ class Entry:
         return self._json
 
     def to_bytes(self) -> bytes:
-        fields = to_json([self.conditions, self.aliases_parse, self.proof])
+        fields = to_json([self.conditions, self.aliases_parse, self.span, self.proof])
         return f"{fields[:-1]},{self._result_json()}]\n{self.text}".encode("utf-8", "surrogatepass")
 
     @staticmethod
@@ -51,13 +53,13 @@ class Entry:
         wrote it."""
         try:
             line, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
-            conditions, aliases_parse, proof, result = json.loads(line)
+            conditions, aliases_parse, span, proof, result = json.loads(line)
         except (ValueError, RecursionError) as error:
             raise DamagedEntry(str(error)) from None
         if [len(each) for each in (proof, result) if isinstance(each, list)] != [3, 8]:
             raise DamagedEntry("it has other fields")
         entry = Entry(result, proof, text)
-        entry.conditions, entry.aliases_parse = conditions, aliases_parse
+        entry.conditions, entry.aliases_parse, entry.span = conditions, aliases_parse, span
         return entry
 
     def agrees(self, other: Entry) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
@@ -25,6 +26,11 @@ from .conditions import Conditions
 from .entries import Entry, make_entry
 from .keys import Aliases, Input, digest
 from .store import FORMAT
+
+_NEIGHBOUR = (
+    "the passes reach too much data to check it for writes after each anchor, and a neighbour that "
+    "was checked with it has"
+)
 
 
 class BodyMemo:
@@ -56,6 +62,8 @@ class BodyMemo:
         self._prefixes: dict[int, bytes | str] = {}
         self._inputs: dict[int, Input] = {}
         self._early: dict[Outcome, Entry | None] = {}  # what is left to keep of each that arrived
+        self._name = os.urandom(8).hex()  # sets this run's spans apart from those of others
+        self._spans: dict[int, tuple[str, int, int]] = {}  # of hits: name, first index and length
         self._anchors = 0
         self._refusals: Counter[str] = Counter()
         self._outdated: Counter[str] = Counter()
@@ -118,7 +126,18 @@ class BodyMemo:
         outcome.twins = [_twin(hook, known) for hook in self._runner.hooks]
         if known.aliases_parse and self._aliases is not None and not self._runner.checks:
             outcome.report.findings.aliases = self._aliases.newly_reached(start.aliases)
+        if known.span:
+            name, place, length = known.span
+            self._spans[task.index] = (name, task.index - place, length)
         return outcome
+
+    def in_whole_spans(self, hits: dict[int, Outcome]) -> dict[int, Outcome]:
+        found = Counter(self._spans.values())
+        for index, span in self._spans.items():
+            if found[span] < span[2]:
+                del hits[index]
+                self._outdated[_NEIGHBOUR] += 1
+        return hits
 
     @cached_property
     def _aliases_parse(self) -> bool:
@@ -170,6 +189,8 @@ class BodyMemo:
         except Uncacheable as error:
             self._refusals[str(error)] += 1
             return None
+        if (span := outcome.span) is not None:
+            entry.span = [f"{self._name}-{span.start}", outcome.index - span.start, len(span)]
         return entry
 
     def confirm(

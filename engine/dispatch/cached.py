@@ -63,7 +63,7 @@ class Cached:
         # Tasks are logged, so that the hits can go between them.
         demands = demands._replace(is_logged=True, on_arrival=None if self._checks else early.take)
         with CAPTURE:
-            computed, served = self._compute(job, tasks, served, demands)
+            computed, served = self._compute(job, tasks, keys, served, demands)
         hits = hits if self._checks else served
         entries = memo.entries(computed, list(served.values()))
         by_index = {task.index: task for task in tasks} if self._checks else {}
@@ -77,7 +77,12 @@ class Cached:
         return sorted([*computed, *served.values()], key=lambda outcome: outcome.index)
 
     def _compute(
-        self, job: Job, tasks: Sequence[Task], hits: dict[int, Outcome], demands: Demands
+        self,
+        job: Job,
+        tasks: Sequence[Task],
+        keys: dict[int, bytes],
+        hits: dict[int, Outcome],
+        demands: Demands,
     ) -> tuple[list[Outcome], dict[int, Outcome]]:
         """Run the misses. Return their outcomes, and the hits that still hold.
 
@@ -85,7 +90,9 @@ class Cached:
         changes one, all must run, and nothing is kept.
         """
         misses = [task for task in tasks if task.index not in hits]
-        computed = self._inner.run(job, misses, demands._replace(stops_at_write=True))
+        # A span is served only as a whole, so it must not take in a task that is never kept.
+        cuts = frozenset([x.index for x in misses if (x.index in keys) != (x.index - 1 in keys)])
+        computed = self._inner.run(job, misses, demands._replace(cuts=cuts))
         first = next((each for each in computed if each.wrote), None)
         if first is None:
             return computed, hits
@@ -118,4 +125,4 @@ class Cached:
                             entries[task.index] = entry
                 except DamagedEntry:
                     self._store.warn("has damaged entries")
-        return hits, entries
+        return memo.in_whole_spans(hits), entries

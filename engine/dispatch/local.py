@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from ..jobs.job import Demands, Job
 from ..jobs.results import Outcome
-from ..jobs.tasks import Task, perform
+from ..jobs.spans import Spans
+from ..jobs.tasks import Task
 from .estimate import Estimate
 from .progress import Meter
 
@@ -49,47 +50,30 @@ class Local:
         """
         job, meter, outcomes = self._job, self._meter, list[Outcome]()
         stops = stops or self.demands.stops_at_write
+        # Workers may follow an estimate, and a watch that exists must show them the present.
+        watches |= estimate is not None and job.code is not None and job.code.has_watch
         watch = self._watch() if tasks and (watches or stops) else None
+        spans = Spans(watch, self.demands.cuts, stops)
 
         def begin(task: Task) -> bool:
             meter.start(task.index)
             return estimate is None or estimate.favours_here(task)
 
-        checked = 0
         with watch or nullcontext():
             performer = job.here(self.share, self.demands.is_logged)
-            for outcome in perform(performer, tasks, job.fail_fast, begin):
+            for outcome in spans.perform(performer, tasks, job.fail_fast, begin):
                 meter.finish(outcome.index)
                 outcomes.append(outcome)
-                if watch is not None:
-                    # A gap in the indices is a task that has run elsewhere. It must not have missed
-                    # a write, so a full check is made before each gap.
-                    following = tasks[len(outcomes) : len(outcomes) + 1]
-                    is_gap = not following or following[0].index != outcome.index + 1
-                    if self._has_written(watch, is_gap, stops, outcomes, checked) and stops:
-                        return outcomes
-                    checked = len(outcomes) if watch.is_certain else checked
-            if watch is not None and checked < len(outcomes):
-                self._has_written(watch, True, stops, outcomes, checked)
+        if spans.variable and job.code is not None:
+            job.code.note_write(spans.variable)
         return outcomes
-
-    def _has_written(
-        self, watch: Watch, is_thorough: bool, stops: bool, outcomes: list[Outcome], checked: int
-    ) -> bool:
-        variable, code = watch.check(is_thorough, stops), self._job.code
-        if variable and code is not None:
-            code.note_write(variable)
-            for outcome in outcomes[checked:]:
-                outcome.wrote = variable
-        return bool(variable)
 
     def run_shuffled(self, schedule: Schedule) -> None:
         """For the serial executor, which has a schedule only to shuffle it."""
         watch = self._watch()
         with watch or nullcontext():
-            schedule.empty_into(self._job.here(self.share, True))
-        if watch is not None and schedule.outcomes:
-            self._has_written(watch, True, False, schedule.outcomes, 0)
+            variable = schedule.empty_into(self._job.here(self.share, True), watch)
+        schedule.note_write(variable)
 
     def is_over(self, tasks: Sequence[Task], outcomes: list[Outcome]) -> bool:
         """Whether nothing is to run after these first outcomes."""

@@ -196,6 +196,6 @@ class Placement:
 
             random = Random(self._shuffle)
         schedule = Schedule(job, tasks, max(min(self._executors.jobs, len(tasks)), 1), random)
-        schedule.sends_weights = self._sends_weights
+        schedule.sends_weights, schedule.cuts = self._sends_weights, demands.cuts
         schedule.on_finish, schedule.on_arrival = self._meter.finish, demands.on_arrival
         return schedule

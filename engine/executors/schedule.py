@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Final
 
 from ..jobs.parallel import ParallelJob
 from ..jobs.results import Outcome
-from ..jobs.tasks import Performer, Task, perform
+from ..jobs.spans import Spans
+from ..jobs.tasks import Performer, Task
 
 if TYPE_CHECKING:
     from random import Random
 
+    from ..user_code.watch import Watch
+
 _BATCHES_PER_WORKER: Final = 3
 _LONGEST_DELAY: Final = 0.002
+_SLOW_CHECK: Final = 1_000_000  # characters: shuffling keeps spans whole if they need more
 
 
 class Schedule:
@@ -28,6 +32,8 @@ class Schedule:
         self.fail_fast = job.fail_fast
         self.sends_weights = False
         """Whether other processes get the bytes of weights, and not just their digests."""
+        self.cuts: frozenset[int] | None = None
+        """As in `Demands`."""
         self.outcomes: list[Outcome] = []
         # Told the index of each task that finishes, by one thread at a time.
         self.on_finish: Callable[[int], None] | None = None
@@ -35,13 +41,17 @@ class Schedule:
         self.on_arrival: Callable[[Outcome], None] | None = None
         self._random = random
         self._lock = Lock()
-        self._waiting = sorted(tasks, key=lambda task: (task.size, -task.index))
-        if job.keeps_order:
-            self._waiting.sort(key=lambda task: -task.index)
-        if random is not None:
-            random.shuffle(self._waiting)
         self._left = sum([task.size for task in tasks])
         self._smallest, self._largest = job.batch_sizes(self._left, jobs)
+        # Each span costs a check, so small tasks stay with their neighbours.
+        check = job.check_size()
+        if random is not None:
+            self._waiting = _shuffled(tasks, random, check if check > _SLOW_CHECK else 0)
+        elif job.keeps_order:
+            self._waiting = sorted(tasks, key=lambda task: -task.index)
+        else:
+            small = self._smallest if check else 0
+            self._waiting = sorted(tasks, key=lambda task: (max(task.size, small), -task.index))
         self._cutoff = max([task.index for task in tasks], default=0)
 
     def go_backwards(self) -> None:
@@ -63,12 +73,22 @@ class Schedule:
                 batch.append(task)
             return batch
 
-    def empty_into(self, performer: Performer) -> None:
-        """Have a performer in this process do batches, for as long as there are any."""
+    def empty_into(self, performer: Performer, watch: Watch | None) -> str:
+        """Have a performer in this process do batches, for as long as there are any.
+
+        Return a variable that they have changed, if any.
+        """
+        spans = Spans(watch, self.cuts, False)
         while batch := self.take():
             time.sleep(self.delay())
-            for outcome in perform(performer, batch, self.fail_fast, self.is_wanted):
+            for outcome in spans.perform(performer, batch, self.fail_fast, self.is_wanted):
                 self.finish(outcome)
+        return spans.variable
+
+    def note_write(self, variable: str) -> None:
+        """Tasks have run out of order in this process, so any of them may have seen that write."""
+        for outcome in self.outcomes if variable else ():
+            outcome.wrote = variable
 
     def delay(self) -> float:
         """How long a worker waits before its batch: no time, unless shuffling."""
@@ -100,3 +120,17 @@ class Schedule:
         wanted = [task for task in self._waiting + tasks if self.is_wanted(task)]
         self._waiting = sorted(wanted, key=lambda task: -task.index)
         self._left = sum([task.size for task in wanted])
+
+
+def _shuffled(tasks: list[Task], random: Random, span: int) -> list[Task]:
+    """The first comes last. Neighbours stay together until they have `span` characters."""
+    groups: list[list[Task]] = []
+    room = 0
+    for task in tasks:
+        if room <= 0:
+            groups.append([])
+            room = span
+        groups[-1].append(task)
+        room -= task.size
+    random.shuffle(groups)
+    return [task for group in groups for task in reversed(group)]

@@ -67,6 +67,7 @@ class Session:
                 surroundings,
                 self._payload,
                 self._job.fail_fast,
+                self.schedule.cuts,
             )
             self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
         return self._setups[key]

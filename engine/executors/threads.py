@@ -34,12 +34,12 @@ class ThreadExecutor:
         for watch in filter(None, watches):
             watch.check()  # a later copy's `initialize` may have changed a global
 
-        def work(number: int) -> None:
+        def work(number: int) -> str:
             name_worker(f"thread-{number + 1}")
             with watches[number] or nullcontext():
-                schedule.empty_into(performers[number])
+                return schedule.empty_into(performers[number], watches[number])
 
-        futures: list[Future[None]] = []
+        futures: list[Future[str]] = []
         with ThreadPoolExecutor(schedule.jobs, "nestpass") as threads:
             try:
                 for number in range(schedule.jobs):
@@ -48,15 +48,12 @@ class ThreadExecutor:
                 if not futures:
                     raise CannotCross(f"no thread can start ({error})") from None
             try:
-                for future in futures:
-                    future.result()
+                variables = [future.result() for future in futures]
             except BaseException:
                 schedule.cancel()
                 job.interrupt()
                 raise
-        variable = next(filter(None, [watch.check() for watch in filter(None, watches)]), "")
-        for outcome in schedule.outcomes if variable else ():
-            outcome.wrote = variable
+        schedule.note_write(next(filter(None, variables), ""))
 
     def close(self) -> None:
         self._worker_states.clear()

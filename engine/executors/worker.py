@@ -16,7 +16,8 @@ from ...ir.body.lending import Loans, receive_source
 from ..errors import CannotCross, NeedsCoordinator
 from ..jobs.link import Link
 from ..jobs.results import Outcome
-from ..jobs.tasks import Ordered, Performer, WorkerState, perform
+from ..jobs.spans import Spans
+from ..jobs.tasks import Ordered, Performer, WorkerState
 from ..user_code.copies import Copy, Expectation
 from ..user_code.description import Registrations
 from ..user_code.effects import Fence
@@ -34,6 +35,7 @@ class Setup(NamedTuple):
     surroundings: bytes
     payload: bytes
     fail_fast: bool
+    cuts: frozenset[int] | None
 
 
 class Wrote(NamedTuple):
@@ -184,21 +186,15 @@ class Worker:
             return pickle.dumps(f"a worker cannot send back its results: {error!r}")
 
     def _perform(self, orders: list[Ordered]) -> list[Outcome] | Wrote:
-        copy = self._worker_state.copy
-        running = perform(self._performer, orders, self._setup.fail_fast, self._begin)
-        if copy is None or copy.watch is None:
-            return list(running)
-        outcomes, variable = [], ""
-        with copy.watch:
-            for outcome in running:
-                outcomes.append(outcome)
-                if not copy.is_near and (variable := copy.watch.check(False)):
-                    break
-            variable = variable or copy.watch.check()
-        if variable and not copy.is_near:
+        copy, setup = self._worker_state.copy, self._setup
+        watch, can_undo = (None, False) if copy is None else (copy.watch, not copy.is_near)
+        spans = Spans(watch, setup.cuts, can_undo)
+        with watch or nullcontext():
+            outcomes = list(spans.perform(self._performer, orders, setup.fail_fast, self._begin))
+        if spans.variable and can_undo:
             self.is_ready = False
-            return Wrote(variable, [])
-        return Wrote(variable, outcomes) if variable else outcomes
+            return Wrote(spans.variable, [])
+        return Wrote(spans.variable, outcomes) if spans.variable else outcomes
 
     def _begin(self, order: Ordered) -> bool:
         self._hold(order.index)

@@ -48,10 +48,17 @@ class Demands(NamedTuple):
     """Tasks keep what they say in their outcomes, also if they run here and in order."""
     stays_here: bool = False
     """All tasks run in this process, in order, and hand out no parts."""
-    stops_at_write: bool = False
-    """No task runs after one that has changed the user's variables."""
+    cuts: frozenset[int] | None = None
+    """If outcomes are for the cache, the indices of the tasks that must start a new span.
+
+    Spans are then kept short, and none runs after one that has changed the user's variables.
+    """
     on_arrival: Callable[[Outcome], None] | None = None
     """Given each outcome from another process, while the workers go on."""
+
+    @property
+    def stops_at_write(self) -> bool:
+        return self.cuts is not None
 
 
 NO_DEMANDS = Demands()

@@ -18,6 +18,10 @@ class Memo(Protocol):
     def recall(self, task: Any, entry: bytes) -> Outcome | None:
         """The outcome in an entry, if it still holds. Raises `DamagedEntry`."""
 
+    def in_whole_spans(self, hits: dict[int, Outcome]) -> dict[int, Outcome]:
+        """Those recalled outcomes whose whole span was recalled with them, by index."""
+        return hits
+
     def early_entry(self, outcome: Outcome) -> bytes | None:
         """The entry for an outcome that has just arrived, if it can be made before the others have.
 

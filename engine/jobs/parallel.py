@@ -51,11 +51,15 @@ class ParallelJob(Job):
         """Whether a worker should have a task. One that `is_near` shares this process."""
         return True
 
+    def check_size(self) -> int:
+        """How many characters of tasks pay for a check for writes. It is 0 if none is made."""
+        code = self.code
+        return 0 if code is None or code.is_stock else code.watch.size // _BYTES_HASHED + 1
+
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
         """The least and most to give a worker at a time, in characters of text."""
-        least, code = min(_SMALLEST_BATCH, total // (jobs * 16)), self.code
-        if code is not None and not code.is_stock:
-            least = max(least, min(code.watch.size // _BYTES_HASHED, total // jobs + 1))
+        least = min(_SMALLEST_BATCH, total // (jobs * 16))
+        least = max(least, min(self.check_size(), total // jobs + 1))
         return least, max(least, _LARGEST_BATCH)
 
     # For threads.

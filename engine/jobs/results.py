@@ -77,6 +77,8 @@ class Outcome:
         self.twins: list[Instrumentation] = []
         self.report: Any = None  # whatever else this kind of job needs to know
         self.wrote = ""  # a variable of the user's that the task may have changed in this process
+        # For the cache: the indices of its span, unless it is alone there. See `spans.py`.
+        self.span: range | None = None
 
     @property
     def ok(self) -> bool:
@@ -117,7 +119,9 @@ class Outcome:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Each object costs to pickle, also an empty list, and most outcomes say little."""
-        result, said = self.result, (self.events, self.twins) if self.events or self.twins else None
+        result, said = self.result, None
+        if self.events or self.twins or self.span is not None:
+            said = (self.events, self.twins, self.span)
         if isinstance(result, InPlace):
             return _outcome, (self.index, None, result.change, said, self.report)
         return _outcome, (self.index, result, None, said, self.report)
@@ -127,5 +131,5 @@ def _outcome(index: int, result: Result | None, change: Any, said: Any, report: 
     made = Outcome(index, result or InPlace(change))
     made.report = report
     if said is not None:
-        made.events, made.twins = said
+        made.events, made.twins, made.span = said
     return made

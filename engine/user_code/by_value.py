@@ -27,6 +27,9 @@ Reducers = dict[type, Callable[[Any], Any]]
 def pack(value: object, snapshot: Snapshot, reducers: Reducers) -> bytes:
     """A variable that cannot be pickled is left as the worker's own import makes it."""
     variables = [tuple(each) for each in snapshot.variables if _may_differ(each, snapshot)]
+    classes = [each for each in snapshot.definitions if isinstance(each, type)]
+    # cloudpickle keeps only the last part of a class's qualified name.
+    variables += [(x, "__qualname__", x.__qualname__) for x in classes if "." in x.__qualname__]
     try:
         return _dumps(value, variables, snapshot, reducers)
     except Exception:

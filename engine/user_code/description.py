@@ -85,6 +85,10 @@ class UserCode:
 
         return Watch(self.roots(self.subject.value), self.packages)
 
+    @property
+    def has_watch(self) -> bool:
+        return "watch" in vars(self)
+
     def snapshot(self) -> Snapshot:
         """The present, if the `watch` was checked after the last task that ran here."""
         return self.watch.whole()

@@ -7,6 +7,7 @@ audit event just before each one, and an audit hook that raises an exception pre
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Collection
 from types import CodeType, FrameType
@@ -31,6 +32,15 @@ _EFFECTS = {
     for event in events.split()
 }
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_RAW_WRITES = ("copy_file_range", "pwrite", "pwritev", "sendfile", "splice", "write", "writev")
+_UNREPEATABLE = re.compile(
+    r"time\.(?!sleep|strptime|mktime|struct_time)|uuid\.uuid[1467]|secrets\."
+    r"|os\.(urandom|getrandom)|random\.SystemRandom|tempfile\.mktemp"
+)
+_PRESENT_DATE = ("now", "today", "utcnow")
+
+UNAUDITED = (*_RAW_WRITES, "getrandom", "scandir", "urandom")
+"""The functions of `os` whose use only shows in the names of the code."""
 
 EVENTS = frozenset(_EFFECTS)
 """The audit events that may be effects."""
@@ -50,11 +60,20 @@ def effect_of(event: str, arguments: tuple[Any, ...]) -> str:
 
 def unaudited_effect(borrowed: Collection[str], words: set[str]) -> str:
     """In words, an effect with no audit event that code with these names in it may have."""
-    if "os.write" in borrowed:
+    if any(f"os.{name}" in borrowed for name in _RAW_WRITES):
         return "writes a file"
     goes_below = words & {"stdout", "stderr"} and words & {"buffer", "fileno"}
     if goes_below or words & {"__stdout__", "__stderr__"}:
         return "writes below `sys.stdout` or `sys.stderr`, where that is not captured"
+    return ""
+
+
+def unrepeatable(borrowed: Collection[str], words: set[str]) -> str:
+    """A function or class that gives code with these names in it another value on each call."""
+    for name in sorted(borrowed):
+        is_date = name.startswith("datetime.") and not words.isdisjoint(_PRESENT_DATE)
+        if is_date or _UNREPEATABLE.match(name):
+            return name
     return ""
 
 

@@ -9,6 +9,7 @@ from weakref import WeakSet
 
 from ...instrument.output import CAPTURE, divert
 from ...ir import Attribute, Block, Operation, Region, Value
+from .effects import unrepeatable
 from .glances import Glance
 from .snapshot import Snapshot
 from .values import PLAIN
@@ -16,6 +17,8 @@ from .values import PLAIN
 # A memo with few entries usually loads settings. A larger one grows with each run, and to tell the
 # workers of that would keep them from ever being warm.
 _MOST_ENTRIES = 16
+# Unless they are given a seed, which we cannot tell, these make other numbers in each worker.
+_GENERATORS = frozenset(["Random", "RandomState", "default_rng"])
 
 _USED: WeakSet[Any] = WeakSet()
 
@@ -67,6 +70,12 @@ def clear_outdated(memos: list[Any]) -> None:
         _USED.add(memo)
 
 
+def _may_vary(snapshot: Snapshot) -> bool:
+    """Whether code may read the clock or draw random numbers."""
+    borrowed, words = snapshot.borrowed, snapshot.words
+    return bool(unrepeatable(borrowed, words) or words & _GENERATORS)
+
+
 class _Answer(NamedTuple):
     """An answer that is watched. `question` is a digest of its function and arguments."""
 
@@ -80,18 +89,15 @@ class _Answer(NamedTuple):
     @property
     def is_editable(self) -> bool:
         state = self.state
-        return bool(state.views or state.bulk or state.is_volatile or state.opaque)
-
-
-def _glance_at(state: Snapshot) -> Glance:
-    return Glance(state.views + state.bulk, state.getters)
+        return bool(state.views or state.getters or state.volatile or state.opaque)
 
 
 class Answers:
     """Notices edits to the lists, dictionaries and other objects that memos have returned.
 
     In a worker it also notices a small memo that gives other answers than the coordinator's has
-    kept, as one does that has loaded settings before they changed.
+    kept, as one does that has loaded settings before they changed. And if a function may give
+    another answer on each call, to fill its memo is a write, as each worker would have its own.
     """
 
     def __init__(self, packages: Collection[str]) -> None:
@@ -99,6 +105,7 @@ class Answers:
         self._seen: dict[object, object] = {}
         self._watched: list[_Answer] = []
         self._expected: dict[bytes, bytes] = {}
+        self._misses: dict[Any, int] | None = None  # of each memo whose function may vary
         self.size = 0
         """The work of one look at those that were there last, as a number of bytes to hash."""
 
@@ -109,19 +116,19 @@ class Answers:
         """In a worker, take the coordinator's `digests`. Another answer here counts as an edit."""
         self._expected = digests
 
-    def change(self, memos: list[Any], proves_new: bool) -> str:
+    def change(self, snapshot: Snapshot, proves_new: bool) -> str:
         """In words, an answer that has been edited since the last call, if any.
 
         A new answer may have been edited before we saw it. If it `proves_new` ones, their function
         is called once more, to compare.
         """
-        edited = []
+        edited = [each.__qualname__ for each in self._filled_anew(snapshot) if proves_new]
         for index, old in enumerate(self._watched):
-            if old.state.is_volatile or not old.glance.is_same():
+            if not old.glance.is_same():
                 state = self._state_of(old.value)
-                self._watched[index] = old._replace(state=state, glance=_glance_at(state))
+                self._watched[index] = old._replace(state=state, glance=Glance(state))
                 edited += [old.name] * (state.digest != old.state.digest)
-        for memo, entry, new in self._new_in(memos):
+        for memo, entry, new in self._new_in(snapshot.memos):
             self._watched.append(new)
             if proves_new and new.is_editable and new.question not in self._expected:
                 edited += [new.name] * (self._digest_anew(memo, entry) != new.state.digest)
@@ -130,8 +137,17 @@ class Answers:
             digest = each.state.digest
             if each.state.opaque or self._expected.get(each.question, digest) != digest:
                 edited.append(each.name)
-        self.size = sum([each.state.size for each in self._watched if each.state.is_volatile])
+        self.size = sum([each.glance.size for each in self._watched])
         return f"what `{edited[0]}` has returned" if edited else ""
+
+    def _filled_anew(self, snapshot: Snapshot) -> list[Any]:
+        """The memos whose function may vary, and has been called since the last look."""
+        if self._misses is None:
+            memos = snapshot.memos if _may_vary(snapshot) else []
+            varying = [x for x in memos if _may_vary(Snapshot([x], self._packages, False))]
+            self._misses = {each: each.cache_info().misses for each in varying}
+        old, self._misses = self._misses, {x: x.cache_info().misses for x in self._misses}
+        return [each for each in old if self._misses[each] > old[each]]
 
     def _state_of(self, value: object) -> Snapshot:
         return Snapshot([value], self._packages, False, skips_code=True)
@@ -155,7 +171,7 @@ class Answers:
                 if any(isinstance(each, (Operation, Value, Block, Region)) for each in given):
                     continue  # it is about one anchor, and no other can ask for it
                 state, name = self._state_of(value), memo.__qualname__
-                answer = _Answer(identity, name, b"", state, _glance_at(state), value)
+                answer = _Answer(identity, name, b"", state, Glance(state), value)
                 if is_small or answer.is_editable:
                     question = self._state_of((name, *entry[:2])).digest
                     yield memo, entry, answer._replace(question=question)

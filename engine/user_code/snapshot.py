@@ -16,7 +16,6 @@ from collections.abc import Callable, Collection, Iterable
 from enum import EnumType
 from functools import _lru_cache_wrapper, partial
 from hashlib import sha256
-from itertools import repeat
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -25,13 +24,12 @@ from ..origins import SCRIPTS, is_foreign, is_ours
 from ..pipeline.passes import Pass, initial_state_of
 from ..pipeline.registry import PLUGIN_PREFIX, claims_scratch, user_registrations
 from . import libraries
-from .effects import unaudited_effect
+from .effects import UNAUDITED, unaudited_effect
 from .modules import locate, package_of
 from .names import Names, absolute, names_in
 from .values import (
     MISSING,
     PLAIN,
-    Contents,
     Memory,
     Opaque,
     annotations_of,
@@ -40,7 +38,6 @@ from .values import (
     effect_of_using,
     is_in_run,
     is_lock,
-    is_quick,
     virtual_subclasses,
 )
 
@@ -52,7 +49,7 @@ _READS_ANNOTATIONS = frozenset(
     "__annotations__ __dataclass_fields__ fields get_annotations get_type_hints signature".split()
 )
 # The rest of these modules is the state of the process, which `process_state.py` covers.
-_PROCESS_MODULES = {"sys": ("argv",), "os": ("scandir", "write"), "warnings": (), "builtins": ()}
+_PROCESS_MODULES = {"sys": ("argv",), "os": UNAUDITED, "warnings": (), "builtins": ()}
 # Python sets these for itself, and they may differ between processes that run the same code.
 _MACHINERY = frozenset(
     """
@@ -63,7 +60,7 @@ _MACHINERY = frozenset(
 _CLASS_INTERNALS = ("_abc_impl", "_options")
 _ANNOTATERS = ("__annotate__", "__annotate_func__")  # from Python 3.14; they do not pickle
 _CONSTANTS = ("Ellipsis", "NotImplemented")
-_MOST_SMALL, _MOST_PEERS = 2000, 50  # items
+_FUNCTION_FIELDS = ("__code__", "__defaults__", "__kwdefaults__")
 _BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
 
 
@@ -99,15 +96,10 @@ class Snapshot:
         self.shared: dict[int, object] = {}
         """By id, the objects that are reached other than through the fields of a pass."""
         self.views: list[Collection[Any]] = []
-        self.bulk: list[Collection[Any]] = []
-        """The views of large containers and of what is in them, which take long to look at."""
-        self.tables: list[Collection[Any]] = []
-        """The outermost of those."""
-        self.small: list[tuple[object, Callable[[Any], Contents]]] = []
-        """Volatile values outside large containers that are quick to take apart again."""
         self.getters: list[Callable[[], object]] = []
-        self.is_volatile = False
-        """Whether something could change and leave the `views` and `getters` as they were."""
+        self.volatile: list[tuple[Callable[[], object], object]] = []
+        """For each value that can change with no sign in the `views` and `getters`: what takes it
+        apart, and what that gave."""
         self.opaque = ""
         """In words, the first value whose state cannot be read."""
         self.unseen = ""
@@ -180,6 +172,8 @@ class _Walker:
                 if not _READS_ANNOTATIONS.isdisjoint(made.words):
                     self._follow_annotations(definition)
         self._describe_libraries()
+        for key in made.assigned.intersection(_FUNCTION_FIELDS):
+            made.getters += [partial(getattr, each, key) for each in made.functions]
         made.effect = made.effect or unaudited_effect(made.borrowed, made.words)
         followed = self._followed.items()
         made.reached = {*self._seen, *self._followed}
@@ -231,8 +225,10 @@ class _Walker:
         made.unseen = made.unseen or reached.unseen
         if not made.unseen and libraries.calls_c(packages):
             made.unseen = "it calls C code"
-        for name, settings in libraries.known_settings(packages).items():
-            made.is_volatile = True
+        known = libraries.known_settings(packages)
+        if known:
+            made.volatile.append((partial(libraries.known_settings, packages), known))
+        for name, settings in known.items():
             self._add(f"the settings of `{name}`", settings)
         made.getters.append(libraries.count_context_variables)
         for variable in libraries.context_variables(made.packages):
@@ -268,10 +264,9 @@ class _Walker:
         self._pending.append((self._unique(label), value, is_field))
 
     def _describe(self, label: str, value: object, is_field: bool) -> None:
-        # Each item comes with the number of those that are like it, judging by its holders' sizes.
-        made, hasher, pending, number = self._made, sha256(), [(value, 1)], 0
+        made, hasher, pending, number = self._made, sha256(), [value], 0
         while pending:
-            item, peers = pending.pop()
+            item = pending.pop()
             kind, parts = type(item), list[Any]()
             if kind in PLAIN:
                 token: Any = [item]
@@ -283,20 +278,20 @@ class _Walker:
                 if kind is not tuple:  # whether equal tuples are one object is up to the compiler
                     number += 1
                     self._seen[id(item)] = (item, f"{label} #{number}")
-                parts = self._parts(item, label, peers)
+                parts = self._parts(item, label)
                 token = (kind.__name__, len(parts))
             if not is_field and kind not in PLAIN:
                 made.shared[id(item)] = item
             if PLAIN.issuperset(map(type, parts)):
                 token = (token, parts)
             else:
-                pending += zip(reversed(parts), repeat(peers * len(parts)))
+                pending += reversed(parts)
             data = marshal.dumps(token, 2)
             made.size += len(data) + _BYTES_PER_VALUE
             hasher.update(data)
         made.digests[label] = hasher.digest()
 
-    def _parts(self, item: Any, label: str, peers: int) -> list[Any]:
+    def _parts(self, item: Any, label: str) -> list[Any]:
         made = self._made
         made.has_locks |= is_lock(item)
         made.effect = made.effect or effect_of_using(item)
@@ -313,13 +308,9 @@ class _Walker:
         except Opaque as what:
             made.opaque = made.opaque or f"{label} holds {what}"
             return []
-        is_large = peers * len(parts) > _MOST_SMALL
-        (made.bulk if is_large else made.views).extend(views)
-        if is_large and peers <= _MOST_SMALL:
-            made.tables += views
-        if is_volatile and peers <= _MOST_PEERS and is_quick(item, parts):
-            made.small.append((item, partial(contents_of, is_users=self._is_users)))
-        made.is_volatile |= is_volatile
+        made.views += views
+        if is_volatile:
+            made.volatile.append((partial(_parts_of, item, self._is_users), parts))
         if views:
             made.mutable.add(id(item))
         return parts
@@ -509,10 +500,13 @@ class _ValueWalker(_Walker):
     def _enter(self, item: Any) -> str | None:
         if isinstance(item, FunctionType):
             self._follow_cells(item, item.__qualname__, lambda value: True)
-            self._made.is_volatile |= bool(item.__closure__)
         if isinstance(item, (FunctionType, type, ModuleType)):
             return item.__name__
         return "the environment" if item is os.environ else None
+
+
+def _parts_of(value: object, is_users: Callable[[object], bool]) -> list[Any]:
+    return contents_of(value, is_users).parts
 
 
 def _title(space: dict[str, Any]) -> str:

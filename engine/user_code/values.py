@@ -56,7 +56,6 @@ MISSING = object()
 """The value of a variable that is not set."""
 
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))
-_MOST_QUICK = 4096  # bytes
 _EVERYTHING = PrintOptions(generic=True, debug_info=True)
 # Fields of our own objects, such as a `PatternSet`, that only remember what the others imply.
 _MEMO_FIELDS = frozenset(
@@ -84,16 +83,6 @@ class Contents(NamedTuple):
 def is_lock(value: object) -> bool:
     """Whether it is made for sharing between threads or processes."""
     return isinstance(value, _LOCKS) or package_of(type(value).__module__) == "multiprocessing"
-
-
-def is_quick(value: object, parts: list[Any]) -> bool:
-    """Whether a volatile value can be taken apart after each task."""
-    is_large = any(isinstance(x, (Memory, bytes, str)) and _size(x) > _MOST_QUICK for x in parts)
-    return not (is_large or is_ours(type(value).__module__))
-
-
-def _size(part: Memory | bytes | str) -> int:
-    return part.size if isinstance(part, Memory) else len(part)
 
 
 def is_in_run(op: Operation) -> bool:

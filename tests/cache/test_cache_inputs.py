@@ -131,7 +131,7 @@ def test_a_warm_worker_fills_the_cache_with_the_present(tmp_path):
 )
 def test_only_plain_reports_come_from_the_cache(tmp_path, executor, value, runs, capfd):
     def report(op, state):
-        os.writev(1, [b"run "])  # a way out that nothing observes
+        os.__getattribute__("write")(1, b"run ")  # a way out that nothing observes
         state.report(value)
 
     for _ in range(2):

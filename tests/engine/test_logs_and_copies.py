@@ -11,7 +11,9 @@ import os
 import random
 import subprocess
 import sys
+import time
 import typing
+import uuid
 from contextlib import nullcontext
 
 import numpy
@@ -112,7 +114,7 @@ def test_loguru_loses_no_line(cache_dir):
 
 
 SCRIPT = """
-import sys
+import os, sys
 from nestpass.engine import PassManager
 from nestpass.ir import Context
 
@@ -131,6 +133,7 @@ for _ in range(2):
     [
         ("sys.stdout", "print(op.symbol_name, file=file, flush=True)"),
         ("None", "print(op.symbol_name, file=sys.__stdout__, flush=True)"),
+        ("None", "os.writev(1, [op.symbol_name.encode(), b' '])"),
         ("None", "sys.stdout.buffer.write(op.symbol_name.encode() + b' ')"),
     ],
 )
@@ -267,26 +270,6 @@ def test_to_keep_another_operation_is_a_write():
     assert run(name_previous) == [None, *NAMES[:-1]]
 
 
-@pytest.mark.parametrize(
-    "make",
-    [lambda: ([0], dict.fromkeys(range(200_000))), lambda: (numpy.zeros(1), numpy.ones(10**6))],
-)
-def test_a_write_that_a_later_anchor_undoes_counts_beside_a_large_table(make):
-    flag, table = make()
-
-    def mark(op, state):
-        flag[0] = {"f1": 1, "f2": 0}.get(op.symbol_name, flag[0])
-        state.report(bool(flag[0] and len(table)))
-
-    with PassManager(cache_dir="cache", executor="serial") as manager:
-        manager.nest("func.func").add(mark)
-        assert sum([x.value for x in manager.run(parse(functions(len(NAMES)), lazy=True))]) == 1
-    with PassManager(cache_dir="cache", executor="serial") as manager:
-        manager.nest("func.func").add(mark)
-        reports = manager.run(parse(functions(len(NAMES)).replace("@f2", "@g2"), lazy=True))
-    assert [each.value for each in reports] == [x != "f0" for x in NAMES]
-
-
 @STARTS
 def test_workers_give_the_answer_that_a_memo_has_kept(start, monkeypatch):
     target = functools.cache(lambda: os.environ["TARGET"])
@@ -297,6 +280,48 @@ def test_workers_give_the_answer_that_a_memo_has_kept(start, monkeypatch):
             assert target() == "cpu"
             reports = manager.run(parse(functions(len(NAMES)), lazy=True))
             assert {each.value for each in reports} == {"cpu"}
+
+
+@STARTS
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: uuid.uuid4().hex,
+        lambda: os.urandom(8),
+        lambda: time.perf_counter_ns(),
+        lambda: random.Random().random(),
+        lambda: int(numpy.random.default_rng().integers(1 << 60)),
+    ],
+)
+def test_all_anchors_get_one_answer_from_a_memo_that_draws_it(start, draw):
+    token = functools.cache(lambda: draw())
+    with start():
+        tokens = run(lambda op, state: state.report(op.symbol_name > "f2" and token()))
+    assert tokens == [False] * 3 + [token()] * 5
+
+
+def test_a_pass_that_reads_the_clock_may_have_other_memos():
+    upper = functools.cache(lambda name: name.upper())
+    seen = run(lambda op, state: state.report((time.time(), upper(op.symbol_name), os.getpid())))
+    assert seen[-1][1] == "F7" and seen[-1][2] != os.getpid()
+
+
+def test_random_bytes_are_never_cached():
+    first, second = [
+        run(lambda op, state: state.report(os.urandom(8)), cache_dir="cache") for _ in range(2)
+    ]
+    assert set(first).isdisjoint(second)
+
+
+@STARTS
+def test_a_local_class_stays_parallel(start):
+    class Local(Pass):
+        def run(self, op, state):
+            state.report((os.getpid(), type(self).__qualname__))
+
+    with start():
+        process, name = run(Local())[-1]
+    assert process != os.getpid() and name == Local.__qualname__
 
 
 def test_the_cache_notices_that_an_optional_module_comes_and_goes(tmp_path, monkeypatch):

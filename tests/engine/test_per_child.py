@@ -238,7 +238,7 @@ def test_a_check_tests_the_claim_on_an_eager_parse_too():
 @register_pass(per_child=True)
 def speak_once(op, state):
     for each in functions_in(op):
-        os.writev(1, [b"run "])  # a way out that nothing observes
+        os.__getattribute__("write")(1, b"run ")  # a way out that nothing observes
         each.emit_remark("here")
 
 

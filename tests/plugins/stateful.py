@@ -10,15 +10,17 @@ SEEN = []
 
 class Flags:
     last = ""
+    raised = [False] * 3000
 
 
 def reset(level):
     SETTINGS["level"][0], Flags.last, os.environ["STATEFUL_LEVEL"] = level, "", str(level)
     SEEN.clear()
+    Flags.raised[-1] = False
 
 
 def kept():
-    return list(SEEN), Flags.last
+    return list(SEEN), Flags.last, Flags.raised[-1]
 
 
 @register_pass
@@ -57,3 +59,16 @@ class WriteLate(Pass):
         op.attributes["probe.last"] = Flags.last
         if op.symbol_name == self.on:
             Flags.last += self.on
+
+
+@register_pass
+class WriteAndUndo(Pass):
+    """Write on one anchor, undo that on another, and read on all."""
+
+    on: str = ""
+    off: str = ""
+
+    def run(self, op, state):
+        op.attributes["probe.raised"] = Flags.raised[-1]
+        if op.symbol_name in (self.on, self.off):
+            Flags.raised[-1] = op.symbol_name == self.on

@@ -183,6 +183,8 @@ def executor_for(name, pools):
 def keepers_for(seed):
     """For three cases in five, passes that read, keep, change and report state."""
     keepers = ["read-settings", "report-size", "number", "collect", f"write-late{{on=f{seed % 7}}}"]
+    if seed % 5 < 2:
+        keepers.append(f"write-and-undo{{on=f{seed % 4} off=f{seed % 4 + seed % 3 + 1}}}")
     return keepers if seed % 5 < 3 else ()
 
 

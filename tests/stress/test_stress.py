@@ -5,7 +5,7 @@ import stress
 from support import spawning
 
 from nestpass.engine.dispatch.placement import Placement
-from nestpass.engine.executors import schedule
+from nestpass.engine.jobs import spans
 from nestpass.engine.user_code import copies
 
 
@@ -62,8 +62,8 @@ def break_the_failure_flag(monkeypatch):
                 outcome.result = outcome.effect
             yield outcome
 
-    perform = schedule.perform
-    monkeypatch.setattr(schedule, "perform", forgetful)
+    perform = spans.perform
+    monkeypatch.setattr(spans, "perform", forgetful)
 
 
 @pytest.mark.parametrize("sabotage", [break_ordering, break_cloning, break_the_failure_flag])
