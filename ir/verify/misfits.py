@@ -10,7 +10,8 @@ from ..core.stored import is_closed
 from ..declare.definition import OpDefinition
 from ..traits import IS_TERMINATOR, IS_UNREGISTERED
 from .declared import check_terminators
-from .verifier import Verifier, _check_before_regions, _check_placement, _needs_terminator
+from .operations import check_before_regions, check_placement, needs_terminator
+from .verifier import Verifier
 
 
 def keep_misfits(root: Operation) -> None:
@@ -79,14 +80,14 @@ def _is_readable(op: Operation, known: dict[Signature, bool]) -> bool:
 def _check_rules(op: Operation, verifier: Verifier) -> None:
     definition = _rules_of(op)
     assert definition is not None
-    _check_placement(op, definition)
+    check_placement(op, definition)
     if is_closed(op):
         return
-    _check_before_regions(op, definition, verifier._check_signature(op))
+    check_before_regions(op, definition, verifier._check_signature(op))
     for region in op._regions:
         last = None if region._first is None else region._first._last
         is_ended = last is not None and last._signature.bits & (IS_TERMINATOR | IS_UNREGISTERED)
-        if region._first is not None and not is_ended and _needs_terminator(region):
+        if region._first is not None and not is_ended and needs_terminator(region):
             _make_unknown(op)
             return
     if definition.terminator:

@@ -6,11 +6,9 @@ before those of dominance. One walk finds both.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
-from typing import Final
+from collections.abc import Container
 
 from ..attributes.base import has_symbol_refs
-from ..attributes.builtin import SymbolRefAttr
 from ..core import (
     Block,
     BlockArgument,
@@ -25,161 +23,32 @@ from ..core import (
     ops_in,
     owner_of,
     parent_of,
-    thread_memo,
 )
 from ..core.context import Context, admits_any_version
-from ..core.recent import Recent, has_operand_types, operand_types
+from ..core.recent import operand_types
 from ..core.signature import symbol_refs_in
 from ..core.stored import NO_USES, Summary, is_closed, is_trusted, known_summary
 from ..core.upward import UPWARD
-from ..declare.constraints import Constraint
-from ..declare.definition import OpDefinition, split_groups
 from ..diagnostics import Diagnostic
 from ..dominance import Dominance, has_ssa_dominance
 from ..errors import Invalid, VerificationError
-from ..interfaces import BranchLike, CallLike, Interface
 from ..limits import HEADROOM, MAX_NESTING
 from ..symbols import SymbolTable, may_be_symbol_table
-from ..traits import (
-    GRAPH_REGIONS,
-    HAS_NO_REGION_ARGUMENTS,
-    HAS_NO_TERMINATOR,
-    HAS_SINGLE_BLOCK,
-    IS_ISOLATED,
-    IS_SYMBOL,
-    IS_SYMBOL_TABLE,
-    IS_TERMINATOR,
-    IS_UNREGISTERED,
-)
+from ..traits import IS_ISOLATED, IS_SYMBOL_TABLE, IS_TERMINATOR, IS_UNREGISTERED
 from .declared import check_signature, check_terminators
-from .symbols import Users, check_stand_ins, check_unique_names, check_user, headers_in, user_key
-
-_PLACEMENT: Final = IS_TERMINATOR | IS_SYMBOL
-
-
-class _RegionRule:
-    def __init__(self, index: int, name: str, constraint: Constraint) -> None:
-        self.index = index
-        self.accepts: Callable[[Region], bool] = constraint.accepts
-        self.problem = f"('{name}') failed to verify constraint: {constraint.summary}"
-
-
-class Checked:
-    """Operand types and counts with which one signature has passed its declared rules."""
-
-    def __init__(self, op: Operation) -> None:
-        signature = op._signature
-        definition = signature.kind.definition
-        self.types = operand_types(op)
-        self.regions = len(op._regions)
-        self.successors = len(op._successors)
-        self.uses_symbols = definition is not None and definition.verify_symbols is not None
-        if admits_any_version(signature.kind.context):  # the tool checks these, by its own rules
-            self.uses_symbols = False
-        call = op.interface(CallLike) if signature.symbol_refs else None
-        callee = None if call is None else call.callee(op)
-        self.callee = callee if isinstance(callee, SymbolRefAttr) else None
-        # Whether anything is left to check on each such operation.
-        self.has_more = bool(self.regions or self.successors or signature.symbol_refs)
-        # The interfaces with rules of their own. A plain branch's hold wherever they held before.
-        self.interfaces: list[Interface] = []
-        self.branch: Interface | None = None
-        self.arguments: list[list[object]] = []  # of the successors with which it passed last
-        self.region_rules: list[_RegionRule] = []
-        if definition is not None and definition.constrains_regions and self.regions:
-            for name, positions in split_groups(definition.regions, self.regions).items():
-                constraint = definition.regions[name]
-                self.region_rules += [_RegionRule(i, name, constraint) for i in positions]
-        if definition is not None:
-            for each in definition.interfaces:
-                if type(each) is BranchLike and self.branch is None:
-                    self.branch = each
-                elif type(each).verify is not Interface.verify:
-                    self.interfaces.append(each)
-            hooks = definition.verify or definition.verify_regions or self.interfaces
-            placed = definition.parent or definition.bits & _PLACEMENT
-            self.has_more = self.has_more or self.uses_symbols or bool(hooks or placed)
-
-    def check_branch(self, op: Operation, branch: Interface) -> None:
-        known, successors = self.arguments, op._successors
-        is_known = len(known) == len(successors)
-        for index in range(len(known)):
-            is_known = is_known and _have_types(successors[index]._arguments, known[index])
-        if not is_known:
-            branch.verify(op)
-            self.arguments = [[each._type for each in block._arguments] for block in successors]
-
-    def fits(self, op: Operation) -> bool:
-        if len(op._regions) != self.regions or len(op._successors) != self.successors:
-            return False
-        return has_operand_types(op, self.types)
-
-
-class _Passed:
-    """What one thread has seen pass the declared rules."""
-
-    def __init__(self) -> None:
-        self.recent: Recent[Checked] = Recent()
-        self.all: dict[tuple[object, ...], Checked] = {}
-        self._shared: dict[tuple[object, ...], Checked] = {}
-
-    def like(self, op: Operation) -> Checked:
-        """Of its attributes, only references to symbols matter there. So most share one."""
-        if op._signature.symbol_refs or op._successors:
-            return Checked(op)
-        key = (op._signature.kind, operand_types(op), len(op._regions))
-        found = self._shared.get(key)
-        if found is None:
-            found = self._shared[key] = Checked(op)
-        return found
-
-
-def _passed_here(context: Context) -> _Passed:
-    memo: dict[None, _Passed] = thread_memo(context, "verified")
-    return memo[None] if memo else memo.setdefault(None, _Passed())
+from .operations import (
+    Checked,
+    check_before_regions,
+    check_placement,
+    needs_terminator,
+    passed_here,
+)
+from .symbols import Users, check_stand_ins, check_unique_names, check_user, headers_in
+from .uses import Uses
 
 
 class _Reported(Exception):
     """Something nested has failed, and has said why."""
-
-
-class _Uses:
-    """The uses of symbols that the walk has met since the nearest symbol table."""
-
-    def __init__(self) -> None:
-        self.ops: list[Operation] = []
-        self.stand_ins: Users = {}
-        self.refs: dict[SymbolRefAttr, int] = {}
-        self.callees: dict[SymbolRefAttr, None] = {}
-        self.is_complete = True
-        self.is_counted = True  # until the walk takes a summary, or leaves the order of the text
-
-    def count(self, refs: tuple[SymbolRefAttr, ...]) -> None:
-        for ref in refs:
-            self.refs[ref] = self.refs.get(ref, 0) + 1
-
-    def note(self, op: Operation, checked: Checked) -> None:
-        self.count(op._signature.symbol_refs)
-        if checked.callee is not None:
-            self.callees[checked.callee] = None
-        if checked.uses_symbols:
-            self.ops.append(op)
-
-    def users(self) -> Users:
-        """Each kind of user, in the order of the walk. The operations met so far are dropped."""
-        for op in self.ops:
-            self.stand_ins.setdefault(user_key(op), (op._location, op._place))
-        self.ops = []
-        return self.stand_ins
-
-    def add(self, summary: Summary) -> None:
-        users = self.users()
-        for user, where in summary.users.items():
-            users.setdefault(user, where)
-        for ref in summary.refs:
-            self.refs[ref] = 1
-        self.is_complete = self.is_complete and summary.is_complete
-        self.is_counted = False
 
 
 class Verifier:
@@ -190,9 +59,9 @@ class Verifier:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._passed = _passed_here(context)
+        self._passed = passed_here(context)
         self.diagnostics: list[Diagnostic] = []
-        self._uses = _Uses()
+        self._uses = Uses()
         self._dominance: Dominance | None = None
         self._root: Operation | None = None
         self._scope: Operation | None = None
@@ -213,8 +82,8 @@ class Verifier:
         not, and so on every executor. A caller that knows `depth_of(op)` can save that climb.
         """
         self.diagnostics = []
-        self._passed = _passed_here(self._context)  # another thread may have made this verifier
-        self._uses, self._dominance = _Uses(), Dominance(op)
+        self._passed = passed_here(self._context)  # another thread may have made this verifier
+        self._uses, self._dominance = Uses(), Dominance(op)
         self._depth = depth_of(op) if depth < 0 else depth
         self._root, self._trusted, self._uniform = op, trusted or {}, trusted is not None
         valid = self._verify_scope(op)
@@ -347,14 +216,14 @@ class Verifier:
             open_regions(op)
         try:
             if definition is not None:
-                _check_placement(op, definition)
+                check_placement(op, definition)
             if is_closed(op):
                 summary = known_summary(op)
                 if summary is not None:
                     self._uses.add(summary)
                 return
             if definition is not None:
-                _check_before_regions(op, definition, checked)
+                check_before_regions(op, definition, checked)
             if op._regions:
                 self._verify_regions(op)
                 if definition is not None and definition.terminator:
@@ -372,7 +241,7 @@ class Verifier:
             raise Invalid(f"nests more than {MAX_NESTING} deep")
         outer = self._uses
         if bits & IS_SYMBOL_TABLE:
-            self._uses = _Uses()
+            self._uses = Uses()
         isolated: list[Operation] = []
         around = None if op is self._scope or op._block is None else op._block._region
         if around is not None:
@@ -406,9 +275,9 @@ class Verifier:
             if has_symbol_refs(argument._type):
                 self._uses.count(symbol_refs_in([argument._type]))
         last = block._last
-        needs_terminator = _needs_terminator(region)
+        must_end = needs_terminator(region)
         if last is None:
-            if needs_terminator:
+            if must_end:
                 raise Invalid("empty block: expect at least a terminator", prefix=False)
             return
         op = block._first
@@ -434,7 +303,7 @@ class Verifier:
         for target in last._successors:
             if target._region is not region:
                 raise Invalid("branching to block of a different region", op=last)
-        if needs_terminator and not last._signature.bits & (IS_TERMINATOR | IS_UNREGISTERED):
+        if must_end and not last._signature.bits & (IS_TERMINATOR | IS_UNREGISTERED):
             problem = f"block with no terminator, has {UPWARD.snippet(last, True)}"
             raise Invalid(problem, op=last, prefix=False)
 
@@ -514,65 +383,6 @@ def _first_in_mlir_order(root: Operation, ops: Container[Operation], by_region: 
             pending.extend([(each,) for each in op._regions] if by_region else [op._regions])
         blocks = [block for region in pending.pop() for block in blocks_in(region)]
         level = [op for block in blocks for op in ops_in(block)]
-
-
-def _needs_terminator(region: Region) -> bool:
-    op = region._op
-    if op is None or region._first is not region._last:
-        return True
-    return not op._signature.bits & (HAS_NO_TERMINATOR | IS_UNREGISTERED)
-
-
-def _check_placement(op: Operation, definition: OpDefinition) -> None:
-    parent = parent_of(op)
-    if definition.parent and (parent is None or parent._signature.name not in definition.parent):
-        many = "to be one of " if len(definition.parent) > 1 else ""
-        raise Invalid(f"expects parent op {many}'{', '.join(definition.parent)}'")
-    if definition.bits & IS_TERMINATOR and (op._block is None or op._next is not None):
-        raise Invalid("must be the last operation in the parent block")
-    if definition.bits & IS_SYMBOL and "sym_name" in op._signature.entries and parent is not None:
-        if not parent._signature.bits & (IS_SYMBOL_TABLE | IS_UNREGISTERED):
-            raise Invalid("symbol's parent must have the SymbolTable trait")
-
-
-def _have_types(values: tuple[BlockArgument, ...], types: list[object]) -> bool:
-    if len(values) != len(types):
-        return False
-    for index in range(len(types)):
-        if values[index]._type is not types[index]:
-            return False
-    return True
-
-
-def _check_before_regions(op: Operation, definition: OpDefinition, checked: Checked) -> None:
-    if op._regions:
-        _check_region_shapes(op, definition, checked)
-    if definition.verify is not None:
-        definition.verify(op)
-    if checked.branch is not None:
-        checked.check_branch(op, checked.branch)
-    for interface in checked.interfaces:
-        interface.verify(op)
-
-
-def _check_region_shapes(op: Operation, definition: OpDefinition, checked: Checked) -> None:
-    bits = definition.bits
-    for index, region in enumerate(op._regions):
-        block = region._first
-        if block is None:
-            continue
-        if bits & HAS_SINGLE_BLOCK and block is not region._last:
-            raise Invalid(f"expects region #{index} to have 0 or 1 blocks")
-        if block is not region._last and GRAPH_REGIONS in definition.traits:
-            raise Invalid(f"expects graph region #{index} to have 0 or 1 blocks")
-        if bits & HAS_NO_REGION_ARGUMENTS and block._arguments:
-            which = f"region #{index}" if len(op._regions) > 1 else "region"
-            raise Invalid(f"{which} should have no arguments")
-        if bits & HAS_SINGLE_BLOCK and not bits & HAS_NO_TERMINATOR and block._last is None:
-            raise Invalid("expects a non-empty block")
-    for rule in checked.region_rules:
-        if not rule.accepts(op._regions[rule.index]):
-            raise Invalid(f"region #{rule.index} {rule.problem}")
 
 
 def _dominance_fault(user: Operation, index: int) -> Invalid:
