@@ -139,6 +139,14 @@ class BodyMemo:
                 self._outdated[_NEIGHBOUR] += 1
         return hits
 
+    def cuts(self) -> frozenset[int]:
+        """Part the tasks that have spoiled a span from the rest of it, as they may do so again."""
+        if self._code.is_stock:
+            return frozenset()
+        kinds: dict[int, object] = {x: self._spans.get(x, ()) for x in self._inputs}
+        near = [*kinds, *[index + 1 for index in kinds]]
+        return frozenset([x for x in near if kinds.get(x) != kinds.get(x - 1)])
+
     @cached_property
     def _aliases_parse(self) -> bool:
         """Whether that is known from the start. Ask only once all keys are made."""

@@ -63,7 +63,7 @@ class Cached:
         # Tasks are logged, so that the hits can go between them.
         demands = demands._replace(is_logged=True, on_arrival=None if self._checks else early.take)
         with CAPTURE:
-            computed, served = self._compute(job, tasks, keys, served, demands)
+            computed, served = self._compute(job, tasks, served, demands._replace(cuts=memo.cuts()))
         hits = hits if self._checks else served
         entries = memo.entries(computed, list(served.values()))
         by_index = {task.index: task for task in tasks} if self._checks else {}
@@ -77,12 +77,7 @@ class Cached:
         return sorted([*computed, *served.values()], key=lambda outcome: outcome.index)
 
     def _compute(
-        self,
-        job: Job,
-        tasks: Sequence[Task],
-        keys: dict[int, bytes],
-        hits: dict[int, Outcome],
-        demands: Demands,
+        self, job: Job, tasks: Sequence[Task], hits: dict[int, Outcome], demands: Demands
     ) -> tuple[list[Outcome], dict[int, Outcome]]:
         """Run the misses. Return their outcomes, and the hits that still hold.
 
@@ -90,9 +85,7 @@ class Cached:
         changes one, all must run, and nothing is kept.
         """
         misses = [task for task in tasks if task.index not in hits]
-        # A span is served only as a whole, so it must not take in a task that is never kept.
-        cuts = frozenset([x.index for x in misses if (x.index in keys) != (x.index - 1 in keys)])
-        computed = self._inner.run(job, misses, demands._replace(cuts=cuts))
+        computed = self._inner.run(job, misses, demands)
         first = next((each for each in computed if each.wrote), None)
         if first is None:
             return computed, hits
@@ -100,7 +93,7 @@ class Cached:
         hits = {index: hit for index, hit in hits.items() if index < first.index}
         if not any(each.ends_run(job.fail_fast) for each in computed):
             rest = [x for x in tasks if x.index > first.index and x.index not in done]
-            computed += self._inner.run(job, rest, demands._replace(on_arrival=None))
+            computed += self._inner.run(job, rest, demands._replace(cuts=None, on_arrival=None))
         for outcome in computed:
             outcome.wrote = first.wrote if outcome.index >= first.index else ""
         return computed, hits

@@ -119,9 +119,9 @@ class Worker:
     def _without_log_records(self, runs_tasks: bool) -> AbstractContextManager[None]:
         if self._setup.settings is None or self._setup.registrations.are_own:
             return nullcontext()
-        from ..user_code.log_records import in_worker
+        from ..user_code.log_records import withholding_records
 
-        return in_worker(runs_tasks)
+        return withholding_records(gives_back=runs_tasks)
 
     def _lend_script(self, stack: ExitStack) -> None:
         if self._script:

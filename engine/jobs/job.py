@@ -49,7 +49,7 @@ class Demands(NamedTuple):
     stays_here: bool = False
     """All tasks run in this process, in order, and hand out no parts."""
     cuts: frozenset[int] | None = None
-    """If outcomes are for the cache, the indices of the tasks that must start a new span.
+    """If outcomes are for the cache, the indices of the tasks that should start a new span.
 
     Spans are then kept short, and none runs after one that has changed the user's variables.
     """

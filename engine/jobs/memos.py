@@ -22,6 +22,10 @@ class Memo(Protocol):
         """Those recalled outcomes whose whole span was recalled with them, by index."""
         return hits
 
+    def cuts(self) -> frozenset[int]:
+        """After the look-ups, the indices of the tasks that should start a new span."""
+        return frozenset()
+
     def early_entry(self, outcome: Outcome) -> bytes | None:
         """The entry for an outcome that has just arrived, if it can be made before the others have.
 

@@ -18,22 +18,31 @@ from .tasks import Ordered, Performer, perform
 if TYPE_CHECKING:
     from ..user_code.watch import Watch
 
+# A check that could be left out is made if it takes at most these seconds, or this share of the
+# span's time. The cache gains much by short spans. Without it, they only show a memo that was
+# filled while a variable had a passing value.
+_FOR_CACHE = (200e-6, 0.25)
+_FOR_MEMOS = (50e-6, 0.01)
+_SPARE_TIME = 0.5  # seconds in each batch, for checks that only make later runs miss less
+
 
 class Spans:
     """Runs batches on one thread, and checks the `watch`, if there is one, after each span.
 
-    With `cuts`, the outcomes are for the cache. Spans are then as short as is affordable, and end
-    before the tasks with these indices. If it `stops`, no task runs after a span that has written.
+    With `cuts`, the outcomes are for the cache. Spans are then as short as is affordable, and
+    should end before the tasks with these indices. If it `stops`, no task runs after a span that
+    has written.
     """
 
     def __init__(self, watch: Watch | None, cuts: Collection[int] | None, stops: bool) -> None:
         self.variable = ""
         """In words, the first variable that a span has changed."""
-        self.watch = watch
+        self._watch = watch
         self._cuts = cuts
         self._stops = stops
         self._open: list[Outcome] = []
         self._start = 0.0
+        self._spare = _SPARE_TIME  # what is left for the `cuts`
 
     def perform(
         self,
@@ -43,9 +52,9 @@ class Spans:
         begin: Callable[[Any], bool],
     ) -> Iterator[Outcome]:
         """As `tasks.perform`. The outcomes have their `wrote` and `span` once this has ended."""
-        if self.watch is None:
+        if self._watch is None:
             return perform(performer, batch, fail_fast, begin)
-        return self._watched(self.watch, performer, batch, fail_fast, begin)
+        return self._watched(self._watch, performer, batch, fail_fast, begin)
 
     def _watched(
         self,
@@ -71,9 +80,13 @@ class Spans:
     def _ends_before(self, task: Ordered, watch: Watch) -> bool:
         if task.index != self._open[-1].index + 1:
             return True
-        if self._cuts is None:
+        if self._cuts is None and not watch.snapshot.memos:
             return False
-        return task.index in self._cuts or watch.is_paid_for(time.perf_counter() - self._start)
+        if task.index in (self._cuts or ()) and self._spare > 0:
+            self._spare -= watch.cost
+            return True
+        cheap, share = _FOR_MEMOS if self._cuts is None else _FOR_CACHE
+        return watch.cost <= max(cheap, (time.perf_counter() - self._start) * share)
 
     def _close(self, watch: Watch) -> None:
         found = watch.check(proves_memos=self._stops)

@@ -9,7 +9,10 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import local
 from types import CodeType, FrameType
 from typing import Any
 
@@ -38,6 +41,8 @@ _UNREPEATABLE = re.compile(
     r"|os\.(urandom|getrandom)|random\.SystemRandom|tempfile\.mktemp"
 )
 _PRESENT_DATE = ("now", "today", "utcnow")
+
+_THREAD = local()
 
 UNAUDITED = (*_RAW_WRITES, "getrandom", "scandir", "urandom")
 """The functions of `os` whose use only shows in the names of the code."""
@@ -81,6 +86,27 @@ def is_importing(caller: FrameType) -> bool:
     """Whether Python itself is looking for a module, or reading its code."""
     module = str(caller.f_globals.get("__name__"))
     return module.startswith(("importlib._bootstrap", "_frozen_importlib", "zipimport"))
+
+
+@contextmanager
+def without_effects() -> Iterator[None]:
+    """Meanwhile, an effect on this thread raises `NeedsCoordinator` before it happens."""
+    _add_hook()
+    _THREAD.bars_effects = True
+    try:
+        yield
+    finally:
+        _THREAD.bars_effects = False
+
+
+@cache
+def _add_hook() -> None:
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in EVENTS and getattr(_THREAD, "bars_effects", False):
+            if effect := effect_of(event, arguments):
+                raise NeedsCoordinator(f"a pass {effect}")
+
+    sys.addaudithook(audit)
 
 
 def name_of(code: CodeType) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import chain
 from operator import call, is_
 from typing import Any
@@ -13,37 +14,50 @@ _BYTES_PER_ITEM = 30  # what can be hashed in the time that it takes to compare 
 
 
 class Glance:
-    """It misses no change, but takes an object that was replaced by an equal one to be a change."""
+    """It misses no change, but may raise a false alarm, which takes a new snapshot to tell."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._views, self._getters = snapshot.views, snapshot.getters
-        self._volatile = snapshot.volatile
+        self._is_elusive = snapshot.is_elusive
+        self._volatile = [(look, old, _again(look, old)) for look, old in snapshot.volatile]
         self._sizes = list(map(len, self._views))
         self._items = [*chain.from_iterable(self._views), *map(call, self._getters)]
-        self.size = len(self._items) * _BYTES_PER_ITEM + (snapshot.size if self._volatile else 0)
+        is_slow = self._is_elusive or bool(self._volatile)
+        self.size = len(self._items) * _BYTES_PER_ITEM + snapshot.size * is_slow
         """The work of one glance, as a number of bytes to hash."""
 
     def is_same(self) -> bool:
         items = chain(chain.from_iterable(self._views), map(call, self._getters))
         try:
             return (
-                list(map(len, self._views)) == self._sizes
+                not self._is_elusive
+                and list(map(len, self._views)) == self._sizes
                 and all(map(is_, items, self._items))
-                and all(_are_alike(old, take_apart()) for take_apart, old in self._volatile)
+                and all(_are_alike(old, twin, look()) for look, old, twin in self._volatile)
             )
         except (Opaque, RuntimeError):  # a value holds itself, or another thread is changing it
             return False
 
 
-def _are_alike(old: Any, new: Any) -> bool:
-    """Taking a value apart makes new containers around the same objects."""
+def _again(look: Callable[[], list[Any]], old: list[Any]) -> list[Any]:
+    """A value's parts once more. An array's take long to make, and hold no new containers."""
+    return old.copy() if Memory in map(type, old) else look()
+
+
+def _are_alike(old: Any, twin: Any, new: Any) -> bool:
+    """Taking a value apart makes new containers around the same objects.
+
+    The `twin` was made when `old` was. A container that they share is one of those objects.
+    """
     kind = type(old)
-    if old is new or kind is not type(new):
+    if old is new or kind is not type(new) or kind is not type(twin):
         return old is new
+    if old is twin and kind in (dict, list):
+        return False
     if kind is dict:
-        return _are_alike([*old, *old.values()], [*new, *new.values()])
+        return _are_alike(*[[*each, *each.values()] for each in (old, twin, new)])
     if kind in (tuple, list):
-        return len(old) == len(new) and all(map(_are_alike, old, new))
+        return len(old) == len(twin) == len(new) and all(map(_are_alike, old, twin, new))
     if kind in (float, complex):  # `==` is wrong about the sign of zero, and about NaN
         return repr(old) == repr(new)
     return (kind in PLAIN or kind is Memory) and old == new

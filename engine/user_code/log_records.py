@@ -45,14 +45,17 @@ def adopt_levels(wanted: Levels) -> None:
 
 
 @contextmanager
-def in_worker(runs_tasks: bool) -> Iterator[None]:
-    """Records from before the tasks, as of imports and `initialize`, repeat the coordinator's."""
+def withholding_records(gives_back: bool) -> Iterator[None]:
+    """Unless a record `gives_back` the task, it is dropped.
+
+    That is for work that was done before, such as a worker's imports and `initialize`.
+    """
     observe_records()
-    outer, _THREAD.runs_tasks = getattr(_THREAD, "runs_tasks", None), runs_tasks
+    outer, _THREAD.gives_back = getattr(_THREAD, "gives_back", None), gives_back
     try:
         yield
     finally:
-        _THREAD.runs_tasks = outer
+        _THREAD.gives_back = outer
 
 
 def observe_records() -> None:
@@ -68,12 +71,12 @@ def _wrap_handle(kind: Any) -> None:
     @wraps(handle)
     def observed(logger: Any, record: Any) -> None:
         why = f"a pass logs to '{logger.name}'. Use `state.log`, or raise that logger's level"
-        runs_tasks, reads = getattr(_THREAD, "runs_tasks", None), current_reads()
-        if runs_tasks:
+        gives_back, reads = getattr(_THREAD, "gives_back", None), current_reads()
+        if gives_back:
             raise NeedsCoordinator(why)
         if reads is not None:
             reads.refusal = why
-        if runs_tasks is None:
+        if gives_back is None:
             handle(logger, record)
 
     kind.handle = observed

@@ -9,8 +9,10 @@ from weakref import WeakSet
 
 from ...instrument.output import CAPTURE, divert
 from ...ir import Attribute, Block, Operation, Region, Value
-from .effects import unrepeatable
+from ..errors import NeedsCoordinator
+from .effects import unrepeatable, without_effects
 from .glances import Glance
+from .log_records import withholding_records
 from .snapshot import Snapshot
 from .values import PLAIN
 
@@ -119,8 +121,8 @@ class Answers:
     def change(self, snapshot: Snapshot, proves_new: bool) -> str:
         """In words, an answer that has been edited since the last call, if any.
 
-        A new answer may have been edited before we saw it. If it `proves_new` ones, their function
-        is called once more, to compare.
+        A new answer may have been edited before we saw it, or made while a variable had a passing
+        value. If it `proves_new` ones, their function is called once more, to compare.
         """
         edited = [each.__qualname__ for each in self._filled_anew(snapshot) if proves_new]
         for index, old in enumerate(self._watched):
@@ -130,7 +132,7 @@ class Answers:
                 edited += [old.name] * (state.digest != old.state.digest)
         for memo, entry, new in self._new_in(snapshot.memos):
             self._watched.append(new)
-            if proves_new and new.is_editable and new.question not in self._expected:
+            if proves_new and new.question not in self._expected:
                 edited += [new.name] * (self._digest_anew(memo, entry) != new.state.digest)
         self._watched = [each for each in self._watched if each.identity in self._seen]
         for each in self._watched:
@@ -177,11 +179,12 @@ class Answers:
                     yield memo, entry, answer._replace(question=question)
 
     def _digest_anew(self, memo: Any, entry: Entry) -> bytes:
+        """The second call must leave no trace. If it would have an effect, there is no digest."""
         sink = divert(lambda event: None)
         try:
-            with CAPTURE:
+            with CAPTURE, without_effects(), withholding_records(gives_back=False):
                 return self._state_of(memo.__wrapped__(*entry.arguments, **entry.keywords)).digest
-        except Exception:
+        except (Exception, NeedsCoordinator):
             return b""
         finally:
             divert(sink)

@@ -11,6 +11,7 @@ import marshal
 import os
 import re
 import sys
+from abc import ABCMeta
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from enum import EnumType
@@ -60,7 +61,6 @@ _MACHINERY = frozenset(
 _CLASS_INTERNALS = ("_abc_impl", "_options")
 _ANNOTATERS = ("__annotate__", "__annotate_func__")  # from Python 3.14; they do not pickle
 _CONSTANTS = ("Ellipsis", "NotImplemented")
-_FUNCTION_FIELDS = ("__code__", "__defaults__", "__kwdefaults__")
 _BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
 
 
@@ -97,9 +97,11 @@ class Snapshot:
         """By id, the objects that are reached other than through the fields of a pass."""
         self.views: list[Collection[Any]] = []
         self.getters: list[Callable[[], object]] = []
-        self.volatile: list[tuple[Callable[[], object], object]] = []
+        self.volatile: list[tuple[Callable[[], list[Any]], list[Any]]] = []
         """For each value that can change with no sign in the `views` and `getters`: what takes it
         apart, and what that gave."""
+        self.is_elusive = False
+        """Whether the code may make a change that shows in none of these three."""
         self.opaque = ""
         """In words, the first value whose state cannot be read."""
         self.unseen = ""
@@ -172,8 +174,8 @@ class _Walker:
                 if not _READS_ANNOTATIONS.isdisjoint(made.words):
                     self._follow_annotations(definition)
         self._describe_libraries()
-        for key in made.assigned.intersection(_FUNCTION_FIELDS):
-            made.getters += [partial(getattr, each, key) for each in made.functions]
+        made.views += [vars(each).keys() for each in made.modules.values()]
+        made.is_elusive = _may_write_unseen(made)
         made.effect = made.effect or unaudited_effect(made.borrowed, made.words)
         followed = self._followed.items()
         made.reached = {*self._seen, *self._followed}
@@ -227,7 +229,7 @@ class _Walker:
             made.unseen = "it calls C code"
         known = libraries.known_settings(packages)
         if known:
-            made.volatile.append((partial(libraries.known_settings, packages), known))
+            made.volatile.append((lambda: [libraries.known_settings(packages)], [known]))
         for name, settings in known.items():
             self._add(f"the settings of `{name}`", settings)
         made.getters.append(libraries.count_context_variables)
@@ -323,7 +325,6 @@ class _Walker:
             name = vars(item).get("__name__", "")
             if self._is_users(name):
                 self._made.modules[name] = item
-                self._made.views.append(vars(item).keys())
             else:
                 self._made.packages.add(package_of(name))
             return f"module {_title(vars(item))}"
@@ -412,6 +413,7 @@ class _Walker:
                 self._follow(f"`{name}.{key}`", Variable(function, key, value), function)
         held = self._follow_cells(function, name, lambda value: True)
         takes_all = not _ANY_GLOBAL.isdisjoint(names.globals)
+        made.views += [space.keys()] * takes_all
         for key in [
             *names.globals,
             *(x for x in sorted(space) if takes_all and not _is_special(x)),
@@ -457,6 +459,8 @@ class _Walker:
         value = space.get(key, MISSING)
         if value is MISSING and _is_added_builtin(key):
             self._follow_global(vars(builtins), key)
+        elif value is MISSING and key not in vars(builtins):
+            self._made.getters.append(partial(vars(builtins).get, key))
         if (id(space), key) not in self._followed and key not in _MACHINERY:
             if isinstance(value, ModuleType):
                 self._aliases.setdefault(id(value), set()).add(key)
@@ -503,6 +507,15 @@ class _ValueWalker(_Walker):
         if isinstance(item, (FunctionType, type, ModuleType)):
             return item.__name__
         return "the environment" if item is os.environ else None
+
+
+def _may_write_unseen(made: Snapshot) -> bool:
+    """Whether the code may change what Python itself keeps, such as an object's class."""
+    assigned = made.assigned | made.strings if "setattr" in made.words else made.assigned
+    if "default_factory" in assigned or any(map(_is_special, assigned)):
+        return True
+    has_abstract = any(isinstance(each, ABCMeta) for each in made.definitions)
+    return "__subclasses__" in made.words or (has_abstract and "register" in made.words)
 
 
 def _parts_of(value: object, is_users: Callable[[object], bool]) -> list[Any]:

@@ -14,8 +14,7 @@ from .process_state import ProcessState
 from .snapshot import Snapshot, difference
 from .subjects import active_watches
 
-_MOST_TIME = 0.25  # for a check that could be left out, as a share of the tasks' time before it
-_CHEAP = 200e-6  # seconds: a check that takes no longer is always worth making
+_HOPED_RATE = 1e10  # bytes hashed in a second, until a check has been timed
 
 
 class Watch:
@@ -26,11 +25,10 @@ class Watch:
         self._added: list[object] = []
         self._packages = packages
         self._found = ""
-        # The seconds that the last checks took. The least counts, so that a hiccup does not.
-        self._costs = deque([0.0], 3)
         self.answers = Answers(packages)
         self._take()
         self.answers.change(self.snapshot, False)
+        self._costs = deque([self.size / _HOPED_RATE], 3)
 
     def _take(self) -> None:
         self.snapshot = Snapshot(self._roots + self._added, self._packages, True)
@@ -53,9 +51,10 @@ class Watch:
         """The work of a `check` that finds nothing, as a number of bytes to hash."""
         return self._glance.size + self.answers.size
 
-    def is_paid_for(self, seconds: float) -> bool:
-        """Whether a `check` would add little to tasks that have taken this long."""
-        return min(self._costs) <= max(_CHEAP, seconds * _MOST_TIME)
+    @property
+    def cost(self) -> float:
+        """The seconds that a `check` takes: the least of the last few, so that no hiccup counts."""
+        return min(self._costs)
 
     def check(self, proves_memos: bool = True) -> str:
         """A variable that has changed since the last check, if any. The snapshot is then new.
@@ -75,7 +74,10 @@ class Watch:
         if not found and len(sys.modules) == len(self._modules) and self._glance.is_same():
             return ""
         old, modules = self.snapshot, self._modules
-        self._take()
+        try:
+            self._take()
+        except (KeyError, RuntimeError):
+            return found or "a variable that another thread is changing too"
         return found or _change(old, self.snapshot, modules)
 
     @contextmanager

@@ -300,6 +300,21 @@ def test_all_anchors_get_one_answer_from_a_memo_that_draws_it(start, draw):
     assert tokens == [False] * 3 + [token()] * 5
 
 
+@pytest.mark.parametrize("cache_dir", [None, "cache"])
+@pytest.mark.parametrize("answer", ["ready", ["ready"]])
+def test_the_effects_of_a_memo_happen_once(answer, cache_dir, records, tmp_path):
+    @functools.cache
+    def prepare():
+        LOG.error("preparing")
+        with open("notes", "a") as file:
+            file.write("once")
+        return answer[:]
+
+    found = run(lambda op, state: state.report(prepare()), cache_dir=cache_dir)
+    assert found == [answer] * len(NAMES)
+    assert (tmp_path / "notes").read_text() == "once" and records() == ["preparing"]
+
+
 def test_a_pass_that_reads_the_clock_may_have_other_memos():
     upper = functools.cache(lambda name: name.upper())
     seen = run(lambda op, state: state.report((time.time(), upper(op.symbol_name), os.getpid())))

@@ -135,7 +135,7 @@ def test_the_cache_gives_the_serial_result(kind, executor):
 @pytest.mark.parametrize("seed", range(6))
 def test_the_cache_is_right_wherever_spans_end(seed, monkeypatch):
     rng = random.Random(seed)
-    monkeypatch.setattr(Watch, "is_paid_for", lambda self, seconds: rng.random() < 0.2)
+    monkeypatch.setattr(Watch, "cost", property(lambda self: 0 if rng.random() < 0.2 else 0.1))
     mark, read, write = marker("small")
     names = [*NAMES, "set2", "k", "clear2", "l"]
     for _ in range(15):
@@ -148,7 +148,7 @@ def test_the_cache_is_right_wherever_spans_end(seed, monkeypatch):
 
 @pytest.mark.parametrize("between", ["", "module @inner { func.func @x() { return } }"])
 def test_a_span_is_served_whole_or_not_at_all(between, log, monkeypatch):
-    monkeypatch.setattr(Watch, "is_paid_for", lambda self, seconds: False)
+    monkeypatch.setattr(Watch, "cost", 0.1)
     settings = {"executor": "serial", "cache_dir": "cache", "verbose": True}
     for names in (NAMES, NAMES, [*NAMES[:-1], "z"]):
         assert run(lambda op, state: state.report(1), names, between, **settings) == [1] * 12
@@ -156,6 +156,33 @@ def test_a_span_is_served_whole_or_not_at_all(between, log, monkeypatch):
     last = "4 hits, 8 misses" if between else "0 hits, 12 misses"
     assert hits == ["0 hits, 12 misses", "12 hits, 0 misses", last]
     assert "a neighbour that was checked with it has changed" in "".join(log)
+
+
+def test_an_anchor_that_spoils_its_span_is_soon_set_apart(log, monkeypatch):
+    def refuse_one(op, state):
+        if op.symbol_name == "e":
+            state.do_not_cache()
+
+    monkeypatch.setattr(Watch, "cost", 0.1)
+    for _ in range(3):
+        run(refuse_one, NAMES, executor="serial", cache_dir="cache", verbose=True)
+    assert [line for line in log if "hits" in line][-1].endswith("11 hits, 1 misses\n")
+
+
+@pytest.mark.parametrize("undoer", ["c", "d"])
+@pytest.mark.parametrize("table", [[], numpy.zeros(10**6)], ids=["small", "large"])
+def test_a_memo_that_is_filled_under_a_passing_value(table, undoer):
+    options = {"width": 32}
+    int_type = functools.cache(lambda: f"i{options['width']}")
+
+    def widen(op, state):
+        name = op.symbol_name
+        options["width"] = 64 if name == "c" else options["width"]
+        state.report(name not in NAMES[:3] and len(table) >= 0 and int_type())
+        options["width"] = 32 if name == undoer else options["width"]
+
+    assert run(widen, NAMES, executor="process") == [False] * 3 + ["i64"] * 9
+    assert int_type() == "i64"
 
 
 @pytest.mark.parametrize("start", [nullcontext, spawning])
