@@ -10,6 +10,7 @@ import struct
 import sys
 import threading
 from abc import ABCMeta
+from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -18,7 +19,6 @@ from enum import Enum
 from functools import cached_property, partial
 from hashlib import sha256
 from itertools import count
-from pickle import PickleBuffer
 from types import (
     BuiltinFunctionType,
     GetSetDescriptorType,
@@ -315,12 +315,14 @@ class Memory(NamedTuple):
 
 def _memory(value: Any) -> list[Any]:
     """An array's layout and bytes, which are not copied unless they are scattered."""
-    with suppress(Exception):  # most objects are no arrays, and each kind says so in its own way
-        is_tensor = hasattr(value, "__dlpack__") and not hasattr(value, "__array_interface__")
-        with memoryview(value.__array__() if is_tensor else value) as view:
-            if "O" not in view.format and not getattr(value, "__dict__", None):
-                data = PickleBuffer(view).raw() if view.c_contiguous else view.tobytes()
-                return [view.format, view.shape, Memory(sha256(data).digest(), view.nbytes)]
+    with suppress(Exception):  # each kind of array has its own way of refusing a view
+        is_array = isinstance(value, (bytearray, array)) or hasattr(value, "__array_interface__")
+        if not (is_array or hasattr(value, "__dlpack__")):
+            return []  # other buffers, such as a mapped file, have more state than their bytes
+        view = memoryview(value if is_array else value.__array__())
+        if "O" not in view.format and not getattr(value, "__dict__", None):
+            data = view if view.c_contiguous else view.tobytes()
+            return [view.format, view.shape, Memory(sha256(data).digest(), view.nbytes)]
     return []
 
 

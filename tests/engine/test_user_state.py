@@ -11,6 +11,7 @@ import os
 import random
 import sys
 import threading
+import tracemalloc
 import types
 import warnings
 from pathlib import Path
@@ -263,6 +264,20 @@ def test_memos_scratch_and_large_arrays_stay_parallel():
 
     with manager_of(look_up, Scribble()) as manager:
         assert reported(manager) == [True] * COUNT * 2
+
+
+@pytest.mark.parametrize("make", [bytearray, lambda size: numpy.ones(size, "uint8")])
+def test_an_array_is_watched_without_being_copied(make, tmp_path):
+    table = make(20 << 20)
+    with manager_of(
+        lambda op, state: state.report(len(table)), executor="serial", cache_dir=tmp_path
+    ) as manager:
+        tracemalloc.start()
+        try:
+            assert reported(manager) == [20 << 20] * COUNT
+            assert tracemalloc.get_traced_memory()[1] < 15 << 20
+        finally:
+            tracemalloc.stop()
 
 
 @pytest.mark.parametrize("leaks", [False, True])
