@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from ..runner.reports import PassReport
 from ..user_code.copies import copy_for_thread
 from ..user_code.description import UserCode
 from .files import FileError, Translation
+from .held import HeldOutputs
 
 Compile = Callable[[str | bytes, Translation], bool]
 """Compiles a file's text or bytecode, writes to the file, and returns whether it succeeded."""
@@ -39,7 +41,10 @@ _LARGE_FILE = 200_000
 
 
 class _FileTask:
-    """With `content`, the file is on another machine, and its output goes back as the result."""
+    """With `content`, the file is on another machine.
+
+    Unless it `saves` its output, that goes back as the result.
+    """
 
     live_size = 0
 
@@ -51,6 +56,7 @@ class _FileTask:
         self.input = input
         self.output = output
         self.content = content
+        self.saves = True
 
 
 class FileJob(ParallelJob):
@@ -72,13 +78,15 @@ class FileJob(ParallelJob):
         self._cloner = cloner
         self._obstacle = obstacle
         self._shares_files = True
+        self._held = HeldOutputs(_fail)
         self._sink = divert(None)
         divert(self._sink)
 
     def run(self, files: list[Translation], dispatch: Dispatch) -> None:
         tasks = [_FileTask(n, _weigh(x.input), x.input, x.output) for n, x in enumerate(files)]
-        with HEADROOM, CAPTURE:
+        with HEADROOM, CAPTURE, closing(self._held):
             for outcome in dispatch.run(self, tasks):
+                self._held.save(outcome)
                 self._deliver(outcome.events)
                 file = files[outcome.index]
                 file.ok = outcome.ok
@@ -107,7 +115,7 @@ class FileJob(ParallelJob):
 
     def here(self, share: int, is_logged: bool) -> Performer:
         deliver = None if is_logged else self._deliver
-        return _Compiler(self._compile, settings_of(self.context), deliver)
+        return _Compiler(self._compile, settings_of(self.context), deliver, self._held.note_done)
 
     def for_thread(self, worker_state: WorkerState) -> Performer:
         settings = settings_of(self.context)
@@ -121,23 +129,17 @@ class FileJob(ParallelJob):
         return _FilePayload(self._cloner(), settings_of(self.context), folder)
 
     def order(self, task: _FileTask) -> _FileTask:
-        if self._shares_files:
-            return task
+        sent = _FileTask(task.index, task.size, task.input, task.output)
+        sent.saves = self._shares_files and self._code.is_stock
         try:
-            content: _Content = Translation(task.input, task.output)._content()
+            if not self._shares_files:
+                sent.content = Translation(task.input, task.output)._content()
         except FileError as error:
-            content = error
-        return _FileTask(task.index, task.size, task.input, task.output, content)
+            sent.content = error
+        return sent
 
     def receive(self, task: _FileTask, outcome: Outcome) -> None:
-        if isinstance(outcome.result, Replaced):
-            file = Translation(task.input, task.output)
-            file.writelines([iter([outcome.result.new])])
-            outcome.result.new = None
-            try:
-                file._save_in_folder()
-            except FileError as error:
-                _fail(outcome, str(error))
+        self._held.add(Translation(task.input, task.output), outcome, self._code.is_stock)
 
     def blame(self, task: _FileTask, event: str) -> Outcome:
         return _fail(Outcome(task.index), f"{event} on '{task.input}'")
@@ -159,11 +161,16 @@ class _Compiler:
     """Compiles files on one thread, each as if it were the only one."""
 
     def __init__(
-        self, compile: Compile, context: Any, deliver: Callable[[list[Any]], None] | None
+        self,
+        compile: Compile,
+        context: Any,
+        deliver: Callable[[list[Any]], None] | None,
+        on_done: Callable[[int], None] | None = None,
     ) -> None:
         self._compile = compile
         self._context = context
         self._deliver = deliver
+        self._on_done = on_done
 
     def prepare(self, batch: Sequence[Any]) -> None:
         """Do nothing, as files share no preparation."""
@@ -194,6 +201,8 @@ class _Compiler:
         finally:
             divert(sink)
         self._flush(outcome)
+        if self._on_done is not None:
+            self._on_done(task.index)
         if outcome.ok:
             reports = file.reports
             outcome.report = [
@@ -206,7 +215,7 @@ class _Compiler:
             raise task.content
         if not self._compile(file._content() if task.content is None else task.content, file):
             outcome.fail("")
-        elif task.content is None:
+        elif task.saves:
             file._save_in_folder()
         else:
             outcome.result = Replaced(file._as_bytes())

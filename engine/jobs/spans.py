@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from ..user_code.watch import Watch
 
 # A check that could be left out is made if it takes at most these seconds, or this share of the
-# span's time. The cache gains much by short spans. Without it, they only show a memo that was
-# filled while a variable had a passing value.
+# span's time. The cache gains much by short spans. Without it, they only show a passing value,
+# which a memo may keep, or another thread may see.
 _FOR_CACHE = (200e-6, 0.25)
-_FOR_MEMOS = (50e-6, 0.01)
+_OTHERWISE = (50e-6, 0.01)
 _SPARE_TIME = 0.5  # seconds in each batch, for checks that only make later runs miss less
 
 
@@ -80,16 +80,16 @@ class Spans:
     def _ends_before(self, task: Ordered, watch: Watch) -> bool:
         if task.index != self._open[-1].index + 1:
             return True
-        if self._cuts is None and not watch.snapshot.memos:
+        if self._cuts is None and self._stops and not watch.snapshot.memos:
             return False
         if task.index in (self._cuts or ()) and self._spare > 0:
             self._spare -= watch.cost
             return True
-        cheap, share = _FOR_MEMOS if self._cuts is None else _FOR_CACHE
+        cheap, share = _OTHERWISE if self._cuts is None else _FOR_CACHE
         return watch.cost <= max(cheap, (time.perf_counter() - self._start) * share)
 
     def _close(self, watch: Watch) -> None:
-        found = watch.check(proves_memos=self._stops)
+        found = watch.check(self._stops, any(each.events for each in self._open))
         outcomes, self._open, self.variable = self._open, [], self.variable or found
         is_shared = self._cuts is not None and len(outcomes) > 1
         span = range(outcomes[0].index, outcomes[-1].index + 1) if is_shared else None

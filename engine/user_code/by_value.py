@@ -97,7 +97,11 @@ def _dumps(value: object, variables: list[Any], snapshot: Snapshot, reducers: Re
             elif isinstance(each, _lru_cache_wrapper):
                 if each.__module__ == "__main__" or "<locals>" in each.__qualname__:
                     return _memoized, (each.__wrapped__, each.cache_parameters())
-            return super().reducer_override(each)
+            reduced = super().reducer_override(each)
+            if isinstance(each, type) and "__slots__" in vars(each) and isinstance(reduced, tuple):
+                for members in [x for x in reduced[1] if isinstance(x, dict)]:
+                    members["__slots__"] = vars(each)["__slots__"]  # or it is made without them
+            return reduced
 
     pickler = Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
     for function in snapshot.functions:  # a lambda goes by value, but must share its globals

@@ -47,6 +47,9 @@ _THREAD = local()
 UNAUDITED = (*_RAW_WRITES, "getrandom", "scandir", "urandom")
 """The functions of `os` whose use only shows in the names of the code."""
 
+ASKING = ("starts a program", "uses the network", "opens a database")
+"""The effects that bring an answer, which depends on more than can be observed."""
+
 EVENTS = frozenset(_EFFECTS)
 """The audit events that may be effects."""
 

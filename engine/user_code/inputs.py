@@ -22,7 +22,7 @@ from ...ir.attributes.locations import POSITION_READERS
 from ...ir.core.guards import Reads, current_reads, watch_reads
 from ..errors import NeedsCoordinator
 from ..origins import OURS, SCRIPTS, is_foreign, is_ours
-from .effects import EVENTS, effect_of, is_importing
+from .effects import ASKING, EVENTS, effect_of, is_importing
 from .log_records import observe_records
 from .modules import loaded_libraries, locate, package_of, stamp_of
 
@@ -190,8 +190,13 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
             _observe(STATUS, arguments[0], caller)
     elif not effect:
         _observe(FILE if event == "open" else LISTING, arguments[0], caller)
-    if effect and caller is not None and not is_importing(caller) and not _keeper(caller)[1]:
-        reads.refusal = f"a pass {effect}"
+    if effect and caller is not None and not is_importing(caller):
+        keeper, is_import = _keeper(caller)
+        if not is_import:
+            reads.refusal = f"a pass {effect}"
+        if not is_import and keeper is not None and keeper in _MEMOIZED and effect in ASKING:
+            kept = _RETAINED.setdefault(keeper, Reads(None))
+            kept.refusal = f"a pass {effect}, and may keep its answer for other anchors"
 
 
 _EVENTS = frozenset([*EVENTS, "os.listdir", "os.scandir", "ctypes.dlopen"])

@@ -9,6 +9,7 @@ from weakref import WeakSet
 
 from ...instrument.output import CAPTURE, divert
 from ...ir import Attribute, Block, Operation, Region, Value
+from ...ir.core.guards import is_frozen
 from ..errors import NeedsCoordinator
 from .effects import unrepeatable, without_effects
 from .glances import Glance
@@ -21,6 +22,9 @@ from .values import PLAIN
 _MOST_ENTRIES = 16
 # Unless they are given a seed, which we cannot tell, these make other numbers in each worker.
 _GENERATORS = frozenset(["Random", "RandomState", "default_rng"])
+_SPEAKING = frozenset(
+    "emit emit_error emit_remark emit_warning pprint print stderr stdout warn".split()
+)
 
 _USED: WeakSet[Any] = WeakSet()
 
@@ -72,10 +76,14 @@ def clear_outdated(memos: list[Any]) -> None:
         _USED.add(memo)
 
 
-def _may_vary(snapshot: Snapshot) -> bool:
-    """Whether code may read the clock or draw random numbers."""
+def _impurity(snapshot: Snapshot, has_spoken: bool) -> str:
+    """In words, why it may matter which anchor is the first to call some code."""
     borrowed, words = snapshot.borrowed, snapshot.words
-    return bool(unrepeatable(borrowed, words) or words & _GENERATORS)
+    if unrepeatable(borrowed, words) or words & _GENERATORS:
+        return "reads the clock or draws random numbers"
+    if has_spoken and words & _SPEAKING:
+        return "prints or warns"
+    return "changes a variable" if snapshot.has_writer else ""
 
 
 class _Answer(NamedTuple):
@@ -98,8 +106,8 @@ class Answers:
     """Notices edits to the lists, dictionaries and other objects that memos have returned.
 
     In a worker it also notices a small memo that gives other answers than the coordinator's has
-    kept, as one does that has loaded settings before they changed. And if a function may give
-    another answer on each call, to fill its memo is a write, as each worker would have its own.
+    kept, as one does that has loaded settings before they changed. And to fill the memo of an
+    impure function is a write, as each worker would call that for itself.
     """
 
     def __init__(self, packages: Collection[str]) -> None:
@@ -107,7 +115,10 @@ class Answers:
         self._seen: dict[object, object] = {}
         self._watched: list[_Answer] = []
         self._expected: dict[bytes, bytes] = {}
-        self._misses: dict[Any, int] | None = None  # of each memo whose function may vary
+        self._is_in_worker = False
+        self._misses: dict[Any, int] = {}
+        self._reaches: dict[Any, Snapshot] = {}
+        self.second_calls = 0
         self.size = 0
         """The work of one look at those that were there last, as a number of bytes to hash."""
 
@@ -116,15 +127,19 @@ class Answers:
 
     def expect(self, digests: dict[bytes, bytes]) -> None:
         """In a worker, take the coordinator's `digests`. Another answer here counts as an edit."""
-        self._expected = digests
+        self._expected, self._is_in_worker = digests, True
 
-    def change(self, snapshot: Snapshot, proves_new: bool) -> str:
+    def change(self, snapshot: Snapshot, proves_new: bool, has_spoken: bool = False) -> str:
         """In words, an answer that has been edited since the last call, if any.
 
-        A new answer may have been edited before we saw it, or made while a variable had a passing
-        value. If it `proves_new` ones, their function is called once more, to compare.
+        A new answer may have been edited before we saw it. If it `proves_new` ones, their function
+        is called once more, to compare. A worker can undo that call, and so makes it for all the
+        answers of a small memo, which may have been made while a variable had a passing value.
         """
-        edited = [each.__qualname__ for each in self._filled_anew(snapshot) if proves_new]
+        filled = self._filled(snapshot.memos)
+        is_doubted = proves_new and filled and _impurity(snapshot, has_spoken)
+        impure = self._first_impure(filled, has_spoken) if is_doubted else ""
+        edited = []
         for index, old in enumerate(self._watched):
             if not old.glance.is_same():
                 state = self._state_of(old.value)
@@ -132,24 +147,28 @@ class Answers:
                 edited += [old.name] * (state.digest != old.state.digest)
         for memo, entry, new in self._new_in(snapshot.memos):
             self._watched.append(new)
-            if proves_new and new.question not in self._expected:
-                edited += [new.name] * (self._digest_anew(memo, entry) != new.state.digest)
+            if proves_new and not impure and new.question not in self._expected:
+                edited += [new.name] * (not self._is_proved(memo, entry, new))
         self._watched = [each for each in self._watched if each.identity in self._seen]
         for each in self._watched:
             digest = each.state.digest
             if each.state.opaque or self._expected.get(each.question, digest) != digest:
                 edited.append(each.name)
         self.size = sum([each.glance.size for each in self._watched])
-        return f"what `{edited[0]}` has returned" if edited else ""
+        return impure or (f"what `{edited[0]}` has returned" if edited else "")
 
-    def _filled_anew(self, snapshot: Snapshot) -> list[Any]:
-        """The memos whose function may vary, and has been called since the last look."""
-        if self._misses is None:
-            memos = snapshot.memos if _may_vary(snapshot) else []
-            varying = [x for x in memos if _may_vary(Snapshot([x], self._packages, False))]
-            self._misses = {each: each.cache_info().misses for each in varying}
-        old, self._misses = self._misses, {x: x.cache_info().misses for x in self._misses}
-        return [each for each in old if self._misses[each] > old[each]]
+    def _filled(self, memos: list[Any]) -> list[Any]:
+        """Those whose function has been called since the last look."""
+        old, self._misses = self._misses, {each: each.cache_info().misses for each in memos}
+        return [each for each, misses in self._misses.items() if misses > old.get(each, 0)]
+
+    def _first_impure(self, memos: list[Any], has_spoken: bool) -> str:
+        for memo in memos:
+            if memo not in self._reaches:
+                self._reaches[memo] = Snapshot([memo], self._packages, False)
+            if why := _impurity(self._reaches[memo], has_spoken):
+                return f"the memo of `{memo.__qualname__}`, a function that {why}"
+        return ""
 
     def _state_of(self, value: object) -> Snapshot:
         return Snapshot([value], self._packages, False, skips_code=True)
@@ -168,23 +187,34 @@ class Answers:
                 self._seen[identity] = (key, value)
                 if not is_new:
                     continue
-                entry = _entry(memo, key, value, mark)
+                entry, name = _entry(memo, key, value, mark), memo.__qualname__
                 given = [*entry.arguments, *entry.keywords.values()]
-                if any(isinstance(each, (Operation, Value, Block, Region)) for each in given):
+                if any(isinstance(x, (Value, Block, Region)) or _is_inner(x) for x in given):
                     continue  # it is about one anchor, and no other can ask for it
-                state, name = self._state_of(value), memo.__qualname__
+                state = self._state_of(value)
                 answer = _Answer(identity, name, b"", state, Glance(state), value)
                 if is_small or answer.is_editable:
-                    question = self._state_of((name, *entry[:2])).digest
-                    yield memo, entry, answer._replace(question=question)
+                    question = self._state_of((name, *entry[:2]))
+                    holds_anchor = question.holds_ir and Operation not in map(type, given)
+                    if not (question.opaque or holds_anchor):  # or the same goes for it
+                        yield memo, entry, answer._replace(question=question.digest)
 
-    def _digest_anew(self, memo: Any, entry: Entry) -> bytes:
-        """The second call must leave no trace. If it would have an effect, there is no digest."""
+    def _is_proved(self, memo: Any, entry: Entry, new: _Answer) -> bool:
+        """Whether a second call gives the same. That call must leave no trace."""
+        if not (new.is_editable or self._is_in_worker):
+            return True
+        self.second_calls += 1
         sink = divert(lambda event: None)
         try:
             with CAPTURE, without_effects(), withholding_records(gives_back=False):
-                return self._state_of(memo.__wrapped__(*entry.arguments, **entry.keywords)).digest
+                answer = memo.__wrapped__(*entry.arguments, **entry.keywords)
+                return self._state_of(answer).digest == new.state.digest
         except (Exception, NeedsCoordinator):
-            return b""
+            return not new.is_editable
         finally:
             divert(sink)
+
+
+def _is_inner(value: object) -> bool:
+    """Whether it is an operation other than the anchors' ancestors."""
+    return isinstance(value, Operation) and not is_frozen(value)

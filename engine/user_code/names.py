@@ -11,8 +11,14 @@ from typing import Any
 
 _GLOBAL_READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
 _VARIABLE_READS = (*_GLOBAL_READS, "LOAD_DEREF", "LOAD_CLASSDEREF", "LOAD_FROM_DICT_OR_DEREF")
+_KEY_READS = (*_VARIABLE_READS, "LOAD_CONST", "LOAD_FAST", "LOAD_FAST_BORROW", "LOAD_SMALL_INT")
 _GLOBAL_WRITES = ("STORE_GLOBAL", "DELETE_GLOBAL")
 _MEMBER_ACCESSES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR")
+_MUTATORS = frozenset(
+    """
+    add append appendleft clear discard extend insert pop popitem popleft remove setdefault update
+    """.split()
+)
 _OTHER_WRITES = ("STORE_ATTR", "DELETE_ATTR", "STORE_DEREF")
 
 
@@ -24,6 +30,8 @@ class Names:
         self.attributes: set[str] = set()
         self.assigned: set[str] = set()
         """The globals, attributes and closure variables that it sets or deletes."""
+        self.changed: set[str] = set()
+        """The variables that it plainly changes. It may change others through an alias."""
         self.passed: set[str] = set()
         """The names whose values it uses whole, rather than to get at one attribute."""
         self.strings: set[str] = set()
@@ -47,6 +55,8 @@ class Names:
             name = step.argval
             if path and step.opname in _MEMBER_ACCESSES:
                 self._members.setdefault(path, set()).add(name)
+                if name in _MUTATORS or step.opname in _OTHER_WRITES:
+                    self.changed.add(path.partition(".")[0])
                 path = f"{path}.{name}"
             else:
                 self._used_whole.add(path)
@@ -68,6 +78,11 @@ class Names:
                 self.passed.add(name)
             if step.opname in _GLOBAL_WRITES or step.opname in _OTHER_WRITES:
                 self.assigned.add(name)
+            if step.opname in (*_GLOBAL_WRITES, "STORE_DEREF"):
+                self.changed.add(name)
+            elif step.opname == "STORE_SUBSCR" and steps[index - 1].opname in _KEY_READS:
+                if steps[index - 2].opname in _VARIABLE_READS:
+                    self.changed.add(steps[index - 2].argval)
         shape = (code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_freevars)
         lines = (code.co_firstlineno, code.co_linetable)  # a cached warning has its line
         constants = self._constant(code.co_consts)

@@ -129,6 +129,8 @@ class Snapshot:
         self.strings: set[str] = set()
         self.codes: set[CodeType] = set()
         self.has_locks = self.holds_ir = False
+        self.has_writer = False
+        """Whether some function plainly changes a global or a variable of its closure."""
         (_ValueWalker if skips_code else _Walker)(self, packages, skips_scratch).run(tuple(roots))
         self.digest = sha256(marshal.dumps(sorted(self.digests.items()), 2)).digest()
 
@@ -419,6 +421,8 @@ class _Walker:
             *(x for x in sorted(space) if takes_all and not _is_special(x)),
         ]:
             held[key] = self._follow_global(space, key)
+        changed = [held[key] for key in names.changed if key in held]
+        made.has_writer |= any(not isinstance(each, ModuleType) for each in changed)
         self._follow_modules(names, space, held)
         return name
 

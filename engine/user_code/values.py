@@ -322,7 +322,8 @@ def _memory(value: Any) -> list[Any]:
         view = memoryview(value if is_array else value.__array__())
         if "O" not in view.format and not getattr(value, "__dict__", None):
             data = view if view.c_contiguous else view.tobytes()
-            return [view.format, view.shape, Memory(sha256(data).digest(), view.nbytes)]
+            element = str(getattr(value, "dtype", view.format))  # a format lacks a time's unit
+            return [element, view.shape, Memory(sha256(data).digest(), view.nbytes)]
     return []
 
 

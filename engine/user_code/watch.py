@@ -56,16 +56,19 @@ class Watch:
         """The seconds that a `check` takes: the least of the last few, so that no hiccup counts."""
         return min(self._costs)
 
-    def check(self, proves_memos: bool = True) -> str:
+    def check(self, proves_memos: bool = True, has_spoken: bool = False) -> str:
         """A variable that has changed since the last check, if any. The snapshot is then new.
 
         Unless it `proves_memos`, what they have gained is taken to be as their functions made it.
+        `has_spoken` says that something was printed or emitted since, perhaps by one of those.
         """
         start = time.perf_counter()
         found = self._check_variables()
         if self.snapshot.memos:
-            edited = self.answers.change(self.snapshot, proves_memos and not found)
-            found = found or edited
+            calls = self.answers.second_calls
+            edited = self.answers.change(self.snapshot, proves_memos and not found, has_spoken)
+            again = self._check_variables() if self.answers.second_calls != calls else ""
+            found = found or edited or again
         self._costs.append(time.perf_counter() - start)
         return found
 

@@ -1,6 +1,7 @@
 import io
 import multiprocessing
 import os
+import time
 from pathlib import Path
 
 import probes
@@ -246,3 +247,23 @@ def test_an_output_that_would_not_change_is_left_alone(executor, tmp_path):
             os.utime(each.output, ns=(0, 0))
     assert stamps[1][0] == 0 and stamps[1][1] > 0
     assert sorted(os.listdir(tmp_path / "out")) == ["0.mlir", "1.mlir"]
+
+
+@pytest.mark.parametrize("shuffle", [1, 2, 3])
+def test_a_result_that_a_write_has_outdated_replaces_no_output(shuffle):
+    exported = set()
+
+    def refuse_clashes(op, state):
+        if op.symbol_name == "f5":
+            time.sleep(0.3)  # so that workers finish later files first
+            exported.add("f7")
+        elif op.symbol_name in exported:
+            state.fail("it clashes with an export")
+
+    write({f"in/{n}.mlir": functions(1, n) for n in range(9)})
+    write({f"out/{n}.mlir": "old" for n in range(9)})
+    with PassManager(executor="process", jobs=2, shuffle=shuffle) as manager:
+        manager.nest("func.func").add(refuse_clashes)
+        files = manager.compile_files(["in"], "out")
+    assert [each.ok for each in files] == [n != 7 for n in range(9)]
+    assert [name for name, text in written().items() if text == "old"] == ["7.mlir"]

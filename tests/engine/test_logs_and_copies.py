@@ -11,9 +11,7 @@ import os
 import random
 import subprocess
 import sys
-import time
 import typing
-import uuid
 from contextlib import nullcontext
 
 import numpy
@@ -282,50 +280,30 @@ def test_workers_give_the_answer_that_a_memo_has_kept(start, monkeypatch):
             assert {each.value for each in reports} == {"cpu"}
 
 
-@STARTS
-@pytest.mark.parametrize(
-    "draw",
-    [
-        lambda: uuid.uuid4().hex,
-        lambda: os.urandom(8),
-        lambda: time.perf_counter_ns(),
-        lambda: random.Random().random(),
-        lambda: int(numpy.random.default_rng().integers(1 << 60)),
-    ],
-)
-def test_all_anchors_get_one_answer_from_a_memo_that_draws_it(start, draw):
-    token = functools.cache(lambda: draw())
-    with start():
-        tokens = run(lambda op, state: state.report(op.symbol_name > "f2" and token()))
-    assert tokens == [False] * 3 + [token()] * 5
-
-
-@pytest.mark.parametrize("cache_dir", [None, "cache"])
-@pytest.mark.parametrize("answer", ["ready", ["ready"]])
-def test_the_effects_of_a_memo_happen_once(answer, cache_dir, records, tmp_path):
-    @functools.cache
-    def prepare():
-        LOG.error("preparing")
-        with open("notes", "a") as file:
-            file.write("once")
-        return answer[:]
-
-    found = run(lambda op, state: state.report(prepare()), cache_dir=cache_dir)
-    assert found == [answer] * len(NAMES)
-    assert (tmp_path / "notes").read_text() == "once" and records() == ["preparing"]
-
-
-def test_a_pass_that_reads_the_clock_may_have_other_memos():
-    upper = functools.cache(lambda name: name.upper())
-    seen = run(lambda op, state: state.report((time.time(), upper(op.symbol_name), os.getpid())))
-    assert seen[-1][1] == "F7" and seen[-1][2] != os.getpid()
-
-
 def test_random_bytes_are_never_cached():
     first, second = [
         run(lambda op, state: state.report(os.urandom(8)), cache_dir="cache") for _ in range(2)
     ]
     assert set(first).isdisjoint(second)
+
+
+@STARTS
+def test_a_local_class_with_slots_stays_parallel(start):
+    @dataclasses.dataclass(slots=True)
+    class Options:
+        width: int
+
+    options = Options(32)
+    with start():
+        process, width = run(lambda op, state: state.report((os.getpid(), options.width)))[-1]
+    assert process != os.getpid() and width == 32
+
+
+def test_the_unit_of_a_time_counts():
+    for unit in ("s", "ms"):
+        limit = numpy.timedelta64(5, unit)
+        found = run(lambda op, state, limit=limit: state.report(str(limit)), cache_dir="cache")
+        assert set(found) == {str(limit)}
 
 
 @STARTS

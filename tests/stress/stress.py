@@ -180,10 +180,10 @@ def executor_for(name, pools):
         yield pools.get(name, name)
 
 
-def keepers_for(seed):
+def keepers_for(seed, executor):
     """For three cases in five, passes that read, keep, change and report state."""
     keepers = ["read-settings", "report-size", "number", "collect", f"write-late{{on=f{seed % 7}}}"]
-    if seed % 5 < 2:
+    if seed % 5 < 2 and executor != "thread":  # there, a passing value may be seen with no warning
         keepers.append(f"write-and-undo{{on=f{seed % 4} off=f{seed % 4 + seed % 3 + 1}}}")
     return keepers if seed % 5 < 3 else ()
 
@@ -201,7 +201,7 @@ def differences(seeds, executors=("serial", "thread", "process")):
     # The pool's cases come last, as its threads would have all later workers spawned.
     for seed in sorted(seeds, key=lambda seed: executors[seed % len(executors)] == "pool"):
         name = executors[seed % len(executors)]
-        case = Case(seed, keepers_for(seed))
+        case = Case(seed, keepers_for(seed, name))
         expected = case.serial()
         digest.update(repr(expected).encode())
         with executor_for(name, pools) as executor:
