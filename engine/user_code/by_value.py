@@ -95,7 +95,7 @@ def _dumps(value: object, variables: list[Any], snapshot: Snapshot, reducers: Re
                 if name in script:
                     definitions.found[name] = script[name]
             elif isinstance(each, _lru_cache_wrapper):
-                if each.__module__ == "__main__" or "<locals>" in each.__qualname__:
+                if each.__module__ == "__main__" or _found_by_name(each) is not each:
                     return _memoized, (each.__wrapped__, each.cache_parameters())
             reduced = super().reducer_override(each)
             if isinstance(each, type) and "__slots__" in vars(each) and isinstance(reduced, tuple):
@@ -110,6 +110,13 @@ def _dumps(value: object, variables: list[Any], snapshot: Snapshot, reducers: Re
             pickler.globals_ref[id(function.__globals__)] = _Globals(module)
     pickler.dump((value, variables, definitions))
     return buffer.getvalue()
+
+
+def _found_by_name(function: Any) -> object:
+    found: object = sys.modules.get(function.__module__)
+    for name in function.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found
 
 
 def _memoized(function: Callable[..., object], parameters: dict[str, Any]) -> object:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from itertools import chain
 from operator import call, is_
@@ -20,6 +21,7 @@ class Glance:
         self._views, self._getters = snapshot.views, snapshot.getters
         self._is_elusive = snapshot.is_elusive
         self._volatile = [(look, old, _again(look, old)) for look, old in snapshot.volatile]
+        self._names = [(x, list(x), _variables_in(x)) for x in snapshot.namespaces]
         self._sizes = list(map(len, self._views))
         self._items = [*chain.from_iterable(self._views), *map(call, self._getters)]
         is_slow = self._is_elusive or bool(self._volatile)
@@ -33,10 +35,17 @@ class Glance:
                 not self._is_elusive
                 and list(map(len, self._views)) == self._sizes
                 and all(map(is_, items, self._items))
+                and all(list(x) == keys or _variables_in(x) == own for x, keys, own in self._names)
                 and all(_are_alike(old, twin, look()) for look, old, twin in self._volatile)
             )
         except (Opaque, RuntimeError):  # a value holds itself, or another thread is changing it
             return False
+
+
+def _variables_in(space: dict[str, Any]) -> list[str]:
+    """The names in a module, but for those that the import of a submodule adds."""
+    package = space.get("__name__")
+    return [key for key in list(space) if f"{package}.{key}" not in sys.modules]
 
 
 def _again(look: Callable[[], list[Any]], old: list[Any]) -> list[Any]:

@@ -100,8 +100,10 @@ class Snapshot:
         self.volatile: list[tuple[Callable[[], list[Any]], list[Any]]] = []
         """For each value that can change with no sign in the `views` and `getters`: what takes it
         apart, and what that gave."""
+        self.namespaces: list[dict[str, Any]] = []
+        """Those of modules in which a new variable would count."""
         self.is_elusive = False
-        """Whether the code may make a change that shows in none of these three."""
+        """Whether the code may make a change that shows in none of these four."""
         self.opaque = ""
         """In words, the first value whose state cannot be read."""
         self.unseen = ""
@@ -176,7 +178,7 @@ class _Walker:
                 if not _READS_ANNOTATIONS.isdisjoint(made.words):
                     self._follow_annotations(definition)
         self._describe_libraries()
-        made.views += [vars(each).keys() for each in made.modules.values()]
+        made.namespaces += [vars(each) for each in made.modules.values()]
         made.is_elusive = _may_write_unseen(made)
         made.effect = made.effect or unaudited_effect(made.borrowed, made.words)
         followed = self._followed.items()
@@ -415,7 +417,7 @@ class _Walker:
                 self._follow(f"`{name}.{key}`", Variable(function, key, value), function)
         held = self._follow_cells(function, name, lambda value: True)
         takes_all = not _ANY_GLOBAL.isdisjoint(names.globals)
-        made.views += [space.keys()] * takes_all
+        made.namespaces += [space] * takes_all
         for key in [
             *names.globals,
             *(x for x in sorted(space) if takes_all and not _is_special(x)),

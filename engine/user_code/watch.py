@@ -74,14 +74,17 @@ class Watch:
 
     def _check_variables(self) -> str:
         found, self._found = self._found or self._process.change(), ""
-        if not found and len(sys.modules) == len(self._modules) and self._glance.is_same():
+        is_same = not found and self._glance.is_same()
+        if is_same and len(sys.modules) == len(self._modules):
             return ""
         old, modules = self.snapshot, self._modules
         try:
             self._take()
         except (KeyError, RuntimeError):
             return found or "a variable that another thread is changing too"
-        return found or _change(old, self.snapshot, modules)
+        if is_same:
+            return _change_by_import(old, self.snapshot, modules)
+        return found or difference(old.digests, self.snapshot.digests)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -106,11 +109,9 @@ class Watch:
         active_watches().remove(self)
 
 
-def _change(old: Snapshot, new: Snapshot, modules: set[str]) -> str:
+def _change_by_import(old: Snapshot, new: Snapshot, modules: set[str]) -> str:
     """An import adds variables. That is a write only if a pass could have changed those since."""
     if any(new.digests.get(name, digest) != digest for name, digest in old.digests.items()):
-        return difference(old.digests, new.digests)
-    if len(sys.modules) == len(modules):
         return difference(old.digests, new.digests)
     for name, module in new.modules.items():
         if name not in modules and any((id(vars(module)), x) in new.mutable for x in vars(module)):

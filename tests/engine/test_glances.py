@@ -1,15 +1,17 @@
-"""Writes that leave every container with the very items that it had."""
+"""Writes that are easy to miss, as they replace no item of a container."""
 
 import abc
 import atexit
 import builtins
 import collections
 import dataclasses
+import os
 import sys
 import types
+from contextlib import nullcontext
 
 import pytest
-from support import forget_registrations, functions, parse
+from support import forget_registrations, functions, parse, spawning
 
 from nestpass.engine import PassManager
 
@@ -25,6 +27,18 @@ def new_class():
 
     machine = Idle()
     return lambda: machine.value, lambda: setattr(machine, "__class__", Busy)
+
+
+def new_class_attribute_beside_an_import():
+    class Flags:
+        pass
+
+    def write():
+        import acme_late  # noqa: F401
+
+        Flags.is_raised = True
+
+    return lambda: hasattr(Flags, "is_raised"), write
 
 
 def new_fields():
@@ -107,6 +121,7 @@ class Scopes:
 
 KINDS = {
     "class": new_class,
+    "class attribute": new_class_attribute_beside_an_import,
     "fields": new_fields,
     "import": new_attribute_of_an_imported_module,
     "global": new_global,
@@ -124,15 +139,18 @@ space = None
 def alone(monkeypatch, tmp_path):
     forget_registrations(monkeypatch, __name__)
     (tmp_path / "acme_settings.py").write_text("def space():\n    return globals()\n")
+    (tmp_path / "acme_late.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(globals(), "space", __import__("acme_settings").space)
     yield
     del sys.modules["acme_settings"]
+    sys.modules.pop("acme_late", None)
     vars(builtins).pop("FRESH_BUILTIN", None)
 
 
+@pytest.mark.parametrize("start", [nullcontext, spawning])
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_late_write_gives_the_serial_result_and_state(kind):
+def test_a_late_write_gives_the_serial_result_and_state(kind, start):
     read, write = KINDS[kind]()
 
     def touch(op, state):
@@ -140,8 +158,24 @@ def test_a_late_write_gives_the_serial_result_and_state(kind):
         if op.symbol_name == "f4":
             write()
 
-    with PassManager(jobs=2, shuffle=1) as manager:
+    with start(), PassManager(jobs=2, shuffle=1) as manager:
         manager.nest("func.func").add(touch)
         reports = manager.run(parse(functions(COUNT), lazy=True))
     assert [each.value for each in reports] == [0] * 5 + [1] * 5
     assert read()
+
+
+def test_to_import_a_submodule_while_running_is_no_write(tmp_path, monkeypatch):
+    def use_helper(op, state):
+        from acme_package import helper
+
+        state.report((helper.WIDTH, os.getpid()))
+
+    (tmp_path / "acme_package").mkdir()
+    (tmp_path / "acme_package" / "__init__.py").touch()
+    (tmp_path / "acme_package" / "helper.py").write_text("WIDTH = 32")
+    monkeypatch.setitem(sys.modules, "acme_package", __import__("acme_package"))
+    with PassManager(executor="process", jobs=2) as manager:
+        manager.nest("func.func").add(use_helper)
+        width, process = manager.run(parse(functions(COUNT), lazy=True))[-1].value
+    assert width == 32 and process != os.getpid()

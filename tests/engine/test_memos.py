@@ -149,6 +149,7 @@ def test_an_answer_about_the_module_is_shared_by_its_functions():
     assert run(number) == list(range(len(NAMES)))
 
 
+@STARTS
 @pytest.mark.parametrize(
     "index",
     [
@@ -156,9 +157,10 @@ def test_an_answer_about_the_module_is_shared_by_its_functions():
         lambda module: SymbolTable(module).lookup,
     ],
 )
-def test_an_index_of_the_module_stays_parallel(index):
+def test_an_index_of_the_module_stays_parallel(index, start):
     finder = functools.cache(index)
-    found = run(lambda op, state: state.report((finder(op.parent_op)("f3").name, os.getpid())))
+    with start():
+        found = run(lambda op, state: state.report((finder(op.parent_op)("f3").name, os.getpid())))
     assert found[-1][0] == "func.func" and found[-1][1] != os.getpid()
 
 

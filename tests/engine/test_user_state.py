@@ -370,6 +370,7 @@ def test_workers_see_any_variable_of_a_module(name, read, monkeypatch):
 def test_a_logger_has_its_present_level_and_loses_no_record(monkeypatch):
     log, kept = logging.getLogger("acme.passes"), logging.handlers.BufferingHandler(99)
     monkeypatch.setattr(log, "propagate", False)
+    monkeypatch.setattr(log, "level", log.level)
     with manager_of(lambda op, state: state.report(log.isEnabledFor(logging.INFO))) as manager:
         for level in (logging.ERROR, logging.INFO):
             log.setLevel(level)
