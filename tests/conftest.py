@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import settings
+from loguru import logger
 
 # Or importing NumPy would start threads, after which every worker is spawned, slowly.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -14,6 +15,15 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 @pytest.fixture(params=["serial", "thread", "process"])
 def executor(request):
     return request.param
+
+
+@pytest.fixture
+def log():
+    """The lines that `verbose=True` logs."""
+    lines = []
+    sink = logger.add(lines.append, format="{message}")
+    yield lines
+    logger.remove(sink)
 
 
 def pytest_collection_modifyitems(items):

@@ -195,8 +195,9 @@ class Answers:
                 answer = _Answer(identity, name, b"", state, Glance(state), value)
                 if is_small or answer.is_editable:
                     question = self._state_of((name, *entry[:2]))
+                    # An argument may hold the anchor, or something of its run, at any depth.
                     holds_anchor = question.holds_ir and Operation not in map(type, given)
-                    if not (question.opaque or holds_anchor):  # or the same goes for it
+                    if not (question.opaque or holds_anchor):
                         yield memo, entry, answer._replace(question=question.digest)
 
     def _is_proved(self, memo: Any, entry: Entry, new: _Answer) -> bool:

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import numpy
 import pytest
-from loguru import logger
 from support import forget_registrations, parse, spawning
 
 from nestpass.engine import PassManager
@@ -64,14 +63,6 @@ KINDS = {
 def alone(monkeypatch, tmp_path):
     forget_registrations(monkeypatch, __name__)
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def log():
-    lines = []
-    sink = logger.add(lines.append, format="{message}")
-    yield lines
-    logger.remove(sink)
 
 
 def marker(kind):

@@ -19,7 +19,6 @@ from pathlib import Path
 import numpy
 import probes
 import pytest
-from loguru import logger
 from support import children, forget_registrations, functions, parse, spawning
 
 from nestpass.engine import (
@@ -88,14 +87,6 @@ def alone(monkeypatch):
     forget_registrations(monkeypatch, "probes", __name__)
     monkeypatch.setitem(globals(), "HELD", None)
     monkeypatch.setattr(Settings, "value", 0)
-
-
-@pytest.fixture
-def log():
-    lines = []
-    sink = logger.add(lines.append, format="{message}")
-    yield lines
-    logger.remove(sink)
 
 
 def manager_of(*passes, executor="process", **settings):
