@@ -5,7 +5,7 @@ import stress
 from support import spawning
 
 from nestpass.engine.dispatch.placement import Placement
-from nestpass.engine.jobs import spans
+from nestpass.engine.executors import schedule
 from nestpass.engine.user_code import copies
 
 
@@ -56,14 +56,14 @@ def break_cloning(monkeypatch):
 
 
 def break_the_failure_flag(monkeypatch):
-    def forgetful(*arguments):
-        for outcome in perform(*arguments):
-            if outcome.bad_input is None:
-                outcome.result = outcome.effect
-            yield outcome
+    class Forgetful(schedule.Spans):
+        def perform(self, *arguments):
+            for outcome in super().perform(*arguments):
+                if outcome.bad_input is None:
+                    outcome.result = outcome.effect
+                yield outcome
 
-    perform = spans.perform
-    monkeypatch.setattr(spans, "perform", forgetful)
+    monkeypatch.setattr(schedule, "Spans", Forgetful)
 
 
 @pytest.mark.parametrize("sabotage", [break_ordering, break_cloning, break_the_failure_flag])
