@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...ir.attributes.base import Type
 from ...ir.attributes.builtin import EMPTY, DictAttr, to_attribute
 from ...ir.core import Operation, Value, add_user, drop_use, op_kind
+from ...ir.core.recent import has_operand_types
 from ...ir.core.signature import Signature
 from .patterns import Renaming
 from .rebuilding import check_successor
@@ -16,7 +17,7 @@ class Shortcut:
     """What a renaming does to every operation with one signature and these operand types."""
 
     def __init__(self, op: Operation, renaming: Renaming, types: TypeConverter) -> None:
-        self.inputs: list[Type] = [each._type for each in op._operands]
+        self.inputs = tuple([each._type for each in op._operands])
         self.signature: Signature | None = None  # stays so where a type becomes several or none
         self.refusal: str | None = None
         self._converted: list[tuple[Type, ...]] = []
@@ -36,15 +37,6 @@ class Shortcut:
             self.signature = kind.signature(EMPTY, DictAttr.get(attributes), outputs)
         self._keeps_inputs = self._converted == [(each,) for each in self.inputs]
         self._keeps_outputs = outputs == op._signature.types
-
-    def fits(self, op: Operation) -> bool:
-        operands, inputs = op._operands, self.inputs
-        if len(operands) != len(inputs):
-            return False
-        for index in range(len(inputs)):
-            if operands[index]._type is not inputs[index]:
-                return False
-        return True
 
     def apply(self, op: Operation, signature: Signature, rewriter: ConversionRewriter) -> None:
         bridges = rewriter._bridges
@@ -82,7 +74,7 @@ class Shortcuts:
     def find(self, op: Operation) -> Shortcut:
         signature = op._signature
         found = self._latest.get(signature)
-        if found is None or not found.fits(op):
+        if found is None or not has_operand_types(op, found.inputs):
             key = (signature, tuple([each._type for each in op._operands]))
             found = self._all.get(key)
             if found is None:

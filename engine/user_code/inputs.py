@@ -190,13 +190,15 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
             _observe(STATUS, arguments[0], caller)
     elif not effect:
         _observe(FILE if event == "open" else LISTING, arguments[0], caller)
-    if effect and caller is not None and not is_importing(caller):
-        keeper, is_import = _keeper(caller)
-        if not is_import:
-            reads.refusal = f"a pass {effect}"
-        if not is_import and keeper is not None and keeper in _MEMOIZED and effect in ASKING:
-            kept = _RETAINED.setdefault(keeper, Reads(None))
-            kept.refusal = f"a pass {effect}, and may keep its answer for other anchors"
+    if not effect or caller is None or is_importing(caller):
+        return
+    keeper, is_import = _keeper(caller)
+    if is_import:
+        return
+    reads.refusal = f"a pass {effect}"
+    if keeper is not None and keeper in _MEMOIZED and effect in ASKING:
+        kept = _RETAINED.setdefault(keeper, Reads(None))
+        kept.refusal = f"a pass {effect}, and may keep its answer for other anchors"
 
 
 _EVENTS = frozenset([*EVENTS, "os.listdir", "os.scandir", "ctypes.dlopen"])

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from mypy_extensions import i64
 
     from .operations import Operation
+    from .values import Value
 
 T = TypeVar("T")
 
@@ -47,11 +48,14 @@ def operand_types(op: Operation) -> tuple[object, ...]:
 
 
 def has_operand_types(op: Operation, types: tuple[object, ...]) -> bool:
-    operands = op._operands
-    count: i64 = len(operands)
+    return have_types(op._operands, types)
+
+
+def have_types(values: tuple[Value, ...], types: tuple[object, ...]) -> bool:
+    count: i64 = len(values)
     if count != len(types):
         return False
     for index in range(count):
-        if operands[index]._type is not types[index]:
+        if values[index]._type is not types[index]:
             return False
     return True

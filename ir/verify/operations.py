@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Final
 
 from ..attributes.builtin import SymbolRefAttr
-from ..core import BlockArgument, Operation, Region, parent_of, thread_memo
+from ..core import Operation, Region, parent_of, thread_memo
 from ..core.context import Context, admits_any_version
-from ..core.recent import Recent, has_operand_types, operand_types
+from ..core.recent import Recent, has_operand_types, have_types, operand_types
 from ..declare.constraints import Constraint
 from ..declare.definition import OpDefinition, split_groups
 from ..errors import Invalid
@@ -54,7 +54,7 @@ class Checked:
         # The interfaces with rules of their own. A plain branch's hold wherever they held before.
         self.interfaces: list[Interface] = []
         self.branch: Interface | None = None
-        self.arguments: list[list[object]] = []  # of the successors with which it passed last
+        self.arguments: list[tuple[object, ...]] = []  # of the successors with which it passed last
         self.region_rules: list[_RegionRule] = []
         if definition is not None and definition.constrains_regions and self.regions:
             for name, positions in split_groups(definition.regions, self.regions).items():
@@ -74,10 +74,10 @@ class Checked:
         known, successors = self.arguments, op._successors
         is_known = len(known) == len(successors)
         for index in range(len(known)):
-            is_known = is_known and _have_types(successors[index]._arguments, known[index])
+            is_known = is_known and have_types(successors[index]._arguments, known[index])
         if not is_known:
             branch.verify(op)
-            self.arguments = [[each._type for each in block._arguments] for block in successors]
+            self.arguments = [tuple([x._type for x in block._arguments]) for block in successors]
 
     def fits(self, op: Operation) -> bool:
         if len(op._regions) != self.regions or len(op._successors) != self.successors:
@@ -126,15 +126,6 @@ def check_placement(op: Operation, definition: OpDefinition) -> None:
     if definition.bits & IS_SYMBOL and "sym_name" in op._signature.entries and parent is not None:
         if not parent._signature.bits & (IS_SYMBOL_TABLE | IS_UNREGISTERED):
             raise Invalid("symbol's parent must have the SymbolTable trait")
-
-
-def _have_types(values: tuple[BlockArgument, ...], types: list[object]) -> bool:
-    if len(values) != len(types):
-        return False
-    for index in range(len(types)):
-        if values[index]._type is not types[index]:
-            return False
-    return True
 
 
 def check_before_regions(op: Operation, definition: OpDefinition, checked: Checked) -> None:
