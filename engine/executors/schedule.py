@@ -39,6 +39,8 @@ class Schedule:
         self.on_finish: Callable[[int], None] | None = None
         # Given each outcome from another process, once that is finished.
         self.on_arrival: Callable[[Outcome], None] | None = None
+        # Given those that stand, once that is known.
+        self.on_settle: Callable[[list[Outcome]], None] | None = None
         self._random = random
         self._lock = Lock()
         self._left = sum([task.size for task in tasks])
@@ -89,6 +91,11 @@ class Schedule:
         """Tasks have run out of order in this process, so any of them may have seen that write."""
         for outcome in self.outcomes if variable else ():
             outcome.wrote = variable
+
+    def settle(self, outcomes: list[Outcome]) -> None:
+        """These outcomes stand. Any others are dropped."""
+        if self.on_settle is not None:
+            self.on_settle(outcomes)
 
     def delay(self) -> float:
         """How long a worker waits before its batch: no time, unless shuffling."""

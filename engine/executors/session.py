@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Container
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...ir.blobs import WeightsNotSent
@@ -11,15 +12,17 @@ from ...ir.body.lending import pickle_source
 from ..errors import CannotCross, StateChanged
 from ..jobs.link import Link
 from ..jobs.parallel import ParallelJob
+from ..jobs.results import Outcome
 from ..jobs.tasks import Task
 from ..user_code.copies import Expectation
 from ..user_code.description import UserCode
 from ..user_code.subjects import Subject
 from .schedule import Schedule
-from .worker import Setup, Wrote
+from .worker import Filled, Setup, Wrote
 
 if TYPE_CHECKING:
     from ..user_code.process_state import Settings
+    from ..user_code.shared_memos import Digests, Fills, SharedMemos
 
 
 class WorkerRefused(CannotCross):
@@ -46,6 +49,21 @@ class Session:
         self._setups: dict[tuple[bool, bool], bytes] = {}
         self._sources: dict[str, bytes] = {}
         self._sent: dict[int, Task] = {}
+        self._fills: dict[int, Fills] = {}  # by the last task of their batch
+        self._memos = self._share_memos()
+
+    def _share_memos(self) -> Digests:
+        code = self.code
+        if code.is_stock or not code.is_watched or not code.snapshot().memos:
+            return []
+        from ..user_code.shared_memos import SharedMemos
+
+        memos = SharedMemos(code, self.link.ops)
+        self.schedule.on_settle = partial(self._adopt, memos)
+        return memos.digests()
+
+    def _adopt(self, memos: SharedMemos, outcomes: list[Outcome]) -> None:
+        memos.adopt([self._fills[each.index] for each in outcomes if each.index in self._fills])
 
     def setup(self, is_forked: bool = False, has_surroundings: bool = False) -> bytes:
         """A worker's first message. Call it before `sources`.
@@ -68,6 +86,7 @@ class Session:
                 self._payload,
                 self._job.fail_fast,
                 self.schedule.cuts,
+                self._memos,
             )
             self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
         return self._setups[key]
@@ -123,6 +142,9 @@ class Session:
             raise outcomes
         if isinstance(outcomes, str):
             raise WorkerRefused(outcomes)
+        if isinstance(outcomes, Filled):
+            fills, outcomes = outcomes
+            self._fills[max([each.index for each in outcomes])] = fills
         if isinstance(outcomes, Wrote):
             if not outcomes.outcomes:
                 raise StateChanged(outcomes.variable)

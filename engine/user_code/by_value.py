@@ -18,8 +18,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from ..origins import SCRIPTS
-from .snapshot import Snapshot, Variable
-from .values import MISSING
+from .snapshot import Snapshot
+from .values import MISSING, Variable
 
 Reducers = dict[type, Callable[[Any], Any]]
 

@@ -102,6 +102,10 @@ class UserCode:
         scratch = Snapshot(snapshot.scratch, self.packages, False).codes
         return Recorder(snapshot, self.plugins(), scratch)
 
+    @property
+    def has_recorder(self) -> bool:
+        return "recorder" in vars(self)
+
     def note_write(self, variable: str, is_last: bool = False) -> None:
         """If it `is_last`, workers get no other try."""
         self.writes += [variable] * (_MOST_WRITES if is_last else 1)

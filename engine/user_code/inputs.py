@@ -367,7 +367,7 @@ class Recorder:
 
     def __init__(self, snapshot: Snapshot, plugins: set[str], scratch: set[CodeType]) -> None:
         modules = {*snapshot.modules, *plugins, *[x.__module__ for x in snapshot.definitions]}
-        self._keepers = {*snapshot.codes, *modules}
+        self._keepers = {*snapshot.codes, *modules, *map(_keeper_for, snapshot.memos)}
         self._uses_libraries = any(map(is_foreign, snapshot.packages))
         self._modules = set(sys.modules)
         self._libraries: str | None = None
@@ -394,6 +394,18 @@ class Recorder:
             self._libraries = " ".join(sorted({*loaded, *_IMPORTED_LATE}))
         if self._libraries:
             reads.inputs[MODULES, self._libraries] = ""
+
+
+def retain(memo: Any, inputs: dict[tuple[str, str], str], refusal: str) -> None:
+    """Count what a worker has read for each later task that can get its answers from a memo."""
+    kept = _RETAINED.setdefault(_keeper_for(memo), Reads(None))
+    kept.inputs |= inputs
+    kept.refusal = kept.refusal or refusal
+
+
+def _keeper_for(memo: Any) -> CodeType | str:
+    code: CodeType | None = getattr(memo.__wrapped__, "__code__", None)
+    return code or str(memo.__qualname__)
 
 
 @contextmanager

@@ -70,6 +70,14 @@ class Opaque(Exception):
     """A value whose state cannot be read. The message says what it is."""
 
 
+class Variable(NamedTuple):
+    """An attribute of a module, class or function, or with a number a function's closure cell."""
+
+    holder: Any
+    key: str | int
+    value: Any
+
+
 class Contents(NamedTuple):
     """The `parts` of a value, and how a change to it would show."""
 
@@ -147,7 +155,7 @@ def _builtin_contents(value: Any) -> Contents | None:
     if isinstance(value, tuple):
         return Contents(list(value))
     if isinstance(value, (set, frozenset)):
-        return Contents(sorted(value, key=_outline), (value,) if isinstance(value, set) else ())
+        return Contents(sorted(value, key=outline), (value,) if isinstance(value, set) else ())
     if isinstance(value, MethodType):
         return Contents([value.__func__, value.__self__])
     if isinstance(value, (BuiltinFunctionType, MethodWrapperType)):
@@ -180,12 +188,12 @@ def _builtin_contents(value: Any) -> Contents | None:
     return None
 
 
-def _outline(item: object) -> str:
+def outline(item: object) -> str:
     """Puts the items of a set in an order that does not depend on addresses or the hash seed."""
     if type(item) in PLAIN:
         return ascii(item)
     if isinstance(item, (tuple, frozenset)):
-        parts = [_outline(each) for each in item]
+        parts = [outline(each) for each in item]
         return str(parts if isinstance(item, tuple) else sorted(parts))
     if isinstance(item, (Attribute, Enum)):
         return str(item)
