@@ -83,27 +83,28 @@ def _held_by(memo: Any, code: UserCode) -> bytes:
 
     Such contents, and those computed while variables had other values, are an input too.
     """
-    from ..user_code.memos import entries_of
+    from ..user_code.memos import entries_of, title_of
     from ..user_code.snapshot import Snapshot
     from ..user_code.values import is_in_run
 
-    pairs = entries_of(memo).pairs
+    pairs = entries_of(memo)
     given = [x for key, _ in pairs if isinstance(key, tuple) for x in key]
     if any(isinstance(each, Operation) and is_in_run(each) for each in given):
-        raise Uncacheable(f"the memo of `{memo.__qualname__}` has answers about the IR as it was")
+        raise Uncacheable(f"the memo of `{title_of(memo)}` has answers about the IR as it was")
     now = (_filling(memo, code), code.snapshot().digest)
     if _MEMOS.get(memo, ())[:2] != now:
         snapshot = Snapshot([pairs], code.packages, False)
         if snapshot.opaque or snapshot.holds_ir:
-            raise Uncacheable(f"the memo of `{memo.__qualname__}` cannot be described")
+            raise Uncacheable(f"the memo of `{title_of(memo)}` cannot be described")
         _MEMOS[memo] = (*now, snapshot.digest if pairs else b"")
     return _MEMOS[memo][2]
 
 
 def _filling(memo: Any, code: UserCode) -> object:
-    from ..user_code.memos import entries_of, state_of
+    from ..user_code.memos import entries_of
+    from ..user_code.snapshot import state_of
 
-    answers = [answer for _, answer in entries_of(memo).pairs]
+    answers = [answer for _, answer in entries_of(memo)]
     return memo.cache_info()[1:], state_of(answers, code.packages).digest
 
 

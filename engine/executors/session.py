@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Container
-from functools import partial
 from typing import TYPE_CHECKING
 
 from ...ir.blobs import WeightsNotSent
@@ -12,7 +11,6 @@ from ...ir.body.lending import pickle_source
 from ..errors import CannotCross, StateChanged
 from ..jobs.link import Link
 from ..jobs.parallel import ParallelJob
-from ..jobs.results import Outcome
 from ..jobs.tasks import Task
 from ..user_code.copies import Expectation
 from ..user_code.description import UserCode
@@ -22,7 +20,7 @@ from .worker import Filled, Setup, Wrote
 
 if TYPE_CHECKING:
     from ..user_code.process_state import Settings
-    from ..user_code.shared_memos import Digests, Fills, SharedMemos
+    from ..user_code.shared_memos import SharedMemos
 
 
 class WorkerRefused(CannotCross):
@@ -49,21 +47,18 @@ class Session:
         self._setups: dict[tuple[bool, bool], bytes] = {}
         self._sources: dict[str, bytes] = {}
         self._sent: dict[int, Task] = {}
-        self._fills: dict[int, Fills] = {}  # by the last task of their batch
-        self._memos = self._share_memos()
+        self._memos = self._shared_memos()
+        self._answers = [] if self._memos is None else self._memos.digests()
 
-    def _share_memos(self) -> Digests:
+    def _shared_memos(self) -> SharedMemos | None:
         code = self.code
         if code.is_stock or not code.is_watched or not code.snapshot().memos:
-            return []
+            return None
         from ..user_code.shared_memos import SharedMemos
 
         memos = SharedMemos(code, self.link.ops)
-        self.schedule.on_settle = partial(self._adopt, memos)
-        return memos.digests()
-
-    def _adopt(self, memos: SharedMemos, outcomes: list[Outcome]) -> None:
-        memos.adopt([self._fills[each.index] for each in outcomes if each.index in self._fills])
+        self.schedule.on_settle = memos.adopt
+        return memos
 
     def setup(self, is_forked: bool = False, has_surroundings: bool = False) -> bytes:
         """A worker's first message. Call it before `sources`.
@@ -86,7 +81,7 @@ class Session:
                 self._payload,
                 self._job.fail_fast,
                 self.schedule.cuts,
-                self._memos,
+                self._answers,
             )
             self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
         return self._setups[key]
@@ -144,7 +139,8 @@ class Session:
             raise WorkerRefused(outcomes)
         if isinstance(outcomes, Filled):
             fills, outcomes = outcomes
-            self._fills[max([each.index for each in outcomes])] = fills
+            assert self._memos is not None
+            self._memos.receive(max([each.index for each in outcomes]), fills)
         if isinstance(outcomes, Wrote):
             if not outcomes.outcomes:
                 raise StateChanged(outcomes.variable)

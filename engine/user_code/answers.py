@@ -6,15 +6,20 @@ Filling a memo is no write, as long as it does not matter which anchor does so.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ...ir import Block, Operation, Region, Value
+from ...instrument.output import CAPTURE, divert
+from ...ir import Attribute, Block, Operation, Region, Value
+from ...ir.core import parent_of
 from ...ir.core.guards import is_frozen
 from ..errors import NeedsCoordinator
-from .effects import unrepeatable
+from .effects import unrepeatable, without_effects
 from .glances import Glance
-from .memos import call_for, entries_of, is_fixed, state_of, without_traces
-from .snapshot import Snapshot
+from .log_records import withholding_records
+from .memos import Call, call_for, entries_of, function_of, title_of
+from .snapshot import Snapshot, state_of
+from .values import is_plain
 
 # Unless they are given a seed, which we cannot tell, these make other numbers in each worker.
 _GENERATORS = frozenset(["Random", "RandomState", "default_rng"])
@@ -24,9 +29,27 @@ _SPEAKING = frozenset(
 # With these, code changes a setting that any function may depend on, and can then put it back.
 _SETTERS = frozenset(
     """
-    chdir getcontext localcontext patch printoptions set_printoptions setcontext setlocale
+    chdir getcontext localcontext printoptions set_printoptions setcontext setlocale
     """.split()
 )
+
+
+_MEMO_METHODS = frozenset(["cache_clear", "cache_info"])
+
+
+@contextmanager
+def without_traces() -> Iterator[None]:
+    """For a call that only we make. It says nothing, and an effect raises `NeedsCoordinator`."""
+    sink = divert(lambda event: None)
+    try:
+        with CAPTURE, without_effects(), withholding_records(gives_back=False):
+            yield
+    finally:
+        divert(sink)
+
+
+def _is_fixed(value: object) -> bool:
+    return is_plain(value) or isinstance(value, Attribute)
 
 
 def _impurity(snapshot: Snapshot, has_spoken: bool) -> str:
@@ -80,6 +103,8 @@ class Answers:
         self._watched = [x for x in self._watched if id(x.value) in self._seen[x.memo]]
         self.size = sum([each.glance.size for each in self._watched])
         edited += [each for each in self._watched if each.state.opaque]
+        if proves_new and snapshot.words & _MEMO_METHODS and snapshot.uses.words & _MEMO_METHODS:
+            return "a memo, which it also clears or counts"
         for memo, count in self._counts.items() if proves_new else ():
             if count == old.get(memo) or not count.misses + count.hits:
                 continue
@@ -87,9 +112,9 @@ class Answers:
             is_doubted = is_filled and _impurity(snapshot, has_spoken)
             why = _impurity(self._reach(memo, snapshot), has_spoken) if is_doubted else ""
             if why := why or self._instability(memo, snapshot):
-                return f"the memo of `{memo.__qualname__}`, a function that {why}"
-        edited += [x for x, call in new if proves_new and not self._is_proved(x, *call)]
-        return f"what `{edited[0].memo.__qualname__}` has returned" if edited else ""
+                return f"the memo of `{title_of(memo)}`, a function that {why}"
+        edited += [x for x, call in new if proves_new and not self._is_proved(x, call)]
+        return f"what `{title_of(edited[0].memo)}` has returned" if edited else ""
 
     def _check_watched(self) -> list[_Answer]:
         """Those that have changed."""
@@ -104,16 +129,15 @@ class Answers:
         state = state_of(value, self._packages)
         return _Answer(memo, value, state, Glance(state))
 
-    def _new_in(self, memo: Any, snapshot: Snapshot) -> Iterator[tuple[_Answer, Any]]:
-        """Each with the arguments and keywords of its call."""
-        pairs, mark, _ = entries_of(memo)
+    def _new_in(self, memo: Any, snapshot: Snapshot) -> Iterator[tuple[_Answer, Call]]:
+        """Each with its call."""
         known = self._seen.get(memo, {})
         seen = self._seen[memo] = {}
-        for key, value in pairs:
-            if is_fixed(value) or id(value) in seen:
+        for key, value in entries_of(memo):
+            if _is_fixed(value) or id(value) in seen:
                 continue
             seen[id(value)] = value
-            if id(value) in known or self._is_about_one_anchor(call := call_for(memo, key, mark)):
+            if id(value) in known or self._is_about_one_anchor(call := call_for(memo, key)):
                 continue
             if snapshot.uses.reads_order_in(memo, value):
                 self._ordered.add(memo)
@@ -121,11 +145,13 @@ class Answers:
             state = answer.state
             if state.views or state.getters or state.volatile or state.opaque:
                 self._edited.update([memo] * snapshot.uses.changes(memo, value))
+                if any(map(_is_anchor, [*call.arguments, *call.keywords.values()])):
+                    self._edited.add(memo)  # a second call would find the anchor changed
                 yield answer, call
 
-    def _is_about_one_anchor(self, call: tuple[tuple[Any, ...], dict[str, Any]]) -> bool:
+    def _is_about_one_anchor(self, call: Call) -> bool:
         """Then no other can ask for the answer."""
-        given = [each for each in [*call[0], *call[1].values()] if not is_fixed(each)]
+        given = [each for each in [*call.arguments, *call.keywords.values()] if not _is_fixed(each)]
         if not given or any(isinstance(x, (Value, Block, Region)) or _is_inner(x) for x in given):
             return bool(given)
         # An argument may hold the anchor, or something of its run, at any depth.
@@ -149,9 +175,10 @@ class Answers:
         """
         if memo in self._ordered:
             return "returns a set whose order a pass reads"
-        if setters := _SETTERS & snapshot.words:
-            return f"may depend on what `{min(setters)}` changes"
         uses = snapshot.uses
+        patches = {"patch"} if "unittest" in snapshot.packages else set()
+        if setters := uses.words & (_SETTERS | patches):
+            return f"may depend on what `{min(setters)}` changes"
         if not (uses.changed_objects or uses.assigned or self._edited):
             return ""
         reach = self._reach(memo, snapshot)
@@ -159,21 +186,29 @@ class Answers:
             return "has an answer that a pass may change"
         names = reach.words | {x[1] for x in reach.reached if isinstance(x, tuple)}
         changed = [f"`{name}`" for name in names if uses.may_assign(name)]
-        labels = [reach.objects[x][1] for x in uses.changed_objects & reach.objects.keys()]
-        changed += [label.partition(" #")[0] for label in labels]
+        for key in uses.changed_objects & reach.objects.keys():
+            _, label = snapshot.objects.get(key) or reach.objects[key]
+            changed.append(label.partition(" #")[0])
         return f"uses {min(changed)}, which a pass may change" if changed else ""
 
-    def _is_proved(self, new: _Answer, arguments: Any, keywords: Any) -> bool:
+    def _is_proved(self, new: _Answer, call: Call) -> bool:
         """Whether a second call gives the same."""
         self.second_calls += 1
         try:
             with without_traces():
-                again = new.memo.__wrapped__(*arguments, **keywords)
+                again = function_of(new.memo)(*call.arguments, **call.keywords)
                 return state_of(again, self._packages).digest == new.state.digest
         except (Exception, NeedsCoordinator):
             return False
 
 
 def _is_inner(value: object) -> bool:
-    """Whether it is an operation other than the anchors' ancestors."""
-    return isinstance(value, Operation) and not is_frozen(value)
+    """Whether it is an operation other than the anchors and their ancestors."""
+    return isinstance(value, Operation) and not (is_frozen(value) or _is_anchor(value))
+
+
+def _is_anchor(value: object) -> bool:
+    if not isinstance(value, Operation) or is_frozen(value):
+        return False
+    parent = parent_of(value)
+    return parent is not None and is_frozen(parent)

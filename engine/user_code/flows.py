@@ -2,7 +2,7 @@
 
 Two things leave no trace that a check could find: a write that is undone in the same task, and
 reading the order of a set. So they are read from the code, with no regard to the order of its
-statements. `uses.py` joins the flows of all functions, and finds the objects that are meant.
+statements. `traces.py` joins the flows of all functions.
 """
 
 from __future__ import annotations
@@ -15,11 +15,15 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from .names import instructions_of
-from .parts import Part, Parts, Step, copied, inside, named, wrapped
+from .parts import Field, Part, Parts, Step, copied, inside, named, wrapped
 
 ANY_VARIABLE, NAMESPACE, ANY_FUNCTION = "any variable", "a namespace", "any function"
 SET_OF_CONSTANTS = "a set that the code spells out"
-RESULT, ANY_ARGUMENT, IN_PLACE = "its result", "any argument", "an operator"
+IN_PLACE = "an operator"
+# These make a name together with a function.
+RESULT, RECEIVER, ANY_ARGUMENT = "its result", "its receiver", "any argument"
+SHARED = "as a class has it, or as it is stored"
+"""With an attribute's name: the values that it may have on any object."""
 
 _MUTATORS = frozenset(
     """
@@ -45,6 +49,7 @@ _COPIERS = frozenset(
 _BLIND = frozenset(
     "__contains__ all any bool id isdisjoint isinstance issubset issuperset len type".split()
 )
+_STRING_TESTS = frozenset(["endswith", "lower", "startswith", "str", "upper"])
 _BLIND_STEPS = ("COMPARE_OP", "CONTAINS_OP", "IS_OP", "TO_BOOL", "UNARY_NOT")
 _WITHOUT_RESULT = tuple(
     """
@@ -67,10 +72,15 @@ class _Slot(NamedTuple):
     """What it is an attribute of."""
     is_local: bool = False
     key: Any = Step.ANY
-    """What it is as a subscript."""
+    """Its value if it is a constant, or the `Flows` of its code."""
 
 
 _NULL = _Slot()
+
+
+class _State(NamedTuple):
+    stack: list[_Slot]
+    latest: dict[str, Parts]
 
 
 class Flows:
@@ -89,29 +99,43 @@ class Flows:
         """What may be read in order at any depth."""
         self.calls: list[tuple[object, bool, Parts]] = []
         """Each callee, whether that is a local's value, and the arguments."""
+        self.function = hash(code)
+        """Stands for the code in names, as a code object is slow to look up."""
         self._code = code
+        self._cells = {*code.co_cellvars, *code.co_freevars}
+        self._latest: dict[str, Parts] = {}  # the last stores of each local, where they are known
         self._stack: list[_Slot] = []
         self._keywords: tuple[str, ...] = ()
+        self._is_testing = False  # from Python 3.14, the loop of `any` or `all` is spelled out
         self._read()
 
-    def variable(self, name: str) -> object:
-        is_shared = name in self._code.co_cellvars or name in self._code.co_freevars
-        return name if is_shared else (self._code, name)
-
     def _read(self) -> None:
-        """One pass will do, as only variables carry values around a loop."""
-        branches: dict[int, list[_Slot]] = {}
-        for step in instructions_of(self._code):
-            self._stack = _joined(self._stack, branches.pop(step.offset, []))
+        """One pass will do, as only locals carry values around a loop."""
+        steps = list(instructions_of(self._code))
+        loops = {x.argval: x.offset for x in steps if "BACKWARD" in x.opname}
+        branches: defaultdict[int, list[_State]] = defaultdict(list)
+        is_reached = True
+        for step in steps:
+            if step.offset in branches or not is_reached:
+                own = [_State(self._stack, self._latest)] * is_reached
+                self._stack, self._latest = _joined(own + branches.pop(step.offset, []))
+            if step.offset in loops:
+                self._enter_loop([x for x in steps if step.offset <= x.offset < loops[step.offset]])
             if step.opcode in dis.hasjrel:
                 effect = dis.stack_effect(step.opcode, step.arg, jump=True)
                 there = (self._stack + [_Slot()] * effect)[: max(len(self._stack) + effect, 0)]
-                branches[step.argval] = _joined(there, branches.get(step.argval, []))
+                branches[step.argval].append(_State(there, self._latest.copy()))
             effect = dis.stack_effect(step.opcode, step.arg, jump=False)
             if not (self._move(step, effect) or self._access(step) or self._build(step, effect)):
                 self._compute(step, effect)
-            if step.opname.startswith(_ENDS):
-                self._stack = []
+            is_reached = not step.opname.startswith(_ENDS)
+
+    def _enter_loop(self, steps: list[dis.Instruction]) -> None:
+        """A handler may jump back too, with any of the values that a local has had."""
+        stores = [_locals_of(each) for each in steps if "STORE_FAST" in each.opname]
+        stored = {name for names in stores for name in names}
+        is_handled = any(each.opname == "PUSH_EXC_INFO" for each in steps)
+        self._latest = {k: x for k, x in self._latest.items() if not (is_handled or k in stored)}
 
     def _pop(self, count: int) -> list[_Slot]:
         """An exception's handler starts with values that we have not followed."""
@@ -130,30 +154,42 @@ class Flows:
             value = self._code.co_consts[step.arg or 0] if kind == "KW_NAMES" else name
             self._keywords = value if kind == "KW_NAMES" else self._keywords
             parts = named(SET_OF_CONSTANTS) if type(value) is frozenset else frozenset()
-            stack += [_Slot(parts, value if type(value) is CodeType else None, key=value)] * effect
+            inner = flows_in(value) if type(value) is CodeType else None
+            stack += [_Slot(parts, inner and inner.function, key=inner or value)] * effect
         elif kind.startswith(("LOAD_FAST", "STORE_FAST")):
             verbs = [word for word in kind.split("_") if word in ("LOAD", "STORE")]
-            for verb, each in zip(verbs, name if type(name) is tuple else [name], strict=True):
+            for verb, each in zip(verbs, _locals_of(step), strict=True):
+                variable = (self.function, each)
                 if verb == "STORE":
-                    self.sources[self.variable(each)] |= self._pop(1)[0].parts
-                else:  # a cell is loaded like this only to make a closure
-                    stack.append(_Slot(named((self._code, each)), each, is_local=True))
+                    self.sources[variable, step.offset] |= self._pop(1)[0].parts
+                    self._latest[each] = named((variable, step.offset))
+                    self.sources[variable] |= self._latest[each]
+                elif each in self._cells:  # it goes into a closure
+                    stack.append(_Slot())
+                else:
+                    parts = self._latest.get(each, named(variable))
+                    stack.append(_Slot(parts, each, is_local=True))
         elif kind.endswith(("_GLOBAL", "_NAME", "DEREF", "_GLOBALS")) or kind == "IMPORT_FROM":
+            is_cell = kind.endswith("DEREF")
+            variable = (self.function, name) if is_cell else name
             if kind.startswith(("STORE_", "DELETE_")):
-                self.sources[name].update(*[each.parts for each in self._pop(-effect)])
+                self.sources[variable].update(*[each.parts for each in self._pop(-effect)])
                 if kind.endswith("_GLOBAL") or name in self._code.co_freevars:
                     self.stores.add((None, name))
             else:
                 self._pop(max(1 - effect, 0))
                 stack += [_NULL] * (effect - 1)
-                stack.append(_Slot(named(name), name, is_local=kind.endswith("DEREF")))
+                stack.append(_Slot(named(variable), name, is_local=is_cell))
         elif kind in ("COPY", "SWAP"):
             top = self._pop(name)
             stack += [*top, top[0]] if kind == "COPY" else [top[-1], *top[1:-1], top[0]]
         elif kind in ("RETURN_VALUE", "YIELD_VALUE"):
             parts = self._pop(1)[0].parts
             is_yield = kind == "YIELD_VALUE"
-            self.sources[self._code, RESULT] |= wrapped(parts, Step.EACH) if is_yield else parts
+            self.sources[self.function, RESULT] |= wrapped(parts, Step.EACH) if is_yield else parts
+            stack.append(_Slot())
+        elif kind == "LOAD_COMMON_CONSTANT":
+            self._is_testing = step.argrepr.endswith((" any>", " all>"))
             stack.append(_Slot())
         elif kind == "PUSH_NULL":
             stack.append(_NULL)
@@ -165,11 +201,14 @@ class Flows:
         """Follow an instruction that reads or sets an attribute or an item."""
         kind, name = step.opname, step.argval
         if kind in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"):
-            owner = self._pop(3 if kind == "LOAD_SUPER_ATTR" else 1)[-1].parts
+            holder = self._pop(3 if kind == "LOAD_SUPER_ATTR" else 1)[-1]
+            self.sources[name, RECEIVER] |= (owner := holder.parts)
             self._change(owner if name in _MUTATORS else (), name)
             is_blind = name in _BLIND or name in _COPIERS or name in _MUTATORS - _GETTERS
             self.ordered.update(() if is_blind else owner)
             parts = _namespace() if name == "__dict__" else named(name)
+            if holder.title == "self" and name != "__dict__":
+                parts = inside(owner, Field(name)) | named((name, SHARED))
             self._stack.append(_Slot(parts, name, owner))
             is_method = kind == "LOAD_METHOD" or ("NULL" in step.argrepr.replace(name, "", 1))
             self._stack += [_NULL] * is_method
@@ -189,12 +228,12 @@ class Flows:
                 self._put(holder.parts, wrapped(value_parts, Step.ANY))
         elif kind in ("GET_ITER", "GET_YIELD_FROM_ITER", "FOR_ITER"):
             whole = self._pop(1)[0]
-            self.ordered |= whole.parts
+            self.ordered.update(() if kind == "GET_ITER" else whole.parts)
             self._push(whole.parts)
             if kind == "FOR_ITER":
                 self._push(inside(whole.parts, Step.EACH))
             elif kind == "GET_YIELD_FROM_ITER":
-                self.sources[self._code, RESULT] |= whole.parts
+                self.sources[self.function, RESULT] |= whole.parts
         elif kind in ("UNPACK_SEQUENCE", "UNPACK_EX"):
             self.ordered |= (parts := self._pop(1)[0].parts)
             for place in reversed(range(dis.stack_effect(step.opcode, step.arg) + 1)):
@@ -210,7 +249,7 @@ class Flows:
             wrap = Step.ANY if kind.endswith("MAP") else Step.EACH
             items = list(enumerate(self._pop(1 - effect)))
             made = [wrapped(x.parts, n if kind == "BUILD_TUPLE" else wrap) for n, x in items]
-            if kind == "BUILD_SET" and sum([type(x.key) is str for _, x in items]) > 1:
+            if kind == "BUILD_SET" and sum([x.key is not Step.ANY for _, x in items]) > 1:
                 made.append(named(SET_OF_CONSTANTS))
             self._push(frozenset().union(*made))
         elif kind in _ADDS or kind in _MERGES:
@@ -238,6 +277,9 @@ class Flows:
             taken = self._pop(step.argval + 2)
             function, *given = [each for each in taken if each is not _NULL] or taken
             places = [*range(len(given) - len(keywords)), *keywords]
+            if self._tests_items(function):
+                items = wrapped(inside(_union(given), Step.EACH), Step.EACH)
+                given = [_Slot(items)]
             self._push(self._call(function, dict(zip(places, given, strict=False))))
         elif kind == "CALL_FUNCTION_EX":
             taken = self._pop(1 - effect)
@@ -259,10 +301,24 @@ class Flows:
             self.escaping.update(operands if count and kind not in _BLIND_STEPS else ())
             self._stack += [_Slot()] * max(count, effect)
 
+    def _tests_items(self, function: _Slot) -> bool:
+        """Whether it is a generator for `any` or `all` that does the same in any order."""
+        inner = function.key
+        if not (isinstance(inner, Flows) and inner._code.co_name == "<genexpr>"):
+            return False
+        callees = {callee for callee, _, _ in inner.calls}
+        is_tested = self._is_testing or any(x.title in ("any", "all") for x in self._stack[-2:])
+        self._is_testing = False
+        return is_tested and callees <= _STRING_TESTS and not (inner.changes or inner.stores)
+
     def _call(self, function: _Slot, given: dict[object, _Slot]) -> Parts:
         """Python's own functions and methods go by their names, as the user's do."""
         name, owner, arguments = function.title, function.owner, _union(given.values())
         first, second = given.get(0, _NULL), given.get(1, _NULL)
+        if name == "partial" and 0 in given:
+            rest = {x - 1 if type(x) is int else x: each for x, each in given.items() if x != 0}
+            self._call(first, rest)
+            return frozenset()
         for place, argument in given.items():
             self.sources[name, place] |= argument.parts
         self._change(first.parts if name in _MUTATING_FUNCTIONS else (), "__setitem__")
@@ -272,14 +328,22 @@ class Flows:
         made = named((name, RESULT))
         if name in _BLIND:
             return made
+        if name == "super":
+            return named((self.function, "self"))
+        if name == "join" and len(given) == 1:
+            self.ordered |= arguments
+            return made
+        if name == "attrgetter":
+            keys = [x.key if isinstance(x.key, str) else ANY_VARIABLE for x in given.values()]
+            self.escaping.update([Part(key.rpartition(".")[2]) for key in keys])
         if name in _COPIERS and all(type(place) is int for place in given):
             return made | copied(owner | arguments)
         if name in _GETTERS and owner:
             return made | inside(owner, first.key) | second.parts
         if name in ("keys", "values", "items") and not given:
-            keys, values = inside(owner, Step.EACH), inside(owner, Step.ANY)
-            pairs = wrapped(keys, 0) | wrapped(values, 1)
-            return made | wrapped({"keys": keys, "values": values}.get(name, pairs), Step.EACH)
+            views = {"keys": inside(owner, Step.EACH), "values": inside(owner, Step.ANY)}
+            pairs = wrapped(views["keys"], 0) | wrapped(views["values"], 1)
+            return made | wrapped(views.get(name, pairs), Step.EACH)
         if name in ("sorted", "min", "max", "next", "enumerate", "zip"):
             is_sorted = name in ("sorted", "min", "max") and "key" not in given
             self.ordered.update(() if is_sorted else arguments)
@@ -304,7 +368,7 @@ class Flows:
         self.changes.update([(each, method) for each in parts])
 
     def _set(self, holders: Parts, name: str, value: Parts) -> None:
-        self.sources[name] |= value
+        self.sources[name, SHARED] |= value
         self.stores.update([(each, name) for each in holders])
 
     def _put(self, holders: Parts, items: Parts) -> None:
@@ -320,12 +384,20 @@ def _union(slots: Iterable[_Slot]) -> Parts:
     return frozenset().union(*[each.parts for each in slots])
 
 
-def _joined(one: list[_Slot], other: list[_Slot]) -> list[_Slot]:
-    """The stack where two branches meet."""
-    short, long = sorted([one, other], key=len)
-    start = len(long) - len(short)
-    pairs = zip(long[start:], short, strict=True)
-    return long[:start] + [x if x is y else _Slot(x.parts | y.parts) for x, y in pairs]
+def _locals_of(step: dis.Instruction) -> tuple[str, ...]:
+    return step.argval if type(step.argval) is tuple else (step.argval,)
+
+
+def _joined(states: list[_State]) -> _State:
+    """Where branches meet. There are none at the start of an exception's handler."""
+    stack, latest = states.pop() if states else _State([], {})
+    for other in states:
+        short, long = sorted([stack, other.stack], key=len)
+        start = len(long) - len(short)
+        pairs = zip(long[start:], short, strict=True)
+        stack = long[:start] + [x if x is y else _Slot(x.parts | y.parts) for x, y in pairs]
+        latest = {key: x | other.latest[key] for key, x in latest.items() if key in other.latest}
+    return _State(stack, latest)
 
 
 @lru_cache(8192)

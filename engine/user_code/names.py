@@ -87,7 +87,7 @@ class Names:
             return sorted([ascii(self._constant(each)) for each in value])
         if isinstance(value, str):
             self.strings.add(value)
-        return ascii(value) if isinstance(value, slice) else value
+        return ascii(value) if isinstance(value, slice) or callable(value) else value
 
 
 def instructions_of(code: CodeType) -> Iterator[dis.Instruction]:

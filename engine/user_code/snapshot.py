@@ -17,8 +17,9 @@ from collections.abc import Callable, Collection, Iterable
 from enum import EnumType
 from functools import _lru_cache_wrapper, cached_property, partial
 from hashlib import sha256
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
+from weakref import ProxyTypes
 
 from ...ir import Operation
 from ..origins import SCRIPTS, is_foreign, is_ours
@@ -141,6 +142,11 @@ class Snapshot:
         return Uses(self.functions, self.variables, [x for x, _ in self.objects.values()])
 
 
+def state_of(value: object, packages: Collection[str]) -> Snapshot:
+    """Of an object, without the code that it leads to."""
+    return Snapshot([value], packages, False, skips_code=True)
+
+
 def difference(old: dict[str, bytes], new: dict[str, bytes]) -> str:
     """A variable whose digests differ, or else one that only one side has."""
     changed = [name for name in old if new.get(name, old[name]) != old[name]]
@@ -164,6 +170,7 @@ class _Walker:
         self._passed: set[str] = set()
         self._aliases: dict[int, set[str]] = {}  # the names under which each module was found
         self._borrowed: list[Any] = []
+        self._is_in_library = False
 
     def run(self, roots: tuple[object, ...]) -> None:
         made = self._made
@@ -224,7 +231,7 @@ class _Walker:
 
     def _describe_libraries(self) -> None:
         """Workers are not sent these values, as more of the library's state may go with them."""
-        made, reached = self._made, libraries.Libraries()
+        made, reached, self._is_in_library = self._made, libraries.Libraries(), True
         while found := reached.follow(self._borrowed, made.words):
             for name, get in sorted(found.items()):
                 made.getters.append(get)
@@ -257,7 +264,7 @@ class _Walker:
                     made.order = f"the order of a set in {label}"
                     self._add(made.order, tuple(items))
         has_sets = any(names_in(each.__code__).has_sets for each in made.functions)
-        if (has_sets or "hash" in made.globals) and made.uses.reads_hashes():
+        if (has_sets or made.words & {"hash", "__hash__"}) and made.uses.reads_hashes():
             made.order = "`hash`, or the order of a set in the code"
             self._add(made.order, hash("any string"))
         self._describe_pending()
@@ -298,6 +305,8 @@ class _Walker:
                 token: Any = [item]
             elif id(item) in self._seen:
                 token = self._seen[id(item)][1]
+            elif kind in ProxyTypes:
+                made.opaque, token = made.opaque or f"{label} holds a weak proxy", None
             elif (name := self._enter(item)) is not None:
                 self._seen[id(item)], token = (item, name), name
             else:
@@ -327,13 +336,18 @@ class _Walker:
             self._sets.append((label, item))
         elif isinstance(item, Operation) and not item.is_erased:
             made.holds_ir |= is_in_run(item)
-        elif isinstance(item, _lru_cache_wrapper) and self._is_users(item.__module__):
-            made.memos.append(item)
-        elif getattr(item, "__self__", None) is sys.modules.get(os.name) and callable(item):
+        elif isinstance(item, _lru_cache_wrapper):
+            is_own = self._is_users(item.__module__)
+            if is_own or not (self._is_in_library or is_ours(item.__module__)):
+                made.memos.append(item)
+        elif type(item) is BuiltinFunctionType and item.__self__ is sys.modules.get(os.name):
             made.borrowed.add(f"os.{item.__name__}")
         try:
             parts, views, is_volatile = contents_of(item, self._is_users)
-        except Opaque as what:
+        except (KeyError, RuntimeError):
+            raise  # another thread is changing it, which a `Watch` expects
+        except Exception as error:
+            what = error if isinstance(error, Opaque) else f"a `{type(item).__name__}` object"
             made.opaque = made.opaque or f"{label} holds {what}"
             return []
         made.views += views
@@ -566,6 +580,8 @@ def _is_special(name: str) -> bool:
 
 
 def _is_constant(value: object) -> bool:
+    if type(value) in ProxyTypes:
+        return False
     if isinstance(value, (tuple, frozenset)):
         return all(map(_is_constant, value))
     is_code = callable(value) or hasattr(type(value), "__get__") or isinstance(value, ModuleType)

@@ -206,6 +206,68 @@ def test_what_workers_add_to_a_memo_outlasts_a_change(wrap, limit, start):
         assert run(weigh)[-1] == (8, True)
 
 
+def test_a_worker_fills_a_limited_memo_without_a_call_here():
+    process = functools.lru_cache(99)(lambda name: (name, os.getpid()))
+    with spawning():
+        found = run(lambda op, state: state.report(process(op.symbol_name)))
+    assert found == [process(name) for name in NAMES] and found[-1][1] != HERE
+
+
+def test_the_first_of_two_equal_keys_decides():
+    text = functools.cache(lambda name, value: f"{name} = {value}")
+
+    def show(op, state):
+        name = op.symbol_name
+        state.report(name > "f0" and text("x", 1 if name == "f1" else 1.0))
+
+    assert run(show) == [False] + ["x = 1"] * 7
+
+
+@CACHES
+def test_to_clear_a_memo_is_a_write(cache_dir):
+    level = [1]
+    read = functools.cache(lambda: level[0])
+    level[0] = read() + 1
+
+    def look(op, state):
+        if op.symbol_name == "f3":
+            read.cache_clear()
+        state.report(read())
+
+    assert run(look, cache_dir=cache_dir) == [1] * 3 + [2] * 5 and read() == 2
+
+
+class Rule:
+    def __init__(self, name):
+        self.matches = name.__eq__
+
+    def __eq__(self, other):
+        return self is other
+
+    def __getstate__(self):
+        return {}
+
+
+def test_an_answer_that_a_pickle_would_damage_is_made_here():
+    rule = functools.cache(lambda name: Rule(name))
+    run(lambda op, state: rule(op.symbol_name) and None)
+    assert rule.cache_info().currsize == len(NAMES) and rule("f7").matches("f7")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: functools.cache(uuid.uuid4),
+        lambda: functools.cache(functools.partial(os.urandom, 8)),
+        lambda: functools.wraps(Target)(functools.cache(lambda: uuid.uuid4())),
+    ],
+)
+def test_a_memo_of_any_callable_is_watched(make):
+    token = make()
+    tokens = run(lambda op, state: state.report(op.symbol_name > "f0" and token()))
+    assert tokens[1:] == [token()] * 7
+
+
 def test_answers_that_share_an_object_still_do_so_here():
     rows = functools.cache(lambda: {name: [] for name in NAMES})
     row = functools.cache(lambda name: rows()[name])
@@ -213,11 +275,11 @@ def test_answers_that_share_an_object_still_do_so_here():
     assert row.cache_info().currsize == 7 and all(row(x) is rows()[x] for x in NAMES[1:])
 
 
-def test_warm_workers_keep_a_memo_until_it_is_cleared_here(tmp_path):
+def test_warm_workers_forget_a_large_memo_that_was_filled_anew(tmp_path):
     read = functools.cache(lambda number: (tmp_path / "level").read_text())
 
     def look(op, state):
-        state.report((min(map(read, range(40))), os.getpid() != HERE, read.cache_info().misses))
+        state.report((min(map(read, range(40))), os.getpid() != HERE))
 
     with PassManager(jobs=1, executor="process") as manager:
         manager.nest("func.func").add(look)
@@ -227,7 +289,7 @@ def test_warm_workers_keep_a_memo_until_it_is_cleared_here(tmp_path):
             assert set(map(read, range(40))) == {level}
             for _ in range(2):
                 found = manager.run(parse(functions(len(NAMES)), lazy=True))
-                assert found[-1].value == (level, True, 40)
+                assert found[-1].value == (level, True)
 
 
 def test_what_a_worker_has_read_for_a_memo_counts_here_too(tmp_path):
@@ -244,8 +306,9 @@ def test_what_a_worker_has_read_for_a_memo_counts_here_too(tmp_path):
 
 
 @CACHES
-def test_a_memo_of_an_anchor_keeps_its_answer_for_a_later_pipeline(cache_dir):
-    size = functools.cache(lambda op: len(op.attributes))
+@pytest.mark.parametrize(("limit", "wrap"), [(None, int), (99, int), (None, lambda x: [x])])
+def test_a_memo_of_an_anchor_keeps_its_answer_for_a_later_pipeline(limit, wrap, cache_dir):
+    size = functools.lru_cache(limit)(lambda op: wrap(len(op.attributes)))
 
     def mark(op, state):
         state.report(size(op))
@@ -259,7 +322,7 @@ def test_a_memo_of_an_anchor_keeps_its_answer_for_a_later_pipeline(cache_dir):
             return [each.value for each in manager.run(parse(functions(len(NAMES)), lazy=True))]
 
     found = compile(shuffle=1, cache_dir=cache_dir)
-    assert found == compile(executor="serial") and len(set(found)) == 1
+    assert found == compile(executor="serial") == [found[0]] * len(found)
 
 
 @CACHES

@@ -7,9 +7,10 @@ from types import ModuleType
 import pytest
 
 from nestpass.engine.user_code.snapshot import Snapshot
+from nestpass.engine.user_code.traces import Function, traces_of
 
 PRELUDE = """
-import dataclasses, functools, heapq, os
+import collections, dataclasses, functools, heapq, os
 KINDS = {"a", "b", "c"}
 BY_NAME = {"name": "x", "kinds": KINDS}
 PAIRS = [("x", KINDS)]
@@ -32,7 +33,14 @@ class Registry:
     def enter(self, x): self.entries.append(x)
     def count(self): return len(self.entries)
 
+@dataclasses.dataclass(frozen=True)
+class Frozen:
+    kinds: frozenset
+    def first(this): return [x for x in this.kinds][0]
+
+CHAIN = collections.ChainMap(BY_NAME)
 CONFIG, REGISTRY = Config(KINDS, ROW), Registry()
+FROZEN = Frozen(frozenset(KINDS))
 def has(name, kinds): return name in kinds
 def among(names, kinds): return [x for x in names if x in kinds]
 def get_kinds(): return KINDS
@@ -59,6 +67,10 @@ return op.name in list(KINDS) or op.name in {*KINDS, 1} or op.name in KINDS - op
 kinds = KINDS or op; return op.name in kinds
 return has(op.name, KINDS), has(kinds=KINDS, name=op.name), among(op, KINDS)
 return op.name in get_kinds()
+return any(op.name.startswith(x) for x in KINDS) or ", ".join(BY_NAME)
+return state.map(functools.partial(has, kinds=KINDS), op)
+kinds = KINDS; kinds = sorted(kinds); return [x for x in kinds]
+return op.name in FROZEN.kinds
 kinds = set(KINDS); kinds.add(op); return op.name in kinds
 print(BY_NAME["name"], BY_NAME.get("name")); return op.name in BY_NAME["kinds"]
 return [print(key) for key in BY_NAME]
@@ -73,6 +85,11 @@ ORDERED = """
 return list(KINDS).index("a")
 return tuple(KINDS)[0]
 return next(iter(KINDS))
+return any(op.erase(x) for x in KINDS)
+return state.map(functools.partial(among, KINDS), op)
+return [x for x in collections.ChainMap(BY_NAME)["kinds"]]
+return [x for x in CHAIN["kinds"]]
+return FROZEN.first()
 return [x for x in {"a", "b", "c"}]
 kinds = {"a", "b", "c"}; return list(kinds).index("a")
 return ",".join({"a", "b"})
@@ -123,6 +140,8 @@ size = TABLE["size"]; size += 1
 size = ROW[0]; size += 1
 TABLE["other"].append(ROW[0])
 row = list(ROW); row.append(1)
+row = ROW; row = list(row); row.append(1)
+found = set(); found.add(REGISTRY.count())
 row = ROW[:]; row.sort()
 row = ROW + op; row[0] = 1
 table = dict(TABLE); table["row"] = 1
@@ -178,6 +197,9 @@ def test_an_assignment_counts_if_other_anchors_can_see_it(body, name, is_assigne
     [
         "for x in op:\n    try:\n        x()\n    except ValueError:\n        print(*KINDS)",
         "with op as held:\n    for x in (held and KINDS):\n        print(x)",
+        "kinds = op\nwhile op:\n    print(*kinds)\n    kinds = KINDS",
+        "kinds = KINDS\ntry:\n    kinds = op()\nexcept ValueError:\n    pass\nprint(*kinds)",
+        "kinds = KINDS\nif op:\n    kinds = []\nprint(*kinds)",
         "match BY_NAME:\n    case {'kinds': kinds}:\n        print(*kinds)",
         "for x in (KINDS if op else [" + "op.name, " * 300 + "]):\n    print(x)",
     ],
@@ -185,3 +207,10 @@ def test_an_assignment_counts_if_other_anchors_can_see_it(body, name, is_assigne
 def test_a_set_is_followed_through_branches(body, monkeypatch):
     snapshot, module = snapshot_of(body, monkeypatch)
     assert id(module.KINDS) in snapshot.uses.ordered_sets()
+
+
+def test_recursive_code_has_few_paths(monkeypatch):
+    calls = " + ".join(f"run(op['key{number}'], state)" for number in range(14))
+    snapshot, _ = snapshot_of(f"return op in KINDS and print(op) and {calls}", monkeypatch)
+    assert not snapshot.order
+    assert len(traces_of((Function(snapshot.functions[0].__code__),)).ordered) < 1000
