@@ -103,9 +103,13 @@ def _held_by(memo: Any, code: UserCode) -> bytes:
 def _filling(memo: Any, code: UserCode) -> object:
     from ..user_code.memos import entries_of
     from ..user_code.snapshot import state_of
+    from ..user_code.values import is_fixed
 
     answers = [answer for _, answer in entries_of(memo)]
-    return memo.cache_info()[1:], state_of(answers, code.packages).digest
+    # The others are compared as they are, with their types, as 1 equals 1.0.
+    editable = state_of([each for each in answers if not is_fixed(each)], code.packages)
+    fixed = [(each, type(each)) for each in answers if is_fixed(each)]
+    return memo.cache_info()[1:], fixed, editable.digest
 
 
 def accept_memos(code: UserCode) -> None:

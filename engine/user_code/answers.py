@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ...instrument.output import CAPTURE, divert
-from ...ir import Attribute, Block, Operation, Region, Value
+from ...ir import Block, Operation, Region, Value
 from ...ir.core import parent_of
 from ...ir.core.guards import is_frozen
 from ..errors import NeedsCoordinator
@@ -19,7 +19,7 @@ from .glances import Glance
 from .log_records import withholding_records
 from .memos import Call, call_for, entries_of, function_of, title_of
 from .snapshot import Snapshot, state_of
-from .values import is_plain
+from .values import is_fixed
 
 # Unless they are given a seed, which we cannot tell, these make other numbers in each worker.
 _GENERATORS = frozenset(["Random", "RandomState", "default_rng"])
@@ -46,10 +46,6 @@ def without_traces() -> Iterator[None]:
             yield
     finally:
         divert(sink)
-
-
-def _is_fixed(value: object) -> bool:
-    return is_plain(value) or isinstance(value, Attribute)
 
 
 def _impurity(snapshot: Snapshot, has_spoken: bool) -> str:
@@ -134,7 +130,7 @@ class Answers:
         known = self._seen.get(memo, {})
         seen = self._seen[memo] = {}
         for key, value in entries_of(memo):
-            if _is_fixed(value) or id(value) in seen:
+            if is_fixed(value) or id(value) in seen:
                 continue
             seen[id(value)] = value
             if id(value) in known or self._is_about_one_anchor(call := call_for(memo, key)):
@@ -151,7 +147,7 @@ class Answers:
 
     def _is_about_one_anchor(self, call: Call) -> bool:
         """Then no other can ask for the answer."""
-        given = [each for each in [*call.arguments, *call.keywords.values()] if not _is_fixed(each)]
+        given = [each for each in [*call.arguments, *call.keywords.values()] if not is_fixed(each)]
         if not given or any(isinstance(x, (Value, Block, Region)) or _is_inner(x) for x in given):
             return bool(given)
         # An argument may hold the anchor, or something of its run, at any depth.

@@ -71,11 +71,24 @@ class _Slot(NamedTuple):
     owner: Parts = frozenset()
     """What it is an attribute of."""
     is_local: bool = False
+    holder: object = None
+    """If it is an attribute: the title of its owner. That of a local is empty, but for `self`."""
     key: Any = Step.ANY
     """Its value if it is a constant, or the `Flows` of its code."""
 
 
 _NULL = _Slot()
+
+
+class Call(NamedTuple):
+    """Of a function that is not one of Python's own."""
+
+    callee: object
+    is_unnamed: bool
+    """Whether it is a local's value, or an item."""
+    holder: object
+    """What it is an attribute of, if anything, as in `_Slot`."""
+    arguments: Parts
 
 
 class _State(NamedTuple):
@@ -97,8 +110,9 @@ class Flows:
         """What may be read in its own order."""
         self.escaping: set[Part] = set()
         """What may be read in order at any depth."""
-        self.calls: list[tuple[object, bool, Parts]] = []
-        """Each callee, whether that is a local's value, and the arguments."""
+        self.calls: list[Call] = []
+        self.called: set[object] = set()
+        """The titles of the functions whose results it takes."""
         self.function = hash(code)
         """Stands for the code in names, as a code object is slow to look up."""
         self._code = code
@@ -209,7 +223,8 @@ class Flows:
             parts = _namespace() if name == "__dict__" else named(name)
             if holder.title == "self" and name != "__dict__":
                 parts = inside(owner, Field(name)) | named((name, SHARED))
-            self._stack.append(_Slot(parts, name, owner))
+            is_known = not holder.is_local or holder.title in ("self", "cls")
+            self._stack.append(_Slot(parts, name, owner, holder=(is_known and holder.title) or ""))
             is_method = kind == "LOAD_METHOD" or ("NULL" in step.argrepr.replace(name, "", 1))
             self._stack += [_NULL] * is_method
         elif kind in ("STORE_ATTR", "DELETE_ATTR"):
@@ -277,6 +292,7 @@ class Flows:
             taken = self._pop(step.argval + 2)
             function, *given = [each for each in taken if each is not _NULL] or taken
             places = [*range(len(given) - len(keywords)), *keywords]
+            self.called.add(function.title)
             if self._tests_items(function):
                 items = wrapped(inside(_union(given), Step.EACH), Step.EACH)
                 given = [_Slot(items)]
@@ -284,6 +300,7 @@ class Flows:
         elif kind == "CALL_FUNCTION_EX":
             taken = self._pop(1 - effect)
             function, *given = [each for each in taken if each is not _NULL] or taken
+            self.called.add(function.title)
             self.ordered |= (parts := _union(given))
             spread = _Slot(inside(parts, Step.EACH) | inside(parts, Step.ANY))
             self._push(self._call(function, {ANY_ARGUMENT: spread}))
@@ -306,7 +323,7 @@ class Flows:
         inner = function.key
         if not (isinstance(inner, Flows) and inner._code.co_name == "<genexpr>"):
             return False
-        callees = {callee for callee, _, _ in inner.calls}
+        callees = {each.callee for each in inner.calls}
         is_tested = self._is_testing or any(x.title in ("any", "all") for x in self._stack[-2:])
         self._is_testing = False
         return is_tested and callees <= _STRING_TESTS and not (inner.changes or inner.stores)
@@ -326,7 +343,7 @@ class Flows:
         if name in _MUTATORS:
             self._put(owner, wrapped(arguments, Step.EACH) | copied(arguments))
         made = named((name, RESULT))
-        if name in _BLIND:
+        if name in _BLIND or name in ("endswith", "startswith"):
             return made
         if name == "super":
             return named((self.function, "self"))
@@ -338,7 +355,8 @@ class Flows:
             self.escaping.update([Part(key.rpartition(".")[2]) for key in keys])
         if name in _COPIERS and all(type(place) is int for place in given):
             return made | copied(owner | arguments)
-        if name in _GETTERS and owner:
+        if name in _GETTERS and owner:  # types and attributes are made by a `get` too
+            self.escaping.update([x for x in arguments if x.wraps or x in first.parts])
             return made | inside(owner, first.key) | second.parts
         if name in ("keys", "values", "items") and not given:
             views = {"keys": inside(owner, Step.EACH), "values": inside(owner, Step.ANY)}
@@ -361,7 +379,7 @@ class Flows:
         if name in ("vars", "globals"):
             return _namespace()
         is_unnamed = function.is_local or name is None
-        self.calls.append((name, is_unnamed, arguments))
+        self.calls.append(Call(name, is_unnamed, function.holder, arguments))
         return made
 
     def _change(self, parts: Iterable[Part], method: str) -> None:

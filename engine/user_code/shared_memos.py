@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from ...ir import Attribute, Operation
 from ...ir.blobs import Blob
@@ -28,13 +28,16 @@ from .identity import CROSS_BY_NAME, is_compared_by_identity
 from .inputs import retain
 from .memos import MARK, add_entries, call_for, entries_of, title_of
 from .snapshot import state_of
-from .values import PLAIN, invents_attributes, is_plain, outline
+from .values import PLAIN, invents_attributes, is_fixed, is_plain, outline
 
 _LARGEST_ANSWER = 1 << 24  # as `Snapshot.size`; the coordinator makes a larger one for itself
+_LARGEST_KEY = 1000  # objects; one that is held twice counts twice
 _MARK, _CONTEXT = -1, -2
 _PLAIN = b"="  # starts what is marshalled, which takes a tenth of the time of a pickle
 
 _USED: WeakSet[Any] = WeakSet()
+# Of each memo, by id: each answer that nothing can edit, with its digest.
+_DIGESTS: WeakKeyDictionary[Any, dict[int, tuple[object, bytes]]] = WeakKeyDictionary()
 
 Digests = list[dict[bytes, bytes]]
 """For each memo, the digest of each answer by its packed key."""
@@ -59,12 +62,15 @@ class _Packer(pickle.Pickler):
         super().__init__(self._buffer, pickle.HIGHEST_PROTOCOL)
         self._objects, self._context = code.snapshot().objects, code.context
         self._numbers = {op: number for number, op in enumerate(ops)}
+        self._classes = set(code.snapshot().definitions)
+        self.size = 0
+        """How many objects the last value has taken, if it is a key."""
         self.has_anchor = False
         """Whether the last value holds an operation that passes may have changed."""
 
     def pack(self, value: Any, is_key: bool) -> bytes:
         """It is empty if a copy could not stand for the value."""
-        self.has_anchor = False
+        self.has_anchor, self.size = False, 0
         if is_plain(value):
             return _PLAIN + marshal.dumps(value, 2)
         self._buffer.seek(0)
@@ -79,7 +85,12 @@ class _Packer(pickle.Pickler):
 
     def persistent_id(self, each: Any) -> object:
         kind = type(each)
-        if kind in PLAIN or kind is tuple or isinstance(each, Attribute):
+        if kind in PLAIN:
+            return None
+        self.size += self.fast
+        if self.size > _LARGEST_KEY:
+            raise pickle.PicklingError
+        if kind is tuple or isinstance(each, Attribute):
             return None
         if kind is frozenset and self.fast:
             return sorted(each, key=outline)
@@ -90,7 +101,9 @@ class _Packer(pickle.Pickler):
             return _MARK if each is MARK else _CONTEXT
         if id(each) in self._objects:
             return self._objects[id(each)][1]
-        is_unique = is_compared_by_identity(each) or is_ours(kind.__module__)
+        is_own_answer = not self.fast and kind in self._classes  # no library can hold it too
+        is_unique = is_compared_by_identity(each) and not is_own_answer
+        is_unique |= is_ours(kind.__module__)
         # A set of numbers has one order in every run, and its copy may have another.
         is_unique |= kind in (set, frozenset) and len(each) > 1 and str not in map(type, each)
         is_unique |= invents_attributes(each)
@@ -127,6 +140,9 @@ class SharedMemos:
         # The digest of each answer: in a worker by its packed key, and else by the key itself.
         self._known: list[dict[Any, bytes]] = [{} for _ in self._memos]
         self._received: dict[int, Fills] = {}
+        self._earlier = [_DIGESTS.get(memo, {}) for memo in self._memos]
+        self._fixed: list[dict[int, tuple[object, bytes]]] = [{} for _ in self._memos]
+        _DIGESTS.update(zip(self._memos, self._fixed, strict=True))
 
     def _new_in(self, number: int) -> Iterator[tuple[Any, bytes, object]]:
         """Each key, that key packed, and its answer. It packs if another process can ask for it."""
@@ -136,9 +152,13 @@ class SharedMemos:
             if id(key) not in known:
                 yield key, self._packer.pack(key, True), answer
 
-    def _digest(self, answer: object) -> bytes:
+    def _digest(self, number: int, answer: object) -> bytes:
         if is_plain(answer):
             return sha256(self._packer.pack(answer, False)).digest()
+        if is_fixed(answer):
+            kept = self._fixed[number].get(id(answer)) or self._earlier[number].get(id(answer))
+            kept = kept or (answer, state_of(answer, self._code.packages).digest)
+            return self._fixed[number].setdefault(id(answer), kept)[1]
         state = state_of(answer, self._code.packages)
         self._holders.update(self._own_objects(state.objects))
         return state.digest
@@ -152,6 +172,10 @@ class SharedMemos:
         if self._known[number].setdefault(key, digest) != digest:
             raise StateChanged(f"what `{title_of(self._memos[number])}` has returned")
 
+    def _uncopied(self, number: int) -> StateChanged:
+        title = title_of(self._memos[number])
+        return StateChanged(f"the memo of `{title}`, whose entries cannot be copied from a worker")
+
     # In a worker.
 
     def expect(self, digests: Digests) -> None:
@@ -161,7 +185,7 @@ class SharedMemos:
             is_inherited = memo not in _USED
             _USED.add(memo)
             if not all(
-                theirs.get(key) == self._digest(answer) if key else is_inherited
+                theirs.get(key) == self._digest(number, answer) if key else is_inherited
                 for _, key, answer in self._new_in(number)
             ):
                 memo.cache_clear()
@@ -175,22 +199,23 @@ class SharedMemos:
         for number in [n for n, memo in enumerate(self._memos) if memo in watched]:
             for _, key, answer in self._new_in(number):
                 has_anchor, is_new = self._packer.has_anchor, key not in self._known[number]
+                if self._packer.size > _LARGEST_KEY:
+                    raise self._uncopied(number)
                 if key:
-                    self._compare(number, key, digest := self._digest(answer))
+                    self._compare(number, key, digest := self._digest(number, answer))
                     new += [(number, key, digest, answer, has_anchor)] * is_new
         entries = []
         for number, key, digest, answer, has_anchor in new:
             entries.append((number, key, digest, data := self._packed(answer)))
             if has_anchor and not data:
-                title = title_of(self._memos[number])
-                raise StateChanged(f"the memo of `{title}`, which keeps objects about an anchor")
+                raise self._uncopied(number)
         reads = Reads(None)
         if entries and self._code.has_recorder:
             self._code.recorder.complete(reads)
         return Fills(entries, reads.inputs, reads.refusal) if entries else None
 
     def _packed(self, answer: object) -> bytes:
-        if not is_plain(answer):
+        if not is_fixed(answer):
             state = state_of(answer, self._code.packages)
             is_shared = any(self._holders[each] > 1 for each in self._own_objects(state.objects))
             if is_shared or state.size > _LARGEST_ANSWER:
@@ -205,7 +230,7 @@ class SharedMemos:
         for number, digests in enumerate(found):
             for key, packed, answer in self._new_in(number):
                 if packed:
-                    digests[packed] = self._known[number][key] = self._digest(answer)
+                    digests[packed] = self._known[number][key] = self._digest(number, answer)
         return found
 
     def receive(self, last: int, fills: Fills) -> None:
@@ -215,9 +240,12 @@ class SharedMemos:
         """
         entries = []
         for number, packed, digest, data in fills.entries:
-            with suppress(ImportError, AttributeError):  # a key of a class that this process lacks
-                self._compare(number, key := _unpack(packed, self._shared), digest)
-                entries.append((number, key, digest, data))
+            try:
+                hash(key := _unpack(packed, self._shared))
+            except Exception:
+                raise self._uncopied(number) from None
+            self._compare(number, key, digest)
+            entries.append((number, key, digest, data))
         self._received[last] = fills._replace(entries=entries)
 
     @cached_property
@@ -233,7 +261,7 @@ class SharedMemos:
             for number in {each[0] for each in fills.entries}:
                 retain(self._memos[number], fills.inputs, fills.refusal)
             for number, key, digest, data in fills.entries:
-                if answers := self._copy_of(data, digest):
+                if answers := self._copy_of(number, data, digest):
                     copies[number].append((key, answers[0]))
                 else:
                     missing.append((self._memos[number], key))
@@ -247,10 +275,12 @@ class SharedMemos:
                     memo(*arguments, **keywords)
         self._code.watch.accept_memos()
 
-    def _copy_of(self, data: bytes, digest: bytes) -> list[object]:
+    def _copy_of(self, number: int, data: bytes, digest: bytes) -> list[object]:
         """The answer, unless a class's own way of pickling has lost something of it."""
         with suppress(Exception):
             answer = _unpack(data, self._shared)
-            if data.startswith(_PLAIN) or state_of(answer, self._code.packages).digest == digest:
+            if isinstance(answer, Attribute):  # our own, which every pickle keeps whole
+                self._fixed[number][id(answer)] = (answer, digest)
+            if data.startswith(_PLAIN) or self._digest(number, answer) == digest:
                 return [answer]
         return []

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 from types import CodeType
 from typing import NamedTuple
 
-from .flows import ANY_ARGUMENT, ANY_FUNCTION, RECEIVER, RESULT, SHARED, Flows, flows_in
+from .flows import ANY_ARGUMENT, ANY_FUNCTION, RECEIVER, RESULT, SHARED, Call, Flows, flows_in
 from .parts import Field, Part, Place, Step, through
 
 OF_THE_WHOLE = ("__hash__", "__repr__")
@@ -29,7 +29,10 @@ class Function(NamedTuple):
 
 
 class Traces:
-    def __init__(self, functions: Iterable[Function]) -> None:
+    """`holders` are the names of the user's modules, classes and objects."""
+
+    def __init__(self, functions: Collection[Function], holders: frozenset[str]) -> None:
+        self._holders = {None, "self", "cls", *holders}
         self._sources: defaultdict[object, set[Part]] = defaultdict(set)
         self._functions = [(x, flows_in(x.code)) for each in functions for x in _within(each)]
         self._callees = {title for pair in self._functions for title in _titles_of(*pair)}
@@ -52,7 +55,7 @@ class Traces:
     def _add_flows(self, flows: Flows) -> None:
         for name, parts in flows.sources.items():
             self._sources[name] |= parts
-        for callee, is_unnamed, arguments in flows.calls:
+        for callee, is_unnamed, _, arguments in flows.calls:
             if is_unnamed and callee not in self._callees:
                 self._sources[ANY_FUNCTION, ANY_ARGUMENT] |= arguments
                 self._sources[callee, RESULT].add(Part((ANY_FUNCTION, RESULT)))
@@ -103,15 +106,19 @@ class Traces:
         """What may be read in its own order."""
         shallow: set[Part] = set()
         deep: set[Part] = set()
-        for (code, *_), flows in self._functions:
-            if code.co_name not in OF_THE_WHOLE:
-                unknown = [x for callee, _, x in flows.calls if callee not in self._callees]
+        called = {title for _, flows in self._functions for title in flows.called}
+        for function, flows in self._functions:
+            if function.code.co_name not in OF_THE_WHOLE:
                 shallow |= flows.ordered
-                deep.update(flows.escaping, *unknown)
-                if code.co_name.startswith("__"):  # Python takes its result
-                    deep.add(Part((flows.function, RESULT)))
+                deep.update(flows.escaping, *[x.arguments for x in flows.calls if self._leaves(x)])
+                if not function.is_property and called.isdisjoint(_titles_of(function, flows)):
+                    deep.add(Part((flows.function, RESULT)))  # Python or the engine takes it
         starts = [through(x, (), parts is deep, True) for parts in (shallow, deep) for x in parts]
         return self._trace(starts, True)
+
+    def _leaves(self, call: Call) -> bool:
+        """Whether the callee may be a library's, even if a function of the user's has its name."""
+        return call.callee not in self._callees or call.holder not in self._holders
 
     @cached_property
     def changed(self) -> dict[str, set[Place]]:
@@ -159,5 +166,5 @@ def _within(function: Function) -> list[Function]:
 
 
 @lru_cache(16)
-def traces_of(functions: tuple[Function, ...]) -> Traces:
-    return Traces(functions)
+def traces_of(functions: tuple[Function, ...], holders: frozenset[str]) -> Traces:
+    return Traces(functions, holders)

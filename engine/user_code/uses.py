@@ -56,7 +56,13 @@ class Uses:
             self._functions.pop(code, None)
         self.words = self._words()
         """The globals and attributes in the code that tasks may run."""
-        self._traces = traces_of(tuple(self._functions.values()))
+        homes = {each.__module__ for each in functions}
+        names = {x[0] if isinstance(x, tuple) else x for x in self._values}
+        holders = [x for x in names if isinstance(x, str) and self._is_from(x, homes)]
+        self._traces = traces_of(tuple(self._functions.values()), frozenset(holders))
+
+    def _is_from(self, name: str, modules: set[str]) -> bool:
+        return all(_home_of(each) in modules for each in self.values_of([name]))
 
     def _words(self) -> set[str]:
         names = [names_in(code) for code in self._functions]
@@ -263,6 +269,12 @@ def _code_of(value: Any) -> Any:
         else:
             return None
     return value.__code__ if type(value) is FunctionType else None
+
+
+def _home_of(value: Any) -> object:
+    if issubclass(type(value), ModuleType):
+        return vars(value).get("__name__")
+    return (value if issubclass(type(value), type) else type(value)).__module__
 
 
 def _has_order(value: Any) -> bool:

@@ -95,6 +95,19 @@ def is_plain(value: Any) -> bool:
     return type(value) in PLAIN or (type(value) is tuple and all(map(is_plain, value)))
 
 
+def is_fixed(value: Any) -> bool:
+    """Whether nothing can edit it, at any depth."""
+    kind = type(value)
+    if kind in PLAIN or issubclass(kind, Attribute):
+        return True
+    if kind is tuple:
+        return all(map(is_fixed, value))
+    if "__dataclass_params__" not in vars(kind) or not kind.__dataclass_params__.frozen:
+        return False
+    fields = _own(value, "__dict__")
+    return fields is not MISSING and PLAIN.issuperset(map(type, fields.values()))
+
+
 def invents_attributes(value: object) -> bool:
     """Whether it has a `__getattr__`, which Python calls on a copy before that has any fields.
 

@@ -1,5 +1,6 @@
 """A `functools.cache` gives the serial result, also where its function is impure."""
 
+import collections
 import functools
 import logging
 import logging.handlers
@@ -235,6 +236,36 @@ def test_to_clear_a_memo_is_a_write(cache_dir):
         state.report(read())
 
     assert run(look, cache_dir=cache_dir) == [1] * 3 + [2] * 5 and read() == 2
+
+
+class Tile(collections.namedtuple("Tile", "rows columns")):
+    def __new__(cls, size):
+        return super().__new__(cls, size, size)
+
+
+class Node:
+    def __init__(self, *operands):
+        self.operands = operands
+
+    def __eq__(self, other):
+        return self is other
+
+    def __hash__(self):
+        return 0
+
+
+@pytest.mark.parametrize(
+    "make", [Tile, lambda size: functools.reduce(lambda x, _: Node(x, x), range(40), size)]
+)
+def test_a_key_that_cannot_be_copied_is_asked_for_here(make):
+    ask = functools.cache(lambda key: os.getpid())
+    assert set(run(lambda op, state: state.report(ask(make(int(op.symbol_name[1:])))))) == {HERE}
+
+
+def test_an_object_of_the_users_is_copied_from_a_worker():
+    make = functools.cache(lambda name: Target())
+    run(lambda op, state: state.report(make(op.symbol_name).width))
+    assert make.cache_info().currsize == len(NAMES) and make.cache_info().misses <= 1
 
 
 class Rule:

@@ -71,6 +71,7 @@ return any(op.name.startswith(x) for x in KINDS) or ", ".join(BY_NAME)
 return state.map(functools.partial(has, kinds=KINDS), op)
 kinds = KINDS; kinds = sorted(kinds); return [x for x in kinds]
 return op.name in FROZEN.kinds
+return op.name.startswith(tuple(KINDS)) or op.name in BY_NAME.get(op, KINDS)
 kinds = set(KINDS); kinds.add(op); return op.name in kinds
 print(BY_NAME["name"], BY_NAME.get("name")); return op.name in BY_NAME["kinds"]
 return [print(key) for key in BY_NAME]
@@ -90,6 +91,9 @@ return state.map(functools.partial(among, KINDS), op)
 return [x for x in collections.ChainMap(BY_NAME)["kinds"]]
 return [x for x in CHAIN["kinds"]]
 return FROZEN.first()
+return op.get(list(KINDS))
+return has(op, op) and state.has(op, KINDS)
+return state.map(lambda op: list(KINDS), op)
 return [x for x in {"a", "b", "c"}]
 kinds = {"a", "b", "c"}; return list(kinds).index("a")
 return ",".join({"a", "b"})
@@ -213,4 +217,4 @@ def test_recursive_code_has_few_paths(monkeypatch):
     calls = " + ".join(f"run(op['key{number}'], state)" for number in range(14))
     snapshot, _ = snapshot_of(f"return op in KINDS and print(op) and {calls}", monkeypatch)
     assert not snapshot.order
-    assert len(traces_of((Function(snapshot.functions[0].__code__),)).ordered) < 1000
+    assert len(traces_of((Function(snapshot.functions[0].__code__),), frozenset()).ordered) < 1000
