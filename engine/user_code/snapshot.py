@@ -88,6 +88,8 @@ class Snapshot:
         self.variables: list[Variable] = []
         self.objects: dict[int, tuple[object, str]] = {}
         """By id, all but plain values and tuples, each with a name that any process gives it."""
+        self.own_objects: list[Any] = []
+        """Those that are reached without following the code of libraries."""
         self.mutable: set[object] = set()
         """What might carry state between passes: ids of objects, and of holders with a key."""
         self.reached: set[object] = set()
@@ -139,7 +141,7 @@ class Snapshot:
     def uses(self) -> Uses:
         from .uses import Uses
 
-        return Uses(self.functions, self.variables, [x for x, _ in self.objects.values()])
+        return Uses(self.functions, self.variables, self.own_objects)
 
 
 def state_of(value: object, packages: Collection[str]) -> Snapshot:
@@ -188,8 +190,9 @@ class _Walker:
                     self._follow_special(definition)
                 if not _READS_ANNOTATIONS.isdisjoint(made.words):
                     self._follow_annotations(definition)
-        self._describe_libraries()
+        made.own_objects = [each for each, _ in self._seen.values()]
         self._describe_orders()
+        self._describe_libraries()
         made.namespaces += [vars(each) for each in made.modules.values()]
         made.is_elusive = _may_write_unseen(made)
         made.effect = made.effect or unaudited_effect(made.borrowed, made.words)

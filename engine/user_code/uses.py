@@ -134,15 +134,17 @@ class Uses:
         return any(callable(x) and _code_of(x) not in self._functions for x in vars(base).values())
 
     def _objects_at(self, places: Iterable[Place], has_views: bool = False) -> list[Any]:
-        found = []
+        """Each is looked into once, as many places lead to the same large objects."""
+        found: dict[bool, list[Any]] = {False: [], True: []}
         for name, path, is_deep in places:
-            if name == ANY_VARIABLE:
-                keys = [key[0] if isinstance(key, tuple) else key for key in self._values]
-                values = self.values_of({key for key in keys if isinstance(key, str)})
-            else:
-                values = self._values.get(name, [])
-            found += _along(values, path, is_deep, has_views) if values else []
-        return found
+            values = self._all_values if name == ANY_VARIABLE else self._values.get(name)
+            found[is_deep] += _along(values, path, False, has_views) if values else []
+        return found[False] + _along(found[True], (), True, False)
+
+    @cached_property
+    def _all_values(self) -> list[Any]:
+        names = {key[0] if isinstance(key, tuple) else key for key in self._values}
+        return _along(self.values_of([x for x in names if isinstance(x, str)]), (), False, False)
 
     def ordered_sets(self) -> set[int]:
         """The ids of the sets whose order the code may depend on."""
@@ -200,7 +202,7 @@ def _along(values: list[Any], path: Iterable[object], is_deep: bool, has_views: 
     """The objects at the end of a path. If it `has_views`, a part of an array is that array."""
     for step in path:
         values = [x for each in values for x in _items_of(each, step, has_views)]
-        values = [each for each in values if type(each) not in PLAIN]
+        values = list({id(each): each for each in values if type(each) not in PLAIN}.values())
     found = {id(each): each for each in values if type(each) not in PLAIN}
     pending = list(found.values()) if is_deep else []
     while pending:
