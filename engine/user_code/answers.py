@@ -5,7 +5,7 @@ Filling a memo is no write, as long as it does not matter which anchor does so.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from .glances import Glance
 from .log_records import withholding_records
 from .memos import Call, call_for, entries_of, function_of, title_of
 from .snapshot import Snapshot, state_of
-from .values import is_fixed
+from .values import PLAIN, is_fixed
 
 # Unless they are given a seed, which we cannot tell, these make other numbers in each worker.
 _GENERATORS = frozenset(["Random", "RandomState", "default_rng"])
@@ -34,6 +34,7 @@ _SETTERS = frozenset(
 )
 
 
+_IN_BODIES = (Value, Block, Region)
 _MEMO_METHODS = frozenset(["cache_clear", "cache_info"])
 
 
@@ -148,7 +149,7 @@ class Answers:
     def _is_about_one_anchor(self, call: Call) -> bool:
         """Then no other can ask for the answer."""
         given = [each for each in [*call.arguments, *call.keywords.values()] if not is_fixed(each)]
-        if not given or any(isinstance(x, (Value, Block, Region)) or _is_inner(x) for x in given):
+        if not given or _holds_handle(given):
             return bool(given)
         # An argument may hold the anchor, or something of its run, at any depth.
         question = state_of(given, self._packages)
@@ -171,6 +172,8 @@ class Answers:
         """
         if memo in self._ordered:
             return "returns a set whose order a pass reads"
+        if any(_holds_handle(key) for key, _ in entries_of(memo) if type(key) is tuple):
+            return "keeps answers about the inside of a body, which a worker cannot hand back"
         uses = snapshot.uses
         patches = {"patch"} if "unittest" in snapshot.packages else set()
         if setters := uses.words & (_SETTERS | patches):
@@ -196,6 +199,15 @@ class Answers:
                 return state_of(again, self._packages).digest == new.state.digest
         except (Exception, NeedsCoordinator):
             return False
+
+
+def _holds_handle(values: Iterable[object]) -> bool:
+    """Whether one of them, or of a tuple among them, belongs to a body."""
+    return any(
+        _holds_handle(x) if type(x) is tuple else isinstance(x, _IN_BODIES) or _is_inner(x)
+        for x in values
+        if type(x) not in PLAIN
+    )
 
 
 def _is_inner(value: object) -> bool:

@@ -296,7 +296,8 @@ class Flows:
             if self._tests_items(function):
                 items = wrapped(inside(_union(given), Step.EACH), Step.EACH)
                 given = [_Slot(items)]
-            self._push(self._call(function, dict(zip(places, given, strict=False))))
+            made = self._call(function, dict(zip(places, given, strict=False)))
+            self._stack.append(_Slot(made, "self" if function.title == "super" else None))
         elif kind == "CALL_FUNCTION_EX":
             taken = self._pop(1 - effect)
             function, *given = [each for each in taken if each is not _NULL] or taken

@@ -356,14 +356,34 @@ def test_a_memo_of_an_anchor_keeps_its_answer_for_a_later_pipeline(limit, wrap, 
     assert found == compile(executor="serial") == [found[0]] * len(found)
 
 
+class Summary:
+    def __init__(self, op):
+        self.ops = list(op.walk())
+
+
+@CACHES
+def test_a_memo_of_an_inner_operation_keeps_its_answer_for_a_later_run(cache_dir):
+    size = functools.cache(lambda op: len(op.attributes))
+
+    def mark(op, state):
+        last = list(op.regions[0].entry.operations)[-1]
+        state.report(size(last))
+        last.attributes["probe.mark"] = 1
+
+    module = parse(functions(len(NAMES)), lazy=True)
+    with PassManager(jobs=2, shuffle=1, cache_dir=cache_dir) as manager:
+        manager.nest("func.func").add(mark)
+        assert [each.value for _ in range(2) for each in manager.run(module)] == [0] * 16
+
+
 @CACHES
 def test_memos_about_one_anchor_stay_parallel(cache_dir):
     report_once = functools.cache(lambda state, value: [state.report(value)])
-    size = functools.cache(lambda ops: [len(ops)])
+    size = functools.cache(lambda summary: [len(summary.ops)])
 
     def measure(op, state):
         for _ in range(2):
-            report_once(state, (size(tuple(op.walk()))[0], os.getpid()))
+            report_once(state, (size(Summary(op))[0], os.getpid()))
 
     found = run(measure, cache_dir=cache_dir)
     assert len(found) == len(NAMES) and found[-1][1] != os.getpid()
