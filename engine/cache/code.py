@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from ...ir import Operation
 from ...ir.body.portable import Uncacheable
 from ...ir.core import settings_of
 from ..origins import OURS, is_foreign, is_ours
@@ -82,24 +83,33 @@ def _held_by(memo: Any, code: UserCode) -> bytes:
 
     Such contents, and those computed while variables had other values, are an input too.
     """
-    from ..user_code.memos import snapshot_of
+    from ..user_code.memos import entries_of, title_of
+    from ..user_code.snapshot import Snapshot
+    from ..user_code.values import is_in_run
 
+    pairs = entries_of(memo)
+    given = [x for key, _ in pairs if isinstance(key, tuple) for x in key]
+    if any(isinstance(each, Operation) and is_in_run(each) for each in given):
+        raise Uncacheable(f"the memo of `{title_of(memo)}` has answers about the IR as it was")
     now = (_filling(memo, code), code.snapshot().digest)
     if _MEMOS.get(memo, ())[:2] != now:
-        digest = b""
-        if memo.cache_info().currsize:
-            snapshot = snapshot_of(memo, code.packages)
-            if snapshot.opaque or snapshot.holds_ir:
-                raise Uncacheable(f"the memo of `{memo.__qualname__}` cannot be described")
-            digest = snapshot.digest
-        _MEMOS[memo] = (*now, digest)
+        snapshot = Snapshot([pairs], code.packages, False)
+        if snapshot.opaque or snapshot.holds_ir:
+            raise Uncacheable(f"the memo of `{title_of(memo)}` cannot be described")
+        _MEMOS[memo] = (*now, snapshot.digest if pairs else b"")
     return _MEMOS[memo][2]
 
 
 def _filling(memo: Any, code: UserCode) -> object:
-    from ..user_code.memos import digest_if_small
+    from ..user_code.memos import entries_of
+    from ..user_code.snapshot import state_of
+    from ..user_code.values import is_fixed
 
-    return memo.cache_info()[1:], digest_if_small(memo, code.packages)
+    answers = [answer for _, answer in entries_of(memo)]
+    # The others are compared as they are, with their types, as 1 equals 1.0.
+    editable = state_of([each for each in answers if not is_fixed(each)], code.packages)
+    fixed = [(each, type(each)) for each in answers if is_fixed(each)]
+    return memo.cache_info()[1:], fixed, editable.digest
 
 
 def accept_memos(code: UserCode) -> None:

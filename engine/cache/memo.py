@@ -225,6 +225,8 @@ class BodyMemo:
         log(f"cache: {self._title}: {hits} hits, {misses} misses")
         if unknown := len(self._inputs) - hits - self._outdated.total():
             log(f"cache: {unknown} missed: no entry is for this text, pipeline, flags and code")
+            if not self._code.is_stock and (order := self._code.snapshot().order):
+                log(f"cache: a pass depends on {order}, which may differ in each process")
         for what, count in self._outdated.items():
             log(f"cache: {count} missed: an entry is there, but {what} changed")
         for why, count in self._refusals.items():

@@ -163,6 +163,7 @@ class Placement:
                 code.note_write(str(change), is_last=True)
                 done = {outcome.index: outcome for outcome in schedule.outcomes}
                 outcomes += [done[x.index] for x in takewhile(lambda x: x.index in done, tasks)]
+                schedule.settle(outcomes)
                 return code.obstacle(False, False)
             reason = "auto: enough work to share; " if self._executors.is_auto else ""
             self._tell(reason + job.says_shared, job, shared, jobs=schedule.jobs, kind=kind)
@@ -177,6 +178,7 @@ class Placement:
         elif not variable and any(each.wrote for each in here) and shared:
             variable = next(each.wrote for each in here if each.wrote)
         outcomes += sorted(found + here, key=lambda outcome: outcome.index)
+        schedule.settle(found)
         if variable:
             send(
                 "stderr", f"nestpass: warning: {_IRREVOCABLE.format(variable, job.title(tasks))}\n"

@@ -39,15 +39,18 @@ class Schedule:
         self.on_finish: Callable[[int], None] | None = None
         # Given each outcome from another process, once that is finished.
         self.on_arrival: Callable[[Outcome], None] | None = None
+        # Given the indices of the outcomes that stand, once that is known.
+        self.on_settle: Callable[[list[int]], None] | None = None
         self._random = random
         self._lock = Lock()
         self._left = sum([task.size for task in tasks])
         self._smallest, self._largest = job.batch_sizes(self._left, jobs)
         # Each span costs a check, so small tasks stay with their neighbours.
         check = job.check_size()
-        if random is not None:
+        has_memos = job.has_memos()
+        if random is not None and not has_memos:
             self._waiting = _shuffled(tasks, random, check if check > _SLOW_CHECK else 0)
-        elif job.keeps_order:
+        elif job.keeps_order or has_memos:
             self._waiting = sorted(tasks, key=lambda task: -task.index)
         else:
             small = self._smallest if check else 0
@@ -89,6 +92,11 @@ class Schedule:
         """Tasks have run out of order in this process, so any of them may have seen that write."""
         for outcome in self.outcomes if variable else ():
             outcome.wrote = variable
+
+    def settle(self, outcomes: list[Outcome]) -> None:
+        """These outcomes stand. Any others are dropped."""
+        if self.on_settle is not None:
+            self.on_settle([each.index for each in outcomes])
 
     def delay(self) -> float:
         """How long a worker waits before its batch: no time, unless shuffling."""

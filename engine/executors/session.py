@@ -16,10 +16,11 @@ from ..user_code.copies import Expectation
 from ..user_code.description import UserCode
 from ..user_code.subjects import Subject
 from .schedule import Schedule
-from .worker import Setup, Wrote
+from .worker import Filled, Setup, Wrote
 
 if TYPE_CHECKING:
     from ..user_code.process_state import Settings
+    from ..user_code.shared_memos import SharedMemos
 
 
 class WorkerRefused(CannotCross):
@@ -46,6 +47,18 @@ class Session:
         self._setups: dict[tuple[bool, bool], bytes] = {}
         self._sources: dict[str, bytes] = {}
         self._sent: dict[int, Task] = {}
+        self._memos = self._shared_memos()
+        self._answers = [] if self._memos is None else self._memos.digests()
+
+    def _shared_memos(self) -> SharedMemos | None:
+        code = self.code
+        if code.is_stock or not code.is_watched or not code.snapshot().memos:
+            return None
+        from ..user_code.shared_memos import SharedMemos
+
+        memos = SharedMemos(code, self.link.ops)
+        self.schedule.on_settle = memos.adopt
+        return memos
 
     def setup(self, is_forked: bool = False, has_surroundings: bool = False) -> bytes:
         """A worker's first message. Call it before `sources`.
@@ -68,6 +81,7 @@ class Session:
                 self._payload,
                 self._job.fail_fast,
                 self.schedule.cuts,
+                self._answers,
             )
             self._setups[key] = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
         return self._setups[key]
@@ -123,6 +137,10 @@ class Session:
             raise outcomes
         if isinstance(outcomes, str):
             raise WorkerRefused(outcomes)
+        if isinstance(outcomes, Filled):
+            fills, outcomes = outcomes
+            assert self._memos is not None
+            self._memos.receive(max([each.index for each in outcomes]), fills)
         if isinstance(outcomes, Wrote):
             if not outcomes.outcomes:
                 raise StateChanged(outcomes.variable)

@@ -8,12 +8,12 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...ir import Context
 from ...ir.blobs import WeightsNotSent
 from ...ir.body.lending import Loans, receive_source
-from ..errors import CannotCross, NeedsCoordinator
+from ..errors import CannotCross, NeedsCoordinator, StateChanged
 from ..jobs.link import Link
 from ..jobs.results import Outcome
 from ..jobs.spans import Spans
@@ -21,6 +21,9 @@ from ..jobs.tasks import Ordered, Performer, WorkerState
 from ..user_code.copies import Copy, Expectation
 from ..user_code.description import Registrations
 from ..user_code.effects import Fence
+
+if TYPE_CHECKING:
+    from ..user_code.shared_memos import Digests, Fills, SharedMemos
 
 
 class Setup(NamedTuple):
@@ -36,12 +39,20 @@ class Setup(NamedTuple):
     payload: bytes
     fail_fast: bool
     cuts: frozenset[int] | None
+    memos: Digests
 
 
 class Wrote(NamedTuple):
     """The answer to a batch that has changed a variable. It has `outcomes` only if they stand."""
 
     variable: str
+    outcomes: list[Outcome]
+
+
+class Filled(NamedTuple):
+    """The answer to a batch that has added to a `functools.cache`."""
+
+    fills: Fills
     outcomes: list[Outcome]
 
 
@@ -68,11 +79,12 @@ class Worker:
         self._is_guest = is_guest
         self._worker_state = WorkerState(self._announce)
         self._script: dict[str, Any] = {}
+        self._memos: SharedMemos | None = None
         self._held = -1
         self.is_ready = False
 
     def answer(self, sources: dict[str, bytes], setup: bytes, batch: bytes, delay: float) -> bytes:
-        """Return a list of outcomes, `Wrote`, or text that says what could not cross.
+        """Return a list of outcomes, `Filled`, `Wrote`, or text that says what could not cross.
 
         The last `setup` holds if this one is empty.
         """
@@ -138,7 +150,7 @@ class Worker:
             if not setup.is_inherited:
                 setup.expectation.import_modules()
         link.packed_surroundings, link.adopt = setup.surroundings, partial(self._adopt, stack)
-        self._worker_state.copy = None
+        self._worker_state.copy = self._memos = None
         self._performer = pickle.loads(setup.payload).open(self._worker_state, link)
 
     def _adopt(self, stack: ExitStack, context: Context, build: Callable[[Any], object]) -> Copy:
@@ -163,7 +175,11 @@ class Worker:
             return setup.expectation.copy(value, hooks, context, build, is_near)
 
         copy = self._worker_state.adopt(setup.expectation.key, make)
-        setup.expectation.match_memos(copy)
+        if setup.memos and copy.code is not None and not is_near:
+            from ..user_code.shared_memos import SharedMemos
+
+            self._memos = SharedMemos(copy.code, self._link.ops)
+            self._memos.expect(setup.memos)
         return copy
 
     def _run(self, orders: list[Ordered]) -> bytes:
@@ -185,16 +201,23 @@ class Worker:
         except Exception as error:
             return pickle.dumps(f"a worker cannot send back its results: {error!r}")
 
-    def _perform(self, orders: list[Ordered]) -> list[Outcome] | Wrote:
+    def _perform(self, orders: list[Ordered]) -> list[Outcome] | Filled | Wrote:
         copy, setup = self._worker_state.copy, self._setup
         watch, can_undo = (None, False) if copy is None else (copy.watch, not copy.is_near)
         spans = Spans(watch, setup.cuts, can_undo)
         with watch or nullcontext():
             outcomes = list(spans.perform(self._performer, orders, setup.fail_fast, self._begin))
-        if spans.variable and can_undo:
+        variable, fills = spans.variable, None
+        try:
+            fills = None if variable or self._memos is None else self._memos.fills()
+        except StateChanged as change:
+            variable = str(change)
+        if variable and can_undo:
             self.is_ready = False
-            return Wrote(spans.variable, [])
-        return Wrote(spans.variable, outcomes) if spans.variable else outcomes
+            return Wrote(variable, [])
+        if variable:
+            return Wrote(variable, outcomes)
+        return outcomes if fills is None else Filled(fills, outcomes)
 
     def _begin(self, order: Ordered) -> bool:
         self._hold(order.index)

@@ -56,6 +56,11 @@ class ParallelJob(Job):
         code = self.code
         return 0 if code is None or code.is_stock else code.watch.size // _BYTES_HASHED + 1
 
+    def has_memos(self) -> bool:
+        """Then each worker goes in IR order, as the first of two equal keys decides the answer."""
+        code = self.code
+        return code is not None and not code.is_stock and bool(code.watch.snapshot.memos)
+
     def batch_sizes(self, total: int, jobs: int) -> tuple[int, int]:
         """The least and most to give a worker at a time, in characters of text."""
         least = min(_SMALLEST_BATCH, total // (jobs * 16))

@@ -14,12 +14,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import EnumType
 from functools import _lru_cache_wrapper, lru_cache
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ..origins import SCRIPTS
-from .snapshot import Snapshot, Variable
-from .values import MISSING
+from .memos import function_of, title_of
+from .snapshot import Snapshot
+from .values import MISSING, Variable, invents_attributes
 
 Reducers = dict[type, Callable[[Any], Any]]
 
@@ -96,7 +97,9 @@ def _dumps(value: object, variables: list[Any], snapshot: Snapshot, reducers: Re
                     definitions.found[name] = script[name]
             elif isinstance(each, _lru_cache_wrapper):
                 if each.__module__ == "__main__" or _found_by_name(each) is not each:
-                    return _memoized, (each.__wrapped__, each.cache_parameters())
+                    return _memoized, (function_of(each), each.cache_parameters())
+            elif invents_attributes(each) and not isinstance(each, (type, ModuleType)):
+                return (*[*each.__reduce_ex__(4), None, None, None][:5], _set_fields)
             reduced = super().reducer_override(each)
             if isinstance(each, type) and "__slots__" in vars(each) and isinstance(reduced, tuple):
                 for members in [x for x in reduced[1] if isinstance(x, dict)]:
@@ -112,9 +115,15 @@ def _dumps(value: object, variables: list[Any], snapshot: Snapshot, reducers: Re
     return buffer.getvalue()
 
 
+def _set_fields(value: object, state: Any) -> None:
+    fields, slots = state if isinstance(state, tuple) else (state, {})
+    for name, each in ((fields or {}) | slots).items():
+        object.__setattr__(value, name, each)
+
+
 def _found_by_name(function: Any) -> object:
     found: object = sys.modules.get(function.__module__)
-    for name in function.__qualname__.split("."):
+    for name in title_of(function).split("."):
         found = getattr(found, name, None)
     return found
 

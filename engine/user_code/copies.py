@@ -48,10 +48,6 @@ class Expectation(NamedTuple):
     imports: tuple[str, ...]
     is_watched: bool
     is_ours_alone: bool = True
-    has_memo: tuple[bool, ...] = ()
-    """For each `functools.cache` that the code reaches, whether it holds anything."""
-    answers: dict[bytes, bytes] = {}
-    """The digests of those of their answers that could be edited."""
     scratch_code: frozenset[tuple[str, str]] = frozenset()
 
     @staticmethod
@@ -59,22 +55,13 @@ class Expectation(NamedTuple):
         if code.is_stock:
             return Expectation(code.subject.serial, b"", {}, set(), (), False)
         from .effects import name_of
-        from .memos import digest_if_small
 
         present = code.snapshot()
-        digest = present.digest + b"".join(
-            [digest_if_small(x, code.packages) for x in present.memos]
-        )
         # Operations are equal only by identity, which no digest shows, so no earlier copy will do.
-        digest += os.urandom(8) * present.holds_ir
+        digest = present.digest + os.urandom(8) * present.holds_ir
         seen = (digest, present.digests, code.packages, code.imports())
-        has_memo = tuple([each.cache_info().currsize > 0 for each in present.memos])
-        rest = (
-            has_memo,
-            code.watch.answers.digests(),
-            frozenset(map(name_of, code.scratch_code())),
-        )
-        return Expectation(code.subject.serial, *seen, code.is_watched, code.is_ours_alone, *rest)
+        rest = (code.is_watched, code.is_ours_alone, frozenset(map(name_of, code.scratch_code())))
+        return Expectation(code.subject.serial, *seen, *rest)
 
     @property
     def key(self) -> object:
@@ -91,15 +78,6 @@ class Expectation(NamedTuple):
         for name in self.imports:
             import_module(name)
 
-    def match_memos(self, copy: Copy) -> None:
-        """In a worker. A memo that is empty in the coordinator may just have been cleared."""
-        if copy.watch is not None and not copy.is_near:
-            copy.watch.answers.expect(self.answers)
-        memos = [] if copy.code is None or copy.is_near else copy.code.snapshot().memos
-        for memo, is_filled in zip(memos, self.has_memo, strict=False):
-            if not is_filled:
-                memo.cache_clear()
-
     def copy(
         self,
         value: Any,
@@ -112,7 +90,6 @@ class Expectation(NamedTuple):
         built = build(value)
         if not self.digests:
             return Copy(built, None, is_near)
-        from .memos import clear_outdated
         from .snapshot import difference
 
         code = UserCode(Subject(value), self.is_ours_alone, context, hooks)
@@ -127,8 +104,6 @@ class Expectation(NamedTuple):
         is_exempt = not self.is_watched or (is_near and snapshot.has_locks)
         if not is_exempt and (variable := difference(theirs, own)):
             raise CannotCross(f"it differs from this process in {variable}")
-        if not is_near:
-            clear_outdated(snapshot.memos)
         return Copy(built, code, is_near)
 
 

@@ -102,6 +102,10 @@ class UserCode:
         scratch = Snapshot(snapshot.scratch, self.packages, False).codes
         return Recorder(snapshot, self.plugins(), scratch)
 
+    @property
+    def has_recorder(self) -> bool:
+        return "recorder" in vars(self)
+
     def note_write(self, variable: str, is_last: bool = False) -> None:
         """If it `is_last`, workers get no other try."""
         self.writes += [variable] * (_MOST_WRITES if is_last else 1)
@@ -129,12 +133,21 @@ class UserCode:
                 f"{watched.opaque}, so a change to it would go unnoticed. If no anchor needs what "
                 "another has left there, claim `register_pass(scratch=True)`"
             )
+        if is_near and (kind := self._uncopyable()):
+            return f"a pass holds a `{kind.__name__}`, whose `__getattr__` stops a copy"
         if not is_named and (watched.unseen or watched.effect):
             from .effects import WAYS_OUT
 
             what = f"may depend on state that cannot be seen, as {watched.unseen}"
             return f"a pass {what if watched.unseen else watched.effect}. {WAYS_OUT}"
         return ""
+
+    def _uncopyable(self) -> type | None:
+        from .values import invents_attributes
+
+        snapshot = self.snapshot()
+        own = [x for key, (x, _) in snapshot.objects.items() if key not in snapshot.shared]
+        return next((type(each) for each in own if invents_attributes(each)), None)
 
     def holds_ir(self) -> bool:
         return not self.is_stock and self.snapshot().holds_ir

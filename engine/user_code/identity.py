@@ -13,7 +13,7 @@ from ..origins import is_ours
 from .snapshot import Snapshot
 from .values import PLAIN
 
-_CROSS_BY_NAME = (type, FunctionType, ModuleType, Enum)
+CROSS_BY_NAME = (type, FunctionType, ModuleType, Enum)
 
 
 def refuse_shared(answer: object, snapshot: Snapshot) -> None:
@@ -24,10 +24,10 @@ def refuse_shared(answer: object, snapshot: Snapshot) -> None:
             kind = type(each)
             if kind in PLAIN or isinstance(each, (tuple, frozenset)):
                 return None
-            if isinstance(each, _CROSS_BY_NAME) or is_ours(kind.__module__):
+            if isinstance(each, CROSS_BY_NAME) or is_ours(kind.__module__):
                 return "not followed"
             is_held = id(each) in snapshot.reached and not _is_constant(each)
-            if is_held or (snapshot.memos and _is_compared_by_identity(each)):
+            if is_held or (snapshot.memos and is_compared_by_identity(each)):
                 raise NeedsCoordinator(f"it returns a `{kind.__name__}` that it shares")
             return None
 
@@ -35,7 +35,7 @@ def refuse_shared(answer: object, snapshot: Snapshot) -> None:
         Finder(io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(answer)
 
 
-def _is_compared_by_identity(value: object) -> bool:
+def is_compared_by_identity(value: object) -> bool:
     return type(value).__eq__ is object.__eq__ and not callable(value)
 
 

@@ -24,6 +24,7 @@ from ..errors import NeedsCoordinator
 from ..origins import OURS, SCRIPTS, is_foreign, is_ours
 from .effects import ASKING, EVENTS, effect_of, is_importing
 from .log_records import observe_records
+from .memos import function_of, title_of
 from .modules import loaded_libraries, locate, package_of, stamp_of
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ _MOST_RETAINED = 500
 _SETS_UP = "initialize"
 
 _RETAINED: dict[CodeType | str, Reads] = {}
-_MEMOIZED: set[CodeType] = set()
+_MEMOIZED: set[CodeType | str] = set()
 _IMPORTED_LATE: set[str] = set()  # the packages of the modules that passes have imported
 _THREAD = threading.local()
 
@@ -367,12 +368,11 @@ class Recorder:
 
     def __init__(self, snapshot: Snapshot, plugins: set[str], scratch: set[CodeType]) -> None:
         modules = {*snapshot.modules, *plugins, *[x.__module__ for x in snapshot.definitions]}
-        self._keepers = {*snapshot.codes, *modules}
+        self._keepers = {*snapshot.codes, *modules, *map(_keeper_for, snapshot.memos)}
         self._uses_libraries = any(map(is_foreign, snapshot.packages))
         self._modules = set(sys.modules)
         self._libraries: str | None = None
-        wrapped = [getattr(each.__wrapped__, "__code__", None) for each in snapshot.memos]
-        _MEMOIZED.update(filter(None, wrapped), scratch)
+        _MEMOIZED.update(map(_keeper_for, snapshot.memos), scratch)
 
     @contextmanager
     def task(self, reads: Reads) -> Iterator[None]:
@@ -394,6 +394,18 @@ class Recorder:
             self._libraries = " ".join(sorted({*loaded, *_IMPORTED_LATE}))
         if self._libraries:
             reads.inputs[MODULES, self._libraries] = ""
+
+
+def retain(memo: Any, inputs: dict[tuple[str, str], str], refusal: str) -> None:
+    """Count what a worker has read for each later task that can get its answers from a memo."""
+    kept = _RETAINED.setdefault(_keeper_for(memo), Reads(None))
+    kept.inputs |= inputs
+    kept.refusal = kept.refusal or refusal
+
+
+def _keeper_for(memo: Any) -> CodeType | str:
+    code: CodeType | None = getattr(function_of(memo), "__code__", None)
+    return code or title_of(memo)
 
 
 @contextmanager

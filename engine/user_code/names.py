@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import marshal
+from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
 from types import CodeType
@@ -11,14 +12,8 @@ from typing import Any
 
 _GLOBAL_READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
 _VARIABLE_READS = (*_GLOBAL_READS, "LOAD_DEREF", "LOAD_CLASSDEREF", "LOAD_FROM_DICT_OR_DEREF")
-_KEY_READS = (*_VARIABLE_READS, "LOAD_CONST", "LOAD_FAST", "LOAD_FAST_BORROW", "LOAD_SMALL_INT")
 _GLOBAL_WRITES = ("STORE_GLOBAL", "DELETE_GLOBAL")
 _MEMBER_ACCESSES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR")
-_MUTATORS = frozenset(
-    """
-    add append appendleft clear discard extend insert pop popitem popleft remove setdefault update
-    """.split()
-)
 _OTHER_WRITES = ("STORE_ATTR", "DELETE_ATTR", "STORE_DEREF")
 
 
@@ -30,14 +25,14 @@ class Names:
         self.attributes: set[str] = set()
         self.assigned: set[str] = set()
         """The globals, attributes and closure variables that it sets or deletes."""
-        self.changed: set[str] = set()
-        """The variables that it plainly changes. It may change others through an alias."""
         self.passed: set[str] = set()
         """The names whose values it uses whole, rather than to get at one attribute."""
         self.strings: set[str] = set()
         self.imports: list[tuple[str, int]] = []
         """Each module or member that it imports, with the number of dots before it."""
         self.codes: list[CodeType] = []
+        self.has_sets = False
+        """Whether it spells out a set, other than to test for a member at once."""
         self._members: dict[str, set[str]] = {}  # by a path such as `np.random`
         self._used_whole: set[str] = set()
         self.digest = sha256(marshal.dumps(self._read(code), 2)).digest()
@@ -49,14 +44,12 @@ class Names:
     def _read(self, code: CodeType) -> Any:
         """Take in the names, and return the code as plain data that is equal in every process."""
         self.codes.append(code)
-        steps = [x for x in dis.get_instructions(code) if x.opname != "EXTENDED_ARG"]
+        steps = list(instructions_of(code))
         path = ""
         for index, step in enumerate(steps):
             name = step.argval
             if path and step.opname in _MEMBER_ACCESSES:
                 self._members.setdefault(path, set()).add(name)
-                if name in _MUTATORS or step.opname in _OTHER_WRITES:
-                    self.changed.add(path.partition(".")[0])
                 path = f"{path}.{name}"
             else:
                 self._used_whole.add(path)
@@ -69,6 +62,8 @@ class Names:
                 self.imports += [(each, level) for each in (name, *inner)]
             elif step.opcode in dis.hasname:
                 self.attributes.add(name)
+            if type(name) is frozenset or (step.opname == "BUILD_SET" and name):
+                self.has_sets |= steps[index + 1].opname != "CONTAINS_OP"
             is_load = step.opname.startswith("LOAD_") and step.opcode not in dis.hasconst
             if (
                 is_load
@@ -78,11 +73,6 @@ class Names:
                 self.passed.add(name)
             if step.opname in _GLOBAL_WRITES or step.opname in _OTHER_WRITES:
                 self.assigned.add(name)
-            if step.opname in (*_GLOBAL_WRITES, "STORE_DEREF"):
-                self.changed.add(name)
-            elif step.opname == "STORE_SUBSCR" and steps[index - 1].opname in _KEY_READS:
-                if steps[index - 2].opname in _VARIABLE_READS:
-                    self.changed.add(steps[index - 2].argval)
         shape = (code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_freevars)
         lines = (code.co_firstlineno, code.co_linetable)  # a cached warning has its line
         constants = self._constant(code.co_consts)
@@ -97,7 +87,18 @@ class Names:
             return sorted([ascii(self._constant(each)) for each in value])
         if isinstance(value, str):
             self.strings.add(value)
-        return ascii(value) if isinstance(value, slice) else value
+        return ascii(value) if isinstance(value, slice) or callable(value) else value
+
+
+def instructions_of(code: CodeType) -> Iterator[dis.Instruction]:
+    """Without the prefixes of long arguments. A jump to one of those lands on what follows it."""
+    start = None
+    for step in dis.get_instructions(code):
+        if step.opname == "EXTENDED_ARG":
+            start = step.offset if start is None else start
+        else:
+            yield step if start is None else step._replace(offset=start)
+            start = None
 
 
 @lru_cache(8192)

@@ -15,10 +15,11 @@ from abc import ABCMeta
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from enum import EnumType
-from functools import _lru_cache_wrapper, partial
+from functools import _lru_cache_wrapper, cached_property, partial
 from hashlib import sha256
-from types import CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import TYPE_CHECKING, Any
+from weakref import ProxyTypes
 
 from ...ir import Operation
 from ..origins import SCRIPTS, is_foreign, is_ours
@@ -33,6 +34,7 @@ from .values import (
     PLAIN,
     Memory,
     Opaque,
+    Variable,
     annotations_of,
     contents_of,
     dataclass_fields,
@@ -41,6 +43,9 @@ from .values import (
     is_lock,
     virtual_subclasses,
 )
+
+if TYPE_CHECKING:
+    from .uses import Uses
 
 # With these, code reaches variables whose names it does not spell out.
 _ANY_GLOBAL = frozenset(["globals", "eval", "exec"])
@@ -64,14 +69,6 @@ _CONSTANTS = ("Ellipsis", "NotImplemented")
 _BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
 
 
-class Variable(NamedTuple):
-    """An attribute of a module, class or function, or with a number a function's closure cell."""
-
-    holder: Any
-    key: str | int
-    value: Any
-
-
 class Snapshot:
     """`packages` count as the user's even if they are installed, as they define the passes.
 
@@ -89,6 +86,10 @@ class Snapshot:
         self.digests: dict[str, bytes] = {}
         """By what the log calls each variable."""
         self.variables: list[Variable] = []
+        self.objects: dict[int, tuple[object, str]] = {}
+        """By id, all but plain values and tuples, each with a name that any process gives it."""
+        self.own_objects: list[Any] = []
+        """Those that are reached without following the code of libraries."""
         self.mutable: set[object] = set()
         """What might carry state between passes: ids of objects, and of holders with a key."""
         self.reached: set[object] = set()
@@ -110,6 +111,8 @@ class Snapshot:
         """In words, the first code that may keep state where no snapshot can look."""
         self.effect = ""
         """In words, something that the code may do outside Python, and that no hook can stop."""
+        self.order = ""
+        """In words, something that the code reads, and that follows from this process's hashes."""
         self.size = 0
         """The work of taking it, as a number of bytes to hash."""
         self.scratch: list[object] = []
@@ -131,10 +134,19 @@ class Snapshot:
         self.strings: set[str] = set()
         self.codes: set[CodeType] = set()
         self.has_locks = self.holds_ir = False
-        self.has_writer = False
-        """Whether some function plainly changes a global or a variable of its closure."""
         (_ValueWalker if skips_code else _Walker)(self, packages, skips_scratch).run(tuple(roots))
         self.digest = sha256(marshal.dumps(sorted(self.digests.items()), 2)).digest()
+
+    @cached_property
+    def uses(self) -> Uses:
+        from .uses import Uses
+
+        return Uses(self.functions, self.variables, self.own_objects)
+
+
+def state_of(value: object, packages: Collection[str]) -> Snapshot:
+    """Of an object, without the code that it leads to."""
+    return Snapshot([value], packages, False, skips_code=True)
 
 
 def difference(old: dict[str, bytes], new: dict[str, bytes]) -> str:
@@ -151,8 +163,8 @@ class _Walker:
         self._packages = packages
         self._skips_scratch = skips_scratch
         self._pending: deque[tuple[str, object, bool]] = deque()
-        # Each object is kept, so that no other takes its id, with the name that stands for it.
-        self._seen: dict[int, tuple[object, str]] = {}
+        self._seen = snapshot.objects
+        self._sets: list[tuple[str, Collection[object]]] = []  # each with its variable
         self._names: dict[str, int] = {}
         self._followed: dict[tuple[int, str | int], bool] = {}  # whether each is a constant
         self._attributes: set[str] = set()
@@ -160,6 +172,7 @@ class _Walker:
         self._passed: set[str] = set()
         self._aliases: dict[int, set[str]] = {}  # the names under which each module was found
         self._borrowed: list[Any] = []
+        self._is_in_library = False
 
     def run(self, roots: tuple[object, ...]) -> None:
         made = self._made
@@ -177,6 +190,8 @@ class _Walker:
                     self._follow_special(definition)
                 if not _READS_ANNOTATIONS.isdisjoint(made.words):
                     self._follow_annotations(definition)
+        made.own_objects = [each for each, _ in self._seen.values()]
+        self._describe_orders()
         self._describe_libraries()
         made.namespaces += [vars(each) for each in made.modules.values()]
         made.is_elusive = _may_write_unseen(made)
@@ -219,7 +234,7 @@ class _Walker:
 
     def _describe_libraries(self) -> None:
         """Workers are not sent these values, as more of the library's state may go with them."""
-        made, reached = self._made, libraries.Libraries()
+        made, reached, self._is_in_library = self._made, libraries.Libraries(), True
         while found := reached.follow(self._borrowed, made.words):
             for name, get in sorted(found.items()):
                 made.getters.append(get)
@@ -240,6 +255,21 @@ class _Walker:
         for variable in libraries.context_variables(made.packages):
             made.getters.append(partial(variable.get, None))
             self._add(f"context variable `{variable.name}`", variable.get())
+        self._describe_pending()
+
+    def _describe_orders(self) -> None:
+        """Each process hashes strings in its own way, which counts only if the code can tell."""
+        made = self._made
+        if self._sets and made.functions:
+            ordered = made.uses.ordered_sets()
+            for label, items in self._sets:
+                if id(items) in ordered:
+                    made.order = f"the order of a set in {label}"
+                    self._add(made.order, tuple(items))
+        has_sets = any(names_in(each.__code__).has_sets for each in made.functions)
+        if (has_sets or made.words & {"hash", "__hash__"}) and made.uses.reads_hashes():
+            made.order = "`hash`, or the order of a set in the code"
+            self._add(made.order, hash("any string"))
         self._describe_pending()
 
     def _describe_pending(self) -> None:
@@ -278,6 +308,8 @@ class _Walker:
                 token: Any = [item]
             elif id(item) in self._seen:
                 token = self._seen[id(item)][1]
+            elif kind in ProxyTypes:
+                made.opaque, token = made.opaque or f"{label} holds a weak proxy", None
             elif (name := self._enter(item)) is not None:
                 self._seen[id(item)], token = (item, name), name
             else:
@@ -303,15 +335,22 @@ class _Walker:
         made.effect = made.effect or effect_of_using(item)
         if isinstance(item, Memory):
             made.size += item.size
+        elif isinstance(item, (set, frozenset)):
+            self._sets.append((label, item))
         elif isinstance(item, Operation) and not item.is_erased:
             made.holds_ir |= is_in_run(item)
-        elif isinstance(item, _lru_cache_wrapper) and self._is_users(item.__module__):
-            made.memos.append(item)
-        elif getattr(item, "__self__", None) is sys.modules.get(os.name) and callable(item):
+        elif isinstance(item, _lru_cache_wrapper):
+            is_own = self._is_users(item.__module__)
+            if is_own or not (self._is_in_library or is_ours(item.__module__)):
+                made.memos.append(item)
+        elif type(item) is BuiltinFunctionType and item.__self__ is sys.modules.get(os.name):
             made.borrowed.add(f"os.{item.__name__}")
         try:
             parts, views, is_volatile = contents_of(item, self._is_users)
-        except Opaque as what:
+        except (KeyError, RuntimeError):
+            raise  # another thread is changing it, which a `Watch` expects
+        except Exception as error:
+            what = error if isinstance(error, Opaque) else f"a `{type(item).__name__}` object"
             made.opaque = made.opaque or f"{label} holds {what}"
             return []
         made.views += views
@@ -423,8 +462,6 @@ class _Walker:
             *(x for x in sorted(space) if takes_all and not _is_special(x)),
         ]:
             held[key] = self._follow_global(space, key)
-        changed = [held[key] for key in names.changed if key in held]
-        made.has_writer |= any(not isinstance(each, ModuleType) for each in changed)
         self._follow_modules(names, space, held)
         return name
 
@@ -546,6 +583,8 @@ def _is_special(name: str) -> bool:
 
 
 def _is_constant(value: object) -> bool:
+    if type(value) in ProxyTypes:
+        return False
     if isinstance(value, (tuple, frozenset)):
         return all(map(_is_constant, value))
     is_code = callable(value) or hasattr(type(value), "__get__") or isinstance(value, ModuleType)

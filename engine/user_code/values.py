@@ -16,11 +16,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from enum import Enum
-from functools import cached_property, partial
+from functools import _lru_cache_wrapper, cached_property, partial
 from hashlib import sha256
 from itertools import count
 from types import (
     BuiltinFunctionType,
+    FunctionType,
     GetSetDescriptorType,
     MappingProxyType,
     MemberDescriptorType,
@@ -49,6 +50,7 @@ from ...ir.core.signature import OpKind, Signature
 from ...ir.declare.dialect import declarations_of
 from ..origins import OURS, is_ours
 from ..pipeline.container import OpPassManager
+from .memos import function_of
 from .modules import package_of
 
 PLAIN = frozenset([type(None), bool, int, float, complex, str, bytes, type(Ellipsis)])
@@ -70,6 +72,14 @@ class Opaque(Exception):
     """A value whose state cannot be read. The message says what it is."""
 
 
+class Variable(NamedTuple):
+    """An attribute of a module, class or function, or with a number a function's closure cell."""
+
+    holder: Any
+    key: str | int
+    value: Any
+
+
 class Contents(NamedTuple):
     """The `parts` of a value, and how a change to it would show."""
 
@@ -78,6 +88,33 @@ class Contents(NamedTuple):
     """Live collections that keep their very items for as long as the value is unchanged."""
     is_volatile: bool = False
     """Whether only taking it apart again would show a change."""
+
+
+def is_plain(value: Any) -> bool:
+    """Whether it is a number, a string or the like, or a tuple of those."""
+    return type(value) in PLAIN or (type(value) is tuple and all(map(is_plain, value)))
+
+
+def is_fixed(value: Any) -> bool:
+    """Whether nothing can edit it, at any depth."""
+    kind = type(value)
+    if kind in PLAIN or issubclass(kind, Attribute):
+        return True
+    if kind is tuple:
+        return all(map(is_fixed, value))
+    if "__dataclass_params__" not in vars(kind) or not kind.__dataclass_params__.frozen:
+        return False
+    fields = _own(value, "__dict__")
+    return fields is not MISSING and PLAIN.issuperset(map(type, fields.values()))
+
+
+def invents_attributes(value: object) -> bool:
+    """Whether it has a `__getattr__`, which Python calls on a copy before that has any fields.
+
+    Most then recurse without end, and with the room that we give recursion, that kills the process.
+    """
+    hook = getattr(type(value), "__getattr__", None)
+    return isinstance(hook, FunctionType) and not hasattr(type(value), "__setstate__")
 
 
 def is_lock(value: object) -> bool:
@@ -147,7 +184,7 @@ def _builtin_contents(value: Any) -> Contents | None:
     if isinstance(value, tuple):
         return Contents(list(value))
     if isinstance(value, (set, frozenset)):
-        return Contents(sorted(value, key=_outline), (value,) if isinstance(value, set) else ())
+        return Contents(sorted(value, key=outline), (value,) if isinstance(value, set) else ())
     if isinstance(value, MethodType):
         return Contents([value.__func__, value.__self__])
     if isinstance(value, (BuiltinFunctionType, MethodWrapperType)):
@@ -180,12 +217,12 @@ def _builtin_contents(value: Any) -> Contents | None:
     return None
 
 
-def _outline(item: object) -> str:
+def outline(item: object) -> str:
     """Puts the items of a set in an order that does not depend on addresses or the hash seed."""
     if type(item) in PLAIN:
         return ascii(item)
     if isinstance(item, (tuple, frozenset)):
-        parts = [_outline(each) for each in item]
+        parts = [outline(each) for each in item]
         return str(parts if isinstance(item, tuple) else sorted(parts))
     if isinstance(item, (Attribute, Enum)):
         return str(item)
@@ -197,7 +234,7 @@ def _outline(item: object) -> str:
 
 def _fields(value: object) -> Contents:
     """An object's attributes, also those that its own way of pickling would leave out."""
-    fields = getattr(value, "__dict__", None)
+    fields = _own(value, "__dict__")
     slots = [
         slot
         for base in type(value).__mro__
@@ -205,12 +242,20 @@ def _fields(value: object) -> Contents:
         for slot in vars(base).values()
         if isinstance(slot, MemberDescriptorType)
     ]
-    parts = [getattr(value, slot.__name__, MISSING) for slot in slots]
+    parts = [_own(value, slot.__name__) for slot in slots]
     if not isinstance(fields, dict):
         return Contents(parts, (), bool(slots))
     names = sorted(fields, key=str)
     parts += [*names, *[fields[name] for name in names]]
     return Contents(parts, (fields.keys(), fields.values()), bool(slots))
+
+
+def _own(value: object, name: str) -> Any:
+    """An attribute, without asking the user's `__getattr__`."""
+    try:
+        return type(value).__getattribute__(value, name)
+    except AttributeError:
+        return MISSING
 
 
 def dataclass_fields(kind: type) -> list[object]:
@@ -300,6 +345,8 @@ def _library_contents(value: Any, is_subclassed: bool) -> Contents:
         return Contents([kind, value.name, value.level], (), True)
     if "ctypes" in sys.modules and isinstance(value, sys.modules["ctypes"].CDLL):
         return Contents([kind, vars(value)["_name"]])
+    if isinstance(value, _lru_cache_wrapper):
+        return Contents([kind, function_of(value)])
     if callable(value) and hasattr(value, "__wrapped__") and not is_subclassed:
         return Contents([kind, value.__wrapped__])
     parts = _memory(value) or _reduced(value)

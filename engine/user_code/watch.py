@@ -7,12 +7,15 @@ import time
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from .glances import Glance
-from .memos import Answers
 from .process_state import ProcessState
 from .snapshot import Snapshot, difference
 from .subjects import active_watches
+
+if TYPE_CHECKING:
+    from .answers import Answers
 
 _HOPED_RATE = 1e10  # bytes hashed in a second, until a check has been timed
 
@@ -25,9 +28,9 @@ class Watch:
         self._added: list[object] = []
         self._packages = packages
         self._found = ""
-        self.answers = Answers(packages)
+        self._answers: Answers | None = None
         self._take()
-        self.answers.change(self.snapshot, False)
+        self.accept_memos()
         self._costs = deque([self.size / _HOPED_RATE], 3)
 
     def _take(self) -> None:
@@ -49,7 +52,7 @@ class Watch:
     @property
     def size(self) -> int:
         """The work of a `check` that finds nothing, as a number of bytes to hash."""
-        return self._glance.size + self.answers.size
+        return self._glance.size + (0 if self._answers is None else self._answers.size)
 
     @property
     def cost(self) -> float:
@@ -64,13 +67,24 @@ class Watch:
         """
         start = time.perf_counter()
         found = self._check_variables()
-        if self.snapshot.memos:
-            calls = self.answers.second_calls
-            edited = self.answers.change(self.snapshot, proves_memos and not found, has_spoken)
-            again = self._check_variables() if self.answers.second_calls != calls else ""
-            found = found or edited or again
+        edited = self._check_memos(proves_memos and not found, has_spoken)
         self._costs.append(time.perf_counter() - start)
-        return found
+        return found or edited
+
+    def accept_memos(self) -> None:
+        """What they have gained since the last check is no work of a task's."""
+        self._check_memos(False, False)
+
+    def _check_memos(self, proves_new: bool, has_spoken: bool) -> str:
+        if not self.snapshot.memos:
+            return ""
+        from .answers import Answers
+
+        answers = self._answers = self._answers or Answers(self._packages)
+        calls = answers.second_calls
+        edited = answers.change(self.snapshot, proves_new, has_spoken)
+        again = self._check_variables() if answers.second_calls != calls else ""
+        return edited or again
 
     def _check_variables(self) -> str:
         found, self._found = self._found or self._process.change(), ""
@@ -94,7 +108,7 @@ class Watch:
             yield
         finally:
             self._take()
-            self.answers.change(self.snapshot, False)
+            self.accept_memos()
 
     def add(self, root: object) -> None:
         """Watch this too. It is no part of the `whole`, as workers make their own."""

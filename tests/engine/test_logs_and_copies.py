@@ -113,7 +113,7 @@ def test_loguru_loses_no_line(cache_dir):
 
 SCRIPT = """
 import os, sys
-from nestpass.engine import PassManager
+from nestpass.engine import Pass, PassManager
 from nestpass.ir import Context
 
 def show(op, state, file={saved}):
@@ -362,3 +362,24 @@ def test_a_class_that_is_registered_between_runs_counts(cache_dir):
             reports = manager.run(parse(functions(len(NAMES)), lazy=True))
             assert {each.value for each in reports} == {is_registered}
             numeric.register(Token)
+
+
+class Forwarding:
+    def __init__(self):
+        self.values = {"level": 3}
+
+    def __getattr__(self, name):
+        return self.values[name] if name in self.values else object.__getattribute__(self, name)
+
+
+@pytest.mark.parametrize("executor", ["auto", "thread"])
+def test_a_field_that_forwards_its_attributes(executor):
+    class Configured(Pass):
+        def run(self, op, state):
+            state.report((self.config.level, os.getpid()))
+
+    configured = Configured()
+    configured.config = Forwarding()
+    with spawning():
+        level, process = run(configured, executor=executor)[-1]
+    assert level == 3 and (process != os.getpid()) == (executor == "auto")
