@@ -59,6 +59,11 @@ _PLUGINS: dict[str, tuple[str, bytes | None]] = {}  # the module of each, and wh
 _EXPECTED: dict[str, str] = {}  # in a worker: the module of each pass that the coordinator has
 
 
+def _registrations() -> list[Registration]:
+    """A copy, as another thread may import a pass at any time."""
+    return list(_REGISTERED.copy().values())
+
+
 def _register(registration: Registration) -> None:
     name, source = registration.name, registration.source
     if not NAME.fullmatch(name):
@@ -188,7 +193,7 @@ def everything() -> list[Registration]:
     for module in iter_modules(import_module(_STOCK).__path__):
         import_module(f"{_STOCK}.{module.name}")
     _load_installed_plugins()
-    return [_REGISTERED[name] for name in sorted(_REGISTERED)]
+    return sorted(_registrations(), key=lambda each: each.name)
 
 
 def describe_passes() -> str:
@@ -286,14 +291,14 @@ def loaded_plugins() -> list[str]:
 
 def plugin_versions() -> dict[str, bytes | None]:
     """By module, the source of each plugin as it was last loaded, if that is known."""
-    return dict(_PLUGINS.values())
+    return dict(_PLUGINS.copy().values())
 
 
 def forget_modules(names: Container[str]) -> None:
     """Undo all that the import of these modules has registered."""
-    for name, each in list(_REGISTERED.items()):
+    for each in _registrations():
         if each.source.__module__ in names:
-            del _REGISTERED[name]
+            del _REGISTERED[each.name]
     forget_dialects(names)
     if (rules := rule_registry()) is not None:
         rules.forget_rules(names)
@@ -301,7 +306,7 @@ def forget_modules(names: Container[str]) -> None:
 
 def user_registrations() -> list[Registration]:
     """What a worker that was started earlier might not know."""
-    return [x for x in _REGISTERED.values() if not x.source.__module__.startswith(_STOCK + ".")]
+    return [x for x in _registrations() if not x.source.__module__.startswith(_STOCK + ".")]
 
 
 def _own_registration(instance: Pass) -> Registration | None:
@@ -324,4 +329,4 @@ def claims_scratch(instance: Pass) -> bool:
 
 
 def registration_of(function: object) -> Registration | None:
-    return next((each for each in _REGISTERED.values() if each.source is function), None)
+    return next((each for each in _registrations() if each.source is function), None)

@@ -165,7 +165,7 @@ def forget_rules(modules: Container[str]) -> None:
         _FOLDS[name] = tuple([each for each in _FOLDS[name] if stays(each)])
     for name in list(_CANONICAL):
         _CANONICAL[name] = tuple([each for each in _CANONICAL[name] if stays(each.function)])
-    for name in [name for name in _MATERIALIZERS if not stays(_MATERIALIZERS[name])]:
+    for name in [name for name in list(_MATERIALIZERS) if not stays(_MATERIALIZERS[name])]:
         del _MATERIALIZERS[name]
 
 

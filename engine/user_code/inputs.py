@@ -278,7 +278,7 @@ class _ObservedEnviron(_ENVIRON):  # type: ignore[misc]
 
     def _forget(self, key: Any) -> None:
         """Some libraries give a variable its default on import, as they will in any process."""
-        for kept in _RETAINED.values() if current_reads() is not None else ():
+        for kept in list(_RETAINED.values()) if current_reads() is not None else ():
             for read in [(VARIABLE, os.fsdecode(key)), (ENVIRONMENT, "")]:
                 if read in kept.inputs:
                     kept.inputs[read] = value_of(*read)

@@ -219,7 +219,7 @@ def origin_of(dialect: Dialect) -> tuple[str, int]:
 
 
 def forget_declared(modules: Container[str]) -> None:
-    for key in [key for key in _DECLARED if key[0] in modules]:
+    for key in [key for key in list(_DECLARED) if key[0] in modules]:
         del _DECLARED[key]
-    for name in [name for name, each in _NEWEST.items() if each._module in modules]:
+    for name in [name for name, each in list(_NEWEST.items()) if each._module in modules]:
         del _NEWEST[name]

@@ -18,6 +18,7 @@ from nestpass.engine import (
     register_pass,
     register_pipeline,
 )
+from nestpass.engine.pipeline import registry
 
 
 class Mode(enum.Enum):
@@ -224,3 +225,17 @@ def test_plugins_load(executor, way, tmp_path, monkeypatch):
         load_plugin(tmp_path / f"{name}.py" if way == "file" else name)
     module = run_pipeline(f"func.func({name})", parse(functions(2)), executor)
     assert [op.attributes["plugin.mark"].value for op in children(module)] == [name] * 2
+
+
+def test_a_pass_may_be_registered_while_the_others_are_listed(monkeypatch):
+    """As by another thread, which here gets its turn when a module's name is read."""
+
+    class Interrupting:
+        @property
+        def __module__(self):
+            registry._REGISTERED.setdefault("late", registry._REGISTERED["knobs"])
+            return __name__
+
+    first = registry.Registration("first", Interrupting(), {}, print)
+    monkeypatch.setattr(registry, "_REGISTERED", {"first": first, "knobs": registry.find("knobs")})
+    assert [each.name for each in registry.user_registrations()] == ["first", "knobs"]
