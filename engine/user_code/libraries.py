@@ -7,6 +7,7 @@ cannot be seen at all.
 
 from __future__ import annotations
 
+import gc
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -46,6 +47,7 @@ _KNOWN: dict[str, Callable[[Any], object]] = {
 }
 _CALLS_C = frozenset(["ctypes", "_ctypes", "cffi", "_cffi_backend"])
 _MOST_FUNCTIONS = 1500  # following that many takes about a tenth of a second
+_MOST_OBJECTS = 20_000  # and so does describing that many
 _DEEPEST = 6
 _IMPORT = opmap["IMPORT_NAME"]
 
@@ -109,6 +111,7 @@ class Libraries:
         self._holders: list[tuple[Any, set[str]]] = []  # classes and modules, and what is taken
         self._named = {"__new__", "__init__", "__call__"}
         self._functions = 0
+        self._held: set[int] = set()  # the objects in the variables, but for tuples
 
     def follow(
         self, definitions: list[Any], words: Collection[str]
@@ -197,10 +200,25 @@ class Libraries:
         else:
             if not title.rpartition(".")[2].startswith("__"):
                 self._found[title] = get
+                self._count(title, value)
             return
         self.packages.add(package_of(module))
         if is_followed(module) or isinstance(value, FunctionType):
             self._pending.append(value)
+
+    def _count(self, title: str, value: object) -> None:
+        """A framework's variable may lead to every object of the program."""
+        pending, tuples = [value], set[int]()
+        while pending and not self.unseen:
+            item = pending.pop()
+            seen = tuples if type(item) is tuple else self._held
+            if id(item) in seen or issubclass(type(item), (type, ModuleType)):
+                continue
+            seen.add(id(item))
+            inner = item.__closure__ if type(item) is FunctionType else gc.get_referents(item)
+            pending += filter(gc.is_tracked, inner or ())
+            if len(self._held) > _MOST_OBJECTS:
+                self.unseen = f"`{title}` leads to too many objects to follow them all"
 
 
 def _is_definition(value: object) -> bool:

@@ -224,6 +224,14 @@ def test_a_counter_deep_in_a_library_counts(library):
     assert run(lambda op, state: state.report(library.count())) == list(range(1, len(NAMES) + 1))
 
 
+def test_a_library_that_holds_very_much_runs_here(library, log):
+    library.back.SETTINGS.everything = [[number] for number in range(25_000)]
+    library.back.SETTINGS.level = 3
+    found = run(lambda op, state: state.report((library.level(), is_away())), verbose=True)
+    assert found == [(3, False)] * len(NAMES)
+    assert "`deep_library.back.SETTINGS` leads to too many objects" in "".join(log)
+
+
 def test_libraries_without_state_stay_parallel(library):
     def compute(op, state):
         state.report(is_away() and library.pure("a") and numpy.sqrt(zlib.crc32(b"a")) > 0)
