@@ -15,7 +15,10 @@ OF_THE_WHOLE = ("__hash__", "__repr__")
 """An object's hash does not depend on the order of its sets. Its text counts where it escapes."""
 
 _MOST_PATHS = 16  # into one name; after that, keys are not told apart
+_MOST_STEPS = 30_000  # a tenth of a second; in large code, paths multiply much faster than lines
 _REST_ARGUMENTS = ((4, Step.EACH), (8, Step.ANY))  # the flags of `*args` and `**kwargs`
+
+Places = frozenset[Place]
 
 
 class Function(NamedTuple):
@@ -83,26 +86,45 @@ class Traces:
             for name in inner.co_freevars:
                 self._unite((own, name), (hash(inner), name))
 
-    def _trace(self, starts: Iterable[Place | None], is_order: bool = False) -> set[Place]:
-        """These places, and all from which a value may have come to them."""
-        found: defaultdict[object, set[Place]] = defaultdict(set)
-        while starts:
-            new: defaultdict[object, set[Place]] = defaultdict(set)
-            for place in filter(None, starts):
-                new[place[0]].add(place)
-            starts = []
-            for name, places in new.items():
-                if len(found[name] | places) > _MOST_PATHS:
-                    places = {_widened(each, len(found[name])) for each in places - found[name]}
-                sources = [*self._sources.get(name, ())]
-                sources += [Part((name, SHARED))] * isinstance(name, str)
-                for _, path, is_deep in places - found[name]:
-                    starts += [through(each, path, is_deep, is_order) for each in sources]
-                found[name] |= places
-        return {place for places in found.values() for place in places}
+    def _sources_of(self, name: object) -> list[Part]:
+        return [*self._sources.get(name, ()), *[Part((name, SHARED))] * isinstance(name, str)]
+
+    def _trace(self, groups: dict[str, list[Place | None]], is_order: bool) -> dict[str, Places]:
+        """For each group, its places and all from which a value may have come to them."""
+        traced, steps = {}, 0
+        for key, starts in groups.items():
+            found: defaultdict[object, set[Place]] = defaultdict(set)
+            while starts:
+                new: defaultdict[object, set[Place]] = defaultdict(set)
+                for place in filter(None, starts):
+                    new[place[0]].add(place)
+                starts = []
+                for name, places in new.items():
+                    known, sources = found[name], self._sources_of(name)
+                    if len(known | places) > _MOST_PATHS:
+                        places = {_widened(each, len(known)) for each in places - known}
+                    steps += len(places - known) * len(sources)
+                    if steps > _MOST_STEPS:
+                        return dict.fromkeys(groups, self._trace_names(groups.values()))
+                    for _, path, is_deep in places - known:
+                        starts += [through(each, path, is_deep, is_order) for each in sources]
+                    known |= places
+            traced[key] = frozenset().union(*found.values())
+        return traced
+
+    def _trace_names(self, groups: Iterable[list[Place | None]]) -> Places:
+        """Places that cover those of `_trace`. It takes one step for each source, as it has no
+        paths: all that a variable holds counts as one."""
+        pending = [_last_name(*x[:2]) for starts in groups for x in starts if x is not None]
+        found: set[object] = set()
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += [_last_name(x.name, x.path) for x in self._sources_of(name)]
+        return frozenset([(name, (), True) for name in found])
 
     @cached_property
-    def ordered(self) -> set[Place]:
+    def ordered(self) -> Places:
         """What may be read in its own order."""
         shallow: set[Part] = set()
         deep: set[Part] = set()
@@ -114,19 +136,19 @@ class Traces:
                 if not function.is_property and called.isdisjoint(_titles_of(function, flows)):
                     deep.add(Part((flows.function, RESULT)))  # Python or the engine takes it
         starts = [through(x, (), parts is deep, True) for parts in (shallow, deep) for x in parts]
-        return self._trace(starts, True)
+        return self._trace({"": starts}, True)[""]
 
     def _leaves(self, call: Call) -> bool:
         """Whether the callee may be a library's, even if a function of the user's has its name."""
         return call.callee not in self._callees or call.holder not in self._holders
 
     @cached_property
-    def changed(self) -> dict[str, set[Place]]:
+    def changed(self) -> dict[str, Places]:
         """What may be changed, by the method that does it."""
         return self._trace_each([pair for _, flows in self._functions for pair in flows.changes])
 
     @cached_property
-    def holders(self) -> dict[str, set[Place]]:
+    def holders(self) -> dict[str, Places]:
         """What may have an attribute set, by the name of that."""
         stores = [pair for _, flows in self._functions for pair in flows.stores]
         return self._trace_each([(holder, name) for holder, name in stores if holder is not None])
@@ -136,11 +158,11 @@ class Traces:
         """The globals and the variables of closures that may be set."""
         return {name for _, flows in self._functions for x, name in flows.stores if x is None}
 
-    def _trace_each(self, pairs: list[tuple[Part, str]]) -> dict[str, set[Place]]:
+    def _trace_each(self, pairs: list[tuple[Part, str]]) -> dict[str, Places]:
         starts = defaultdict(list)
         for part, key in pairs:
             starts[key].append(through(part, (), False, False))
-        return {key: self._trace(each) for key, each in starts.items()}
+        return self._trace(starts, False)
 
 
 def _widened(place: Place, count: int) -> Place:
@@ -149,6 +171,11 @@ def _widened(place: Place, count: int) -> Place:
     if count > 3 * _MOST_PATHS:
         return name, tuple([x for x in path[:1] if type(x) is Field]), True
     return name, tuple([x if isinstance(x, (Step, Field)) else Step.ANY for x in path]), is_deep
+
+
+def _last_name(name: object, path: tuple[object, ...]) -> object:
+    """The last variable or attribute on a way to a value."""
+    return next((each.name for each in reversed(path) if type(each) is Field), name)
 
 
 def _titles_of(function: Function, flows: Flows) -> set[object]:

@@ -26,7 +26,7 @@ from ..pipeline.registry import claims_scratch
 from .flows import ANY_VARIABLE, IN_PLACE, NAMESPACE, RECEIVER, RESULT, SET_OF_CONSTANTS, SHARED
 from .names import names_in
 from .parts import Field, Place, Step
-from .traces import OF_THE_WHOLE, Function, traces_of
+from .traces import OF_THE_WHOLE, Function, Places, traces_of
 from .values import PLAIN, Variable
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
@@ -42,6 +42,7 @@ class Uses:
         self, functions: list[FunctionType], variables: list[Variable], objects: list[Any]
     ) -> None:
         self._functions = {x.__code__: Function(x.__code__) for x in functions}
+        self._found: dict[tuple[Places, bool], list[Any]] = {}
         self._values: defaultdict[object, list[Any]] = defaultdict(list)
         self._values.update(environ=[os.environ], getenv=[os.environ])
         for variable in variables:
@@ -133,13 +134,16 @@ class Uses:
         """Whether it has methods that are not the user's, and that may call any other."""
         return any(callable(x) and _code_of(x) not in self._functions for x in vars(base).values())
 
-    def _objects_at(self, places: Iterable[Place], has_views: bool = False) -> list[Any]:
+    def _objects_at(self, places: Places, has_views: bool = False) -> list[Any]:
         """Each is looked into once, as many places lead to the same large objects."""
+        if (places, has_views) in self._found:
+            return self._found[places, has_views]
         found: dict[bool, list[Any]] = {False: [], True: []}
         for name, path, is_deep in places:
             values = self._all_values if name == ANY_VARIABLE else self._values.get(name)
             found[is_deep] += _along(values, path, False, has_views) if values else []
-        return found[False] + _along(found[True], (), True, False)
+        objects = found[False] + _along(found[True], (), True, False)
+        return self._found.setdefault((places, has_views), objects)
 
     @cached_property
     def _all_values(self) -> list[Any]:
@@ -185,7 +189,7 @@ class Uses:
     def changes(self, memo: Any, answer: object) -> bool:
         """Whether the code may change what a memo has returned."""
         traces = self._traces
-        return any(_in_answer(memo, answer, x) for x in traces.holders.values()) or any(
+        return any(_in_answer(memo, answer, x) for x in set(traces.holders.values())) or any(
             _can_change(each, method)
             for method, places in traces.changed.items()
             for each in _in_answer(memo, answer, places)

@@ -6,6 +6,7 @@ from types import ModuleType
 
 import pytest
 
+from nestpass.engine.user_code import traces
 from nestpass.engine.user_code.snapshot import Snapshot
 from nestpass.engine.user_code.traces import Function, traces_of
 
@@ -218,3 +219,34 @@ def test_recursive_code_has_few_paths(monkeypatch):
     snapshot, _ = snapshot_of(f"return op in KINDS and print(op) and {calls}", monkeypatch)
     assert not snapshot.order
     assert len(traces_of((Function(snapshot.functions[0].__code__),), frozenset()).ordered) < 1000
+
+
+@pytest.fixture
+def without_paths(monkeypatch):
+    """As for code that is too large to trace with them."""
+    monkeypatch.setattr(traces, "_MOST_STEPS", -1)
+    traces_of.cache_clear()
+    yield
+    traces_of.cache_clear()
+
+
+@pytest.mark.parametrize("body", ORDERED.strip().splitlines() + CHANGING.strip().splitlines())
+def test_a_trace_without_paths_misses_nothing(body, without_paths, monkeypatch):
+    snapshot, module = snapshot_of(body, monkeypatch)
+    if f"\n{body}\n" in ORDERED:
+        assert snapshot.order
+    else:
+        assert id(module.ROW) in snapshot.uses.changed_objects
+
+
+def test_large_code_is_traced_in_few_steps(monkeypatch):
+    lines = ['KINDS, TESTED = {"a", "b"}, {"c", "d"}', "def run(op): return step0({'x': KINDS})"]
+    for n in range(300):
+        calls = [f"step{(n * 7 + k) % 300}(x['key{n + k}'] or x)" for k in range(1, 4)]
+        lines.append(f"def step{n}(x): return x in TESTED and [*x[{n}], {', '.join(calls)}]")
+    monkeypatch.setitem(sys.modules, "probe", module := ModuleType("probe"))
+    exec("\n".join([*lines, "def step299(x): print(*x['x'])"]), vars(module))
+    steps, through = [], traces.through
+    monkeypatch.setattr(traces, "through", lambda *x: steps.append(x) or through(*x))
+    ordered = Snapshot([module.run], ["probe"], False).uses.ordered_sets()
+    assert ordered == {id(module.KINDS)} and 20_000 < len(steps) < 40_000
