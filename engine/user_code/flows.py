@@ -14,7 +14,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
-from .names import instructions_of
+from .names import MOST_CODES, instructions_of
 from .parts import Field, Part, Parts, Step, copied, inside, named, wrapped
 
 ANY_VARIABLE, NAMESPACE, ANY_FUNCTION = "any variable", "a namespace", "any function"
@@ -419,6 +419,6 @@ def _joined(states: list[_State]) -> _State:
     return _State(stack, latest)
 
 
-@lru_cache(8192)
+@lru_cache(MOST_CODES)
 def flows_in(code: CodeType) -> Flows:
     return Flows(code)

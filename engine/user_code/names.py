@@ -10,6 +10,9 @@ from hashlib import sha256
 from types import CodeType
 from typing import Any
 
+MOST_CODES = 1 << 16
+"""How many code objects we keep findings about. With fewer than a pass reaches, none is reused."""
+
 _GLOBAL_READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
 _VARIABLE_READS = (*_GLOBAL_READS, "LOAD_DEREF", "LOAD_CLASSDEREF", "LOAD_FROM_DICT_OR_DEREF")
 _GLOBAL_WRITES = ("STORE_GLOBAL", "DELETE_GLOBAL")
@@ -101,7 +104,7 @@ def instructions_of(code: CodeType) -> Iterator[dis.Instruction]:
             start = None
 
 
-@lru_cache(8192)
+@lru_cache(MOST_CODES)
 def names_in(code: CodeType) -> Names:
     return Names(code)
 

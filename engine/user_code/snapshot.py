@@ -260,14 +260,16 @@ class _Walker:
     def _describe_orders(self) -> None:
         """Each process hashes strings in its own way, which counts only if the code can tell."""
         made = self._made
+        # Such code gets no other process and no cache, so it is not worth tracing.
+        assumes_all = made.opaque and self._skips_scratch and not made.has_locks
         if self._sets and made.functions:
-            ordered = made.uses.ordered_sets()
             for label, items in self._sets:
-                if id(items) in ordered:
+                if assumes_all or id(items) in made.uses.ordered_sets:
                     made.order = f"the order of a set in {label}"
                     self._add(made.order, tuple(items))
         has_sets = any(names_in(each.__code__).has_sets for each in made.functions)
-        if (has_sets or made.words & {"hash", "__hash__"}) and made.uses.reads_hashes():
+        may_hash = has_sets or made.words & {"hash", "__hash__"}
+        if may_hash and (assumes_all or made.uses.reads_hashes()):
             made.order = "`hash`, or the order of a set in the code"
             self._add(made.order, hash("any string"))
         self._describe_pending()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 from types import (
@@ -43,6 +43,7 @@ class Uses:
     ) -> None:
         self._functions = {x.__code__: Function(x.__code__) for x in functions}
         self._found: dict[tuple[Places, bool], list[Any]] = {}
+        self._results: dict[tuple[Any, Places], list[Place]] = {}  # those in a memo's answers
         self._values: defaultdict[object, list[Any]] = defaultdict(list)
         self._values.update(environ=[os.environ], getenv=[os.environ])
         for variable in variables:
@@ -150,6 +151,7 @@ class Uses:
         names = {key[0] if isinstance(key, tuple) else key for key in self._values}
         return _along(self.values_of([x for x in names if isinstance(x, str)]), (), False, False)
 
+    @cached_property
     def ordered_sets(self) -> set[int]:
         """The ids of the sets whose order the code may depend on."""
         return {id(each) for each in self._objects_at(self._traces.ordered) if _has_order(each)}
@@ -184,22 +186,25 @@ class Uses:
 
     def reads_order_in(self, memo: Any, answer: object) -> bool:
         """Whether the code may depend on the order of a set in what a memo has returned."""
-        return any(map(_has_order, _in_answer(memo, answer, self._traces.ordered)))
+        return any(map(_has_order, self._in_answer(memo, answer, self._traces.ordered)))
 
     def changes(self, memo: Any, answer: object) -> bool:
         """Whether the code may change what a memo has returned."""
-        traces = self._traces
-        return any(_in_answer(memo, answer, x) for x in set(traces.holders.values())) or any(
+        return bool(self._in_answer(memo, answer, self._all_holders)) or any(
             _can_change(each, method)
-            for method, places in traces.changed.items()
-            for each in _in_answer(memo, answer, places)
+            for method, places in self._traces.changed.items()
+            for each in self._in_answer(memo, answer, places)
         )
 
+    @cached_property
+    def _all_holders(self) -> Places:
+        return frozenset().union(*set(self._traces.holders.values()))
 
-def _in_answer(memo: Any, answer: object, places: Collection[Place]) -> list[Any]:
-    name = (hash(_code_of(memo)), RESULT)
-    found = [_along([answer], path, is_deep, False) for x, path, is_deep in places if x == name]
-    return [each for objects in found for each in objects]
+    def _in_answer(self, memo: Any, answer: object, places: Places) -> list[Any]:
+        if (own := self._results.get((memo, places))) is None:
+            name = (hash(_code_of(memo)), RESULT)
+            own = self._results[memo, places] = [each for each in places if each[0] == name]
+        return [x for _, path, is_deep in own for x in _along([answer], path, is_deep, False)]
 
 
 def _along(values: list[Any], path: Iterable[object], is_deep: bool, has_views: bool) -> list[Any]:

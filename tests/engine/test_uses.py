@@ -211,7 +211,7 @@ def test_an_assignment_counts_if_other_anchors_can_see_it(body, name, is_assigne
 )
 def test_a_set_is_followed_through_branches(body, monkeypatch):
     snapshot, module = snapshot_of(body, monkeypatch)
-    assert id(module.KINDS) in snapshot.uses.ordered_sets()
+    assert id(module.KINDS) in snapshot.uses.ordered_sets
 
 
 def test_recursive_code_has_few_paths(monkeypatch):
@@ -248,5 +248,5 @@ def test_large_code_is_traced_in_few_steps(monkeypatch):
     exec("\n".join([*lines, "def step299(x): print(*x['x'])"]), vars(module))
     steps, through = [], traces.through
     monkeypatch.setattr(traces, "through", lambda *x: steps.append(x) or through(*x))
-    ordered = Snapshot([module.run], ["probe"], False).uses.ordered_sets()
+    ordered = Snapshot([module.run], ["probe"], False).uses.ordered_sets
     assert ordered == {id(module.KINDS)} and 20_000 < len(steps) < 40_000
