@@ -92,9 +92,10 @@ class Answers:
         have been edited before we saw it, so its function is called once more, to compare.
         """
         old, self._counts = self._counts, {each: each.cache_info() for each in snapshot.memos}
+        edited = self._check_watched()
         if snapshot is not self._snapshot:
             self._snapshot, self._reaches = snapshot, {}
-        edited = self._check_watched()
+            self._watched = [self._answer(each.memo, each.value) for each in self._watched]
         new = [each for memo in snapshot.memos for each in self._new_in(memo, snapshot)]
         self._watched += [answer for answer, _ in new]
         self._watched = [x for x in self._watched if id(x.value) in self._seen[x.memo]]
@@ -123,12 +124,12 @@ class Answers:
         return edited
 
     def _answer(self, memo: Any, value: object) -> _Answer:
-        state = state_of(value, self._packages)
+        state = state_of(value, self._packages, self._snapshot)
         return _Answer(memo, value, state, Glance(state))
 
-    def _new_in(self, memo: Any, snapshot: Snapshot) -> Iterator[tuple[_Answer, Call]]:
-        """Each with its call."""
-        known = self._seen.get(memo, {})
+    def _new_in(self, memo: Any, snapshot: Snapshot) -> list[tuple[_Answer, Call]]:
+        """Those that could be edited, each with its call."""
+        known, values, editable = self._seen.get(memo, {}), [], []
         seen = self._seen[memo] = {}
         for key, value in entries_of(memo):
             if is_fixed(value) or id(value) in seen:
@@ -136,15 +137,18 @@ class Answers:
             seen[id(value)] = value
             if id(value) in known or self._is_about_one_anchor(call := call_for(memo, key)):
                 continue
-            if snapshot.uses.reads_order_in(memo, value):
-                self._ordered.add(memo)
+            values.append(value)
             answer = self._answer(memo, value)
             state = answer.state
-            if state.views or state.getters or state.volatile or state.opaque:
-                self._edited.update([memo] * snapshot.uses.changes(memo, value))
+            if state.views or state.getters or state.volatile or state.opaque or state.holds_known:
+                editable.append((answer, call))
                 if any(map(_is_anchor, [*call.arguments, *call.keywords.values()])):
                     self._edited.add(memo)  # a second call would find the anchor changed
-                yield answer, call
+        if values and snapshot.uses.reads_order_in(memo, values):
+            self._ordered.add(memo)
+        if editable and snapshot.uses.changes(memo, [each.value for each, _ in editable]):
+            self._edited.add(memo)
+        return editable
 
     def _is_about_one_anchor(self, call: Call) -> bool:
         """Then no other can ask for the answer."""
@@ -152,7 +156,7 @@ class Answers:
         if not given or _holds_handle(given):
             return bool(given)
         # An argument may hold the anchor, or something of its run, at any depth.
-        question = state_of(given, self._packages)
+        question = state_of(given, self._packages, self._snapshot)
         return bool(question.opaque) or (question.holds_ir and Operation not in map(type, given))
 
     def _reach(self, memo: Any, snapshot: Snapshot) -> Snapshot:
@@ -196,7 +200,7 @@ class Answers:
         try:
             with without_traces():
                 again = function_of(new.memo)(*call.arguments, **call.keywords)
-                return state_of(again, self._packages).digest == new.state.digest
+                return state_of(again, self._packages, self._snapshot).digest == new.state.digest
         except (Exception, NeedsCoordinator):
             return False
 

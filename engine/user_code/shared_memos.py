@@ -27,7 +27,7 @@ from .description import UserCode
 from .identity import CROSS_BY_NAME, is_compared_by_identity
 from .inputs import retain
 from .memos import MARK, add_entries, call_for, entries_of, title_of
-from .snapshot import state_of
+from .snapshot import Objects, state_of
 from .values import PLAIN, invents_attributes, is_fixed, is_plain, outline
 
 _LARGEST_ANSWER = 1 << 24  # as `Snapshot.size`; the coordinator makes a larger one for itself
@@ -159,11 +159,11 @@ class SharedMemos:
             kept = self._fixed[number].get(id(answer)) or self._earlier[number].get(id(answer))
             kept = kept or (answer, state_of(answer, self._code.packages).digest)
             return self._fixed[number].setdefault(id(answer), kept)[1]
-        state = state_of(answer, self._code.packages)
+        state = state_of(answer, self._code.packages, self._snapshot)
         self._holders.update(self._own_objects(state.objects))
         return state.digest
 
-    def _own_objects(self, objects: dict[int, tuple[object, str]]) -> list[int]:
+    def _own_objects(self, objects: Objects) -> list[int]:
         """Those that a copy would not have as the very same."""
         own = [(key, x) for key, (x, _) in objects.items() if key not in self._snapshot.objects]
         return [key for key, x in own if not isinstance(x, (Attribute, Operation, *CROSS_BY_NAME))]
@@ -216,7 +216,7 @@ class SharedMemos:
 
     def _packed(self, answer: object) -> bytes:
         if not is_fixed(answer):
-            state = state_of(answer, self._code.packages)
+            state = state_of(answer, self._code.packages, self._snapshot)
             is_shared = any(self._holders[each] > 1 for each in self._own_objects(state.objects))
             if is_shared or state.size > _LARGEST_ANSWER:
                 return b""

@@ -21,7 +21,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 from weakref import ProxyTypes
 
-from ...ir import Operation
+from ...ir import Attribute, Operation
 from ..origins import SCRIPTS, is_foreign, is_ours
 from ..pipeline.passes import Pass, initial_state_of
 from ..pipeline.registry import PLUGIN_PREFIX, claims_scratch, user_registrations
@@ -68,12 +68,14 @@ _ANNOTATERS = ("__annotate__", "__annotate_func__")  # from Python 3.14; they do
 _CONSTANTS = ("Ellipsis", "NotImplemented")
 _BYTES_PER_VALUE = 2000  # what can be hashed in the time that it takes to describe one value
 
+Objects = dict[int, tuple[object, str]]
+
 
 class Snapshot:
     """`packages` count as the user's even if they are installed, as they define the passes.
 
     With `skips_scratch`, passes that claim their state to be scratch are left out. With
-    `skips_code`, functions, classes and modules count by their names, and by their closures.
+    `known` objects, those count by their names alone, as do functions, classes and modules.
     """
 
     def __init__(
@@ -81,12 +83,12 @@ class Snapshot:
         roots: Iterable[object],
         packages: Collection[str],
         skips_scratch: bool,
-        skips_code: bool = False,
+        known: Objects | None = None,
     ) -> None:
         self.digests: dict[str, bytes] = {}
         """By what the log calls each variable."""
         self.variables: list[Variable] = []
-        self.objects: dict[int, tuple[object, str]] = {}
+        self.objects: Objects = {}
         """By id, all but plain values and tuples, each with a name that any process gives it."""
         self.own_objects: list[Any] = []
         """Those that are reached without following the code of libraries."""
@@ -133,9 +135,17 @@ class Snapshot:
         self.globals: set[str] = set()
         self.strings: set[str] = set()
         self.codes: set[CodeType] = set()
-        self.has_locks = self.holds_ir = False
-        (_ValueWalker if skips_code else _Walker)(self, packages, skips_scratch).run(tuple(roots))
+        self.has_locks = self.holds_ir = self.holds_known = False
+        if known is None:
+            _Walker(self, packages, skips_scratch).run(tuple(roots))
+        else:
+            _ValueWalker(self, packages, known).run(tuple(roots))
         self.digest = sha256(marshal.dumps(sorted(self.digests.items()), 2)).digest()
+
+    @property
+    def stays_here(self) -> bool:
+        """Whether the code can have no cache and no other process, and so is not worth tracing."""
+        return bool(self.opaque) and not self.has_locks
 
     @cached_property
     def uses(self) -> Uses:
@@ -144,9 +154,9 @@ class Snapshot:
         return Uses(self.functions, self.variables, self.own_objects)
 
 
-def state_of(value: object, packages: Collection[str]) -> Snapshot:
-    """Of an object, without the code that it leads to."""
-    return Snapshot([value], packages, False, skips_code=True)
+def state_of(value: object, packages: Collection[str], within: Snapshot | None = None) -> Snapshot:
+    """Of an object, without the code that it leads to, or what it shares with another snapshot."""
+    return Snapshot([value], packages, False, {} if within is None else within.objects)
 
 
 def difference(old: dict[str, bytes], new: dict[str, bytes]) -> str:
@@ -260,8 +270,7 @@ class _Walker:
     def _describe_orders(self) -> None:
         """Each process hashes strings in its own way, which counts only if the code can tell."""
         made = self._made
-        # Such code gets no other process and no cache, so it is not worth tracing.
-        assumes_all = made.opaque and self._skips_scratch and not made.has_locks
+        assumes_all = self._skips_scratch and made.stays_here
         if self._sets and made.functions:
             for label, items in self._sets:
                 if assumes_all or id(items) in made.uses.ordered_sets:
@@ -541,7 +550,11 @@ class _Walker:
 
 
 class _ValueWalker(_Walker):
-    """Describes objects, and does not follow their code."""
+    """Describes objects, and does not follow their code, but for closures."""
+
+    def __init__(self, snapshot: Snapshot, packages: Collection[str], known: Objects) -> None:
+        super().__init__(snapshot, packages, False)
+        self._known = known
 
     def _describe_libraries(self) -> None:
         """Do nothing, as only code leads to libraries."""
@@ -551,6 +564,9 @@ class _ValueWalker(_Walker):
             self._follow_cells(item, item.__qualname__, lambda value: True)
         if isinstance(item, (FunctionType, type, ModuleType)):
             return item.__name__
+        if id(item) in self._known and not isinstance(item, (Attribute, Operation)):
+            self._made.holds_known = True
+            return self._known[id(item)][1]
         return "the environment" if item is os.environ else None
 
 

@@ -184,27 +184,27 @@ class Uses:
     def may_assign(self, name: str) -> bool:
         return name in self.assigned or ANY_VARIABLE in self.assigned
 
-    def reads_order_in(self, memo: Any, answer: object) -> bool:
+    def reads_order_in(self, memo: Any, answers: list[Any]) -> bool:
         """Whether the code may depend on the order of a set in what a memo has returned."""
-        return any(map(_has_order, self._in_answer(memo, answer, self._traces.ordered)))
+        return any(map(_has_order, self._in_answers(memo, answers, self._traces.ordered)))
 
-    def changes(self, memo: Any, answer: object) -> bool:
+    def changes(self, memo: Any, answers: list[Any]) -> bool:
         """Whether the code may change what a memo has returned."""
-        return bool(self._in_answer(memo, answer, self._all_holders)) or any(
+        return bool(self._in_answers(memo, answers, self._all_holders)) or any(
             _can_change(each, method)
             for method, places in self._traces.changed.items()
-            for each in self._in_answer(memo, answer, places)
+            for each in self._in_answers(memo, answers, places)
         )
 
     @cached_property
     def _all_holders(self) -> Places:
         return frozenset().union(*set(self._traces.holders.values()))
 
-    def _in_answer(self, memo: Any, answer: object, places: Places) -> list[Any]:
+    def _in_answers(self, memo: Any, answers: list[Any], places: Places) -> list[Any]:
         if (own := self._results.get((memo, places))) is None:
             name = (hash(_code_of(memo)), RESULT)
             own = self._results[memo, places] = [each for each in places if each[0] == name]
-        return [x for _, path, is_deep in own for x in _along([answer], path, is_deep, False)]
+        return [x for _, path, is_deep in own for x in _along(answers, path, is_deep, False)]
 
 
 def _along(values: list[Any], path: Iterable[object], is_deep: bool, has_views: bool) -> list[Any]:

@@ -76,7 +76,7 @@ class Watch:
         self._check_memos(False, False)
 
     def _check_memos(self, proves_new: bool, has_spoken: bool) -> str:
-        if not self.snapshot.memos:
+        if not self.snapshot.memos or self.snapshot.stays_here:
             return ""
         from .answers import Answers
 

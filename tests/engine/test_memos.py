@@ -17,6 +17,7 @@ import pytest
 from support import forget_registrations, functions, parse, spawning
 
 from nestpass.engine import PassManager
+from nestpass.engine.user_code import snapshot
 from nestpass.ir import SymbolTable
 
 NAMES = [f"f{n}" for n in range(8)]
@@ -304,6 +305,33 @@ def test_answers_that_share_an_object_still_do_so_here():
     row = functools.cache(lambda name: rows()[name])
     assert run(lambda op, state: state.report(op.symbol_name > "f0" and row(op.symbol_name)))
     assert row.cache_info().currsize == 7 and all(row(x) is rows()[x] for x in NAMES[1:])
+
+
+def test_a_table_that_all_answers_hold_is_described_once(monkeypatch):
+    table = [[number] for number in range(500)]
+    layout = functools.cache(lambda name: {"name": name, "table": table})
+    for name in NAMES * 2:
+        layout(name + str(layout.cache_info().misses))
+    taken, contents_of = collections.Counter(), snapshot.contents_of
+    monkeypatch.setattr(
+        snapshot, "contents_of", lambda x, y: taken.update([id(x)]) or contents_of(x, y)
+    )
+    found = run(lambda op, state: state.report((layout(op.symbol_name)["name"], os.getpid())))
+    assert [name for name, _ in found] == NAMES and found[-1][1] != HERE
+    assert all(layout(name)["table"] is table for name in NAMES)
+    assert 0 < taken[id(table[0])] < len(NAMES)
+
+
+def test_an_edit_to_a_table_through_an_answer_is_a_write():
+    table = [0]
+    layout = functools.cache(lambda name: [table])
+
+    def count(op, state):
+        if op.symbol_name > "f2":
+            layout(op.symbol_name)[0][0] += 1
+        state.report(table[0])
+
+    assert run(count) == [0, 0, 0, 1, 2, 3, 4, 5]
 
 
 def test_warm_workers_forget_a_large_memo_that_was_filled_anew(tmp_path):
