@@ -8,7 +8,6 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from ...ir import Operation
 from ...ir.body.portable import Uncacheable
 from ...ir.core import settings_of
 from ..origins import OURS, is_foreign, is_ours
@@ -85,12 +84,10 @@ def _held_by(memo: Any, code: UserCode) -> bytes:
     """
     from ..user_code.memos import entries_of, title_of
     from ..user_code.snapshot import Snapshot
-    from ..user_code.values import is_in_run
 
+    if why := _about_ir(memo, code):
+        raise Uncacheable(why)
     pairs = entries_of(memo)
-    given = [x for key, _ in pairs if isinstance(key, tuple) for x in key]
-    if any(isinstance(each, Operation) and is_in_run(each) for each in given):
-        raise Uncacheable(f"the memo of `{title_of(memo)}` has answers about the IR as it was")
     now = (_filling(memo, code), code.snapshot().digest)
     if _MEMOS.get(memo, ())[:2] != now:
         snapshot = Snapshot([pairs], code.packages, False)
@@ -98,6 +95,25 @@ def _held_by(memo: Any, code: UserCode) -> bytes:
             raise Uncacheable(f"the memo of `{title_of(memo)}` cannot be described")
         _MEMOS[memo] = (*now, snapshot.digest if pairs else b"")
     return _MEMOS[memo][2]
+
+
+def _about_ir(memo: Any, code: UserCode) -> str:
+    from ..user_code.memos import entries_of, title_of
+    from ..user_code.snapshot import state_of
+    from ..user_code.values import is_fixed
+
+    state = state_of([pair for pair in entries_of(memo) if not is_fixed(pair)], code.packages)
+    why = f"the memo of `{title_of(memo)}` keeps answers about the IR. An analysis can be cached"
+    return why if state.holds_ir else ""
+
+
+def watched_memos(code: UserCode) -> list[Any]:
+    return [] if code.is_stock else code.watch.snapshot.memos
+
+
+def left_in_memos(code: UserCode) -> str:
+    """After a run, in words: what later passes may ask for, and a hit would not leave them."""
+    return next(filter(None, [_about_ir(each, code) for each in watched_memos(code)]), "")
 
 
 def _filling(memo: Any, code: UserCode) -> object:

@@ -21,7 +21,7 @@ from ..runner.runner import Runner
 from ..runner.stage import Plan
 from ..runner.task import BodyTask, Report, Terms
 from ..user_code.description import UserCode
-from .code import accept_memos, digest_of_code
+from .code import accept_memos, digest_of_code, left_in_memos, watched_memos
 from .conditions import Conditions
 from .entries import Entry, make_entry
 from .keys import Aliases, Input, digest
@@ -152,9 +152,14 @@ class BodyMemo:
         """Whether that is known from the start. Ask only once all keys are made."""
         return self._aliases is not None and self._aliases.are_checked(set())
 
+    @cached_property
+    def _left_in_memos(self) -> str:
+        """Ask only once all tasks have run, unless there are no memos."""
+        return left_in_memos(self._code)
+
     def early_entry(self, outcome: Outcome) -> bytes | None:
         start = self._inputs.get(outcome.index)
-        if start is None or outcome.bad_input is not None:
+        if start is None or outcome.bad_input is not None or watched_memos(self._code):
             return None
         entry = self._early[outcome] = self._entry(start, outcome)
         if entry is None or not self._aliases_parse:
@@ -189,8 +194,8 @@ class BodyMemo:
                 raise Uncacheable(f"a pass changes {outcome.wrote}")
             if not self._code.is_stock:
                 self._code.recorder.complete(reads)
-            if reads.refusal:
-                raise Uncacheable(reads.refusal)
+            if refusal := reads.refusal or self._left_in_memos:
+                raise Uncacheable(refusal)
             exporter = Exporter(self._shared, start.base)
             entry = make_entry(start, outcome, report.record, exporter, self._runner.verifier)
             entry.conditions = self._conditions.of(start, entry, reads, exporter)

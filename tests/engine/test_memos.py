@@ -384,6 +384,25 @@ def test_a_memo_of_an_anchor_keeps_its_answer_for_a_later_pipeline(limit, wrap, 
     assert found == compile(executor="serial") == [found[0]] * len(found)
 
 
+@pytest.mark.parametrize("settings", [{"shuffle": 1}, {"executor": "serial"}])
+@pytest.mark.parametrize("key", [lambda op: op, lambda op: ("name", op)])
+def test_a_hit_does_not_lose_what_a_memo_remembers_of_an_anchor(key, settings):
+    first_name = functools.cache(lambda x: (x[1] if isinstance(x, tuple) else x).symbol_name)
+
+    def rename(op, state):
+        for each in op.regions[0].entry.operations:
+            each.set_attribute("sym_name", each.symbol_name + "x")
+
+    for _ in range(2):
+        first_name.cache_clear()
+        with PassManager(jobs=2, cache_dir="cache", **settings) as manager:
+            manager.nest("func.func").add(lambda op, state: state.report(first_name(key(op))))
+            manager.add(rename)
+            manager.nest("func.func").add(lambda op, state: state.report(first_name(key(op))))
+            found = manager.run(parse(functions(len(NAMES)), lazy=True))
+        assert [each.value for each in found] == NAMES * 2
+
+
 class Summary:
     def __init__(self, op):
         self.ops = list(op.walk())
