@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dis
 import marshal
+from _blake2 import blake2s  # `hashlib` has it too, but takes 5 ms to load OpenSSL
 from collections.abc import Iterator
 from functools import lru_cache
-from hashlib import sha256
 from types import CodeType
 from typing import Any
 
@@ -38,7 +38,7 @@ class Names:
         """Whether it spells out a set, other than to test for a member at once."""
         self._members: dict[str, set[str]] = {}  # by a path such as `np.random`
         self._used_whole: set[str] = set()
-        self.digest = sha256(marshal.dumps(self._read(code), 2)).digest()
+        self.digest = blake2s(marshal.dumps(self._read(code), 2)).digest()
 
     def taken_from(self, path: str) -> set[str]:
         """The attributes that it names after a variable's `path`. Empty if it may take others."""

@@ -10,7 +10,6 @@ from threading import Lock, get_ident
 from typing import Any, NamedTuple
 
 from ...instrument.warning_relay import RELAY
-from .inputs import having_only
 from .log_records import Levels, adopt_levels, levels
 
 # Read directly, as going through `os.environ` decodes each variable, and is recorded as a read.
@@ -88,6 +87,8 @@ class Settings(NamedTuple):
 
         Its threads share these settings, so only the last one to finish puts the old ones back.
         """
+        from .inputs import having_only
+
         with _LOCK:
             own = Settings.here(None if self.is_complete else self.variables)
             if not _EARLIER or own != _EARLIER[-1]:

@@ -11,12 +11,12 @@ import marshal
 import os
 import re
 import sys
+from _blake2 import blake2s
 from abc import ABCMeta
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from enum import EnumType
 from functools import _lru_cache_wrapper, cached_property, partial
-from hashlib import sha256
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 from weakref import ProxyTypes
@@ -140,7 +140,7 @@ class Snapshot:
             _Walker(self, packages, skips_scratch).run(tuple(roots))
         else:
             _ValueWalker(self, packages, known).run(tuple(roots))
-        self.digest = sha256(marshal.dumps(sorted(self.digests.items()), 2)).digest()
+        self.digest = blake2s(marshal.dumps(sorted(self.digests.items()), 2)).digest()
 
     @property
     def stays_here(self) -> bool:
@@ -311,7 +311,7 @@ class _Walker:
         self._pending.append((self._unique(label), value, is_field))
 
     def _describe(self, label: str, value: object, is_field: bool) -> None:
-        made, hasher, pending, number = self._made, sha256(), [value], 0
+        made, hasher, pending, number = self._made, blake2s(), [value], 0
         while pending:
             item = pending.pop()
             kind, parts = type(item), list[Any]()

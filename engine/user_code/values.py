@@ -17,7 +17,6 @@ from contextlib import suppress
 from contextvars import ContextVar
 from enum import Enum
 from functools import _lru_cache_wrapper, cached_property, partial
-from hashlib import sha256
 from itertools import count
 from types import (
     BuiltinFunctionType,
@@ -368,6 +367,8 @@ def _memory(value: Any) -> list[Any]:
             return []  # other buffers, such as a mapped file, have more state than their bytes
         view = memoryview(value if is_array else value.__array__())
         if "O" not in view.format and not getattr(value, "__dict__", None):
+            from hashlib import sha256  # slow to load, but the fastest on large data
+
             data = view if view.c_contiguous else view.tobytes()
             element = str(getattr(value, "dtype", view.format))  # a format lacks a time's unit
             return [element, view.shape, Memory(sha256(data).digest(), view.nbytes)]
