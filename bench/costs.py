@@ -31,6 +31,15 @@ def cache_fill(at: Workspace) -> Figure:
     return paired(lambda: wall([*command, at.empty_cache()])(), wall(command), at.pairs)
 
 
+def observing(at: Workspace) -> Figure:
+    """Both sides load the plugin. The difference is near the noise, so it takes many pairs."""
+    watched, stock = (
+        wall(at.ours(kernels(at), pipeline, PROBES))
+        for pipeline in ("func.func(canonicalize,cse,do-nothing)", BOTH)
+    )
+    return paired(watched, stock, at.pairs * 30)
+
+
 def ten_times_time(at: Workspace) -> Figure:
     large, small = (wall(at.ours(kernels(at, count), CSE)) for count in (20_000, 2000))
     return paired(large, small, min(at.pairs, 3))

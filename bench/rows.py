@@ -213,6 +213,12 @@ COSTS = [
         "kernels: our time when filling the cache over that with no cache",
         costs.cache_fill,
     ),
+    Row(
+        "observing",
+        1.03,
+        "kernels: our time with an idle pass of your own, which is watched, over that without",
+        costs.observing,
+    ),
     Row("idle-pass", 5, "A pass that does nothing: µs for each anchor", costs.idle_pass),
     Row(
         "reduce",
